@@ -1,0 +1,47 @@
+"""Errors that say where the fault is and what to do next."""
+
+from dataclasses import dataclass
+
+
+def _locate(message: str, path: str | None, line: int | None) -> str:
+    place = f"{path}:{line}" if path and line else path
+    return f"{place}: {message}" if place else message
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A fault in a file, reported beside the results that still loaded."""
+
+    path: str
+    line: int
+    message: str
+    hint: str = ""
+
+    def __str__(self) -> str:
+        return _locate(self.message, self.path, self.line)
+
+
+class BrainError(Exception):
+    """Base of every error that brain raises on purpose."""
+
+    def __init__(self, message: str, hint: str = "", path: str | None = None, line: int | None = None) -> None:
+        super().__init__(message, hint, path, line)
+        self.message = message
+        self.hint = hint
+        self.path = path
+        self.line = line
+
+    def __str__(self) -> str:
+        return _locate(self.message, self.path, self.line)
+
+
+class Conflict(BrainError):
+    """The memory changed since it was read: read it again, then retry."""
+
+
+class NotFound(BrainError):
+    """No document, entry, proposal or commit has that name."""
+
+
+class Busy(BrainError):
+    """Another writer, or a git operation of a person's, holds the workspace."""
