@@ -1,0 +1,191 @@
+"""The settings of a workspace, from `brain.toml`."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from brain.documents.encoding import decode
+from brain.documents.text import heading_key
+from brain.errors import BrainError
+
+FILE = "brain.toml"
+FORMAT = 1
+SECTION_KINDS = ("notes", "habits", "routing", "approval")
+
+
+@dataclass(frozen=True)
+class DocumentType:
+    name: str
+    folder: str
+    sections: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Config:
+    """What `brain.toml` says, with a default for all that it leaves out."""
+
+    zone: tzinfo = UTC
+    types: tuple[DocumentType, ...] = ()
+    sections: Mapping[str, str] = field(default_factory=dict)
+    budget: int = 2000
+    model: str | None = None
+    base_url: str | None = None
+
+    def kind(self, headings: tuple[str, ...]) -> str:
+        """The kind of the innermost heading that has one."""
+        return next((kind for h in reversed(headings) if (kind := self.sections.get(heading_key(h)))), "notes")
+
+    def type_of(self, doc: str, name: str | None = None) -> DocumentType | None:
+        """The type called `name`, or else the type whose folder holds `doc`."""
+        named = next((t for t in self.types if t.name == name), None)
+        return named or next((t for t in self.types if doc.startswith(t.folder + "/")), None)
+
+    def notes_section(self, doc: str, type_name: str | None) -> str:
+        """Where a fact goes when its writer names no section."""
+        found = self.type_of(doc, type_name)
+        return next((s for s in (found.sections if found else ()) if self.kind((s,)) == "notes"), "Notes")
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str)
+
+
+def _is_texts(value: object) -> bool:
+    return isinstance(value, list) and all(map(_is_text, value))
+
+
+def _is_count(value: object) -> bool:
+    return type(value) is int and value > 0
+
+
+def _is_zone(value: object) -> bool:
+    try:
+        return value == "UTC" or (isinstance(value, str) and bool(ZoneInfo(value)))
+    except (KeyError, ValueError, OSError):
+        return False
+
+
+# Every setting, with * for a name of the user's: how to check it, and what it must be.
+_SETTINGS: dict[tuple[str, ...], tuple[Callable[[Any], bool], str]] = {
+    ("format",): (_is_count, f"the number {FORMAT}"),
+    ("timezone",): (_is_zone, 'a time zone like "America/Chicago"'),
+    ("types", "*", "folder"): (_is_text, "the name of a folder"),
+    ("types", "*", "sections"): (_is_texts, 'a list like ["Notes"]'),
+    ("sections", "*"): (lambda value: value in SECTION_KINDS, f"one of {', '.join(SECTION_KINDS)}"),
+    ("digest", "budget"): (_is_count, "a number of tokens"),
+    ("model", "name"): (_is_text, "the id of a model"),
+    ("model", "base_url"): (_is_text, "a URL"),
+}
+
+
+def _setting(key: tuple[str, ...]) -> tuple[Callable[[Any], bool], str] | None:
+    for pattern, setting in _SETTINGS.items():
+        if len(pattern) == len(key) and all(part in ("*", name) for part, name in zip(pattern, key, strict=True)):
+            return setting
+    return None
+
+
+def _leaves(table: Mapping[str, Any], prefix: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
+    for name, value in table.items():
+        if isinstance(value, dict) and not _setting((*prefix, name)):
+            yield from _leaves(value, (*prefix, name))
+        else:
+            yield (*prefix, name), value
+
+
+def _line_of(text: str, key: tuple[str, ...]) -> int:
+    position = 0
+    for name in key:
+        if found := re.compile(rf"^[^#\n]*?{re.escape(name)}", re.MULTILINE).search(text, position):
+            position = found.start()
+    return text.count("\n", 0, position) + 1
+
+
+def _unknown(key: tuple[str, ...], path: str | None = None, line: int | None = None) -> BrainError:
+    known = ", ".join(".".join(pattern).replace("*", "NAME") for pattern in _SETTINGS)
+    return BrainError(f"there is no setting {'.'.join(key)!r}", f"the settings are {known}", path, line)
+
+
+def _read(data: bytes) -> dict[str, Any]:
+    text = decode(data, FILE)[0]
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        cause = str(error).partition(" (at ")[0]
+        hint = 'text goes in straight quotes: name = "value"'
+        raise BrainError(f"not valid TOML: {cause}", hint, FILE, int(line[1]) if line else 1) from None
+    if _is_count(table.get("format")) and table["format"] > FORMAT:
+        message = f"this workspace has format {table['format']}, and this brain reads up to {FORMAT}"
+        raise BrainError(message, "upgrade brain", FILE, _line_of(text, ("format",)))
+    for key, value in _leaves(table):
+        setting = _setting(key)
+        if setting is None:
+            raise _unknown(key, FILE, _line_of(text, key))
+        if not setting[0](value):
+            raise BrainError(f"{'.'.join(key)} must be {setting[1]}", "", FILE, _line_of(text, key))
+    return table
+
+
+def load_config(data: bytes) -> Config:
+    table = _read(data)
+    zone = table.get("timezone", "UTC")
+    return Config(
+        zone=UTC if zone == "UTC" else ZoneInfo(zone),
+        types=tuple(
+            DocumentType(name, entry.get("folder", name).strip("/"), tuple(entry.get("sections", ())))
+            for name, entry in table.get("types", {}).items()
+        ),
+        sections={heading_key(title): kind for title, kind in table.get("sections", {}).items()},
+        budget=table.get("digest", {}).get("budget", Config.budget),
+        model=table.get("model", {}).get("name") or None,
+        base_url=table.get("model", {}).get("base_url") or None,
+    )
+
+
+def get_setting(data: bytes, name: str | None) -> object:
+    """One setting, a table of them, or all; `None` where the file leaves it out."""
+    key = tuple(name.split(".")) if name else ()
+    if not _setting(key) and not any(pattern[: min(len(key), 1)] == key[:1] for pattern in _SETTINGS):
+        raise _unknown(key)
+    value: Any = _read(data)
+    for part in key:
+        value = value.get(part) if isinstance(value, dict) else None
+    if value is None and key and not _setting(key) and not any(p[: len(key)] == key for p in _SETTINGS):
+        raise _unknown(key)
+    return value
+
+
+def set_setting(data: bytes, name: str, typed: str) -> bytes:
+    """The file with one setting changed, and its comments and layout kept."""
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    key = tuple(name.split("."))
+    setting = _setting(key)
+    if setting is None:
+        raise _unknown(key)
+    if key == ("format",):
+        raise BrainError("the format changes only through a migration")
+    try:
+        value: object = typed if setting[0](typed) else tomllib.loads(f"value = {typed}")["value"]
+    except tomllib.TOMLDecodeError:
+        value = typed
+    if not setting[0](value):
+        raise BrainError(f"{name} must be {setting[1]}, not {typed!r}")
+    text, encoding = decode(data, FILE)
+    try:
+        table: Any = tomlkit.parse(text)
+        document = table
+        for part in key[:-1]:
+            table = table.setdefault(part, tomlkit.table())
+        table[key[-1]] = value
+    except (TOMLKitError, TypeError, AttributeError):
+        _read(data)
+        raise
+    changed = tomlkit.dumps(document)
+    return encoding.encode(re.sub(r"\r?\n", "\r\n", changed) if "\r\n" in text else changed, FILE)

@@ -1,0 +1,1 @@
+"""Markdown documents: parsing, operations and splicing. Nothing here touches the disk."""

@@ -1,0 +1,71 @@
+"""A three-way merge of a file in which the person's version wins."""
+
+from difflib import SequenceMatcher
+
+from brain.documents.encoding import decode
+from brain.documents.text import split_lines
+from brain.errors import BrainError
+
+Hunk = tuple[int, int, list[str]]
+
+
+def merge(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
+    """Lay the change from `base` to `ours` over `theirs`; also say whether all of it went in.
+
+    Unlike git's merge, changes to neighbouring lines and two additions at one place do not conflict.
+    """
+    if theirs in (base, ours):
+        return ours, True
+    try:
+        text, encoding = decode(theirs, "")
+        old, new = (_bare(split_lines(decode(data, "")[0])) for data in (base, ours))
+        merged, clean = _merge_lines(old, new, split_lines(text))
+        return encoding.encode(merged, ""), clean
+    except BrainError:
+        return theirs, False
+
+
+def _bare(lines: list[str]) -> list[str]:
+    return [line.rstrip("\r\n") for line in lines]
+
+
+def _hunks(old: list[str], new: list[str]) -> list[Hunk]:
+    codes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [(start, end, new[first:last]) for kind, start, end, first, last in codes if kind != "equal"]
+
+
+def _merge_lines(base: list[str], ours: list[str], theirs: list[str]) -> tuple[str, bool]:
+    bare = _bare(theirs)
+    blocks = SequenceMatcher(None, base, bare, autojunk=False).get_matching_blocks()
+    kept = {old + step: new + step for old, new, size in blocks for step in range(size)}
+    their_hunks = _hunks(base, bare)
+    dropped: set[int] = set()
+    inserted: dict[int, list[str]] = {}
+    clean = True
+    for hunk in _hunks(base, ours):
+        start, end, lines = hunk
+        if hunk in their_hunks:
+            continue
+        if not all(number in kept for number in range(start, end)):
+            clean = False
+            continue
+        dropped.update(kept[number] for number in range(start, end))
+        if start < end:
+            at = kept[start]
+        else:
+            # After whatever they wrote here, which may continue the line above.
+            at = next((kept[number] for number in range(start, len(base)) if number in kept), len(bare))
+            if any(bare[n : n + len(lines)] == lines for n in range(kept.get(start - 1, -1) + 1, at)):
+                continue
+            above = max((kept[number] + 1 for number in range(start) if number in kept), default=0)
+            at = next((n for n in range(above, at) if not bare[n].strip() or bare[n].startswith("#")), at)
+        inserted.setdefault(at, []).extend(lines)
+    line_end = "\r\n" if theirs and theirs[0].endswith("\r\n") else "\n"
+    result: list[str] = []
+    for number, line in enumerate([*theirs, ""]):
+        if number in inserted and result and not result[-1].endswith(("\n", "\r")):
+            result[-1] += line_end
+        result += [new + line_end for new in inserted.get(number, ())]
+        if number not in dropped:
+            result.append(line)
+    return "".join(result), clean

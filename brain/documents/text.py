@@ -1,0 +1,145 @@
+"""What a line of text says, whichever editor typed it."""
+
+import base64
+import hashlib
+import re
+import unicodedata
+from datetime import date
+
+_TYPOGRAPHY = str.maketrans(
+    {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "--", "…": "...", "\u200b": None, "\ufeff": None}
+)
+_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "þ": "th"})
+_ACCENT = re.compile("[\u0300-\u036f]")
+_CHILD_BULLET = re.compile(r"\n\s*[-*+•◦▪●·]\s+")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]")
+# Python's \w leaves out the vowel signs of Indic scripts and Thai, which would cut their words apart.
+_WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0e7f])+")
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_TAG = re.compile(r"(?<![\w&/#])#([^\W\d_][\w-]*)")
+_DATE = r"(\d{4})[-/](\d\d?)[-/](\d\d?)"
+_SPAN = re.compile(rf"\(\s*(?:from\s+{_DATE})?[\s,]*(?:until\s+{_DATE})?\s*\)", re.IGNORECASE)
+_LABEL = re.compile(r"(.{1,80}?)(?::[*_]*(?:\s|$)|：|\s[-=|→]+\s|:(?=\S))")
+_LINK = re.compile(r"\[\[([^\[\]|#\n]+)(?:[|#][^\[\]\n]*)?\]\]")
+_SPELLED_SIGNS = {"'": "", "’": "", "&": " and ", "/": " slash ", "+": " plus ", "#": " sharp "}
+_NAME_SIGN = re.compile(r"['’&/]|(?<=[^\W\d]|\+)[+#]")
+
+SENSITIVITIES = ("public", "private", "sensitive")
+DEFAULT_SENSITIVITIES = ("public", "private")
+
+
+def split_lines(text: str) -> list[str]:
+    """Split at the line ends markdown knows, and keep them."""
+    return _LINE.findall(text)
+
+
+def printable(text: str) -> str:
+    """Drop control characters and make every kind of line break a newline."""
+    return "\n".join(_CONTROL.sub("", text).splitlines())
+
+
+def one_line(text: str) -> str:
+    return " ".join(_CONTROL.sub("", text).split())
+
+
+def plain(text: str) -> str:
+    """The text without its wrapping, indentation and typography."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
+    if "\n" in text:
+        text = _CHILD_BULLET.sub(" - ", text)
+    return " ".join(text.split())
+
+
+def words(text: str) -> list[str]:
+    """The words, without case, accents or apostrophes."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower().replace("'s ", " ").replace("'", ""))
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.translate(_TYPOGRAPHY)).casefold())
+    folded = unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED)
+    return _WORD.findall(folded.replace("'s ", " ").replace("'", ""))
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name, heading or label have in common."""
+    spelled = _NAME_SIGN.sub(lambda sign: _SPELLED_SIGNS[sign[0]], name)
+    return " ".join(words(spelled)) or name.strip()
+
+
+def heading_key(title: str) -> str:
+    return name_key(without_tags(title) or title)
+
+
+def tags(text: str) -> frozenset[str]:
+    return frozenset(tag.lower() for tag in _TAG.findall(text)) if "#" in text else frozenset()
+
+
+def without_tags(text: str) -> str:
+    return " ".join(_TAG.sub("", text).split()) if "#" in text else text
+
+
+def with_tag(text: str, tag: str) -> str:
+    if tag in tags(text):
+        return text
+    first, newline, rest = text.partition("\n")
+    return f"{first} #{tag}{newline}{rest}"
+
+
+def gist(text: str) -> str:
+    """The statement without tags, case or a closing full stop: equal for two writings of one fact."""
+    return without_tags(plain(text)).casefold().rstrip(" .!") or text
+
+
+def links(text: str) -> list[str]:
+    return [target.strip() for target in _LINK.findall(text)]
+
+
+def label(text: str) -> str | None:
+    """The key of `Gate code: 4471`, of `Gate code - 4471` or of a table row."""
+    found = _LABEL.match(plain(text))
+    return name_key(found[1]) if found else None
+
+
+def is_labelled(text: str, key: str) -> bool:
+    """Whether the text states the value of `key`, also as in `The gate code is 4471`."""
+    wanted = name_key(key)
+    if label(text) == wanted:
+        return True
+    opening = name_key(text[: len(key) * 2 + 20]).removeprefix("the ")
+    return opening.startswith(wanted + " ") and bool(re.match(r"(is|are) |\d{3}", opening[len(wanted) + 1 :]))
+
+
+def date_span(text: str) -> tuple[date | None, date | None]:
+    """The inclusive `(from DATE)` and `(until DATE)` of a line; raises ValueError for a day that does not exist."""
+    start = end = None
+    for found in _SPAN.finditer(plain(text)) if "(" in text else ():
+        if found[1]:
+            start = date(int(found[1]), int(found[2]), int(found[3]))
+        if found[4]:
+            end = date(int(found[4]), int(found[5]), int(found[6]))
+    return start, end
+
+
+def strictest(*sensitivities: str) -> str:
+    return max(sensitivities, key=SENSITIVITIES.index)
+
+
+def short_hash(*parts: str) -> str:
+    """Ten lower-case letters and digits."""
+    raw = hashlib.blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=10).digest()
+    return base64.b32encode(raw)[:10].decode().lower()
+
+
+def text_print(text: str) -> str:
+    """A hash of the text alone, the same wherever it stands."""
+    return short_hash(plain(text))
+
+
+def slug(name: str) -> str:
+    return "-".join(name_key(name.replace("/", " ")).split())[:60].strip("-") if words(name) else short_hash(name)
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
+    return f"{number:,} {noun if number == 1 else plural}"

@@ -1,0 +1,27 @@
+"""Reading times as callers and people write them."""
+
+from collections.abc import Callable
+from datetime import UTC, date, datetime, time, tzinfo
+
+from brain.errors import BrainError
+
+Clock = Callable[[], datetime]
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+def parse_time(value: object, zone: tzinfo = UTC, end_of_day: bool = False) -> datetime:
+    """Read a datetime, a date or ISO 8601 text; one without an offset is in `zone`."""
+    try:
+        if isinstance(value, str):
+            text = value.strip().upper()
+            value = date.fromisoformat(text) if len(text) <= len("2026-01-31") else datetime.fromisoformat(text)
+        if isinstance(value, date) and not isinstance(value, datetime):
+            value = datetime.combine(value, time.max if end_of_day else time.min)
+        if isinstance(value, datetime) and 1 < value.year < 9999:
+            return value if value.tzinfo else value.replace(tzinfo=zone)
+    except ValueError:
+        pass
+    raise BrainError(f"I can't read {str(value)[:40]!r} as a time", "write it like 2026-03-14 or 2026-03-14T09:30:00Z")
