@@ -1,0 +1,1 @@
+"""Derived state in SQLite. It can be deleted at any time, and comes back the same."""

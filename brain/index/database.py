@@ -1,0 +1,146 @@
+"""The SQLite file behind the index."""
+
+import os
+import sqlite3
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from brain.documents.terms import STEMMER_VERSION
+from brain.errors import Problem
+from brain.store import files
+from brain.store.locks import locked
+
+Table = Literal["entries", "observations"]
+
+# Raise this when parsing or term extraction changes what a row would hold.
+_REVISION = 1
+_SCHEMA = (Path(__file__).parent / "schema.sql").read_text(encoding="utf-8")
+_VERSION = zlib.crc32(f"{_REVISION} {STEMMER_VERSION} {_SCHEMA}".encode())
+_BUSY_SECONDS = 120
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """Whether a fresh index would cure the error."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    lost = code == sqlite3.SQLITE_ERROR and any(sign in str(error) for sign in ("no such", "fts5", "format"))
+    return lost or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "Could not decode" in str(error)
+
+
+class Database:
+    """One connection, which the caller keeps to one thread at a time."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._file = root / files.LOCAL / "cache" / f"index-{_VERSION:08x}.db"
+        self._connection: sqlite3.Connection | None = None
+        self._identity: tuple[int, int | None] | None = None
+
+    def connect(self) -> bool:
+        """Open the file if it is not open, was deleted, or came through a fork. Say whether it was opened."""
+        if self._connection is not None and self._identity == self._identify():
+            return False
+        self.close()
+        if os.access(self._root, os.W_OK):
+            with locked(files.local_folder(self._root) / "index.lock"):
+                self._connection = self._open()
+                self._identity = self._identify()
+        else:
+            self._connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            self._connection.executescript(_SCHEMA)
+            self._identity = self._identify()
+        return True
+
+    def _identify(self) -> tuple[int, int | None]:
+        try:
+            return os.getpid(), os.stat(self._file).st_ino
+        except OSError:
+            return os.getpid(), None
+
+    def _open(self) -> sqlite3.Connection:
+        folder = files.inside(self._root, f"{files.LOCAL}/cache")
+        folder.mkdir(exist_ok=True)
+        if not self._file.exists():
+            self._delete_files()
+        connection = sqlite3.connect(self._file, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        try:
+            connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32000")
+            if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+                connection.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _delete_files(self) -> None:
+        for file in self._file.parent.glob("index-*"):
+            file.unlink(missing_ok=True)
+
+    def delete(self) -> None:
+        self.close()
+        with locked(files.local_folder(self._root) / "index.lock"):
+            self._delete_files()
+
+    def close(self) -> None:
+        if self._connection is not None:
+            with suppress(sqlite3.Error):
+                self._connection.close()
+        self._connection = None
+
+    def run(self, sql: str, *values: object) -> sqlite3.Cursor:
+        assert self._connection is not None
+        return self._connection.execute(sql, values)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        assert self._connection is not None
+        self._connection.executemany(sql, rows)
+
+    def value(self, sql: str, *values: object) -> Any:
+        row = self.run(sql, *values).fetchone()
+        return row[0] if row else None
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.run(sql, *values)]
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.run("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.run("COMMIT")
+        except BaseException:
+            with suppress(sqlite3.Error):
+                self.run("ROLLBACK")
+            raise
+
+    def meta(self, name: str) -> Any:
+        return self.value("SELECT value FROM meta WHERE name = ?", name)
+
+    def set_meta(self, name: str, value: object) -> None:
+        self.run("REPLACE INTO meta VALUES (?, ?)", name, value)
+
+    def add_problems(self, problems: Iterable[Problem]) -> None:
+        self.run_many(
+            "INSERT INTO problems VALUES (?, ?, ?, ?)", ((p.path, p.line, p.message, p.hint) for p in problems)
+        )
+
+    def index_terms(self, table: Table, rows: list[tuple[int, str]], remove: bool = False) -> None:
+        """Add rows to the full-text table, or take them out, and keep the frequencies in step."""
+        if not rows:
+            return
+        rows.sort()  # FTS5 starts a new segment each time the row number falls.
+        if remove:
+            self.run_many(f"INSERT INTO {table}_text ({table}_text, rowid, terms) VALUES ('delete', ?, ?)", rows)
+        else:
+            self.run_many(f"INSERT INTO {table}_text (rowid, terms) VALUES (?, ?)", rows)
+        counts = Counter({"": len(rows)})
+        for _, terms in rows:
+            counts.update(set(terms.split()))
+        self.run_many(
+            f"INSERT INTO frequencies (term, {table}) VALUES (?, ?)"
+            f" ON CONFLICT (term) DO UPDATE SET {table} = {table} + excluded.{table}",
+            ((term, -number if remove else number) for term, number in counts.items()),
+        )

@@ -1,0 +1,197 @@
+"""Keeping the index in step with the documents on disk."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from brain.documents.model import Document
+from brain.documents.names import collision_key, id_of, is_document, path_of
+from brain.documents.parse import MAX_DOCUMENT_BYTES, parse, unreadable
+from brain.documents.terms import terms
+from brain.documents.text import name_key
+from brain.errors import BrainError, Problem
+from brain.index.database import Database
+from brain.progress import batches
+from brain.store import files
+from brain.store.git import Git
+
+# An entry's row number is its document's, followed by its place in the document.
+ENTRY_BITS = 21
+NAME_RANK, FILE_RANK = 0, 1
+SEPARATOR = "\x1f"
+_BATCH = 500
+
+
+@dataclass(frozen=True)
+class _Reading:
+    doc: str
+    signature: str | None
+    checksum: bytes = b""
+    # Absent where the file is gone, or its bytes are those already indexed.
+    document: Document | None = None
+
+
+def read_bytes(root: Path, doc: str) -> bytes | None:
+    """A document's bytes, cut off just past the size limit."""
+    try:
+        with files.inside(root, path_of(doc)).open("rb") as stream:
+            return stream.read(min(os.fstat(stream.fileno()).st_size + 65536, MAX_DOCUMENT_BYTES + 1))
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return None
+
+
+class DocumentIndexer:
+    def __init__(self, db: Database, root: Path, git: Git | None) -> None:
+        self._db = db
+        self._root = root
+        self._prefix = f"{root}/"
+        self._git = git
+
+    def scan(self) -> None:
+        """Look at every file."""
+        known: dict[str, str] = dict(self._db.run("SELECT id, signature FROM documents"))
+        found = self._list(known)
+        changed = [doc for doc in found if files.signature(f"{self._prefix}{doc}.md") != known.get(doc)]
+        self._update(changed, gone=known.keys() - set(found))
+
+    def check(self, docs: Iterable[str], may_be_new: bool = False) -> bool:
+        """Look at these documents' files, and say whether any had changed."""
+        changed = []
+        for doc in docs:
+            known = self._db.value("SELECT signature FROM documents WHERE id = ?", doc)
+            if (known is not None or may_be_new) and files.signature(f"{self._prefix}{doc}.md") != known:
+                changed.append(doc)
+        return self._update(changed, gone=())
+
+    def _list(self, known: dict[str, str]) -> list[str]:
+        """The ids of the documents that git does not ignore. Git is asked only when the answer may have changed."""
+        ignored = set(self._db.column("SELECT path FROM ignored"))
+        paths = list(files.walk(self._root, ignored))
+        if self._git and self._git.exists:
+            rules = [self._root / p for p in paths if p.endswith(".gitignore")] + [self._git.common / "info/exclude"]
+            state = " ".join(sorted(str(files.signature(rule)) for rule in rules))
+            if state != self._db.meta("ignore rules") or any(
+                p.endswith(".md") and id_of(p) not in known for p in paths
+            ):
+                earlier, ignored = ignored, {path for path in self._git.ignored() if path.isprintable()}
+                with self._db.transaction():
+                    self._db.run("DELETE FROM ignored")
+                    self._db.run_many("INSERT INTO ignored VALUES (?)", ((path,) for path in ignored))
+                    self._db.set_meta("ignore rules", state)
+                if ignored != earlier:
+                    paths = list(files.walk(self._root, ignored))
+        return [id_of(path) for path in paths if path.endswith(".md") and (path.isascii() or _is_unicode(path))]
+
+    def _update(self, changed: list[str], gone: Iterable[str]) -> bool:
+        differs = False
+        if removed := [_Reading(doc, None) for doc in gone]:
+            self._store(removed)
+        for batch in batches(sorted(changed, key=_number), _BATCH, "indexing documents"):
+            readings = [self._read(doc) for doc in batch]
+            differs |= any(reading.document or not reading.checksum for reading in readings)
+            self._store(readings)
+        return differs
+
+    def _read(self, doc: str) -> _Reading:
+        signature = files.signature(f"{self._prefix}{doc}.md")
+        if signature is None or not is_document(path_of(doc)):
+            return _Reading(doc, None)
+        # An empty signature matches no file, so a file that might change again unseen is read again.
+        signature = "" if files.is_racy(signature) else signature
+        try:
+            data = read_bytes(self._root, doc)
+        except BrainError:
+            data = None
+        except OSError as error:
+            problem = Problem(path_of(doc), 1, f"the file cannot be read: {error.strerror}", "check its permissions")
+            return _Reading(doc, signature, b"-", unreadable(doc, problem))
+        if data is None:
+            return _Reading(doc, None)
+        checksum = hashlib.blake2b(data, digest_size=16).digest()
+        if checksum == self._db.value("SELECT checksum FROM documents WHERE id = ?", doc):
+            return _Reading(doc, signature, checksum)
+        return _Reading(doc, signature, checksum, parse(doc, data))
+
+    def _store(self, readings: list[_Reading]) -> None:
+        db = self._db
+        old: list[tuple[int, str]] = []
+        new: list[tuple[int, str]] = []
+        with db.transaction():
+            for reading in readings:
+                if reading.signature is None or reading.document:
+                    old += self._delete(reading.doc)
+                if reading.document:
+                    new += self._insert(reading, reading.document)
+                elif reading.signature is not None:
+                    update = "UPDATE documents SET signature = ? WHERE id = ? AND checksum = ?"
+                    db.run(update, reading.signature, reading.doc, reading.checksum)
+            same = set(old) & set(new)
+            db.index_terms("entries", [row for row in old if row not in same], remove=True)
+            db.index_terms("entries", [row for row in new if row not in same])
+
+    def _delete(self, doc: str) -> list[tuple[int, str]]:
+        db = self._db
+        number = db.value("SELECT num FROM documents WHERE id = ?", doc)
+        if number is None:
+            return []
+        rows = db.run(
+            "SELECT num, terms || ' ' || context FROM entries WHERE num BETWEEN ? AND ?", *entry_range(number)
+        )
+        indexed = rows.fetchall()
+        db.run("DELETE FROM entries WHERE num BETWEEN ? AND ?", *entry_range(number))
+        db.run("DELETE FROM documents WHERE id = ?", doc)
+        db.run("DELETE FROM names WHERE doc = ?", doc)
+        db.run("DELETE FROM problems WHERE path = ?", path_of(doc))
+        return indexed
+
+    def _insert(self, reading: _Reading, document: Document) -> list[tuple[int, str]]:
+        db, doc = self._db, document.id
+        number = _number(doc)
+        while db.value("SELECT 1 FROM documents WHERE num = ?", number):
+            number += 1
+        header = (document.name, document.type, document.parent, document.ref, document.user, document.sensitivity)
+        row = (doc, number, reading.signature, reading.checksum, *header, len(document.entries))
+        keys = (collision_key(doc), document.parent and name_key(document.parent))
+        db.run("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row, *keys)
+        db.run_many(
+            "INSERT INTO names VALUES (?, ?, ?)", ((key, doc, rank) for key, rank in name_keys(document).items())
+        )
+        if document.problems:
+            db.add_problems(document.problems)
+        contexts: dict[tuple[str, ...], str] = {}
+        rows = []
+        for place, entry in enumerate(document.entries, number << ENTRY_BITS):
+            around = (*entry._headings, *entry._columns)
+            if around not in contexts:
+                contexts[around] = " ".join(dict.fromkeys(terms(" ".join((document.name, *around)))))
+            dates = (day and day.isoformat() for day in (entry.valid_from, entry.valid_until))
+            rows.append(
+                (
+                    *(place, entry.id, doc, SEPARATOR.join(entry._headings), entry.text, entry.line),
+                    *(entry.sensitivity, document.user, entry.pinned, *dates, entry._form),
+                    *(SEPARATOR.join(entry._columns), " ".join(terms(entry.text)), contexts[around]),
+                )
+            )
+        db.run_many("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        return [(place, f"{row[-2]} {row[-1]}") for place, row in enumerate(rows, number << ENTRY_BITS)]
+
+
+def name_keys(document: Document) -> dict[str, int]:
+    """Each name that a document answers to. What its header says outranks the tail of its path."""
+    parts = document.id.split("/")
+    keys = {name_key("/".join(parts[n:])): FILE_RANK for n in range(len(parts)) if n or len(parts) == 1}
+    return keys | {name_key(name): NAME_RANK for name in (document.name, document.ref, *document.aliases) if name}
+
+
+def entry_range(number: int) -> tuple[int, int]:
+    return number << ENTRY_BITS, ((number + 1) << ENTRY_BITS) - 1
+
+
+def _number(doc: str) -> int:
+    return int.from_bytes(hashlib.blake2b(doc.encode(), digest_size=5).digest())
+
+
+def _is_unicode(path: str) -> bool:
+    return not any("\ud800" <= char <= "\udfff" for char in path)

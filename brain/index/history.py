@@ -1,0 +1,195 @@
+"""Origins, removals and consumed observations, from one pass over the log."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC
+
+from brain.documents.compare import compare
+from brain.documents.model import HEADER, Entry, statements
+from brain.documents.names import id_of, is_document
+from brain.documents.parse import parse
+from brain.documents.text import gist
+from brain.errors import BrainError
+from brain.index.database import Database
+from brain.progress import batches
+from brain.store.commits import Claim, Commit, FileChange, read_log
+from brain.store.git import Git
+from brain.store.journal import is_segment
+from brain.store.proposals import is_proposal, read_proposal
+
+_TABLES = (
+    "claims",
+    "citations",
+    "consumed",
+    "removals",
+    "renames",
+    "last_readable",
+    "stale_saves",
+    "reverted_segments",
+)
+_BATCH = 200
+
+
+class HistoryIndexer:
+    def __init__(self, db: Database, git: Git) -> None:
+        self._db = db
+        self._git = git
+
+    def catch_up(self, head: str | None, known: Commit | None = None) -> set[str] | None:
+        """Read the commits up to `head`, and return the paths they changed; `None` if history had to be read anew.
+
+        `known` is a commit that the caller has just made, which saves asking git for it.
+        """
+        db = self._db
+        seen = db.meta("head")
+        if seen == head:
+            return set()
+        commits = [known] if known and known.id == head and seen in known.parents else self._since(seen, head)
+        anew = not any(seen in commit.parents for commit in commits)
+        if anew and seen:
+            commits = self._since(None, head)
+        with db.transaction():
+            if db.meta("head") != seen:  # Another process was quicker.
+                return None
+            if anew:
+                for table in _TABLES:
+                    db.run(f"DELETE FROM {table}")
+                db.run("INSERT OR IGNORE INTO pending SELECT num FROM observations")
+            for batch in batches(commits, _BATCH, "reading history"):
+                needed = sorted({blob for commit in batch for blob in self._blobs_needed(commit)})
+                blobs = dict(zip(needed, self._git.blobs(needed), strict=True))
+                for commit in batch:
+                    self._apply(commit, blobs)
+            db.set_meta("head", head)
+            db.set_meta("head time", commits[-1].at.timestamp() if commits else 0)
+        return None if anew else {change.path for commit in commits for change in commit.files}
+
+    def _since(self, seen: str | None, head: str | None) -> list[Commit]:
+        if head is None:
+            return []
+        # The commit we saw last is gone altogether after an erase.
+        span = ("--ignore-missing", head, f"^{seen}") if seen else (head,)
+        return list(read_log(self._git, "--reverse", "--topo-order", *span, "--"))
+
+    def _blobs_needed(self, commit: Commit) -> list[str]:
+        if commit.message.action == "reject":
+            return [change.before for change in commit.files if is_proposal(change.path) and change.before]
+        return [blob for change in self._edited(commit) for blob in (change.before, change.after) if blob]
+
+    def _edited(self, commit: Commit) -> list[FileChange]:
+        """The documents of a person's commit, unless it only adds files and so can have removed or moved nothing."""
+        changes = [c for c in commit.files if is_document(c.path) and c.path.isprintable()]
+        if commit.message.source != "human" or not any(change.before for change in changes):
+            return []
+        return changes
+
+    def _apply(self, commit: Commit, blobs: Mapping[str, bytes | None]) -> None:
+        db, message = self._db, commit.message
+        if changes := self._edited(commit):
+            self._follow_person(commit, changes, blobs)
+        for old, new in message.moved:
+            self._rename(old, new)
+        carried = {claim.print for claim in message.wrote}
+        for id in message.dropped:
+            if db.value("SELECT print FROM claims WHERE id = ?", id) in carried:
+                db.run("DELETE FROM claims WHERE id = ?", id)
+            db.run("UPDATE claims SET live = 0 WHERE id = ?", id)
+        for claim in message.wrote:
+            self._claim(claim, commit.id)
+        consumed = [(id,) for id in message.consumed]
+        db.run_many("INSERT OR IGNORE INTO consumed VALUES (?)", consumed)
+        db.run_many("DELETE FROM pending WHERE num = (SELECT num FROM observations WHERE id = ?)", consumed)
+        if message.action == "undo":
+            db.run("DELETE FROM stale_saves WHERE commit_id = ?", message.target)
+        for change in commit.files:
+            self._follow_file(commit, change, blobs)
+
+    def _follow_file(self, commit: Commit, change: FileChange, blobs: Mapping[str, bytes | None]) -> None:
+        db, message = self._db, commit.message
+        if message.action == "stale-save":
+            db.run("INSERT INTO stale_saves VALUES (?, ?, ?)", commit.id, change.path, commit.at.isoformat())
+        elif message.action == "reject" and is_proposal(change.path) and change.before:
+            with suppress(BrainError):
+                proposal = read_proposal(change.path, blobs[change.before] or b"")
+                for target in proposal.targets:
+                    if target.after:
+                        self._remember_removal(target.doc, target.after, commit, json.dumps(proposal.evidence))
+        elif is_segment(change.path):
+            # Reverting an edit also deletes the observations committed with it, which nobody means to do.
+            if change.after is None and "This reverts commit" in message.reason:
+                db.run("REPLACE INTO reverted_segments VALUES (?, ?)", change.path, change.before)
+            else:
+                db.run("DELETE FROM reverted_segments WHERE path = ?", change.path)
+
+    def _claim(self, claim: Claim, commit: str) -> None:
+        at = claim.at.astimezone(UTC).isoformat()
+        row = (
+            claim.id,
+            claim.doc,
+            claim.print,
+            claim.origin,
+            at,
+            claim.key,
+            json.dumps(claim.evidence),
+            claim.replaces,
+        )
+        self._db.run("REPLACE INTO claims VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", *row, commit)
+        self._cite(claim.evidence, claim.id)
+
+    def _cite(self, evidence: Iterable[str], entry: str) -> None:
+        self._db.run_many("INSERT OR IGNORE INTO citations VALUES (?, ?)", ((id, entry) for id in evidence))
+
+    def _follow_person(self, commit: Commit, changes: Sequence[FileChange], blobs: Mapping[str, bytes | None]) -> None:
+        db = self._db
+        before: list[Entry] = []
+        after: list[Entry] = []
+        for change in changes:
+            old, new = self._versions(change, blobs)
+            before += old
+            after += new
+        difference = compare(before, after)
+        deleted = {id_of(change.path) for change in changes if change.after is None}
+        heirs = Counter(
+            (old.doc, new.doc) for old, new in difference.moved if old.doc in deleted and old.section != HEADER
+        )
+        renamed = {old: new for (old, new), _ in reversed(heirs.most_common())}
+        for entry in difference.removed:
+            evidence = db.value("SELECT evidence FROM claims WHERE id = ?", entry.id) or "[]"
+            db.run("UPDATE claims SET live = 0 WHERE id = ?", entry.id)
+            self._remember_removal(entry.doc, entry.text, commit, evidence)
+        for old_doc, new_doc in renamed.items():
+            self._rename(old_doc, new_doc)
+        for source, entry in difference.moved:
+            if db.run(
+                "UPDATE OR REPLACE claims SET id = ?, doc = ? WHERE id = ? AND live", entry.id, entry.doc, source.id
+            ).rowcount:
+                self._cite(json.loads(db.value("SELECT evidence FROM claims WHERE id = ?", entry.id)), entry.id)
+            if source.doc != entry.doc and source.doc not in renamed:
+                self._remember_removal(source.doc, source.text, commit, "[]")
+        # Whatever stands in the file now is not removed, be it put back, a twin, or only given a tag.
+        db.run_many(
+            "DELETE FROM removals WHERE doc = ? AND gist = ?", ((entry.doc, gist(entry.text)) for entry in after)
+        )
+
+    def _versions(self, change: FileChange, blobs: Mapping[str, bytes | None]) -> tuple[list[Entry], list[Entry]]:
+        """A file that cannot be read changes nothing; once mended, it is compared with its last readable version."""
+        db, doc = self._db, id_of(change.path)
+        readable = db.value("SELECT blob FROM last_readable WHERE doc = ?", doc)
+        new = parse(doc, blobs[change.after] or b"") if change.after else None
+        if new and not new._whole:
+            db.run("REPLACE INTO last_readable VALUES (?, ?)", doc, readable or change.before)
+            return [], []
+        db.run("DELETE FROM last_readable WHERE doc = ?", doc)
+        old = self._git.blobs([readable])[0] if readable else blobs[change.before] if change.before else None
+        return statements(parse(doc, old or b"")), statements(new) if new else []
+
+    def _rename(self, old: str, new: str) -> None:
+        self._db.run("UPDATE OR REPLACE removals SET doc = ? WHERE doc = ?", new, old)
+        self._db.run("REPLACE INTO renames VALUES (?, ?)", old, new)
+
+    def _remember_removal(self, doc: str, text: str, commit: Commit, evidence: str) -> None:
+        self._db.run(
+            "REPLACE INTO removals VALUES (?, ?, ?, ?, ?)", doc, gist(text), text, commit.at.isoformat(), evidence
+        )

@@ -1,0 +1,141 @@
+"""The index of one workspace, and how it stays fresh without a watcher."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from brain import config
+from brain.documents.names import id_of, is_document
+from brain.errors import BrainError
+from brain.index.database import Database, is_damage
+from brain.index.documents import DocumentIndexer
+from brain.index.history import HistoryIndexer
+from brain.index.observations import JournalIndexer
+from brain.store import files
+from brain.store.commits import Commit
+from brain.store.git import Git
+from brain.store.journal import Journal, is_segment
+
+_Result = TypeVar("_Result")
+SCAN_SECONDS = 0.9
+# A workspace this small is looked over on every call, because that costs next to nothing.
+_ALWAYS_SCAN_FILES = 100
+
+
+class Index:
+    """With `pinned`, `root` holds the files of that commit and history stops there."""
+
+    def __init__(self, root: Path, git: Git, pinned: str | None = None) -> None:
+        self.root = root
+        self.git = git
+        self.pinned = pinned
+        self.journal = Journal(Git(root) if pinned else git)
+        self.db = Database(root)
+        self._documents = DocumentIndexer(self.db, root, None if pinned else git)
+        self._observations = JournalIndexer(self.db, self.journal)
+        self._history = HistoryIndexer(self.db, git)
+        self._lock = threading.RLock()
+        self._scanned_at = -SCAN_SECONDS
+        self._scanned_now = False
+        self._small = True
+        self._config: tuple[str | None, config.Config] | None = None
+
+    @property
+    def config(self) -> config.Config:
+        signature = files.signature(f"{self.root}/{config.FILE}")
+        cached = self._config
+        if cached is None or cached[0] != signature or signature is None:
+            data = files.read(self.root / config.FILE)
+            if data is None:
+                raise BrainError(f"{self.root} has no {config.FILE}", "restore it, or run `brain init` there")
+            cached = self._config = (
+                None if not signature or files.is_racy(signature) else signature,
+                config.load_config(data),
+            )
+        return cached[1]
+
+    def use(self, work: Callable[[], _Result]) -> _Result:
+        """Run `work` alone on the index. If the file turns out damaged, rebuild it and run `work` again."""
+        with self._lock:
+            try:
+                self._connect()
+                return work()
+            except sqlite3.Error as error:
+                if not is_damage(error):
+                    raise
+                self.db.delete()
+                self._connect()
+                return work()
+
+    def _connect(self) -> None:
+        if self.db.connect():
+            self.distrust()
+
+    def distrust(self) -> None:
+        """Make the next refresh look at every file."""
+        self._scanned_at = -SCAN_SECONDS
+        self._observations.distrust()
+
+    def rebuild(self) -> None:
+        with self._lock:
+            self.db.delete()
+            self.use(self.refresh)
+
+    def close(self) -> None:
+        with self._lock:
+            self.db.close()
+
+    def head(self) -> str | None:
+        return self.pinned or (self.git.head() if self.git.exists else None)
+
+    def refresh(self, may_scan: bool = True, known: Commit | None = None) -> None:
+        """Take in the journal and every commit at once, and uncommitted edits if the last scan is a second old."""
+        self._scanned_now = False
+        is_new = self._scanned_at < 0
+        if is_new or (may_scan and (self._small or time.monotonic() - self._scanned_at > SCAN_SECONDS)):
+            self.rescan()
+        else:
+            self._observations.follow()
+        self.follow_history(known)
+
+    def follow_journal(self) -> None:
+        """Take in the journal alone."""
+        self._observations.follow()
+
+    def follow_history(self, known: Commit | None = None) -> None:
+        """Called after files are read, so that no machine line is seen before the commit that claims it."""
+        paths = self._history.catch_up(self.head(), known)
+        if paths is None:
+            self.rescan()
+        # A reader may have indexed the known commit already, before its files were in place.
+        self.take_in({*(paths or ()), *(change.path for change in (known.files if known else ()))})
+
+    def take_in(self, paths: Iterable[str]) -> None:
+        """Index these files, which git is known not to ignore."""
+        paths = [path for path in paths if path.isprintable()]
+        self._documents.check((id_of(path) for path in paths if is_document(path)), may_be_new=True)
+        self._observations.check(filter(is_segment, paths))
+
+    def check(self, docs: Iterable[str]) -> bool:
+        """Look at these documents' files, and say whether any had changed."""
+        changed = not self._scanned_now and self._documents.check(docs)
+        if changed:
+            self.follow_history()
+        return changed
+
+    def rescan(self) -> bool:
+        """Look at every file, unless that was done during this call. Say whether it was done now."""
+        if self._scanned_now:
+            return False
+        started = time.monotonic()
+        self._documents.scan()
+        self._observations.scan()
+        # Counted from its end where a scan is slow, or a large workspace would do nothing else.
+        self._scanned_at = started if time.monotonic() - started < SCAN_SECONDS / 2 else time.monotonic()
+        self._scanned_now = True
+        count = "SELECT count(*) FROM (SELECT 1 FROM documents UNION ALL SELECT 1 FROM segments LIMIT ?)"
+        self._small = self.db.value(count, _ALWAYS_SCAN_FILES + 1) <= _ALWAYS_SCAN_FILES
+        return True

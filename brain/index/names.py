@@ -1,0 +1,141 @@
+"""Finding documents by id, name, alias or `ref`, and following their parents."""
+
+import difflib
+from dataclasses import dataclass
+
+from brain.documents.access import Access
+from brain.documents.names import WORKSPACE, collision_key, path_of
+from brain.documents.text import links, name_key
+from brain.errors import BrainError, NotFound, Problem
+from brain.index.documents import entry_range
+from brain.index.index import Index
+
+_COLUMNS = "d.id, d.name, d.type, d.parent, d.ref, d.user, d.sensitivity, d.size, d.num"
+_MAX_SUGGESTION_POOL = 3000
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """What the header says of a document, and how many entries it has."""
+
+    id: str
+    name: str
+    type: str | None
+    parent: str | None
+    ref: str | None
+    user: str | None
+    sensitivity: str
+    entries: int
+    _number: int = 0
+    problems: tuple[Problem, ...] = ()
+
+
+class Names:
+    """The documents that one reader may know of."""
+
+    def __init__(self, index: Index, access: Access) -> None:
+        self._index = index
+        self._db = index.db
+        self._access = access
+
+    def _select(self, condition: str, *values: object) -> list[Listing]:
+        rows = self._db.run(f"SELECT {_COLUMNS} FROM documents d WHERE {condition}", *values).fetchall()
+        return [listing for row in rows if self._is_visible(listing := Listing(*row))]
+
+    def _is_visible(self, listing: Listing) -> bool:
+        if self._access.allows(listing.sensitivity, listing.user):
+            return True
+        query = "SELECT DISTINCT sensitivity FROM entries WHERE num BETWEEN ? AND ?"
+        return any(self._access.allows(s, listing.user) for s in self._db.column(query, *entry_range(listing._number)))
+
+    def get(self, doc: str) -> Listing | None:
+        return next(iter(self._select("d.id = ?", doc)), None)
+
+    def all(self, type: str | None = None) -> list[Listing]:
+        return self._select("? IS NULL OR d.type = ? ORDER BY d.id", type, type)
+
+    def of_user(self, user: str) -> list[Listing]:
+        return self._select("d.user = ? ORDER BY d.id", user)
+
+    def called(self, key: str, limit: int = -1) -> list[Listing]:
+        """The documents that answer to a name key at the best rank."""
+        rows = self._db.run("SELECT rank, doc FROM names WHERE key = ? LIMIT ?", key, limit).fetchall()
+        found = [(rank, listing) for rank, doc in sorted(rows) if (listing := self.get(doc))]
+        return [listing for rank, listing in found if rank == found[0][0]]
+
+    def matching(self, name: str) -> list[Listing]:
+        """Every document that `name` could mean, as the index has it."""
+        name = next(iter(links(name)), name).encode(errors="replace").decode().strip().removesuffix(".md")
+        exact = self.get(name)
+        return (
+            [exact] if exact else self._select("d.folded = ?", collision_key(name)) or self.called(name_key(name), 50)
+        )
+
+    def find(self, name: str) -> Listing | None:
+        """The one document that `name` means now; an error if it could mean several."""
+        if not isinstance(name, str):
+            raise BrainError(f"a document is named by text, not by {type(name).__name__}", "pass its id")
+        found = self.matching(name)
+        if self._index.check(listing.id for listing in found):
+            found = self.matching(name)
+        if not found and self._index.rescan():
+            found = self.matching(name)
+        if len(found) > 1:
+            raise BrainError(f"{name!r} could be {_some([d.id for d in found])}", "name one by its id")
+        return found[0] if found else None
+
+    def resolve(self, name: str) -> Listing:
+        if found := self.find(name):
+            return found
+        near = self.near(name)
+        hint = f"did you mean {_some(near)}?" if near else "`brain list` shows the documents"
+        raise NotFound(
+            f"there is no document {name[:80]!r}" + (f"; the nearest is {_some(near)}" if near else ""), hint
+        )
+
+    def near(self, name: str, cutoff: float = 0.7) -> list[str]:
+        """Ids of documents with a similar name, to suggest and never to use."""
+        key = name_key(name.rpartition("/")[2])[:100]
+        half = _MAX_SUGGESTION_POOL // 2
+        pool = self._db.column("SELECT DISTINCT key FROM names WHERE key >= ? ORDER BY key LIMIT ?", key, half)
+        pool += self._db.column("SELECT DISTINCT key FROM names WHERE key < ? ORDER BY key DESC LIMIT ?", key, half)
+        keys = [k for k in pool if f" {key} " in f" {k} "][:3] + difflib.get_close_matches(key, pool, 3, cutoff)
+        return list(dict.fromkeys(listing.id for k in keys for listing in self.called(k, 5)))[:3]
+
+    def parent(self, listing: Listing) -> Listing | None:
+        """The next document on the scope chain; an error if the header names one that cannot be told."""
+        if listing.id == WORKSPACE or not listing.parent:
+            return None
+        try:
+            found = self.find(listing.parent)
+        except BrainError as error:
+            raise BrainError(f"its parent {error.message}", error.hint, path_of(listing.id), 1) from None
+        if found is None:
+            hint = "correct `parent:` in the header, or create that document"
+            raise NotFound(f"its parent {listing.parent!r} does not exist", hint, path_of(listing.id), 1)
+        return found
+
+    def chain(self, start: Listing) -> tuple[list[Listing], BrainError | None]:
+        """The document, its ancestors and the workspace; and what broke the chain, if anything did."""
+        chain = {start.id: start}
+        fault = None
+        try:
+            current = start
+            while parent := self.parent(current):
+                if parent.id in chain:
+                    circle = " -> ".join([*chain, parent.id])
+                    raise BrainError(
+                        f"its parents form a circle: {circle}", "correct `parent:`", path_of(current.id), 1
+                    )
+                chain[parent.id] = current = parent
+        except BrainError as error:
+            fault = error
+        if WORKSPACE not in chain:
+            self._index.check([WORKSPACE])
+            if top := self.get(WORKSPACE):
+                chain[WORKSPACE] = top
+        return list(chain.values()), fault
+
+
+def _some(ids: list[str]) -> str:
+    return " or ".join(ids[:5]) + (" or others" if len(ids) > 5 else "")

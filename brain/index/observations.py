@@ -1,0 +1,146 @@
+"""Keeping the index in step with the journal."""
+
+import codecs
+import zlib
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from brain.documents.terms import terms
+from brain.errors import BrainError, Problem
+from brain.index.database import Database
+from brain.index.documents import SEPARATOR
+from brain.progress import batches
+from brain.store import files
+from brain.store.journal import FOLDER, Journal
+from brain.store.observation import FIELDS, Observation, stored_observation
+
+COLUMNS = ", ".join(f"o.{name}" for name in FIELDS)
+# An observation's row number is its time in seconds, followed by its place among those of that second.
+_SEQUENCE_BITS = 24
+_FIRST_SECOND = int(datetime(1, 1, 1, tzinfo=UTC).timestamp())
+
+
+class _Rewritten(Exception):
+    """Lines that were indexed have changed or gone."""
+
+
+def first_number(at: datetime) -> int:
+    return (int(at.timestamp()) - _FIRST_SECOND) << _SEQUENCE_BITS
+
+
+def from_row(row: Sequence[Any]) -> Observation:
+    """Read a row that begins with `COLUMNS`."""
+    id, text, source, at, received, kind, about, section, key, speaker, user, session, tags, sensitivity = row[:14]
+    times = datetime.fromisoformat(at), datetime.fromisoformat(received)
+    listed = tuple(tags.split(SEPARATOR)) if tags else ()
+    return Observation(id, text, source, *times, kind, about, section, key, speaker, user, session, listed, sensitivity)
+
+
+class JournalIndexer:
+    def __init__(self, db: Database, journal: Journal) -> None:
+        self._db = db
+        self._journal = journal
+        self._live: str | None = None
+        self._growing: set[str] | None = None
+
+    def distrust(self) -> None:
+        self._growing = None
+
+    def scan(self) -> None:
+        """Look at every segment."""
+        self._live = self._journal.live()
+        known = dict(self._db.run("SELECT path, signature FROM segments"))
+        paths = known.keys() | self._journal.segments()
+        self._growing = self.check(p for p in paths if files.signature(f"{self._journal.root}/{p}") != known.get(p))
+
+    def follow(self) -> None:
+        """Look only at the segments that this machine may have appended to since the last look."""
+        if self._growing is None:
+            self.scan()
+            return
+        earlier, self._live = self._live, self._journal.live()
+        paths = self._growing | {path for path in (earlier, self._live) if path}
+        if earlier != self._live:
+            for folder in {path.rpartition("/")[0] for path in paths}:
+                known = self._db.column("SELECT path FROM segments WHERE path BETWEEN ? AND ?", folder, folder + "0")
+                paths |= set(self._journal.segments(folder)) - set(known)
+        self._growing = self.check(paths)
+
+    def check(self, paths: Iterable[str]) -> set[str]:
+        """Read what is new in these segments, and return those that had changed."""
+        changed = [
+            path
+            for path in sorted(paths)
+            if files.signature(f"{self._journal.root}/{path}")
+            != self._db.value("SELECT signature FROM segments WHERE path = ?", path)
+        ]
+        try:
+            self._read_all(changed)
+        except _Rewritten:
+            self._clear()
+            self._read_all(sorted(self._journal.segments()))
+        return set(changed)
+
+    def _clear(self) -> None:
+        with self._db.transaction():
+            for table in ("segments", "observations", "pending"):
+                self._db.run(f"DELETE FROM {table}")
+            self._db.run("INSERT INTO observations_text (observations_text) VALUES ('delete-all')")
+            self._db.run("UPDATE frequencies SET observations = 0")
+            self._db.run("DELETE FROM problems WHERE path GLOB ?", FOLDER + "/*.jsonl")
+
+    def _read_all(self, paths: list[str]) -> None:
+        for (path,) in batches(paths, 1, "indexing journal segments"):
+            with self._db.transaction():
+                self._read(path)
+
+    def _read(self, path: str) -> None:
+        db, file = self._db, self._journal.root / path
+        known = db.run("SELECT size, lines, checksum FROM segments WHERE path = ?", path).fetchone()
+        size, lines, checksum = known or (0, 0, 0)
+        signature = files.signature(file)
+        data = (files.read(file) if signature else None) or b""
+        if len(data) < size or zlib.crc32(memoryview(data)[:size]) != checksum:
+            raise _Rewritten
+        if signature is None:
+            db.run("DELETE FROM segments WHERE path = ?", path)
+            return
+        *complete, tail = data[size:].split(b"\n")
+        observations = []
+        for number, line in enumerate([*complete, tail], lines + 1):
+            try:
+                if content := line.removeprefix(codecs.BOM_UTF8).strip():
+                    observations.append(stored_observation(content))
+                if line is tail:
+                    tail = b""
+            except BrainError as error:
+                # A last line without its end is being written, or was torn and never acknowledged.
+                if number <= lines + len(complete):
+                    db.add_problems([Problem(path, number, error.message, "mend the line or delete it")])
+        self._insert(observations)
+        end = len(data) - len(tail)
+        checksum = zlib.crc32(memoryview(data)[size:end], checksum)
+        db.run("REPLACE INTO segments VALUES (?, ?, ?, ?, ?)", path, signature, end, lines + len(complete), checksum)
+
+    def _insert(self, observations: list[Observation]) -> None:
+        db = self._db
+        indexed = []
+        following: dict[int, int] = {}
+        for o in observations:
+            first = first_number(o.at)
+            if first not in following:
+                last = first + (1 << _SEQUENCE_BITS) - 1
+                highest = db.value("SELECT max(num) FROM observations WHERE num BETWEEN ? AND ?", first, last)
+                following[first] = first if highest is None else highest + 1
+            number = following[first]
+            found_by = " ".join(terms(f"{o.about or ''} {o.key or ''} {o.text}" if o.about or o.key else o.text))
+            row = (
+                *(number, o.id, o.text, o.source, o.at.isoformat(), o.received.isoformat(), o.kind, o.about),
+                *(o.section, o.key, o.speaker, o.user, o.session, SEPARATOR.join(o.tags), o.sensitivity, found_by),
+            )
+            if db.run(f"INSERT OR IGNORE INTO observations VALUES ({', '.join('?' * len(row))})", *row).rowcount:
+                following[first] += 1
+                indexed.append((number, found_by))
+                db.run("INSERT INTO pending SELECT ? WHERE ? NOT IN consumed", number, o.id)
+        db.index_terms("observations", indexed)

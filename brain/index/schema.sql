@@ -1,0 +1,49 @@
+CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE problems (path TEXT, line INTEGER, message TEXT, hint TEXT);
+CREATE INDEX problems_path ON problems (path);
+CREATE TABLE ignored (path TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- Row numbers derive from the content, not from the order of indexing, so that ties break alike after a rebuild.
+CREATE TABLE documents (
+    id TEXT PRIMARY KEY, num INTEGER UNIQUE, signature TEXT, checksum BLOB, name TEXT, type TEXT, parent TEXT,
+    ref TEXT, user TEXT, sensitivity TEXT, size INTEGER, folded TEXT, parent_key TEXT
+) WITHOUT ROWID;
+CREATE INDEX documents_folded ON documents (folded);
+CREATE INDEX documents_parent ON documents (parent_key);
+CREATE INDEX documents_user ON documents (user) WHERE user IS NOT NULL;
+CREATE TABLE names (key TEXT, doc TEXT, rank INTEGER, PRIMARY KEY (key, doc)) WITHOUT ROWID;
+CREATE INDEX names_doc ON names (doc);
+CREATE TABLE entries (
+    num INTEGER PRIMARY KEY, id TEXT, doc TEXT, headings TEXT, text TEXT, line INTEGER, sensitivity TEXT, user TEXT,
+    pinned INTEGER, valid_from TEXT, valid_until TEXT, form TEXT, columns TEXT, terms TEXT, context TEXT
+);
+CREATE INDEX entries_id ON entries (id);
+CREATE VIRTUAL TABLE entries_text USING fts5 (terms, content='', tokenize='ascii');
+
+CREATE TABLE segments (path TEXT PRIMARY KEY, signature TEXT, size INTEGER, lines INTEGER, checksum INTEGER) WITHOUT ROWID;
+CREATE TABLE observations (
+    num INTEGER PRIMARY KEY, id TEXT UNIQUE, text TEXT, source TEXT, at TEXT, received TEXT, kind TEXT, about TEXT,
+    section TEXT, key TEXT, speaker TEXT, user TEXT, session TEXT, tags TEXT, sensitivity TEXT, terms TEXT
+);
+CREATE INDEX observations_session ON observations (session, num) WHERE session IS NOT NULL;
+CREATE INDEX observations_key ON observations (key COLLATE NOCASE) WHERE key IS NOT NULL;
+CREATE VIRTUAL TABLE observations_text USING fts5 (terms, content='', tokenize='ascii');
+CREATE TABLE pending (num INTEGER PRIMARY KEY);
+
+-- How many entries and observations hold each term. The empty term counts all of them.
+CREATE TABLE frequencies (term TEXT PRIMARY KEY, entries INTEGER DEFAULT 0, observations INTEGER DEFAULT 0) WITHOUT ROWID;
+
+-- From the log.
+CREATE TABLE claims (
+    id TEXT PRIMARY KEY, doc TEXT, print TEXT, origin TEXT, at TEXT, key TEXT, evidence TEXT, replaces TEXT,
+    commit_id TEXT, live INTEGER
+) WITHOUT ROWID;
+CREATE INDEX claims_print ON claims (print);
+CREATE INDEX claims_at ON claims (at);
+CREATE TABLE citations (observation TEXT, entry TEXT, PRIMARY KEY (observation, entry)) WITHOUT ROWID;
+CREATE TABLE consumed (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE removals (doc TEXT, gist TEXT, text TEXT, at TEXT, evidence TEXT, PRIMARY KEY (doc, gist)) WITHOUT ROWID;
+CREATE TABLE renames (old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;
+CREATE TABLE last_readable (doc TEXT PRIMARY KEY, blob TEXT) WITHOUT ROWID;
+CREATE TABLE stale_saves (commit_id TEXT, path TEXT, at TEXT);
+CREATE TABLE reverted_segments (path TEXT PRIMARY KEY, blob TEXT) WITHOUT ROWID;

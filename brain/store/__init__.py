@@ -1,0 +1,1 @@
+"""The disk: files, git, locks, the journal and open proposals."""

@@ -1,0 +1,151 @@
+"""Commit messages, their trailers, and reading them back from the log."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from brain.documents.model import Origin
+from brain.documents.text import one_line, printable
+from brain.errors import BrainError
+from brain.store.git import Git
+from brain.times import parse_time
+
+MAX_REASON_CHARS = 10_000
+_IDS_A_LINE = 100
+_FIELDS = ("%H", "%P", "%an", "%at", "%B")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """That a machine wrote an entry, and on what grounds. An entry without a claim is a person's."""
+
+    id: str
+    doc: str
+    # A hash of the text alone, which follows the entry when a person moves it.
+    print: str
+    origin: Origin
+    at: datetime
+    key: str | None = None
+    evidence: tuple[str, ...] = ()
+    replaces: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in {**vars(self), "at": self.at.isoformat()}.items() if value}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Claim":
+        if data["origin"] not in ("stated", "record", "inferred"):
+            raise ValueError("not an origin")
+        key, replaces = (str(data[name]) if data.get(name) else None for name in ("key", "replaces"))
+        evidence = tuple(map(str, data.get("evidence", ())))
+        at = parse_time(data["at"])
+        return cls(str(data["id"]), str(data["doc"]), str(data["print"]), data["origin"], at, key, evidence, replaces)
+
+
+@dataclass(frozen=True)
+class Message:
+    """What a commit says. One that plain git made has no trailers, and so is a person's."""
+
+    subject: str
+    reason: str = ""
+    source: str = "human"
+    action: str = ""
+    target: str = ""
+    wrote: tuple[Claim, ...] = ()
+    dropped: tuple[str, ...] = ()
+    moved: tuple[tuple[str, str], ...] = ()
+    consumed: tuple[str, ...] = ()
+
+    def render(self) -> str:
+        trailers = [("Source", self.source), ("Action", self.action), ("Target", self.target)]
+        trailers += [("Wrote", _json(claim.to_json())) for claim in self.wrote]
+        trailers += [("Moved", _json(pair)) for pair in self.moved]
+        for name, ids in (("Dropped", self.dropped), ("Consumed", self.consumed)):
+            trailers += [(name, _json(ids[n : n + _IDS_A_LINE])) for n in range(0, len(ids), _IDS_A_LINE)]
+        # Indented, so that neither git nor we can take a line of the reason for a trailer.
+        reason = "\n".join(f"  {line}".rstrip() for line in printable(self.reason).strip().split("\n"))
+        block = "\n".join(f"Brain-{name}: {value}" for name, value in trailers if value)
+        return "\n\n".join(filter(None, [one_line(self.subject), reason, block])) + "\n"
+
+    @classmethod
+    def parse(cls, text: str) -> "Message":
+        subject, _, body = text.strip("\n").partition("\n")
+        found: dict[str, list[str]] = {}
+        reason = []
+        for line in body.split("\n"):
+            name, colon, value = line.partition(": ")
+            if colon and name.startswith("Brain-"):
+                found.setdefault(name.removeprefix("Brain-"), []).append(value)
+            else:
+                reason.append(line.removeprefix("  "))
+        try:
+            return cls(
+                subject,
+                "\n".join(reason).strip(),
+                source=found.get("Source", ["human"])[0],
+                action=found.get("Action", [""])[0],
+                target=found.get("Target", [""])[0],
+                wrote=tuple(Claim.from_json(json.loads(value)) for value in found.get("Wrote", ())),
+                dropped=tuple(str(id) for value in found.get("Dropped", ()) for id in json.loads(value)),
+                moved=tuple((str(old), str(new)) for old, new in map(json.loads, found.get("Moved", ()))),
+                consumed=tuple(str(id) for value in found.get("Consumed", ()) for id in json.loads(value)),
+            )
+        except (ValueError, TypeError, KeyError, RecursionError, BrainError):
+            # Somebody mangled the trailers. Taking the commit for a person's protects its lines.
+            return cls(subject, "\n".join(reason).strip())
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """Blob ids; `None` where the file did not exist."""
+
+    path: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    parents: tuple[str, ...]
+    author: str
+    at: datetime
+    message: Message
+    files: list[FileChange] = field(default_factory=list)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def read_log(git: Git, *arguments: str) -> Iterator[Commit]:
+    """The commits that `git log` gives for the arguments, each with the files it changed."""
+    options = (
+        "--raw",
+        "--root",
+        "--no-abbrev",
+        "--no-renames",
+        "--no-show-signature",
+        "--no-follow",
+        "--encoding=UTF-8",
+    )
+    output = git.run("log", "-z", *options, "--format=" + "%x00".join(_FIELDS), *arguments)
+    tokens = iter(output.split(b"\0"))
+    commit = None
+    for token in tokens:
+        token = token.lstrip(b"\n")
+        if token.startswith(b":") and commit:
+            old_mode, new_mode, old, new, _ = token[1:].decode().split()
+            before, after = (id if mode.startswith("100") else None for mode, id in ((old_mode, old), (new_mode, new)))
+            commit.files.append(FileChange(os.fsdecode(next(tokens)), before, after))
+        elif token:
+            if commit:
+                yield commit
+            parents, author, seconds, text = (next(tokens).decode(errors="replace") for _ in _FIELDS[1:])
+            at = datetime.fromtimestamp(int(seconds or 0), UTC)
+            commit = Commit(token.decode(), tuple(parents.split()), author, at, Message.parse(text))
+    if commit:
+        yield commit

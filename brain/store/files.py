@@ -1,0 +1,172 @@
+"""Reading and replacing files under one folder, never through a link."""
+
+import os
+import stat
+import sys
+import time
+from collections.abc import Callable, Container, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from brain.documents.names import SYSTEM_FOLDERS, is_hidden
+from brain.errors import BrainError
+
+LOCAL = ".brain"
+_SETTLE_STEP = 0.03
+_SETTLE_STEPS = 10
+
+
+def inside(root: Path, path: str) -> Path:
+    """The file at `path`, which must not reach out of `root` by `..` or a link."""
+    current = root
+    for part in path.split("/"):
+        current = current / part
+        if part in ("", ".", "..") or os.sep in part or current.is_symlink():
+            raise BrainError("this path is a link or leaves the workspace", "keep real files in the workspace", path)
+    return current
+
+
+def read(file: Path) -> bytes | None:
+    try:
+        return file.read_bytes()
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return None
+
+
+def read_settled(file: Path) -> bytes | None:
+    """Read a file that an editor may be saving right now: for a moment it is missing, empty or half written."""
+    data = read(file)
+    for _ in range(_SETTLE_STEPS):
+        if not is_fresh(file if data is not None else file.parent):
+            break
+        time.sleep(_SETTLE_STEP)
+        earlier, data = data, read(file)
+        if data and data == earlier:
+            break
+    return data
+
+
+def is_fresh(file: Path) -> bool:
+    try:
+        return abs(time.time() - file.stat().st_mtime) < _SETTLE_STEP * _SETTLE_STEPS / 2
+    except OSError:
+        return False
+
+
+def signature(file: Path | str) -> str | None:
+    """Changes whenever the file does; `None` for anything but a regular file."""
+    try:
+        status = os.lstat(file)
+    except OSError:
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return f"{status.st_ctime_ns}:{status.st_mtime_ns}:{status.st_size}:{status.st_ino}"
+
+
+def is_racy(signature: str) -> bool:
+    """Whether the file could change again within the same tick of the file system's clock."""
+    changed = max(map(int, signature.split(":")[:2]))
+    tick = 2_100_000_000 if changed % 10_000_000 == 0 else 20_000_000
+    return abs(time.time_ns() - changed) < tick
+
+
+def walk(root: Path, ignored: Container[str], folder: str = "") -> Iterator[str]:
+    """The paths of the markdown and `.gitignore` files, outside hidden, ignored and nested repositories' folders."""
+    try:
+        with os.scandir(root / folder) as found:
+            children = list(found)
+    except OSError:
+        return
+    if folder and any(child.name == ".git" for child in children):
+        return
+    for child in children:
+        name, path = child.name, folder + child.name
+        if child.is_dir(follow_symlinks=False):
+            if not is_hidden(name) and path not in SYSTEM_FOLDERS and path + "/" not in ignored:
+                yield from walk(root, ignored, path + "/")
+        elif name == ".gitignore" or (name.endswith(".md") and not is_hidden(name) and path not in ignored):
+            yield path
+
+
+def local_folder(root: Path) -> Path:
+    """This machine's own folder. It ignores itself, whatever becomes of the workspace's `.gitignore`."""
+    folder = inside(root, LOCAL)
+    if not (folder / ".gitignore").exists():
+        folder.mkdir(mode=0o700, exist_ok=True)
+        (folder / ".gitignore").write_bytes(b"*\n")
+    return folder
+
+
+def write_synced(file: Path, data: bytes, like: Path | None = None) -> None:
+    """Write all of the file or none, with the mode and owner of `like`."""
+    temporary = file.with_name(file.name + ".part")
+    with temporary.open("wb") as stream:
+        stream.write(data)
+        stream.flush()
+        with suppress(FileNotFoundError, PermissionError):
+            if like is not None:
+                status = like.stat()
+                temporary.chmod(stat.S_IMODE(status.st_mode))
+                if hasattr(os, "chown"):
+                    os.chown(temporary, status.st_uid, status.st_gid)
+        os.fsync(stream.fileno())
+    os.replace(temporary, file)
+
+
+def sync_folder(folder: Path) -> None:
+    if sys.platform != "win32":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def make_folders(folder: Path) -> None:
+    if not folder.is_dir():
+        make_folders(folder.parent)
+        folder.mkdir(exist_ok=True)
+        sync_folder(folder.parent)
+
+
+def move_if_absent(source: Path, target: Path) -> bool:
+    """Rename, unless the target exists."""
+    try:
+        os.link(source, target)
+    except FileExistsError:
+        return False
+    except OSError:  # A file system without hard links.
+        if target.exists():
+            return False
+        os.rename(source, target)
+        return True
+    source.unlink()
+    return True
+
+
+def exchange(staged: Path, target: Path) -> None:
+    """Swap two files, so that `staged` holds whatever `target` held at the last instant."""
+    swap = _atomic_exchange()
+    if swap and swap(os.fsencode(staged), os.fsencode(target)) == 0:
+        return
+    displaced = staged.with_name(staged.name + ".displaced")
+    displaced.unlink(missing_ok=True)
+    try:
+        os.link(target, displaced)
+    except OSError:
+        displaced.write_bytes(target.read_bytes())
+    os.replace(staged, target)
+    os.replace(displaced, staged)
+
+
+@cache
+def _atomic_exchange() -> Callable[[bytes, bytes], int] | None:
+    if sys.platform != "linux":
+        return None
+    import ctypes
+
+    at_cwd, rename_exchange = -100, 2
+    rename = getattr(ctypes.CDLL(None), "renameat2", None)
+    return rename and (lambda one, other: int(rename(at_cwd, one, at_cwd, other, rename_exchange)))

@@ -1,0 +1,179 @@
+"""The git program, held to one repository."""
+
+import getpass
+import os
+import re
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from brain.documents.text import one_line
+from brain.errors import BrainError
+from brain.store import files
+
+_OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
+_SETTINGS = (
+    "core.fsync=objects,reference,pack-metadata",  # git syncs no loose object by default.
+    "core.fsmonitor=false",
+    f"core.hooksPath={os.devnull}",
+    "gc.auto=0",
+)
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+class GitFailed(BrainError):
+    """The git program refused or failed."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str
+    email: str
+
+    @classmethod
+    def of(cls, author: str) -> "Identity":
+        """Read `Name` or `Name <email>`."""
+        found = re.fullmatch(r"(.*)<([^<>]*)>", one_line(author))
+        parts = (found[1], found[2]) if found else (one_line(author), "")
+        name, email = (re.sub("[<>]", "", part).strip()[:200] for part in parts)
+        return cls(name or email or "unknown", email or "unknown@brain.invalid")
+
+
+class Git:
+    """Runs git in the workspace's own repository, whatever encloses it and whatever the environment says."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.folder = root / ".git"
+        if self.folder.is_file():  # A submodule or a linked work tree.
+            self.folder = root / self.folder.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
+        common = files.read(self.folder / "commondir")
+        self.common = self.folder / os.fsdecode(common).strip() if common else self.folder
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / "HEAD").is_file()
+
+    def environment(self) -> dict[str, str]:
+        return {
+            "GIT_DIR": str(self.folder),
+            "GIT_COMMON_DIR": str(self.common),
+            "GIT_WORK_TREE": str(self.root),
+            "GIT_INDEX_FILE": str(self.folder / "index"),
+            "GIT_OBJECT_DIRECTORY": str(self.common / "objects"),
+            "GIT_OPTIONAL_LOCKS": "0",
+            "GIT_TERMINAL_PROMPT": "0",
+        }
+
+    def run(
+        self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: Sequence[int] = (0,)
+    ) -> bytes:
+        try:
+            # Only GitPython's command runner: its Repo and index objects are not safe between threads.
+            from git import Git as Runner
+        except ImportError as error:
+            raise GitFailed("the git program was not found", "install git 2.36 or later") from error
+
+        command = [Runner.GIT_PYTHON_GIT_EXECUTABLE or "git", *(f for s in _SETTINGS for f in ("-c", s)), *arguments]
+        runner: Any = Runner(self.root)
+        process = runner.execute(
+            command, istream=subprocess.PIPE, as_process=True, env={**self.environment(), **(env or {})}
+        )
+        output, errors = process.communicate(stdin)
+        if process.returncode not in ok:
+            cause = errors.decode(errors="replace").strip() or f"exit status {process.returncode}"
+            raise GitFailed(f"git {arguments[0]} failed: {cause}", "run `brain doctor`")
+        return bytes(output)
+
+    def text(self, *arguments: str, ok: Sequence[int] = (0,)) -> str:
+        return self.run(*arguments, ok=ok).decode(errors="replace").strip()
+
+    def paths(self, *arguments: str, stdin: bytes = b"", ok: Sequence[int] = (0,)) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return [os.fsdecode(path) for path in self.run(*arguments, stdin=stdin, ok=ok).split(b"\0") if path]
+
+    def init(self) -> None:
+        self.run("init", "--quiet", "--initial-branch=main")
+        self.run("config", "core.autocrlf", "false")
+
+    def branch(self) -> str | None:
+        """The full name of the branch that is checked out; `None` if HEAD is detached."""
+        head = os.fsdecode(files.read(self.folder / "HEAD") or b"").strip()
+        return head.removeprefix("ref: ") if head.startswith("ref: ") else None
+
+    def head(self) -> str | None:
+        """The current commit, from git's own files where it can: every read asks."""
+        branch = self.branch()
+        loose = (files.read(self.common / branch if branch else self.folder / "HEAD") or b"").decode().strip()
+        if _OBJECT_ID.fullmatch(loose):
+            return loose
+        if not branch:
+            return None
+        packed = re.search(
+            rf"^(\w+) {re.escape(branch)}$", os.fsdecode(files.read(self.common / "packed-refs") or b""), re.M
+        )
+        return packed[1] if packed else self.resolve("HEAD")
+
+    def resolve(self, revision: str) -> str | None:
+        if not revision.isprintable():
+            return None
+        arguments = ("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}")
+        found = self.text(*arguments, ok=(0, 1, 128))
+        return found if _OBJECT_ID.fullmatch(found) else None
+
+    def contains(self, commit: str) -> bool:
+        """Whether the commit is in the history of HEAD."""
+        return self.text("merge-base", commit, "HEAD", ok=(0, 1, 128)) == commit
+
+    def blobs(self, names: Sequence[str]) -> list[bytes | None]:
+        """The contents of objects named by id or as `commit:path`; `None` for a missing one."""
+        if not names:
+            return []
+        output = self.run("cat-file", "--batch", stdin=b"".join(os.fsencode(name) + b"\n" for name in names))
+        blobs: list[bytes | None] = []
+        position = 0
+        for _ in names:
+            end = output.index(b"\n", position)
+            found = re.fullmatch(rb"[0-9a-f]+ (\w+) (\d+)", output[position:end])
+            position = end + 1 + (int(found[2]) + 1 if found else 0)
+            blobs.append(output[end + 1 : position - 1] if found and found[1] == b"blob" else None)
+        return blobs
+
+    def changed_paths(self) -> list[str]:
+        """What differs from HEAD, staged or not, and what is new and not ignored."""
+        arguments = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules")
+        return sorted({line[3:] for line in self.paths(*arguments)})
+
+    def ignored(self) -> set[str]:
+        """The ignored files and folders that exist; a folder's path ends with a slash."""
+        return set(self.paths("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+
+    def would_ignore(self, paths: Sequence[str]) -> list[str]:
+        stdin = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
+        return [p.removeprefix("./") for p in self.paths("check-ignore", "-z", "--stdin", stdin=stdin, ok=(0, 1))]
+
+    def unfinished(self) -> str | None:
+        """The merge or rebase that a person is in the middle of."""
+        return next((name for marker, name in _UNFINISHED.items() if (self.folder / marker).exists()), None)
+
+    def person(self) -> Identity:
+        """Whoever edits the files on this machine: git's author if one is set, or else the login."""
+        settings = self.text("config", "--get-regexp", r"^user\.(name|email)$", ok=(0, 1)).splitlines()
+        user = {name: value for name, _, value in (line.partition(" ") for line in settings)}
+        name = os.environ.get("GIT_AUTHOR_NAME") or user.get("user.name") or _login()
+        return Identity.of(f"{name} <{os.environ.get('GIT_AUTHOR_EMAIL') or user.get('user.email', '')}>")
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "person"

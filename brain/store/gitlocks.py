@@ -1,0 +1,121 @@
+"""Moving the branch and git's index, so that any lock file we leave behind is provably ours."""
+
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from brain.errors import Busy
+from brain.store import files
+from brain.store.git import Git
+from brain.store.locks import wait_for_git
+from brain.store.objects import COMMITTER
+
+_OURS = b"held by brain\n"
+# A live git holds a ref's lock for milliseconds.
+_REF_LOCK_SECONDS = 1.0
+
+
+def obstacle(git: Git) -> Busy | None:
+    """What a person's use of git has put in a writer's way."""
+    if operation := git.unfinished():
+        return Busy(f"a git {operation} is in progress", f"finish it, or run `git {operation} --abort`")
+    branch = git.branch()
+    if branch is None:
+        return Busy("git has an old commit checked out, and a write there would be lost", "run `git switch -`")
+    for lock in (git.folder / "index.lock", git.folder / "HEAD.lock", git.common / f"{branch}.lock"):
+        if lock.exists():
+            return _held(lock)
+    return None
+
+
+def _held(lock: Path) -> Busy:
+    return Busy(f"git is busy: another program holds {lock}", "if no git command is running, delete that file")
+
+
+def move_branch(git: Git, commit: str, parent: str | None) -> None:
+    """Point the branch at `commit`, provided it still points at `parent`."""
+    names = {"GIT_COMMITTER_NAME": COMMITTER.name, "GIT_COMMITTER_EMAIL": COMMITTER.email}
+    git.run("update-ref", "-m", "brain", "HEAD", commit, parent or "", env=names)
+
+
+def clear_ref_locks(git: Git, commit: str, since: float) -> list[str]:
+    """Remove the locks of a `move_branch` to `commit` that began at `since` and was killed."""
+    cleared = []
+    for lock in (git.common / f"{git.branch()}.lock", git.folder / "HEAD.lock"):
+        try:
+            made = lock.stat().st_mtime
+        except FileNotFoundError:
+            continue
+        content = (files.read(lock) or b"").decode(errors="replace").strip()
+        if content == commit or (not content and -1 <= made - since <= 5):
+            while lock.exists() and 0 <= time.time() - made < _REF_LOCK_SECONDS:
+                time.sleep(0.02)
+            if lock.exists() and lock.stat().st_mtime == made:
+                lock.unlink()
+                cleared.append(lock.name)
+    return cleared
+
+
+def clear_index_lock(git: Git) -> list[str]:
+    lock = git.folder / "index.lock"
+    if files.read(lock) != _OURS:
+        return []
+    lock.unlink()
+    return [lock.name]
+
+
+def update_index(git: Git, paths: Sequence[str]) -> None:
+    """Tell git's index about committed files, and leave whatever else a person has staged.
+
+    The work is done on a private copy. The real lock is held only for the rename, so a kill hardly ever leaves it.
+    """
+    index, lock = git.folder / "index", git.folder / "index.lock"
+    for leftover in git.folder.glob("brain-index-*"):
+        leftover.unlink(missing_ok=True)
+    while True:
+        private = git.folder / f"brain-index-{os.urandom(4).hex()}"
+        seen = _identity(index)
+        if seen:
+            _clone(index, private)
+        stdin = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        git.run(
+            "update-index",
+            "--add",
+            "--remove",
+            "--replace",
+            "-z",
+            "--stdin",
+            stdin=stdin,
+            env={"GIT_INDEX_FILE": str(private)},
+        )
+        wait_for_git(lambda: None if _take(lock) else _held(lock))
+        try:
+            if _identity(index) == seen:
+                if private.exists():
+                    with private.open("rb+") as stream:
+                        os.fsync(stream.fileno())
+                    os.replace(private, index)
+                return
+        finally:
+            lock.unlink()
+            private.unlink(missing_ok=True)
+
+
+def _identity(file: Path) -> list[str]:
+    """Its signature without the change time, which making a link to it moves."""
+    return (files.signature(file) or "").split(":")[1:]
+
+
+def _clone(source: Path, target: Path) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+
+
+def _take(lock: Path) -> bool:
+    marker = lock.with_name("brain-index-marker")
+    marker.write_bytes(_OURS)
+    return files.move_if_absent(marker, lock)

@@ -1,0 +1,131 @@
+"""The journal: observations as JSON Lines, in segments that never change once they are committed.
+
+Only the live segment grows, and git does not track it yet. So two machines never append to one file, and a
+person's checkout, pull or reset neither trips over the journal nor takes an observation away.
+"""
+
+import os
+import socket
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from brain.documents.text import short_hash
+from brain.errors import BrainError
+from brain.store import files
+from brain.store.git import Git
+from brain.store.locks import locked
+from brain.store.observation import Observation, stored_observation
+
+FOLDER = "_journal"
+SEGMENT_BYTES = 4 * 1024 * 1024
+
+
+def is_segment(path: str) -> bool:
+    return path.startswith(FOLDER + "/") and path.endswith(".jsonl")
+
+
+class Journal:
+    def __init__(self, git: Git) -> None:
+        self.root = git.root
+        self._git = git
+        self._pointer = git.root / files.LOCAL / "segment"
+        # A copy of the folder carries the pointer along, and must not append to the same segment.
+        self._machine = short_hash(socket.gethostname(), str(git.root))
+
+    def lock(self) -> AbstractContextManager[None]:
+        return locked(
+            files.local_folder(self.root) / "journal.lock", lambda: files.signature(self.root / (self.live() or ""))
+        )
+
+    def live(self) -> str | None:
+        """The segment that this machine appended to last."""
+        return self._read_pointer()[0] or None
+
+    def segments(self, folder: str = FOLDER) -> Iterator[str]:
+        with suppress(OSError), os.scandir(files.inside(self.root, folder)) as children:
+            for child in children:
+                if child.is_dir(follow_symlinks=False):
+                    yield from self.segments(f"{folder}/{child.name}")
+                elif child.name.endswith(".jsonl") and not child.name.startswith("."):
+                    yield f"{folder}/{child.name}"
+
+    def append(self, observations: Sequence[Observation], now: datetime) -> None:
+        """Write the observations and sync them. The caller holds the lock."""
+        batch: list[bytes] = []
+        size = 0
+        for observation in observations:
+            batch.append(observation.to_line())
+            size += len(batch[-1])
+            if size >= SEGMENT_BYTES:
+                self._append(b"".join(batch), now)
+                batch, size = [], 0
+        if batch:
+            self._append(b"".join(batch), now)
+
+    def _append(self, data: bytes, now: datetime) -> None:
+        file, is_new = self._segment(now)
+        with file.open("ab+", buffering=0) as stream:
+            size = stream.seek(0, os.SEEK_END)
+            if size:
+                stream.seek(size - 1)
+                if stream.read(1) != b"\n":
+                    self.mend()
+                    size = stream.seek(0, os.SEEK_END)
+            try:
+                view = memoryview(data)
+                while view:
+                    view = view[stream.write(view) :]
+                os.fsync(stream.fileno())
+            except OSError:
+                stream.truncate(size)
+                raise
+        if is_new:
+            files.sync_folder(file.parent)
+
+    def seal(self) -> list[str]:
+        """End the live segment, so that it can be committed; return it, if there was one."""
+        with self.lock():
+            self.mend()
+            path, sequence, owner = self._read_pointer()
+            if not path or owner == "sealed" or not (self.root / path).is_file():
+                return []
+            files.write_synced(self._pointer, f"{path} {sequence} sealed".encode())
+            return [path]
+
+    def mend(self) -> str | None:
+        """Cut a torn last line, which no caller was ever told was saved, off the live segment."""
+        path = self.live()
+        data = files.read(self.root / path) if path else None
+        if not path or not data or data.endswith(b"\n"):
+            return None
+        start = data.rfind(b"\n") + 1
+        with files.inside(self.root, path).open("ab") as stream:
+            try:
+                stored_observation(data[start:])
+            except BrainError:
+                stream.truncate(start)
+                return f"cut a torn line off {path}"
+            stream.write(b"\n")
+        return None
+
+    def _read_pointer(self) -> tuple[str, int, str]:
+        parts = (files.read(self._pointer) or b"").decode(errors="replace").split()
+        valid = len(parts) == 3 and is_segment(parts[0]) and parts[1].isdecimal()
+        return (parts[0], int(parts[1]), parts[2]) if valid else ("", 0, "")
+
+    def _segment(self, now: datetime) -> tuple[Path, bool]:
+        """The file to append to. Any commit ends a segment, since a person's `git add -A` may have taken it."""
+        path, sequence, owner = self._read_pointer()
+        mine = f"{self._machine}:{self._git.head()}"
+        if owner == mine:
+            with suppress(FileNotFoundError):
+                if os.lstat(self.root / path).st_size < SEGMENT_BYTES:
+                    return self.root / path, False
+        self.mend()
+        path = f"{FOLDER}/{now.astimezone(UTC):%Y-%m/%d}-{sequence + 1:06}-{os.urandom(4).hex()}.jsonl"
+        file = files.inside(self.root, path)
+        files.make_folders(file.parent)
+        files.write_synced(self._pointer, f"{path} {sequence + 1} {mine}".encode())
+        return file, True

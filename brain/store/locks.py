@@ -1,0 +1,50 @@
+"""Locks between threads and processes. The operating system frees them when their holder dies."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from brain.errors import Busy
+
+LOCK_PATIENCE = 30.0
+GIT_PATIENCE = 5.0
+_log = logging.getLogger("brain")
+
+
+@contextmanager
+def locked(file: Path, progress: Callable[[], object] = lambda: None, wait: bool = True) -> Iterator[None]:
+    """Hold the lock. A waiter gives up only when `progress` has stood still for the whole of its patience."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(file)
+    seen: object = object()
+    deadline = 0.0
+    while True:
+        try:
+            lock.acquire(timeout=min(1.0, LOCK_PATIENCE) if wait else 0, poll_interval=0.004)
+            break
+        except Timeout:
+            if wait and (now := progress()) != seen:
+                seen, deadline = now, time.monotonic() + LOCK_PATIENCE
+            elif time.monotonic() > deadline:
+                raise Busy("the workspace is busy with another writer", "try again in a moment") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def wait_for_git(obstacle: Callable[[], Busy | None]) -> None:
+    """Wait a little for a person's git command to end, then raise what is in the way."""
+    started = time.monotonic()
+    told = False
+    while error := obstacle():
+        waited = time.monotonic() - started
+        if waited > GIT_PATIENCE:
+            raise error
+        if waited > 0.5 and not told:
+            _log.warning("waiting: %s", error.message)
+            told = True
+        time.sleep(0.02)

@@ -1,0 +1,110 @@
+"""Open proposals: one JSON file each, under `_review`."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import groupby
+from pathlib import Path
+
+from brain.documents import operations
+from brain.documents.operations import Operation
+from brain.errors import BrainError, Problem
+from brain.store import files
+from brain.times import parse_time
+
+FOLDER = "_review"
+
+
+@dataclass(frozen=True)
+class Target:
+    """One thing that a proposal would change: its text now, and as proposed."""
+
+    doc: str
+    section: str
+    # Equal for two proposals that compete: the id of the entry at stake, or a hash of the key or text to add.
+    slot: str
+    entry: str | None = None
+    before: str | None = None
+    after: str | None = None
+    sensitivity: str = "private"
+    user: str | None = None
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A machine's edit that waits for a person's yes. `stale` says that its target has changed since."""
+
+    id: str
+    question: str
+    reasons: tuple[str, ...]
+    operations: tuple[Operation, ...]
+    targets: tuple[Target, ...]
+    origin: str
+    at: datetime
+    author: str
+    reason: str = ""
+    evidence: tuple[str, ...] = ()
+    stale: bool = field(default=False, compare=False)
+
+    @property
+    def path(self) -> str:
+        return f"{FOLDER}/{self.id}.json"
+
+    @property
+    def diff(self) -> str:
+        return diff_of(self.targets)
+
+    def to_bytes(self) -> bytes:
+        data = {name: value for name, value in vars(self).items() if name not in ("id", "stale")} | {
+            "at": self.at.isoformat(),
+            "operations": [operations.to_json(operation) for operation in self.operations],
+            "targets": [vars(target) for target in self.targets],
+        }
+        return json.dumps(data, ensure_ascii=False, indent=1).encode(errors="replace") + b"\n"
+
+
+def diff_of(targets: Iterable[Target]) -> str:
+    """The changed entries alone: a line of context could be one that the reader may not see."""
+    lines: list[str] = []
+    for (doc, section), group in groupby(targets, lambda target: (target.doc, target.section)):
+        lines.append(f"@@ {doc}, {section}" if section else f"@@ {doc}")
+        for target in group:
+            for sign, text in (("-", target.before), ("+", target.after)):
+                lines += [f"{sign} {line}" for line in text.split("\n")] if text else []
+    return "".join(line + "\n" for line in lines)
+
+
+def is_proposal(path: str) -> bool:
+    return path.startswith(FOLDER + "/") and path.endswith(".json") and path.count("/") == 1
+
+
+def read_proposal(path: str, data: bytes) -> Proposal:
+    try:
+        found = json.loads(data)
+        return Proposal(
+            id=Path(path).stem,
+            question=str(found["question"]),
+            reasons=tuple(map(str, found["reasons"])),
+            operations=tuple(map(operations.from_json, found["operations"])),
+            targets=tuple(Target(**target) for target in found["targets"]),
+            origin=str(found["origin"]),
+            at=parse_time(found["at"]),
+            author=str(found["author"]),
+            reason=str(found.get("reason", "")),
+            evidence=tuple(map(str, found.get("evidence", ()))),
+        )
+    except (ValueError, TypeError, KeyError, RecursionError, BrainError) as error:
+        line = error.lineno if isinstance(error, json.JSONDecodeError) else 1
+        raise BrainError(
+            "this proposal cannot be read", "restore the file from git, or delete it", path, line
+        ) from None
+
+
+def open_proposals(root: Path) -> Iterator[Proposal | Problem]:
+    for file in sorted(files.inside(root, FOLDER).glob("[!.]*.json")):
+        if not file.is_symlink() and (data := files.read(file)) is not None:
+            try:
+                yield read_proposal(f"{FOLDER}/{file.name}", data)
+            except BrainError as error:
+                yield error.as_problem()
