@@ -1,0 +1,43 @@
+"""Memory for AI agents, kept as sectioned markdown in git."""
+
+from brain.audit.log import EntryChange, Revision
+from brain.consolidation.run import Consolidated
+from brain.documents.model import Document, Entry
+from brain.documents.operations import Add, Create, Merge, Remove, Rename, Replace, SetField
+from brain.editing.edit import Change
+from brain.editing.observing import Observed
+from brain.errors import BrainError, Busy, Conflict, NotFound, Problem
+from brain.index.names import Listing
+from brain.loader.digest import Digest
+from brain.loader.items import Item
+from brain.store.observation import Observation
+from brain.store.proposals import Proposal
+from brain.workspace import Workspace
+
+__all__ = [
+    "Add",
+    "BrainError",
+    "Busy",
+    "Change",
+    "Conflict",
+    "Consolidated",
+    "Create",
+    "Digest",
+    "Document",
+    "Entry",
+    "EntryChange",
+    "Item",
+    "Listing",
+    "Merge",
+    "NotFound",
+    "Observation",
+    "Observed",
+    "Problem",
+    "Proposal",
+    "Remove",
+    "Rename",
+    "Replace",
+    "Revision",
+    "SetField",
+    "Workspace",
+]

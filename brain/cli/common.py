@@ -1,0 +1,127 @@
+"""What all commands share: finding the workspace, and printing."""
+
+import dataclasses
+import json
+import os
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from brain import BrainError, Change, Problem, Workspace, config
+from brain.documents import operations
+from brain.documents.text import DEFAULT_SENSITIVITIES, SENSITIVITIES, printable
+from brain.times import Clock, parse_time
+
+_Result = TypeVar("_Result")
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+UserOption = Annotated[str | None, typer.Option(help="Also recall what belongs to this user.")]
+SensitiveFlag = Annotated[bool, typer.Option("--sensitive", help="Include sensitive lines.")]
+AuthorOption = Annotated[str | None, typer.Option(help="Who is doing this, as Name or 'Name <email>'.")]
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options that come before the command."""
+
+    workspace: str | None = None
+    now: str | None = None
+
+    def clock(self, workspace: Workspace | None = None) -> Clock | None:
+        if self.now is None:
+            return None
+        now = parse_time(self.now, workspace.config.zone) if workspace else parse_time(self.now)
+        return lambda: now
+
+
+def open_workspace(ctx: typer.Context) -> Workspace:
+    options: Options = ctx.obj
+    path = options.workspace or next(
+        (p for p in (Path.cwd(), *Path.cwd().parents) if (p / config.FILE).is_file()), None
+    )
+    if path is None:
+        raise BrainError("there is no workspace here", "make one with `brain init PATH`, or name one with -w PATH")
+    workspace = Workspace.open(path)
+    if options.now:
+        workspace = Workspace.open(path, options.clock(workspace))
+    ctx.call_on_close(workspace.close)
+    return workspace
+
+
+def sensitivities(include_sensitive: bool) -> tuple[str, ...]:
+    return SENSITIVITIES if include_sensitive else DEFAULT_SENSITIVITIES
+
+
+def read_input(file: str) -> bytes:
+    """The bytes of a file, or of standard input for `-`."""
+    try:
+        return sys.stdin.buffer.read() if file == "-" else Path(file).expanduser().read_bytes()
+    except OSError as error:
+        raise BrainError(f"the file cannot be read: {error.strerror}", path=file) from None
+
+
+def as_data(value: object) -> object:
+    """A result as JSON values: its public fields and properties."""
+    if isinstance(value, operations.Operation):
+        return operations.to_json(value)
+    if dataclasses.is_dataclass(value):
+        properties = [name for name, member in vars(type(value)).items() if isinstance(member, property)]
+        names = (*(field.name for field in dataclasses.fields(value)), *properties)
+        return {name: as_data(getattr(value, name)) for name in names if not name.startswith("_")}
+    if isinstance(value, Mapping):
+        return {name: as_data(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_data(inner) for inner in value]
+    if isinstance(value, datetime | date):
+        return value.isoformat()
+    return str(value) if isinstance(value, Decimal | os.PathLike) else value
+
+
+def emit(result: _Result, as_json: bool, render: Callable[[_Result], object]) -> None:
+    if as_json:
+        typer.echo(json.dumps(as_data(result), ensure_ascii=False))
+    else:
+        render(result)
+
+
+def say(text: str, style: str = "", err: bool = False) -> None:
+    """Print text as text: neither rich's markup nor a terminal's control codes in it take effect."""
+    if style and (sys.stderr if err else sys.stdout).isatty():
+        from rich.console import Console
+        from rich.text import Text
+
+        Console(stderr=err, soft_wrap=True).print(Text(printable(text), style))
+    else:
+        typer.echo(printable(text), err=err)
+
+
+def warn(*warnings: str) -> None:
+    for warning in warnings:
+        say(f"warning: {warning}", "yellow", err=True)
+
+
+def report(fault: BrainError | Problem, err: bool = True) -> None:
+    say(f"error: {fault}" if isinstance(fault, BrainError) else str(fault), "red", err)
+    if fault.hint:
+        say(f"hint: {fault.hint}", "dim", err)
+
+
+def show_diff(diff: str, indent: str = "") -> None:
+    for line in diff.splitlines():
+        say(indent + line, {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], ""))
+
+
+def show_change(change: Change) -> None:
+    if change.status == "applied":
+        say(f"{change.summary} [{(change.commit or '')[:8]}]", "bold")
+    elif change.status == "proposed":
+        say(f"Waiting in review as {change.proposal}, because {' and '.join(change.reasons)}.", "yellow")
+    else:
+        say(f"Nothing changed: {'; '.join(change.reasons)}.")
+    show_diff(change.diff, "  ")
+    warn(*change.warnings)

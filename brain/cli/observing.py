@@ -1,0 +1,94 @@
+"""Commands for the journal."""
+
+from typing import Annotated, Any
+
+import typer
+
+from brain import Consolidated, Workspace
+from brain.cli.common import JsonFlag, as_data, emit, open_workspace, read_input, report, say, show_diff, warn
+from brain.documents.text import count
+from brain.importers.observations import read_observations
+
+_MAX_PROBLEMS_SHOWN = 50
+
+
+def observe(
+    ctx: typer.Context,
+    text: Annotated[str | None, typer.Argument(help="What was said or learnt.")] = None,
+    file: Annotated[str | None, typer.Option(help="JSON Lines, one observation each; - is standard input.")] = None,
+    source: Annotated[
+        str | None, typer.Option(help="human (the default for TEXT), record, agent or untrusted.")
+    ] = None,
+    kind: Annotated[str | None, typer.Option(help="message (the default), fact, record or event.")] = None,
+    about: Annotated[str | None, typer.Option(help="The document that a fact concerns.")] = None,
+    section: Annotated[str | None, typer.Option(help="The section that a fact belongs in.")] = None,
+    key: Annotated[str | None, typer.Option(help="A label whose newest value replaces the older.")] = None,
+    speaker: Annotated[str | None, typer.Option(help="Who said it.")] = None,
+    user: Annotated[str | None, typer.Option(help="Recall it for this user alone.")] = None,
+    session: Annotated[str | None, typer.Option(help="The conversation it is part of.")] = None,
+    at: Annotated[str | None, typer.Option(help="When it happened, in ISO 8601.")] = None,
+    id: Annotated[str | None, typer.Option(help="Your id for it; the same id twice is once.")] = None,
+    tags: Annotated[list[str] | None, typer.Option("--tag", help="A tag; may be repeated.")] = None,
+    sensitivity: Annotated[str | None, typer.Option(help="public, private (the default) or sensitive.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Put an observation, or a file of them, in the journal. With --file, the options fill in missing fields."""
+    fields = {name: value for name, value in locals().items() if value and name not in ("ctx", "file", "as_json")}
+    if (text is None) == (file is None) or (file and id):
+        raise typer.BadParameter("give either TEXT or --file, and --id only with TEXT")
+    workspace = open_workspace(ctx)
+    if file:
+        _observe_file(workspace, file, fields, as_json)
+    else:
+        observation = workspace.observe(**{"source": "human", **fields, "text": text})
+        emit(observation, as_json, lambda o: say(f"Observed {o.id}."))
+
+
+def _observe_file(workspace: Workspace, file: str, defaults: dict[str, Any], as_json: bool) -> None:
+    found = read_observations(read_input(file), file, defaults, workspace.config.zone)
+    result = workspace.observe_many(found.observations)
+    summary = f"Observed {result.added:,}" + (
+        f"; {result.repeated:,} were in the journal already" if result.repeated else ""
+    )
+    summary += f"; {count(len(found.problems), 'line')} could not be read." if found.problems else "."
+    emit({**vars(result), "problems": as_data(found.problems)}, as_json, lambda _: say(summary))
+    warn(
+        *(
+            f"{file}:{line}: an observation has no field {name!r}; it was left out"
+            for name, line in found.unused.items()
+        )
+    )
+    for problem in found.problems[:_MAX_PROBLEMS_SHOWN]:
+        report(problem)
+    if len(found.problems) > _MAX_PROBLEMS_SHOWN:
+        warn(f"{len(found.problems) - _MAX_PROBLEMS_SHOWN:,} more lines could not be read; --json lists them all")
+    if found.problems:
+        raise typer.Exit(1)
+
+
+def consolidate(
+    ctx: typer.Context,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the diff and change nothing.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Turn pending facts and records into lines."""
+    result = open_workspace(ctx).consolidate(dry_run)
+    emit(result, as_json, lambda r: show_consolidated(r, dry_run))
+    for problem in result.problems:
+        say(f"still pending: {problem}", "red", err=True)
+    if result.problems:
+        raise typer.Exit(1)
+
+
+def show_consolidated(result: Consolidated, dry_run: bool = False) -> None:
+    show_diff(result.diff)
+    outcomes = {
+        "written": result.applied,
+        "known already": result.unchanged,
+        "dropped, as a person removed them": result.dropped,
+        "for review": len(result.proposals),
+    }
+    details = ", ".join(f"{number:,} {outcome}" for outcome, number in outcomes.items() if number) or "no new facts"
+    done = f"{'Would consolidate' if dry_run else 'Consolidated'} {count(result.consumed, 'observation')}: {details}."
+    say(done if result.consumed else "Nothing to consolidate.", "bold")
+    warn(*result.warnings)

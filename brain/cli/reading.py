@@ -1,0 +1,94 @@
+"""Commands that read the memory."""
+
+from typing import Annotated
+
+import typer
+
+from brain import Digest, Document, Item, Listing
+from brain.cli.common import JsonFlag, SensitiveFlag, UserOption, emit, open_workspace, report, say, sensitivities, warn
+from brain.documents.text import one_line
+
+
+def show(
+    ctx: typer.Context,
+    doc: Annotated[str, typer.Argument(help="An id, name, alias or ref.")],
+    ids: Annotated[bool, typer.Option("--ids", help="List the entries with their ids and origins.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print a document."""
+    document = open_workspace(ctx).read(doc)
+    emit(document, as_json, _show_entries if ids else lambda d: say(d.text.rstrip("\r\n")))
+    for problem in document.problems:
+        report(problem)
+    if not document._whole:
+        raise typer.Exit(1)
+
+
+def _show_entries(document: Document) -> None:
+    section = None
+    for entry in document.entries:
+        if entry.section != section:
+            say(section := entry.section, "bold")
+        say(f"  {entry.id}  {entry.origin:<8}  {one_line(entry.text)}")
+
+
+def list_documents(
+    ctx: typer.Context,
+    type: Annotated[str | None, typer.Option(help="Only documents of this type.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the documents."""
+    listings = open_workspace(ctx).documents(type)
+    emit(listings, as_json, _show_listings)
+    for problem in (problem for listing in listings for problem in listing.problems):
+        report(problem)
+
+
+def _show_listings(listings: list[Listing]) -> None:
+    width = max((len(listing.id) for listing in listings), default=0)
+    for listing in listings:
+        say(f"{listing.id:<{width}}  {listing.type or '':<10} {listing.entries:>4}  {listing.name}")
+
+
+def digest(
+    ctx: typer.Context,
+    query: Annotated[str, typer.Argument(help="What the agent was asked. Leave it out for a briefing.")] = "",
+    about: Annotated[list[str] | None, typer.Option(help="A document in play; may be repeated.")] = None,
+    budget: Annotated[int | None, typer.Option(min=0, help="Tokens, instead of digest.budget.")] = None,
+    max_chars: Annotated[int | None, typer.Option(min=0, help="A limit in characters as well.")] = None,
+    user: UserOption = None,
+    sensitive: SensitiveFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print the lines that matter to a query, under a budget."""
+    result = open_workspace(ctx).digest(query, about or (), user, budget, max_chars, sensitivities(sensitive))
+    emit(result, as_json, _show_digest)
+
+
+def _show_digest(result: Digest) -> None:
+    if result.text:
+        say(result.text)
+    else:
+        say("Nothing fits this budget." if result.omitted else "Nothing in memory bears on that.", err=True)
+    warn(*result.warnings, *(["pinned lines did not fit the budget"] if result.overflow else []))
+
+
+def search(
+    ctx: typer.Context,
+    query: str,
+    k: Annotated[int, typer.Option("-k", "--limit", min=1, help="How many hits.")] = 10,
+    user: UserOption = None,
+    sensitive: SensitiveFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find entries and observations, best first."""
+    emit(open_workspace(ctx).search(query, k, user, sensitivities(sensitive)), as_json, _show_hits)
+
+
+def _show_hits(hits: list[Item]) -> None:
+    for hit in hits:
+        said = " ".join(filter(None, (f"{hit.at:%Y-%m-%d}" if hit.at else "", hit.speaker)))
+        say(f"{f'{hit.doc}.md:{hit.line}' if hit.doc else said}  [{hit.id} {hit.origin}]", "dim")
+        say(f"  {one_line(hit.text)}")
+    if not hits:
+        say("No match.", err=True)

@@ -1,0 +1,1 @@
+"""Turning observations into lines of documents."""

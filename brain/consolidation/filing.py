@@ -1,0 +1,54 @@
+"""Which document a fact belongs in."""
+
+from dataclasses import dataclass
+
+from brain.documents.names import WORKSPACE, new_id, user_document
+from brain.documents.operations import Create
+from brain.documents.text import name_key, slug
+from brain.editing.documents import find_document
+from brain.editing.plan import Open, Plan
+from brain.store.observation import Observation
+
+_UNTYPED_FOLDER = "notes"
+
+
+@dataclass(frozen=True)
+class Home:
+    """An open document, or the one to create."""
+
+    document: Open | Create
+    is_guess: bool = False
+
+
+def home_of(plan: Plan, observation: Observation) -> Home:
+    """A name that matches no document gets a new one: a near name is never taken for it."""
+    about = observation.about or WORKSPACE
+    found = find_document(plan, about)
+    owner = found.draft.document.user if found else None
+    if observation.user and observation.user != owner:
+        return _users_own(plan, observation.user, found, about)
+    if found:
+        return Home(found)
+    doc = _id_for(plan, about)
+    if found := find_document(plan, doc) if "/" in about else None:
+        return Home(found)
+    return Home(Create(doc, name=None if "/" in about else about), is_guess=about != WORKSPACE)
+
+
+def _users_own(plan: Plan, user: str, subject: Open | None, about: str) -> Home:
+    """What one user said is recalled for that user alone, so it cannot go into a shared document."""
+    subject_id = subject.doc if subject else _id_for(plan, about)
+    doc = user_document(user, subject_id)
+    if found := find_document(plan, doc):
+        return Home(found)
+    name = user if subject_id == WORKSPACE else f"{user} on {subject.draft.document.name if subject else about}"
+    is_sensitive = subject is not None and subject.draft.document.sensitivity == "sensitive"
+    return Home(Create(doc, name=name, user=user, sensitivity="sensitive" if is_sensitive else None))
+
+
+def _id_for(plan: Plan, about: str) -> str:
+    if "/" in about or about == WORKSPACE:
+        return new_id(about)
+    first_word = name_key(about).partition(" ")[0]
+    folder = next((t.folder for t in plan.snapshot.config.types if name_key(t.name) == first_word), _UNTYPED_FOLDER)
+    return f"{folder}/{slug(about)}"

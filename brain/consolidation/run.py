@@ -1,0 +1,161 @@
+"""One consolidation: every pending fact through the gate, and one commit with the ids it consumed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from brain.consolidation.filing import home_of
+from brain.documents.compare import text_diff
+from brain.documents.encoding import decode
+from brain.documents.names import id_of
+from brain.documents.operations import Add, Create, Operation
+from brain.documents.text import count, with_tag
+from brain.editing import documents, entries, review
+from brain.editing.edit import commit_plan
+from brain.editing.gate import Gate
+from brain.editing.grounds import Grounds
+from brain.editing.hand import uncommitted_removals
+from brain.editing.plan import Built, Effect, Plan
+from brain.editing.queue import Queue
+from brain.editing.writer import Turn
+from brain.errors import BrainError
+from brain.index.snapshot import Removal, Snapshot
+from brain.progress import batches
+from brain.store.commits import Message
+from brain.store.git import Identity
+from brain.store.observation import Observation
+
+AUTHOR = Identity("consolidation", "consolidation@brain.invalid")
+_MAX_SUGGESTIONS = 20
+
+
+@dataclass(frozen=True)
+class Consolidated:
+    """What a run did, or would do. The observations behind `problems` stay pending."""
+
+    consumed: int
+    applied: int
+    unchanged: int
+    dropped: int
+    proposals: tuple[str, ...]
+    problems: tuple[str, ...]
+    warnings: tuple[str, ...]
+    diff: str
+    commit: str | None = None
+
+
+def preview(snapshot: Snapshot) -> Consolidated:
+    run, built = _planned(snapshot, uncommitted_removals(snapshot))
+    return run.report(built)
+
+
+def consolidate(turn: Turn) -> Consolidated:
+    run, built = _planned(turn.snapshot, ())
+    report, queued = run.report(built), run.queue.rewrites()
+    if not run.consumed and not queued:
+        return replace(report, warnings=(*turn.warnings, *report.warnings))
+    subject = f"Consolidate {count(len(run.consumed), 'observation')}" if run.consumed else "Close stale proposals"
+    message = Message(subject, source="agent", action="consolidate", consumed=tuple(run.consumed))
+    change = commit_plan(turn, run.plan, built, message, AUTHOR, journal=True, also=queued)
+    return replace(report, commit=change.commit, warnings=(*change.warnings, *report.warnings))
+
+
+def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal]) -> tuple["_Run", Built]:
+    """A document that cannot take its lines holds up its own facts and no others."""
+    pending = list(snapshot.pending())
+    blocked: dict[str, BrainError] = {}
+    while True:
+        run = _Run(snapshot, uncommitted, blocked)
+        for batch in batches(pending, 200, "consolidating"):
+            for observation in batch:
+                run.take(observation)
+        try:
+            return run, run.plan.build()
+        except BrainError as error:
+            if not error.path or id_of(error.path) in blocked:
+                raise
+            blocked[id_of(error.path)] = error
+
+
+class _Run:
+    def __init__(self, snapshot: Snapshot, uncommitted: Sequence[Removal], blocked: dict[str, BrainError]) -> None:
+        self.plan = Plan(snapshot)
+        self.queue = Queue(snapshot)
+        self.consumed: list[str] = []
+        self._gate = Gate(snapshot, uncommitted)
+        self._blocked = blocked
+        self._outcomes: Counter[str] = Counter()
+        self._problems: list[str] = []
+        self._warnings: list[str] = []
+        self._guesses = 0
+        for proposal in review.listed(snapshot):
+            if proposal.stale:
+                self.queue.close(proposal.id)
+
+    def take(self, observation: Observation) -> None:
+        try:
+            if observation.is_claim:
+                self._outcomes[self._file(observation)] += 1
+        except entries.Superseded:
+            self._outcomes["unchanged"] += 1
+        except BrainError as error:
+            self._problems.append(f"observation {observation.id}: {error}" + (f" ({error.hint})" if error.hint else ""))
+            return
+        self.consumed.append(observation.id)
+
+    def _file(self, observation: Observation) -> str:
+        plan, grounds = self.plan, Grounds(observation.origin, observation.at, (observation,))
+        home = home_of(plan, observation)
+        operations: list[Operation] = []
+        effects: list[Effect] = []
+        if isinstance(home.document, Create):
+            operations.append(home.document)
+            effects += documents.create(plan, home.document, grounds)
+        open = effects[0].open if effects else documents.open_document(plan, home.document.id or "")
+        if open.doc in self._blocked:
+            raise self._blocked[open.doc]
+        text = _tagged(observation)
+        effects += entries.add(plan, open, observation.section, text, observation.key, grounds)
+        verdict = self._gate.judge(effects, grounds)
+        if verdict.replay:
+            return "dropped"
+        if verdict.reasons:
+            section = observation.section or plan.snapshot.config.notes_section(open.doc, open.draft.document.type)
+            operations.append(Add(open.doc, section, text, observation.key))
+            self.queue.offer(operations, effects, verdict.reasons, grounds, AUTHOR.name, "")
+            return "proposed"
+        plan.apply(effects)
+        if home.is_guess:
+            self._suggest(open.doc, observation.about or "")
+        return "applied" if any(effect.action != "confirm" for effect in effects) else "unchanged"
+
+    def _suggest(self, doc: str, about: str) -> None:
+        self._guesses += 1
+        near = self.plan.snapshot.names.near(about, cutoff=0.8) if self._guesses <= _MAX_SUGGESTIONS else []
+        if near:
+            self._warnings.append(f"{about!r} is now the new document {doc}; if it meant {near[0]}, merge the two")
+
+    def report(self, built: Built) -> Consolidated:
+        diffs = []
+        for path, rewrite in sorted(built.rewrites.items()):
+            before, after = (
+                None if data is None else decode(data, path)[0] for data in (rewrite.before, rewrite.after)
+            )
+            diffs.append(text_diff(path, before, after))
+        return Consolidated(
+            consumed=len(self.consumed),
+            applied=self._outcomes["applied"],
+            unchanged=self._outcomes["unchanged"],
+            dropped=self._outcomes["dropped"],
+            proposals=tuple(proposal.id for proposal in self.queue.added()),
+            problems=tuple(self._problems),
+            warnings=tuple(self._warnings),
+            diff="".join(diffs),
+        )
+
+
+def _tagged(observation: Observation) -> str:
+    text = observation.text
+    for tag in ("pinned", "public"):
+        text = with_tag(text, tag) if tag in (*observation.tags, observation.sensitivity) else text
+    return text

@@ -1,0 +1,196 @@
+"""What creating, renaming and merging a document, or setting a header field, would do."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from brain.documents import text as texts
+from brain.documents.draft import Draft, Slot
+from brain.documents.header import field_name, write_field
+from brain.documents.model import Entry, field_entry
+from brain.documents.names import WORKSPACE, collision_key, new_id, path_of
+from brain.documents.operations import Create
+from brain.documents.parse import parse
+from brain.editing.grounds import Grounds
+from brain.editing.plan import Effect, Open, Plan, claim_for
+from brain.errors import BrainError
+from brain.store import files
+from brain.store.commits import Claim
+
+_MAX_VALUE_CHARS = 1000
+
+
+def find_document(plan: Plan, name: str) -> Open | None:
+    """The document that `name` means, among those on disk and those that the plan has made."""
+    made = [
+        o
+        for key in ("id:" + collision_key(name), texts.name_key(name))
+        for o in plan.new_names.get(key, ())
+        if key in o.names()
+    ]
+    if made and (made[0].id == name or len(set(made)) == 1):
+        return made[0]
+    listing = plan.snapshot.names.find(name)
+    open = plan.open(listing.id) if listing else None
+    return open if open and open.id else None
+
+
+def open_document(plan: Plan, name: str) -> Open:
+    if open := find_document(plan, name):
+        return open
+    if name == WORKSPACE:
+        raise BrainError("the workspace has no document of its own", "create it with `brain new workspace`")
+    raise BrainError(f"{plan.snapshot.names.resolve(name).id} was merged away earlier in this edit")
+
+
+def create(plan: Plan, operation: Create, grounds: Grounds) -> Iterator[Effect]:
+    doc = new_id(operation.id)
+    config, names = plan.snapshot.config, plan.snapshot.names
+    kind = config.type_of(doc, operation.type)
+    name = texts.one_line(operation.name or "") or doc.rpartition("/")[2]
+    existing = names.find(doc) if (plan.snapshot.index.root / path_of(doc)).is_file() else None
+    if existing and existing.id == doc and (not operation.name or existing.name == name):
+        return
+    _refuse_collision(plan, doc)
+    given = {
+        "type": operation.type or (kind.name if kind else None),
+        "name": name,
+        "aliases": operation.aliases,
+        "parent": operation.parent,
+        "ref": operation.ref,
+        "user": operation.user,
+        "sensitivity": operation.sensitivity,
+    }
+    fields = [(field, values) for field, value in given.items() if (values := _values(plan, field, value, None))]
+    lines = ["---", *(write_field(field, values) for field, values in fields), "---", f"# {name.replace('#', '')}"]
+    lines += [line for section in (kind.sections if kind else ()) for line in ("", f"## {section}")]
+    open = Open(Draft(parse(doc, "\n".join([*lines, ""]).encode())), None, doc)
+    entry = replace(field_entry(doc, "name", (name,)), sensitivity=open.draft.document.sensitivity)
+    open.field_claims = dict.fromkeys((field for field, _ in fields), claim_for(entry, grounds))
+    yield Effect("create", open, None, entry)
+
+
+def _refuse_collision(plan: Plan, doc: str) -> None:
+    """Two files, or two folders, whose names differ only in case would be one on macOS and Windows."""
+    folder = plan.snapshot.index.root
+    files.inside(folder, path_of(doc))
+    key, db = collision_key(doc), plan.snapshot.db
+    taken = db.value("SELECT id FROM documents WHERE folded = ?", key)
+    if (
+        taken
+        or any(o.id and collision_key(o.id) == key for o in plan.new_names.get("id:" + key, ()))
+        or (folder / path_of(doc)).exists()
+    ):
+        raise BrainError(
+            f"the id {doc!r} is taken, in this or another case", "add to that document, or choose another id"
+        )
+    for part in doc.split("/")[:-1]:
+        if not (folder / part).is_dir():
+            siblings = os.listdir(folder) if folder.is_dir() else ()
+            if twin := next((name for name in siblings if collision_key(name) == collision_key(part)), None):
+                raise BrainError(
+                    f"the folder {part!r} would collide with {twin!r}", "spell it the same, or choose another"
+                )
+        folder /= part
+        if (folder / ".git").exists():
+            raise BrainError(f"{part} is another git repository", "choose another folder")
+
+
+def _values(plan: Plan, name: str, value: str | Sequence[str] | None, open: Open | None) -> tuple[str, ...]:
+    values = tuple(filter(None, map(texts.one_line, [value] if isinstance(value, str) else value or ())))
+    if sum(map(len, values)) > _MAX_VALUE_CHARS * (10 if name == "aliases" else 1):
+        raise BrainError(f"the value of {name!r} is too long for a header", "put long text in an entry")
+    if name == "sensitivity" and values and values[0] not in texts.SENSITIVITIES:
+        raise BrainError(f"{values[0]!r} is not a sensitivity", f"use one of {', '.join(texts.SENSITIVITIES)}")
+    if name == "user" and not plan.snapshot.access.every_user and values not in ((), (plan.snapshot.access.user,)):
+        raise BrainError("this view cannot write for another user")
+    if name == "parent" and values:
+        parent = open_document(plan, values[0])
+        listing = plan.snapshot.names.get(parent.doc)
+        above = [d.id for d in plan.snapshot.names.chain(listing)[0]] if listing else [parent.doc]
+        if open and open.doc in above:
+            raise BrainError(f"{parent.id} is inside {open.doc}, so it cannot be its parent")
+        return (parent.id or parent.doc,)
+    return values
+
+
+def set_field(
+    plan: Plan, open: Open, name: str, value: str | Sequence[str] | None, grounds: Grounds
+) -> Iterator[Effect]:
+    name = field_name(name)
+    document = open.draft.document
+    if faults := [p for p in document._header.problems if "sensitivity" not in p.message]:
+        raise BrainError(
+            f"I can't change a broken header: {faults[0].message}", faults[0].hint, faults[0].path, faults[0].line
+        )
+    old, new = open.draft.values(name), _values(plan, name, value, open)
+    if old != new:
+        before, after = (
+            replace(field_entry(open.doc, name, v), sensitivity=document.sensitivity) if v else None for v in (old, new)
+        )
+        held = open.field_claims.get(name, plan.snapshot.claim(before) if before else None)
+        claim = claim_for(after, grounds, replaces=before) if after else None
+        yield Effect("set", open, before, after, held=held, claim=claim, key=name, fields=((name, new),))
+
+
+def rename(plan: Plan, open: Open, to: str, name: str | None, grounds: Grounds) -> Iterator[Effect]:
+    old = open.id or open.doc
+    if "/" not in to:
+        name, to = name or to, "/".join([*old.split("/")[:-1], texts.slug(to)])
+    to = new_id(to)
+    if old == WORKSPACE:
+        raise BrainError("the workspace's own document keeps its id", "set its `name` field instead")
+    former = [
+        *open.draft.values("aliases"),
+        *([open.draft.document.name] if name else []),
+        *([old] if to != old else []),
+    ]
+    if to != old:
+        _refuse_collision(plan, to)
+        yield Effect("rename", open, to=to, rivals=tuple(_all_entries(plan, open)))
+    if name:
+        yield from set_field(plan, open, "name", name, grounds)
+    yield from set_field(plan, open, "aliases", _distinct(former, name or open.draft.document.name), grounds)
+
+
+def merge(plan: Plan, open: Open, into: Open, grounds: Grounds) -> Iterator[Effect]:
+    """Effects that are to be applied one by one, since an entry may need the section that an earlier one made."""
+    old, new = open.draft.document, into.draft.document
+    if open is into or old.id == WORKSPACE:
+        raise BrainError(f"{old.id} cannot be merged into {new.id}")
+    if old.user != new.user:
+        raise BrainError(f"{old.id} and {new.id} belong to different users", "give them the same `user` first")
+    yield Effect("merge", open, to=into.id, rivals=tuple(_all_entries(plan, open)))
+    for slot in open.draft.slots:
+        if entry := slot.after:
+            section = into.draft.section("" if len(entry._headings) == 1 and slot.section.level == 1 else entry.section)
+            text = entry.text
+            for tag, applies in (("sensitive", entry.sensitivity == "sensitive"), ("pinned", entry.pinned)):
+                text = texts.with_tag(text, tag) if applies else text
+            if not any(
+                twin.section == section and twin.after and twin.after.text == text for twin in into.draft.saying(text)
+            ):
+                moved, held = into.draft.entry(section, text), plan.claim(slot)
+                claim = held and replace(held, print=texts.text_print(text))
+                yield Effect("move", into, None, moved, Slot(section, None, None), claim=claim)
+    names = [
+        *into.draft.values("aliases"),
+        old.name,
+        *old.aliases,
+        old.id,
+        *filter(None, [old.ref if new.ref else None]),
+    ]
+    yield from set_field(plan, into, "aliases", _distinct(names, new.name), grounds)
+    for name, field in old._header.fields.items():
+        is_own = name in ("name", "title", "sensitivity", "aliases") or (name == "parent" and new.id == WORKSPACE)
+        if not is_own and not into.draft.values(name):
+            yield from set_field(plan, into, name, field.values, grounds)
+
+
+def _all_entries(plan: Plan, open: Open) -> Iterator[tuple[Entry, Claim | None]]:
+    return ((slot.after, plan.claim(slot)) for slot in open.draft.slots if slot.after)
+
+
+def _distinct(names: list[str], besides: str) -> list[str]:
+    keyed = {texts.name_key(name): name for name in reversed(names)}
+    return [name for key, name in reversed(keyed.items()) if key != texts.name_key(besides)]

@@ -1,0 +1,139 @@
+"""One edit, from its operations to a commit or a proposal."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from brain.documents import operations as ops
+from brain.documents.model import Document
+from brain.documents.operations import Operation
+from brain.editing import describe
+from brain.editing.gate import Gate
+from brain.editing.grounds import Grounds, find_grounds
+from brain.editing.plan import Built, Plan
+from brain.editing.queue import Queue
+from brain.editing.resolve import apply_all
+from brain.editing.writer import AGENT, Turn
+from brain.errors import BrainError
+from brain.loader.tokens import estimate_tokens
+from brain.store.commits import MAX_REASON_CHARS, Message
+from brain.store.git import Identity
+from brain.store.observation import Observation
+from brain.store.proposals import diff_of
+from brain.store.transaction import Rewrite
+
+MAX_OPERATIONS = 100_000
+
+
+@dataclass(frozen=True)
+class Change:
+    """What became of an edit. `reasons` says why it was not applied; `proposal` is the id to approve."""
+
+    status: Literal["applied", "proposed", "unchanged"]
+    commit: str | None = None
+    proposal: str | None = None
+    question: str | None = None
+    reasons: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    summary: str = ""
+    diff: str = ""
+
+
+def checked(operations: Operation | Iterable[Operation], reason: str) -> list[Operation]:
+    if not isinstance(reason, str) or len(reason) > MAX_REASON_CHARS:
+        raise BrainError(f"the reason must be text of at most {MAX_REASON_CHARS:,} characters")
+    listed = list(operations) if isinstance(operations, Iterable) else [operations]
+    if len(listed) > MAX_OPERATIONS:
+        raise BrainError(f"an edit may hold {MAX_OPERATIONS:,} operations", "split it up")
+    return [ops.check(operation) for operation in listed]
+
+
+def identity(turn: Turn, author: str | None, source: str) -> Identity:
+    return Identity.of(author) if author else turn.snapshot.index.git.person() if source == "human" else AGENT
+
+
+def edit(
+    turn: Turn,
+    operations: Sequence[Operation],
+    source: str,
+    evidence: Iterable[str | Observation],
+    author: str | None,
+    reason: str,
+) -> Change:
+    snapshot = turn.snapshot
+    grounds = find_grounds(snapshot, source, evidence)
+    plan = Plan(snapshot)
+    notes = apply_all(plan, operations, grounds)
+    if all(effect.action == "confirm" for effect in plan.effects):
+        return Change(
+            "unchanged", reasons=tuple(notes or ["the memory says that already"]), warnings=tuple(turn.warnings)
+        )
+    verdict = Gate(snapshot).judge(plan.effects, grounds)
+    if verdict.replay:
+        return Change("unchanged", reasons=verdict.reasons, warnings=tuple(turn.warnings))
+    built = plan.build()
+    message = Message("", reason, source, "edit")
+    if verdict.reasons:
+        return _propose(turn, operations, plan, verdict.reasons, grounds, message, identity(turn, author, source))
+    turn.warnings += notes
+    return commit_plan(turn, plan, built, message, identity(turn, author, source), journal=bool(grounds.evidence))
+
+
+def commit_plan(
+    turn: Turn,
+    plan: Plan,
+    built: Built,
+    message: Message,
+    author: Identity,
+    journal: bool,
+    also: dict[str, Rewrite] | None = None,
+) -> Change:
+    """`message` may bring the start of a subject; the rest is made from the plan."""
+    summary = describe.subject(plan.effects)
+    subject = (
+        f"{message.subject}: {summary[:1].lower()}{summary[1:]}"
+        if message.subject and summary
+        else message.subject or summary
+    )
+    message = replace(message, subject=subject, wrote=built.wrote, dropped=built.dropped, moved=built.moved)
+    commit = turn.commit(built.rewrites | (also or {}), message, author, journal)
+    budget = turn.snapshot.config.budget
+    sizes = [warning for document in built.documents.values() for warning in _size_warnings(document, budget)]
+    shown = describe.visible(describe.targets(plan.effects), turn.snapshot.access)
+    return Change("applied", commit, warnings=(*turn.warnings, *sizes), summary=subject, diff=diff_of(shown))
+
+
+def _size_warnings(document: Document, budget: int) -> list[str]:
+    if len(document.text) > budget and (tokens := estimate_tokens(document.text)) > budget:
+        return [f"{document.id} takes about {tokens:,} tokens; a digest of {budget:,} holds only its best lines"]
+    return []
+
+
+def _propose(
+    turn: Turn,
+    operations: Sequence[Operation],
+    plan: Plan,
+    reasons: tuple[str, ...],
+    grounds: Grounds,
+    message: Message,
+    author: Identity,
+) -> Change:
+    queue, access = Queue(turn.snapshot), turn.snapshot.access
+    proposal = queue.offer(operations, plan.effects, reasons, grounds, author.name, message.reason)
+    if proposal is None:
+        return Change(
+            "unchanged",
+            reasons=(*reasons, "a better founded proposal for it is pending"),
+            warnings=tuple(turn.warnings),
+        )
+    summary = describe.subject(plan.effects)
+    if rewrites := queue.rewrites():
+        subject = f"Propose to {summary[:1].lower()}{summary[1:]}"
+        turn.commit(
+            rewrites,
+            replace(message, subject=subject, action="propose", target=proposal.id),
+            author,
+            bool(grounds.evidence),
+        )
+    question, diff = describe.question(proposal.targets, access), diff_of(describe.visible(proposal.targets, access))
+    return Change("proposed", None, proposal.id, question, reasons, tuple(turn.warnings), summary, diff)

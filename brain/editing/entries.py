@@ -1,0 +1,167 @@
+"""What adding, replacing and removing an entry would do."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from brain.documents import text as texts
+from brain.documents.draft import Slot
+from brain.documents.markup import entry_text, refuse_placeholder
+from brain.documents.model import Entry, Section
+from brain.editing.grounds import Grounds, trust
+from brain.editing.plan import Effect, Open, Plan, claim_for
+from brain.errors import BrainError, Conflict
+
+# Besides the first, an entry cites only its latest observations, or its trailer would grow without end.
+_MAX_EVIDENCE = 20
+
+
+class Superseded(Exception):
+    """The memory already holds a newer value."""
+
+
+def find_entry(plan: Plan, id: str) -> tuple[Open, Slot]:
+    """The place of an entry that is still as its id says."""
+    snapshot = plan.snapshot
+    for _ in range(2):
+        entry = snapshot.entry(id) if id.isascii() else None
+        if entry and snapshot.names.find(entry.doc):
+            open = plan.open(entry.doc)
+            slot = open.draft.slot(id)
+            if slot and slot.after and snapshot.access.allows(slot.after.sensitivity, open.draft.document.user):
+                return open, slot
+        if not snapshot.index.rescan():
+            break
+    raise Conflict(f"no entry has the id {id[:40]!r}: it was changed or removed", "read the document again")
+
+
+def remove(plan: Plan, open: Open, slot: Slot) -> Effect:
+    return Effect("remove", open, slot.after, None, slot, plan.claim(slot))
+
+
+def rewrite(plan: Plan, open: Open, slot: Slot, text: str, grounds: Grounds) -> Iterator[Effect]:
+    assert slot.after is not None
+    text = _checked(text, grounds)
+    if grounds.origin != "hand" and slot.after.sensitivity == "sensitive":
+        text = _as_closed(open, slot.section, text)
+    if texts.plain(text) != texts.plain(slot.after.text):
+        held = plan.claim(slot)
+        yield _replacing(
+            plan,
+            open,
+            slot,
+            text,
+            grounds,
+            held.key if held and held.key and texts.is_labelled(text, held.key) else None,
+        )
+
+
+def add(plan: Plan, open: Open, title: str | None, text: str, key: str | None, grounds: Grounds) -> Iterator[Effect]:
+    """Without a `title`, the text goes to the document's notes unless it stands anywhere in it already."""
+    draft, config = open.draft, plan.snapshot.config
+    section = draft.section(config.notes_section(open.doc, draft.document.type) if title is None else title)
+    text = _checked(text, grounds)
+    key = texts.one_line(key or "").rstrip(": ") or None
+    if key and not texts.is_labelled(text, key):
+        text = entry_text(f"{key}: {text}")
+    if grounds.is_sensitive:
+        text = _as_closed(open, section, text)
+    new = draft.entry(section, text)
+    rivals = _same_key(plan, open, section, key) if key else []
+    twins = [slot for slot in draft.saying(text) if title is None or slot in rivals or _same_section(slot, section)]
+    displaced = [slot for slot in rivals if slot not in twins and slot.after and _span(slot.after) == _span(new)]
+    if not grounds.is_final and any(_outlasts(plan, slot, grounds) for slot in displaced):
+        raise Superseded(f"a newer value of {key!r} is already in {open.doc}")
+    if twins:
+        yield from _again(plan, open, twins[0], text, key, grounds)
+    elif displaced:
+        slot = displaced.pop()
+        yield _replacing(plan, open, slot, _inheriting(open, slot, text), grounds, key)
+    else:
+        others = tuple((slot.after, plan.claim(slot)) for slot in rivals if slot.after and _overlap(slot.after, new))
+        if any(entry.sensitivity == "sensitive" for entry, _ in others):
+            new = draft.entry(section, _as_closed(open, section, text))
+        claim = claim_for(new, grounds, key)
+        yield Effect("add", open, None, new, Slot(section, None, None), None, claim, key, others)
+    yield from (remove(plan, open, slot) for slot in displaced if plan.claim(slot) or not twins)
+
+
+def _checked(text: str, grounds: Grounds) -> str:
+    text = entry_text(text)
+    if grounds.origin in ("inferred", "untrusted"):
+        refuse_placeholder(text)
+    try:
+        texts.date_span(text)
+    except ValueError:
+        raise BrainError("the entry has a date that does not exist", "write it like (until 2027-08-31)") from None
+    return text
+
+
+def _as_closed(open: Open, section: Section, text: str) -> str:
+    is_closed = open.draft.document.sensitivity == "sensitive" or "sensitive" in section.tags
+    return text if is_closed else texts.with_tag(text, "sensitive")
+
+
+def _inheriting(open: Open, slot: Slot, text: str) -> str:
+    """A key's new value is as secret, and as pinned, as the old one."""
+    assert slot.after is not None
+    for tag in sorted(texts.tags(slot.after.text) & {"sensitive", "pinned"}):
+        text = texts.with_tag(text, tag)
+    return text.replace(": ", " | ", 1) if slot.after._form == "row" else text
+
+
+def _replacing(plan: Plan, open: Open, slot: Slot, text: str, grounds: Grounds, key: str | None) -> Effect:
+    new = open.draft.entry(slot.section, text, slot.after)
+    return Effect(
+        "replace", open, slot.after, new, slot, plan.claim(slot), claim_for(new, grounds, key, slot.before), key
+    )
+
+
+def _again(plan: Plan, open: Open, slot: Slot, text: str, key: str | None, grounds: Grounds) -> Iterator[Effect]:
+    """The entry is there already. It may still gain a tag, a later date or a better origin."""
+    entry, held = slot.after, plan.claim(slot)
+    assert entry is not None
+    tagged = entry.text
+    for tag in sorted(texts.tags(text) - texts.tags(entry.text) - slot.section.tags):
+        tagged = texts.with_tag(tagged, tag)
+    if tagged != entry.text:
+        yield _replacing(plan, open, slot, tagged, grounds, key)
+        return
+    claim = claim_for(entry, grounds, key or (held.key if held else None))
+    if held and claim and set(claim.evidence) - set(held.evidence) and trust(claim.origin) >= trust(held.origin):
+        evidence = tuple(dict.fromkeys((*held.evidence[:1], *(held.evidence + claim.evidence)[-_MAX_EVIDENCE:])))
+        claim = replace(claim, at=max(claim.at, held.at), evidence=evidence, replaces=held.replaces)
+        yield Effect("confirm", open, entry, entry, slot, held, claim, key)
+
+
+def _same_section(slot: Slot, section: Section) -> bool:
+    return slot.section.headings == section.headings
+
+
+def _same_key(plan: Plan, open: Open, section: Section, key: str) -> list[Slot]:
+    """The entries labelled `key` in the section; failing that, wherever a person may have moved them."""
+    config = plan.snapshot.config
+    labelled = open.draft.labelled(key)
+    here = [slot for slot in labelled if _same_section(slot, section)]
+    return here or [
+        slot
+        for slot in labelled
+        if config.kind(slot.section.headings) == config.kind(section.headings)
+        # Subsections such as `### Office` and `### Home` each have a `Phone:` of their own.
+        and not (slot.section.level > 2 and section.level > 2)
+    ]
+
+
+def _outlasts(plan: Plan, slot: Slot, grounds: Grounds) -> bool:
+    """Newer is by the time of the evidence, not its arrival; and a guess never outlasts a statement."""
+    held = plan.claim(slot)
+    return held is not None and held.at > grounds.at and trust(held.origin) >= trust(grounds.origin)
+
+
+def _span(entry: Entry) -> tuple[object, object]:
+    return entry.valid_from, entry.valid_until
+
+
+def _overlap(one: Entry, other: Entry) -> bool:
+    return not any(
+        a.valid_until and b.valid_from and a.valid_until < b.valid_from for a, b in ((one, other), (other, one))
+    )

@@ -1,0 +1,117 @@
+"""The gate: whether a machine's edit applies at once, waits for a person, or is dropped."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from brain.documents.compare import is_rewording
+from brain.documents.model import Entry
+from brain.documents.terms import says_again
+from brain.documents.text import SENSITIVITIES, gist, is_labelled
+from brain.editing.grounds import Grounds
+from brain.editing.plan import Effect
+from brain.index.snapshot import Removal, Snapshot
+from brain.store.commits import Claim
+
+MAX_REMOVED_SHARE = 0.25
+MAX_REMOVED_ENTRIES = 3
+# Git keeps times to the second.
+_TICK = timedelta(seconds=1)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """With `reasons`, the edit is a proposal; or, if it is a `replay`, dropped."""
+
+    reasons: tuple[str, ...] = ()
+    replay: bool = False
+
+
+class Gate:
+    def __init__(self, snapshot: Snapshot, uncommitted: Sequence[Removal] = ()) -> None:
+        self._snapshot = snapshot
+        self._uncommitted = uncommitted
+        self._removals: dict[str, list[Removal]] = {}
+
+    def judge(self, effects: Sequence[Effect], grounds: Grounds) -> Verdict:
+        effects = [effect for effect in effects if effect.action != "confirm"]
+        if grounds.is_final or not effects:
+            return Verdict()
+        reasons = []
+        for effect in effects:
+            removals = list(self._brought_back(effect, grounds))
+            if any(_is_replay(grounds, removal) for removal in removals):
+                return Verdict(("a person removed this after its evidence was given",), replay=True)
+            if removals:
+                reasons.append("it brings back what a person removed or rejected")
+            reasons += _overrides(effect, grounds)
+        if grounds.origin == "untrusted":
+            reasons.append("it rests on untrusted text")
+        reasons += _removes_too_much(effects)
+        return Verdict(tuple(dict.fromkeys(reasons)))
+
+    def _brought_back(self, effect: Effect, grounds: Grounds) -> Iterator[Removal]:
+        new, doc = effect.after, effect.open.doc
+        if new is None or effect.action == "move":
+            return
+        if doc not in self._removals:
+            self._removals[doc] = self._snapshot.removals(doc) + [r for r in self._uncommitted if r.doc == doc]
+        for removal in self._removals[doc]:
+            if effect.action == "create" or gist(removal.text) == gist(new.text):
+                yield removal
+            elif effect.action != "set":
+                is_old_value = effect.key and is_labelled(removal.text, effect.key) and _is_replay(grounds, removal)
+                if is_old_value or _is_reworded(removal, effect.before, new):
+                    yield removal
+
+
+def _is_reworded(removal: Removal, before: Entry | None, new: Entry) -> bool:
+    """A machine may go on editing its own line, however much that resembles a removed one."""
+    return says_again(removal.text, new.text) and not (before and says_again(removal.text, before.text))
+
+
+def _is_replay(grounds: Grounds, removal: Removal) -> bool:
+    """Whether all the evidence was behind the removed entry, or arrived late from before the removal."""
+    return bool(grounds.evidence) and all(
+        o.id in removal.evidence or o.at < min(removal.at + _TICK, o.received - _TICK) for o in grounds.evidence
+    )
+
+
+def _overrides(effect: Effect, grounds: Grounds) -> Iterator[str]:
+    touched: list[tuple[Entry, Claim | None]] = [*effect.rivals]
+    if effect.before:
+        touched.append((effect.before, effect.held))
+    for entry, claim in touched:
+        what = "header field" if entry._form == "field" else "line"
+        if claim is None:
+            yield f"it changes a {what} that a person wrote"
+        elif entry.pinned:
+            yield "it changes a pinned line"
+        elif grounds.origin == "inferred" and claim.origin != "inferred":
+            yield f"an inference would override a {claim.origin} {what}"
+    if effect.action in ("rename", "merge") and effect.open.data is not None and not effect.open.draft.values("name"):
+        yield "it moves a file that a person made"
+    if effect.action == "set" and _exposes(effect):
+        yield "it changes who may see the document"
+
+
+def _exposes(effect: Effect) -> bool:
+    name, values = effect.fields[0]
+    if name == "sensitivity":
+        before = effect.open.draft.document.sensitivity
+        return SENSITIVITIES.index(values[0] if values else "private") < SENSITIVITIES.index(before)
+    return name == "user" and effect.open.data is not None
+
+
+def _removes_too_much(effects: Sequence[Effect]) -> Iterator[str]:
+    """An entry replaced by unrelated text is as gone as a removed one."""
+    lost = Counter(
+        effect.open
+        for effect in effects
+        if effect.slot and effect.before and not (effect.after and is_rewording(effect.before.text, effect.after.text))
+    )
+    for open, number in lost.items():
+        total = len(open.draft.document.entries)
+        if number > MAX_REMOVED_ENTRIES and number > total * MAX_REMOVED_SHARE:
+            yield f"it removes {number} of the {total} entries of {open.doc}"

@@ -1,0 +1,58 @@
+"""What an edit rests on. The caller's code states it; text and models never do."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from brain.errors import BrainError, NotFound
+from brain.index.snapshot import Snapshot
+from brain.store.observation import SOURCES, Observation
+
+# Weakest first.
+_TRUST = ("untrusted", "inferred", "record", "stated", "hand")
+
+
+@dataclass(frozen=True)
+class Grounds:
+    origin: str
+    at: datetime
+    evidence: tuple[Observation, ...] = ()
+    # A person has said yes, so the gate has nothing to ask.
+    approved: bool = False
+
+    @property
+    def is_final(self) -> bool:
+        return self.approved or self.origin == "hand"
+
+    @property
+    def evidence_ids(self) -> tuple[str, ...]:
+        return tuple(observation.id for observation in self.evidence)
+
+    @property
+    def is_sensitive(self) -> bool:
+        return any(o.sensitivity == "sensitive" or "sensitive" in o.tags for o in self.evidence)
+
+
+def trust(origin: str) -> int:
+    """Stated and record entries are equals: the newer replaces the older."""
+    return _TRUST.index("stated" if origin == "record" else origin)
+
+
+def find_grounds(snapshot: Snapshot, source: str, evidence: Iterable[str | Observation]) -> Grounds:
+    """An edit has the trust of its weakest evidence."""
+    if source not in SOURCES:
+        raise BrainError(f"{source!r} is not a source", f"use one of {', '.join(SOURCES)}")
+    cited = {}
+    for given in [evidence] if isinstance(evidence, str | Observation) else evidence:
+        id = given.id if isinstance(given, Observation) else str(given)
+        observation = snapshot.observation(id)
+        if observation is None or not (snapshot.access.every_user or observation.user in (None, snapshot.access.user)):
+            raise NotFound(f"there is no observation {id[:80]!r}", "evidence is a list of ids that `observe` returned")
+        cited[id] = observation
+    origins = [observation.origin for observation in cited.values()]
+    if source == "human":
+        origins = ["hand"]
+    elif source != "agent" or not origins:
+        origins.append("inferred" if source == "agent" else source)
+    at = max((observation.at for observation in cited.values()), default=snapshot.now)
+    return Grounds(min(origins, key=_TRUST.index), at, tuple(cited.values()))

@@ -1,0 +1,73 @@
+"""The way into a workspace's files: a fresh snapshot to read, or a turn to write."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+from brain.documents.access import Access
+from brain.editing.writer import Turn, Writer
+from brain.errors import BrainError
+from brain.index.index import Index
+from brain.index.snapshot import Snapshot
+from brain.store.git import Git
+from brain.times import Clock
+
+_Result = TypeVar("_Result")
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Report a failing disk as a `BrainError`."""
+    try:
+        yield
+    except OSError as error:
+        raise BrainError(
+            error.strerror or str(error), "check the disk and its permissions", error.filename and str(error.filename)
+        ) from error
+    except sqlite3.Error as error:
+        raise BrainError(f"the index failed: {error}", "check the disk, then run `brain doctor`") from error
+
+
+class Handle:
+    """What a workspace and all its views share."""
+
+    def __init__(self, index: Index, clock: Clock) -> None:
+        self.index = index
+        self._clock = clock
+        self.writer = Writer(index.git, self.now)
+
+    @classmethod
+    def of(cls, root: Path, clock: Clock) -> "Handle":
+        return cls(Index(root, Git(root)), clock)
+
+    def now(self) -> datetime:
+        now = self._clock()
+        if not isinstance(now, datetime) or now.tzinfo is None:
+            raise BrainError("the clock must give a datetime with a time zone", "try datetime.now(UTC)")
+        return now
+
+    def refuse_past(self) -> None:
+        if self.index.pinned:
+            raise BrainError("the past is read-only", "write through the workspace itself")
+
+    def read(self, access: Access, work: Callable[[Snapshot], _Result]) -> _Result:
+        def on_snapshot() -> _Result:
+            self.index.refresh()
+            return work(Snapshot(self.index, access, self.now()))
+
+        with plain_errors():
+            if not self.index.pinned and self.writer.recover_if_free():
+                self.index.distrust()
+            return self.index.use(on_snapshot)
+
+    def write(self, access: Access, work: Callable[[Turn], _Result]) -> _Result:
+        self.refuse_past()
+        with plain_errors():
+            return self.writer.write(access, work)
+
+    def close(self) -> None:
+        self.index.close()
+        self.writer.close()

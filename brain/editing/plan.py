@@ -1,0 +1,168 @@
+"""A plan: the drafts of the documents that one commit will change."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+from brain.documents import text as texts
+from brain.documents.draft import Draft, Slot
+from brain.documents.model import Document, Entry, Origin, field_entry
+from brain.documents.names import collision_key, path_of
+from brain.documents.splice import splice
+from brain.editing.grounds import Grounds
+from brain.errors import BrainError
+from brain.index.snapshot import Snapshot
+from brain.store.commits import Claim
+from brain.store.transaction import Rewrite
+
+
+@dataclass(eq=False)
+class Open:
+    """A document in a plan. `id` is where it ends up, and `None` once it is merged away."""
+
+    draft: Draft
+    data: bytes | None
+    id: str | None
+    field_claims: dict[str, Claim | None] = field(default_factory=dict)
+
+    @property
+    def doc(self) -> str:
+        return self.draft.document.id
+
+    def names(self) -> set[str]:
+        """The keys that find it once the plan is done."""
+        typed = (name for field in ("name", "aliases", "ref") for name in self.draft.values(field))
+        return {"id:" + collision_key(self.id), *map(texts.name_key, typed)} if self.id else set()
+
+
+@dataclass(frozen=True)
+class Effect:
+    """One thing that an operation does, worked out but not yet done.
+
+    The actions are add, replace, remove, confirm (same text, better grounds), set (a header field), create,
+    move (an entry, unchanged), and rename and merge (a document).
+    """
+
+    action: str
+    open: Open
+    before: Entry | None = None
+    after: Entry | None = None
+    slot: Slot | None = None
+    # The claim of `before`, and the one that `after` gets; `None` is a person's.
+    held: Claim | None = None
+    claim: Claim | None = None
+    key: str | None = None
+    # Entries with the same key that stay, and that `after` lies over or under.
+    rivals: tuple[tuple[Entry, Claim | None], ...] = ()
+    fields: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    to: str | None = None
+
+
+@dataclass(frozen=True)
+class Built:
+    rewrites: dict[str, Rewrite]
+    documents: dict[str, Document]
+    wrote: tuple[Claim, ...]
+    dropped: tuple[str, ...]
+    moved: tuple[tuple[str, str], ...]
+
+
+def claim_for(entry: Entry, grounds: Grounds, key: str | None = None, replaces: Entry | None = None) -> Claim | None:
+    if grounds.origin == "hand":
+        return None
+    origin = cast(Origin, "stated" if grounds.approved else grounds.origin)
+    print = texts.text_print(entry.text)
+    return Claim(
+        entry.id, entry.doc, print, origin, grounds.at, key, grounds.evidence_ids, replaces.id if replaces else None
+    )
+
+
+class Plan:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.opened: dict[str, Open] = {}
+        # Documents that this plan creates or renames, by the collision key of their id and by their names.
+        self.new_names: defaultdict[str, list[Open]] = defaultdict(list)
+        self.effects: list[Effect] = []
+        self._claims: dict[Slot, Claim | None] = {}
+        self._moved: list[tuple[str, str]] = []
+
+    def open(self, doc: str) -> Open:
+        if doc not in self.opened:
+            data, document = self.snapshot.load(doc)
+            if not document._whole:
+                fault = next(p for p in document.problems if p not in document._header.problems)
+                raise BrainError(f"I can't edit this file: {fault.message}", fault.hint, fault.path, fault.line)
+            self.opened[doc] = Open(Draft(document), data, doc)
+        return self.opened[doc]
+
+    def claim(self, slot: Slot) -> Claim | None:
+        if slot in self._claims:
+            return self._claims[slot]
+        return self.snapshot.claim(slot.before) if slot.before and slot.before.origin != "hand" else None
+
+    def apply(self, effects: Iterable[Effect]) -> None:
+        for effect in effects:
+            self.effects.append(effect)
+            open = effect.open
+            if effect.slot:
+                open.draft.put(effect.slot, effect.after)
+                self._claims[effect.slot] = effect.claim
+            if effect.action == "create":
+                self.opened[open.doc] = open
+            if effect.to:
+                self._moved.append((open.id or open.doc, effect.to or ""))
+                open.id = effect.to if effect.action == "rename" else None
+            for name, values in effect.fields:
+                open.draft.fields[name] = values or None
+                open.field_claims[name] = effect.claim
+            if effect.action in ("create", "rename", "set") and open.id:
+                for key in open.names():
+                    self.new_names[key].append(open)
+
+    def build(self) -> Built:
+        """Splice every draft, and work out the claims by the ids that the entries really get."""
+        before: dict[str, bytes | None] = {}
+        after: dict[str, bytes] = {}
+        documents = {}
+        wrote: list[Claim] = []
+        dropped: list[str] = []
+        for open in dict.fromkeys(effect.open for effect in self.effects):
+            before[open.doc] = open.data
+            new = None
+            if open.id:
+                spliced = splice(open.draft, open.id)
+                after[open.id], new = spliced.data, spliced.document
+                documents[open.id] = new
+            for held, claim in self._claim_changes(open, new):
+                dropped += [held.id] if held and (not claim or claim.id != held.id) else []
+                wrote += [claim] if claim else []
+        rewrites = {
+            path_of(doc): Rewrite(before.get(doc), after.get(doc))
+            for doc in {**before, **after}
+            if before.get(doc) != after.get(doc)
+        }
+        return Built(rewrites, documents, tuple(wrote), tuple(dropped), tuple(self._moved))
+
+    def _claim_changes(self, open: Open, new: Document | None) -> Iterator[tuple[Claim | None, Claim | None]]:
+        """The claims that are new, or whose entry has a new id: the document moved, or an earlier twin went."""
+        ids: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        for entry in reversed(new.entries if new else ()):
+            ids[texts.heading_key(entry.section), texts.plain(entry.text)].append(entry.id)
+        for slot in open.draft.slots:
+            twins = ids[texts.heading_key(slot.after.section), texts.plain(slot.after.text)] if slot.after else []
+            id = twins.pop() if twins else None
+            if slot in self._claims or (slot.before and slot.before.id != id):
+                claim = self.claim(slot)
+                held = self.snapshot.claim(slot.before) if slot.before else None
+                yield held, replace(claim, id=id, doc=new.id) if claim and id and new else None
+        old_header = open.draft.document._header
+        for name in dict.fromkeys((*(old_header.fields if open.id != open.doc else ()), *open.field_claims)):
+            held = self.snapshot.claim(field_entry(open.doc, name, old_header.values(name)))
+            claim = open.field_claims.get(name, held)
+            if claim and new and (values := new._header.values(name)):
+                entry = field_entry(new.id, name, values)
+                yield held, replace(claim, id=entry.id, doc=new.id, print=texts.text_print(entry.text))
+            else:
+                yield held, None

@@ -1,0 +1,70 @@
+"""A person's answer to a proposal."""
+
+from dataclasses import replace
+
+from brain.documents.access import OWNER
+from brain.editing import describe
+from brain.editing.edit import Change, commit_plan, identity
+from brain.editing.grounds import Grounds
+from brain.editing.plan import Plan
+from brain.editing.queue import Queue
+from brain.editing.resolve import apply_all
+from brain.editing.writer import AGENT, Turn
+from brain.errors import BrainError, Conflict, NotFound
+from brain.index.snapshot import Snapshot
+from brain.store.commits import Message
+from brain.store.proposals import Proposal
+
+
+def listed(snapshot: Snapshot) -> list[Proposal]:
+    return [replace(proposal, stale=replanned(snapshot, proposal) is None) for proposal in snapshot.proposals()]
+
+
+def replanned(snapshot: Snapshot, proposal: Proposal) -> Plan | None:
+    """The plan that a yes would commit; `None` if it is no longer the change that was asked about."""
+    plan = Plan(snapshot.seen_by(OWNER))
+    evidence = tuple(filter(None, map(snapshot.observation, proposal.evidence)))
+    try:
+        apply_all(plan, proposal.operations, Grounds("stated", proposal.at, evidence, approved=True))
+    except BrainError:
+        return None
+    now, then = (
+        [(t.doc, t.entry, t.before, t.after) for t in found]
+        for found in (describe.targets(plan.effects), proposal.targets)
+    )
+    return plan if now == then else None
+
+
+def _take(turn: Turn, id: str) -> tuple[Proposal, Queue]:
+    proposal = next((proposal for proposal in turn.snapshot.proposals() if proposal.id == id), None)
+    if proposal is None:
+        raise NotFound(
+            f"there is no open proposal {id[:40]!r}", "it was settled or replaced; `brain review` lists the open ones"
+        )
+    queue = Queue(turn.snapshot)
+    queue.close(id)
+    return proposal, queue
+
+
+def approve(turn: Turn, id: str, author: str | None) -> Change:
+    proposal, queue = _take(turn, id)
+    plan = replanned(turn.snapshot, proposal)
+    if plan is None:
+        turn.commit(queue.rewrites(), Message(f"Close the stale proposal {id}", "", "agent", "lapse", id), AGENT)
+        raise Conflict(f"proposal {id} is stale: its target has changed since", "it is closed, and nothing was applied")
+    message = Message(f"Approve {id}", proposal.reason, "human", "approve", id)
+    return commit_plan(turn, plan, plan.build(), message, identity(turn, author, "human"), False, queue.rewrites())
+
+
+def reject(turn: Turn, id: str, author: str | None, reason: str) -> Change:
+    _, queue = _take(turn, id)
+    message = Message(f"Reject {id}", reason, "human", "reject", id)
+    commit = turn.commit(queue.rewrites(), message, identity(turn, author, "human"))
+    return Change(
+        "unchanged",
+        commit,
+        id,
+        reasons=("a person rejected it",),
+        warnings=tuple(turn.warnings),
+        summary=message.subject,
+    )

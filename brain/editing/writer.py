@@ -1,0 +1,129 @@
+"""Taking a turn to write: lock, recover, save the person's work, then plan and commit."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from brain.documents.access import Access
+from brain.documents.names import is_document
+from brain.editing.hand import commit_hand_edits
+from brain.errors import BrainError, Busy, Conflict
+from brain.index.index import Index
+from brain.index.snapshot import Snapshot
+from brain.store import files, gitlocks, transaction
+from brain.store.commits import Commit, Message
+from brain.store.git import Git, GitFailed, Identity
+from brain.store.journal import is_segment
+from brain.store.locks import locked, wait_for_git
+from brain.store.transaction import Outdated, Rewrite
+from brain.times import Clock
+
+_Result = TypeVar("_Result")
+AGENT = Identity("agent", "agent@brain.invalid")
+_MAX_ATTEMPTS = 20
+
+
+@dataclass
+class Turn:
+    """One attempt at a write, on a workspace whose files are all committed."""
+
+    snapshot: Snapshot
+    hand_commits: list[Commit]
+    warnings: list[str]
+    segments: list[str] = field(default_factory=list)
+
+    def commit(self, rewrites: Mapping[str, Rewrite], message: Message, author: Identity, journal: bool = False) -> str:
+        """With `journal`, the observations so far go along, so that a clone has the evidence too."""
+        index, git = self.snapshot.index, self.snapshot.index.git
+        created = [path for path, rewrite in rewrites.items() if rewrite.before is None and is_document(path)]
+        if created and (ignored := git.would_ignore(created)):
+            raise BrainError("git ignores this path, so it cannot be a document", "see .gitignore", ignored[0])
+        recorded = {}
+        if journal:
+            sealed = index.journal.seal()
+            recorded = {path: files.read(files.inside(index.root, path)) for path in (*self.segments, *sealed)}
+        done = transaction.commit(git, rewrites, recorded, message, author, self.snapshot.now)
+        self.warnings += done.warnings
+        # The write is safe by now. The next read catches the index up, should this fail.
+        with suppress(sqlite3.Error, OSError, GitFailed):
+            index.follow_history(done.commit)
+        if done.commit.id.startswith("00"):  # About one commit in 256.
+            with suppress(GitFailed, OSError):
+                git.run("repack", "--geometric=2", "-d", "--quiet")
+        return done.commit.id
+
+
+class Writer:
+    def __init__(self, git: Git, clock: Clock) -> None:
+        # A connection of its own, so that no reader in this process waits for a write.
+        self._index = Index(git.root, git)
+        self._git = git
+        self._clock = clock
+
+    def close(self) -> None:
+        self._index.close()
+
+    @contextmanager
+    def lock(self, wait: bool = True) -> Iterator[None]:
+        with locked(files.local_folder(self._index.root) / "write.lock", self._index.head, wait):
+            yield
+
+    def recover_if_free(self) -> bool:
+        """Finish a killed writer's commit, so that a reader sees all of it. A live writer is not waited for."""
+        if transaction.is_interrupted(self._git) and self._git.exists:
+            with suppress(Busy, PermissionError), self.lock(wait=False):
+                return bool(self.recover())
+        return False
+
+    def recover(self) -> list[str]:
+        repairs = transaction.recover(self._git)
+        if repairs:
+            self._index.distrust()
+        return repairs
+
+    def write(self, access: Access, work: Callable[[Turn], _Result]) -> _Result:
+        """Run `work`, and again from the start if a person saved a file that it was about to change."""
+        with self.lock():
+            return self.write_locked(access, work)
+
+    def write_locked(self, access: Access, work: Callable[[Turn], _Result]) -> _Result:
+        commits: list[Commit] = []
+        warnings: list[str] = []
+        outdated: list[str] = []
+        for _ in range(_MAX_ATTEMPTS):
+            if not self._git.exists:
+                self._git.init()
+            warnings += [note for note in self.recover() if "by hand" in note]
+            wait_for_git(lambda: gitlocks.obstacle(self._git))
+            changed = sorted({*self._git.changed_paths(), *outdated})
+            try:
+                return self._index.use(lambda: work(self._begin(access, changed, commits, warnings)))  # noqa: B023
+            except Outdated as error:
+                outdated = error.paths
+        raise Conflict("the files kept changing during the write", "try again")
+
+    def _begin(self, access: Access, changed: list[str], commits: list[Commit], warnings: list[str]) -> Turn:
+        index = self._index
+        index.refresh(may_scan=False)
+        hand = commit_hand_edits(index, changed, self._clock())
+        commits += hand.commits
+        warnings += hand.warnings
+        index.follow_history(hand.commits[-1] if hand.commits else None)
+        index.take_in(filter(is_segment, changed))
+        turn = Turn(Snapshot(index, access, self._clock()), commits, warnings, list(filter(is_segment, changed)))
+        self._restore_reverted_segments(turn)
+        return turn
+
+    def _restore_reverted_segments(self, turn: Turn) -> None:
+        lost = self._index.db.run("SELECT path, blob FROM reverted_segments").fetchall()
+        lost = [(path, blob) for path, blob in lost if not (self._index.root / path).exists()]
+        if lost:
+            contents = self._git.blobs([blob for _, blob in lost])
+            rewrites = {path: Rewrite(None, data) for (path, _), data in zip(lost, contents, strict=True)}
+            turn.commit(
+                rewrites,
+                Message("Restore the observations that a revert took along", source="agent", action="journal"),
+                AGENT,
+            )

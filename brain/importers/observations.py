@@ -1,0 +1,62 @@
+"""A file of observations as JSON Lines. A bad line is reported, and the rest still loads."""
+
+import codecs
+import difflib
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from typing import Any
+
+from brain.documents.encoding import decode
+from brain.errors import BrainError, Problem
+from brain.store.observation import FIELDS, new_observation, read_json
+from brain.times import system_clock
+
+
+@dataclass
+class ObservationFile:
+    observations: list[dict[str, Any]] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    # Fields that are not an observation's, with the line where each first stands.
+    unused: dict[str, int] = field(default_factory=dict)
+
+
+def read_observations(data: bytes, path: str, defaults: Mapping[str, Any], zone: tzinfo = UTC) -> ObservationFile:
+    result, now = ObservationFile(), system_clock()
+    for number, line in _lines(data, path):
+        try:
+            given = read_json(decode(line, path)[0])
+            for record in given if isinstance(given, list) else [given]:
+                fields = {**defaults, **_known(record, number, result.unused)}
+                new_observation(fields, now, zone)
+                result.observations.append(fields)
+        except BrainError as error:
+            result.problems.append(Problem(path, number, error.message, error.hint))
+    return result
+
+
+def _lines(data: bytes, path: str) -> Iterator[tuple[int, bytes]]:
+    """Each line by itself, so that one undecodable line costs no other."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
+        data = decode(data, path)[0].encode()
+    for number, line in enumerate(data.splitlines(), 1):
+        # A JSON array with one object to a line is JSON Lines but for its brackets and commas.
+        with suppress(UnicodeDecodeError):
+            line = line.decode("utf-8-sig").strip().encode()
+        if line not in (b"", b"[", b"]"):
+            yield number, line.removesuffix(b",")
+
+
+def _known(record: object, number: int, unused: dict[str, int]) -> dict[str, Any]:
+    """A field that looks like a misspelling is kept, and so refused; any other strange one is left out."""
+    if not isinstance(record, dict):
+        raise BrainError("this is not a JSON object", 'write each line like {"text": "...", "source": "human"}')
+    known: dict[str, Any] = {}
+    for name, value in record.items():
+        key = name.strip().lower()
+        if key in FIELDS or (key not in unused and difflib.get_close_matches(key, FIELDS, 1, 0.8)):
+            known |= {key: value} if value is not None else {}
+        else:
+            unused.setdefault(key, number)
+    return known

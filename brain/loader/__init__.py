@@ -1,0 +1,1 @@
+"""Choosing the lines that matter, and fitting them to a budget."""

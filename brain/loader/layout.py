@@ -1,0 +1,106 @@
+"""Where each chosen line stands in the digest, and under which headings."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from brain.documents.model import Entry
+from brain.documents.text import heading_key, one_line
+from brain.index.snapshot import Snapshot
+from brain.loader.items import Candidate, Item
+from brain.loader.render import FENCE_CLOSE, FENCE_OPEN, bullet, defuse
+from brain.loader.scope import Scope
+from brain.store.observation import Observation
+
+_STABLE, _DOCUMENTS, _SAID, _UNTRUSTED = range(4)
+_SPEAKERS = {"agent": "agent", "record": "record"}
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """A heading, written once above all the lines that share it; and the line that closes them, if any."""
+
+    key: tuple[object, ...]
+    opening: str
+    closing: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    item: Item
+    text: str
+    groups: tuple[Group, ...]
+    place: tuple[int, int, str, int]
+
+
+class Layout:
+    def __init__(self, snapshot: Snapshot, scope: Scope) -> None:
+        self._snapshot = snapshot
+        self._order = {doc: number for number, doc in enumerate(scope.documents)}
+        self._names = {doc: listing.name for doc, listing in scope.documents.items()}
+        self._waiting = {t.entry: p.id for p in snapshot.proposals() for t in p.targets if t.entry}
+
+    def line(self, candidate: Candidate) -> Line:
+        item, source = candidate.item(self._snapshot), candidate.source
+        if isinstance(source, Entry):
+            return self._entry(item, source)
+        return self._observation(item, source, candidate.number)
+
+    def _entry(self, item: Item, entry: Entry) -> Line:
+        # What every turn gets comes first and in a fixed order, so that a prompt cache can keep it.
+        is_stable = item.kind in ("pinned", "rules") and entry.doc in self._order
+        part = _STABLE if is_stable else _DOCUMENTS
+        rank = -self._order[entry.doc] if is_stable else self._order.get(entry.doc, len(self._order))
+        name = self._name(entry.doc)
+        groups = [Group((part, entry.doc), f"## {name} ({entry.doc})" if name != entry.doc else f"## {name}")]
+        headings = [h for n, h in enumerate(entry._headings) if n or heading_key(h) != heading_key(name)]
+        if title := " > ".join(headings) + (f" ({' | '.join(entry._columns)})" if entry._columns else ""):
+            groups.append(Group((part, entry.doc, title), f"### {title.strip()}"))
+        provenance = f"{item.id} {item.origin}" + (f" {self._day(item)}" if item.at else "")
+        if proposal := self._waiting.get(entry.id):
+            provenance += f"; proposal {proposal} is pending"
+        place = (part, rank, entry.doc, entry.line)
+        return Line(item, f"{bullet(entry.text)} [{provenance}]", tuple(groups), place)
+
+    def _observation(self, item: Item, observation: Observation, number: int) -> Line:
+        speaker = observation.speaker or _SPEAKERS.get(observation.source)
+        if observation.speaker and observation.source == "agent":
+            speaker = f"{speaker} (agent)"
+        subject = ", ".join(filter(None, (observation.about, observation.key)))
+        prefix = " ".join(filter(None, (speaker, subject and f"(on {subject})")))
+        text = f"{prefix}: {observation.text}" if prefix else observation.text
+        if item.origin == "untrusted":
+            group = Group((_UNTRUSTED,), FENCE_OPEN, FENCE_CLOSE)
+            return Line(item, bullet(defuse(f"{self._day(item)} {text}")), (group,), (_UNTRUSTED, 0, "", number))
+        group = Group((_SAID, self._day(item)), f"## Said on {self._day(item)}")
+        return Line(item, bullet(text), (group,), (_SAID, 0, "", number))
+
+    def _day(self, item: Item) -> str:
+        assert item.at is not None
+        return item.at.astimezone(self._snapshot.config.zone).date().isoformat()
+
+    def _name(self, doc: str) -> str:
+        if doc not in self._names:
+            listing = self._snapshot.names.get(doc)
+            self._names[doc] = listing.name if listing else doc
+        return one_line(self._names[doc])[:120]
+
+
+def in_order(lines: Iterable[Line]) -> list[Line]:
+    """By place, except that the lines of one group stay together and those under no subheading come first."""
+    ordered = sorted(lines, key=lambda line: line.place)
+    first = {}
+    for number, line in reversed(list(enumerate(ordered))):
+        first.update(dict.fromkeys(line.groups, number))
+    return sorted(ordered, key=lambda line: [first[group] for group in line.groups])
+
+
+def assemble(lines: Iterable[Line]) -> list[str]:
+    """The text of lines that are in order, each group opened and closed once."""
+    text: list[str] = []
+    open_groups: tuple[Group, ...] = ()
+    for line in lines:
+        text += [group.closing for group in open_groups if group.closing and group not in line.groups]
+        text += [group.opening for group in line.groups if group not in open_groups]
+        text.append(line.text)
+        open_groups = line.groups
+    return text + [group.closing for group in open_groups if group.closing]

@@ -1,0 +1,17 @@
+"""An estimate of tokens that errs high, with no tokenizer to install."""
+
+import re
+
+# Each match counts as one token: up to five letters of a word, two capitals, a digit, a sign, or a run of spaces.
+_ASCII_TOKEN = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|[!-~\n\t]| {2,4}| (?=\d)")
+# Ids, keys and hashes split into far smaller pieces than words do.
+_CODE = re.compile(r"\b(?=\w*\d)(?=\w*[A-Za-z])\w{6,}|[b-df-hj-np-tv-xz]{5,}", re.ASCII)
+
+
+def estimate_tokens(text: str) -> int:
+    tokens = len(_ASCII_TOKEN.findall(text)) + sum(len(code) for code in _CODE.findall(text)) // 3
+    if not text.isascii():
+        # A rare character can cost a token for each of its bytes, a common one about one token.
+        extra_bytes = len(text.encode(errors="replace")) - len(text)
+        tokens += extra_bytes
+    return tokens

@@ -1,0 +1,216 @@
+"""The public front. Each method checks its arguments and hands the work to the layer that does it."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from brain import config
+from brain.audit import log
+from brain.audit.log import Revision
+from brain.config import Config
+from brain.consolidation import run as consolidation
+from brain.consolidation.run import Consolidated
+from brain.documents.access import OWNER, Access
+from brain.documents.model import Document
+from brain.documents.operations import Operation
+from brain.documents.text import DEFAULT_SENSITIVITIES
+from brain.editing import edit, observing, review, setup
+from brain.editing.edit import Change
+from brain.editing.handle import Handle, plain_errors
+from brain.editing.observing import Observed
+from brain.errors import BrainError, NotFound, Problem
+from brain.index.names import Listing
+from brain.loader.digest import Digest, digest
+from brain.loader.items import Item
+from brain.loader.search import search
+from brain.store.observation import Observation
+from brain.store.proposals import Proposal
+from brain.times import Clock, parse_time, system_clock
+
+Time = datetime | date | str
+
+
+class Workspace:
+    """One tenant's memory: a folder of markdown in a git repository of its own.
+
+    It is safe to share between threads, and between processes by path.
+    """
+
+    def __init__(self, handle: Handle, access: Access = OWNER) -> None:
+        self._handle = handle
+        self._access = access
+
+    @classmethod
+    def create(
+        cls, path: str | os.PathLike[str], template: str | os.PathLike[str] = "general", clock: Clock | None = None
+    ) -> Self:
+        """Make a workspace from `general`, `property` or a folder. Notes that are there already are kept."""
+        root = setup.workspace_root(path)
+        with plain_errors():
+            setup.lay_out(root, template)
+        workspace = cls.open(root, clock)
+        workspace.edit([])
+        return workspace
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], clock: Clock | None = None) -> Self:
+        """Open a workspace. `clock` gives the time, with its zone."""
+        root = setup.workspace_root(path)
+        if not (root / config.FILE).is_file():
+            raise NotFound(f"{root} is not a workspace: it has no {config.FILE}", f"make one with `brain init {root}`")
+        workspace = cls(Handle.of(root, clock or system_clock))
+        _ = workspace.config
+        return workspace
+
+    def close(self) -> None:
+        """Let go of the index. A later call opens it again."""
+        self._handle.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def path(self) -> Path:
+        return self._handle.index.git.root
+
+    @property
+    def config(self) -> Config:
+        with plain_errors():
+            return self._handle.index.config
+
+    def view(self, user: str | None = None, sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES) -> Self:
+        """The same workspace with every read limited, history too."""
+        return type(self)(self._handle, self._access.narrowed(user, sensitivities))
+
+    # Reading
+
+    def read(self, doc: str) -> Document:
+        """A document by id, name, alias or `ref`, as it is on disk now."""
+        return self._handle.read(self._access, lambda snapshot: snapshot.read(doc))
+
+    def documents(self, type: str | None = None) -> list[Listing]:
+        """The documents, by id."""
+        return self._handle.read(self._access, lambda snapshot: snapshot.listings(type))
+
+    def lint(self) -> list[Problem]:
+        """The faults in the workspace's files."""
+        return self._handle.read(self._access, lambda snapshot: snapshot.problems())
+
+    def digest(
+        self,
+        query: str = "",
+        about: str | Sequence[str] = (),
+        user: str | None = None,
+        budget: int | None = None,
+        max_chars: int | None = None,
+        sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES,
+    ) -> Digest:
+        """The lines that matter to `query`, as prompt text of at most `budget` tokens (2,000 unless configured)."""
+        names = [about] if isinstance(about, str) else list(about or ())
+        tokens = self.config.budget if budget is None else budget
+        access = self._access.narrowed(user, sensitivities)
+        return self._handle.read(access, lambda snapshot: digest(snapshot, query, names, tokens, max_chars))
+
+    def search(
+        self, query: str, k: int = 10, user: str | None = None, sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES
+    ) -> list[Item]:
+        """The `k` best entries and observations, best first."""
+        return self._handle.read(
+            self._access.narrowed(user, sensitivities), lambda snapshot: search(snapshot, query, k)
+        )
+
+    # Writing
+
+    def edit(
+        self,
+        operations: Iterable[Operation],
+        source: str = "agent",
+        evidence: Iterable[str | Observation] = (),
+        author: str | None = None,
+        reason: str = "",
+    ) -> Change:
+        """Apply all the operations in one commit, or propose them all. Pending hand edits are committed first."""
+        listed = edit.checked(operations, reason)
+        cited = [evidence] if isinstance(evidence, str | Observation) else list(evidence)
+        return self._handle.write(self._access, lambda turn: edit.edit(turn, listed, source, cited, author, reason))
+
+    def observe(
+        self,
+        text: str,
+        source: str,
+        kind: str = "message",
+        about: str | None = None,
+        section: str | None = None,
+        key: str | None = None,
+        speaker: str | None = None,
+        user: str | None = None,
+        session: str | None = None,
+        at: Time | None = None,
+        id: str | None = None,
+        tags: Sequence[str] = (),
+        sensitivity: str | None = None,
+    ) -> Observation:
+        """Put an observation in the journal. It is on disk and recallable on return; the same id twice is once."""
+        fields = {name: value for name, value in locals().items() if name != "self"}
+        observation = observing.prepare(self._handle, self._access, fields)
+        observing.record(self._handle, [observation], may_repeat=id is not None)
+        return observation
+
+    def observe_many(self, observations: Iterable[Mapping[str, Any]]) -> Observed:
+        """Observe each mapping of `observe`'s fields. If one of them is wrong, none is written."""
+        return observing.record_many(self._handle, self._access, observations)
+
+    def consolidate(self, dry_run: bool = False) -> Consolidated:
+        """Turn pending facts and records into lines, in one commit."""
+        self._need_owner("consolidate")
+        if dry_run:
+            return self._handle.read(OWNER, consolidation.preview)
+        return self._handle.write(OWNER, consolidation.consolidate)
+
+    def configure(self, name: str, value: str) -> None:
+        """Change one setting of `brain.toml`, as a person; the file's comments stay."""
+        self._need_owner("configure")
+        self._handle.write(OWNER, lambda turn: setup.set_setting(turn, name, value))
+
+    # Review
+
+    def proposals(self) -> list[Proposal]:
+        """The machine edits that wait for a person, oldest first."""
+        return self._handle.read(self._access, review.listed)
+
+    def approve(self, id: str, author: str | None = None) -> Change:
+        """Apply a proposal as `stated`. If its target has changed, close it and raise `Conflict`."""
+        return self._handle.write(self._access, lambda turn: review.approve(turn, id, author))
+
+    def reject(self, id: str, author: str | None = None, reason: str = "") -> Change:
+        """Close a proposal. Its text stays out unless there is new evidence and a person says yes."""
+        return self._handle.write(self._access, lambda turn: review.reject(turn, id, author, reason))
+
+    # Audit
+
+    def log(
+        self,
+        doc: str | None = None,
+        author: str | None = None,
+        origin: str | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        limit: int | None = None,
+    ) -> list[Revision]:
+        """The commits, newest first, each with its changes to entries."""
+        start, end = self._time(since), self._time(until, end_of_day=True)
+        return self._handle.read(
+            self._access, lambda snapshot: log.log(snapshot, doc, author, origin, start, end, limit)
+        )
+
+    def _time(self, value: Time | None, end_of_day: bool = False) -> datetime | None:
+        return None if value is None else parse_time(value, self.config.zone, end_of_day)
+
+    def _need_owner(self, action: str) -> None:
+        if not self._access.every_user:
+            raise BrainError(f"a view cannot {action}", "use the workspace itself")
