@@ -1,0 +1,187 @@
+"""The loop: what goes in, what is kept, and every way in which a turn can stop."""
+
+import pytest
+from scripted_model import Says, ScriptedModel, calls, fails, says, text, tool
+
+from brain import BrainError
+from brain.agent import Agent
+
+ALDER = "properties/alder"
+DOG = {"document": ALDER, "section": "Quirks", "text": "Dog in the yard"}
+
+
+@pytest.fixture
+def ws(workspace_with):
+    return workspace_with({f"{ALDER}.md": "# Alder\n\n## Quirks\n- The shutoff is behind the dryer.\n"})
+
+
+@pytest.fixture
+def endpoint():
+    with ScriptedModel() as endpoint:
+        yield endpoint
+    assert endpoint.refused == []
+
+
+@pytest.fixture
+def agent_with(ws, endpoint):
+    return lambda **options: Agent(ws, model="scripted", base_url=endpoint.url, api_key="dummy", **options)
+
+
+def latest_digest(endpoint):
+    return endpoint.requests[-1]["messages"][-1]["content"][0]["text"]
+
+
+def assert_it_can_go_on(agent, endpoint):
+    endpoint.steps.clear()
+    endpoint.will(says("Still here."))
+    turn = agent.send("Are you there?")
+    assert (turn.stop, turn.text) == ("done", "Still here.")
+
+
+def test_the_digest_goes_in_ahead_of_the_message(agent_with, endpoint):
+    endpoint.will(says("Behind the dryer."))
+    turn = agent_with().send("Where is the shutoff at Alder?")
+    assert (turn.text, turn.stop, turn.steps, turn.tokens, turn.changes) == ("Behind the dryer.", "done", 1, 110, ())
+    assert "The shutoff is behind the dryer." in latest_digest(endpoint)
+    assert endpoint.heard.count("Where is the shutoff at Alder?") == 1
+
+
+def test_both_sides_of_a_turn_are_journalled_for_their_user(ws, agent_with, endpoint):
+    endpoint.will(says("A zebra is unusual."))
+    agent_with(user="dana").send("I saw a zebra.")
+    hits = {hit.text: (hit.speaker, hit.origin) for hit in ws.view(user="dana").search("zebra")}
+    assert hits == {"I saw a zebra.": ("dana", "stated"), "A zebra is unusual.": ("assistant", "inferred")}
+    assert ws.view(user="eli").search("zebra") == []
+
+
+def test_a_conversation_with_edits_only_grows_at_its_end(ws, agent_with, endpoint):
+    endpoint.will(calls("add", **DOG), says("Noted."), calls("read", document=ALDER), says("Two quirks."))
+    agent = agent_with()
+    turns = [agent.send("Alder has a dog."), agent.send("List the quirks of Alder.")]
+    assert [(turn.stop, len(turn.changes)) for turn in turns] == [("done", 1), ("done", 0)]
+    last = endpoint.requests[-1]["messages"]
+    assert [request["messages"] for request in endpoint.requests] == [last[:1], last[:3], last[:5], last[:7]]
+
+
+def test_a_hand_edit_shows_in_the_next_turn(ws, agent_with, endpoint):
+    endpoint.will(says("Behind the dryer."), says("Under the sink."))
+    agent = agent_with()
+    agent.send("Where is the shutoff at Alder?")
+    (ws.path / f"{ALDER}.md").write_text("# Alder\n\n## Quirks\n- The shutoff is under the sink.\n")
+    assert agent.send("Where is the shutoff at Alder now?").stop == "done"
+    assert "The shutoff is under the sink." in latest_digest(endpoint)
+    assert "The shutoff is behind the dryer." not in latest_digest(endpoint)
+
+
+def test_an_edit_is_shown_before_the_model_goes_on(agent_with, endpoint):
+    shown = []
+    endpoint.will(calls("add", **DOG), says("Noted."))
+    turn = agent_with(on_change=lambda change: shown.append((change, len(endpoint.requests)))).send("Alder has a dog.")
+    assert shown == [(turn.changes[0], 1)]
+
+
+@pytest.mark.parametrize(
+    ("stop_reason", "stop", "kept"),
+    [
+        ("max_tokens", "cut_off", "Adding it"),
+        ("model_context_window_exceeded", "context_full", "Adding it"),
+        ("refusal", "refused", ""),
+        ("schema_enforcement_failed", "bad_reply", ""),
+        ("end_turn", "bad_reply", ""),
+        ("stop_sequence", "bad_reply", ""),
+        ("pause_turn", "bad_reply", ""),
+        ("not_invented_yet", "bad_reply", ""),
+        (None, "bad_reply", ""),
+    ],
+)
+def test_tools_run_on_no_stop_reason_but_tool_use(ws, agent_with, endpoint, stop_reason, stop, kept):
+    endpoint.will(Says([text("Adding it"), tool("add", **DOG)], stop_reason))
+    agent = agent_with()
+    turn = agent.send("Alder has a dog.")
+    assert (turn.stop, turn.text, turn.changes) == (stop, kept, ())
+    assert turn.problem and turn.hint
+    assert "Dog" not in ws.read(ALDER).text
+    assert_it_can_go_on(agent, endpoint)
+
+
+@pytest.mark.parametrize(
+    ("reply", "stop"),
+    [
+        (Says([text("Yes.")], "stop_sequence"), "done"),
+        (Says([], "end_turn"), "done"),
+        (Says([text(" "), text("Yes.")], "end_turn"), "done"),
+        (Says([], "max_tokens"), "cut_off"),
+        (Says([text("Calling.")], "tool_use"), "bad_reply"),
+    ],
+)
+def test_an_odd_reply_leaves_the_conversation_valid(agent_with, endpoint, reply, stop):
+    endpoint.will(reply)
+    agent = agent_with()
+    assert agent.send("Hello").stop == stop
+    assert_it_can_go_on(agent, endpoint)
+
+
+def test_a_paused_reply_is_sent_back_as_it_is(agent_with, endpoint):
+    endpoint.will(Says([text("One moment.")], "pause_turn"), says("Done."))
+    assert agent_with().send("Hello").text == "One moment.\n\nDone."
+    assert [block["type"] for block in endpoint.requests[-1]["messages"][-1]["content"]] == ["thinking", "text"]
+
+
+def test_a_refused_message_is_explained_and_not_sent_again(agent_with, endpoint):
+    endpoint.will(Says([], "refusal", {"stop_details": {"type": "refusal", "explanation": "Not that."}}))
+    agent = agent_with()
+    assert "Not that." in agent.send("Hello").problem
+    assert_it_can_go_on(agent, endpoint)
+    assert len(endpoint.requests[-1]["messages"]) == 1
+
+
+@pytest.mark.parametrize("status", [400, 401, 402, 403, 404, 413, 429, 500, 529])
+def test_an_api_error_keeps_the_edits_made_and_is_never_remembered(ws, agent_with, endpoint, status):
+    endpoint.will(calls("add", **DOG), *[fails(status, "Quota exceeded")] * 3)
+    agent = agent_with()
+    turn = agent.send("Alder has a dog.")
+    assert (turn.stop, [change.status for change in turn.changes]) == ("error", ["applied"])
+    assert f"{status}: Quota exceeded" in turn.problem and turn.hint
+    assert ws.search("quota exceeded") == []
+    assert_it_can_go_on(agent, endpoint)
+
+
+def test_steps_are_bounded(agent_with, endpoint):
+    endpoint.will(*[calls("search", query="dog") for _ in range(9)])
+    agent = agent_with(max_steps=3)
+    turn = agent.send("Hello")
+    assert (turn.stop, turn.steps, len(endpoint.requests)) == ("step_limit", 3, 3)
+    assert_it_can_go_on(agent, endpoint)
+
+
+def test_tokens_are_bounded(agent_with, endpoint):
+    endpoint.will(*[calls("search", query="dog") for _ in range(9)])
+    agent = agent_with(max_tokens=200)
+    turn = agent.send("Hello")
+    assert (turn.stop, turn.tokens) == ("token_limit", 220)
+    assert [request["max_tokens"] for request in endpoint.requests] == [200, 90]
+    assert_it_can_go_on(agent, endpoint)
+
+
+def test_an_interrupt_between_calls_leaves_the_conversation_valid(ws, agent_with, endpoint):
+    def interrupt(change):
+        raise KeyboardInterrupt
+
+    endpoint.will(Says([tool("add", **DOG), tool("add", **{**DOG, "text": "Cat on the roof"})], "tool_use"))
+    agent = agent_with(on_change=interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        agent.send("Alder has a dog and a cat.")
+    assert "Cat" not in ws.read(ALDER).text
+    assert_it_can_go_on(agent, endpoint)
+
+
+@pytest.mark.parametrize("message", ["", " \n"])
+def test_an_empty_message_is_refused(agent_with, endpoint, message):
+    with pytest.raises(BrainError, match="empty"):
+        agent_with().send(message)
+    assert endpoint.requests == []
+
+
+def test_bytes_that_were_not_text_do_not_stop_a_turn(agent_with, endpoint):
+    endpoint.will(says("Hello."))
+    assert agent_with().send(b"caf\xe9 at Alder".decode(errors="surrogateescape")).stop == "done"
