@@ -77,7 +77,7 @@ def is_rewording(one: str, other: str) -> bool:
 
 
 def text_diff(path: str, before: str | None, after: str | None) -> str:
-    """A unified diff; `None` stands for a file that does not exist."""
+    """A unified diff without context, which could hold a secret; `None` stands for a file that does not exist."""
     names = (f"a/{path}" if before is not None else "/dev/null", f"b/{path}" if after is not None else "/dev/null")
     old, new = ([line.rstrip("\r\n") for line in texts.split_lines(text or "")] for text in (before, after))
-    return "".join(line + "\n" for line in unified_diff(old, new, *names, lineterm="", n=2))
+    return "".join(line + "\n" for line in unified_diff(old, new, *names, lineterm="", n=0))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from brain.documents.terms import terms
 from brain.documents.text import count, gist
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
@@ -54,7 +55,11 @@ class _Selection:
         self._standing = Standing(snapshot)
         ranker = Ranker(snapshot, query)
         self._in_play = [c for listing in scope.documents.values() for c in ranker.entries_of(listing)]
+        # A word that picked out one document says nothing for the others whose names share it.
+        taken = {term for subject in scope.subjects.values() for term in terms(subject.name)}
+        wanted = ranker.weights.keys() - taken
         found = (c for c in ranker.entries() if c.doc not in scope.documents)
+        found = (c for c in found if ranker.score(c.terms, "") or not wanted.isdisjoint(c.context.split()))
         self._elsewhere = [*found, *ranker.observations()]
 
     def fit(self, room: Room) -> Digest:

@@ -9,7 +9,7 @@ _CODE = re.compile(r"\b(?=\w*\d)(?=\w*[A-Za-z])\w{6,}|[b-df-hj-np-tv-xz]{5,}", r
 
 
 def estimate_tokens(text: str) -> int:
-    tokens = len(_ASCII_TOKEN.findall(text)) + sum(len(code) for code in _CODE.findall(text)) // 3
+    tokens = len(_ASCII_TOKEN.findall(text)) + sum(len(code) // 3 for code in _CODE.findall(text))
     if not text.isascii():
         # A rare character can cost a token for each of its bytes, a common one about one token.
         extra_bytes = len(text.encode(errors="replace")) - len(text)

@@ -1,0 +1,95 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from support import DOC, FILES, entry, git, texts
+
+from brain import Workspace
+from brain.store.templates import shipped
+
+
+def test_the_main_job_from_the_command_line(brain_cli, tmp_path, monkeypatch):
+    assert brain_cli("init", tmp_path / "m", "--template", "property").exit_code == 0
+    monkeypatch.chdir(tmp_path / "m")
+    brain_cli("new", "properties/alder", "--name", "Alder Court", "--alias", "Alder")
+    monkeypatch.chdir("properties")
+    brain_cli("--now", "2026-01-05", "observe", "Lot A", "--kind", "fact", "--about", "Alder", "--key", "Parking")
+    assert "+- Parking: Lot A" in brain_cli("consolidate", "--dry-run").stdout
+    assert json.loads(brain_cli("consolidate", "--json").stdout)["applied"] == 1
+    assert "stated 2026-01-05]" in brain_cli("digest", "parking at Alder").stdout
+    (hit,) = json.loads(brain_cli("search", "parking", "--json").stdout)
+    assert brain_cli("edit", "--replace", hit["id"], "Parking: Lot [bold]B").exit_code == 0
+    attempt = brain_cli("edit", "Alder", "--add", "Lot C", "--key", "Parking", "--source", "agent", "--json")
+    (proposal,) = json.loads(brain_cli("review", "--json").stdout)
+    assert proposal["id"] == json.loads(attempt.stdout)["proposal"]
+    assert "Lot [bold]B" in brain_cli("review").stdout
+    assert brain_cli("review", "approve", proposal["id"]).exit_code == 0
+    assert "- Parking: Lot C" in brain_cli("show", "alder").stdout
+    assert "Alder Court" in brain_cli("list", "--type", "property").stdout
+    assert brain_cli("log").stdout.splitlines()[0].count(f"noor: Approve {proposal['id']}") == 1
+
+
+def test_a_bad_line_of_json_is_named_and_the_rest_loads(brain_cli, workspace_with, tmp_path):
+    ws = workspace_with()
+    lines = [b'{"text": "kiln one", "source": "human"}', b"{oops", b"", b'{"text": "no source"}', b'{"text": "\x81"}']
+    lines.append('{"text": "kiln é", "source": "human", "mood": "fine"}'.encode("cp1252"))
+    (tmp_path / "o.jsonl").write_bytes(b"\xef\xbb\xbf" + b"\r\n".join(lines))
+    run = brain_cli("-w", ws.path, "observe", "--file", tmp_path / "o.jsonl")
+    assert run.exit_code == 1
+    assert [f"o.jsonl:{n}:" in run.stderr for n in range(1, 7)] == [False, True, False, True, True, True]
+    assert sorted(hit.text for hit in ws.search("kiln")) == ["kiln one", "kiln é"]
+
+
+def test_config_set_keeps_comments_and_checks_the_value(brain_cli, workspace_with, monkeypatch):
+    ws = workspace_with()
+    monkeypatch.setenv("BRAIN_WORKSPACE", str(ws.path))
+    before = (ws.path / "brain.toml").read_text()
+    assert brain_cli("config", "set", "digest.budget", "900").exit_code == 0
+    assert (ws.path / "brain.toml").read_text() == before.replace("2000", "900")
+    brain_cli("config", "set", "model.name", "my-model")
+    assert (brain_cli("config", "get", "model.name").stdout, ws.config.model) == ("my-model\n", "my-model")
+    for name, value in (("digest.budget", "lots"), ("timezone", "Mars/Base"), ("colour", "red"), ("format", "2")):
+        assert brain_cli("config", "set", name, value).exit_code == 1
+    assert git(ws, "status", "--porcelain") == ""
+
+
+def test_edit_takes_a_file_of_operations_or_an_editor(brain_cli, workspace_with, monkeypatch):
+    ws = workspace_with(FILES)
+    operations = json.dumps([{"op": "remove", "id": entry(ws, "Gate").id}])
+    assert brain_cli("-w", ws.path, "edit", "--file", "-", input=operations).exit_code == 0
+    monkeypatch.setenv("EDITOR", "sh -c 'echo - Typed >> \"$0\"'")
+    assert brain_cli("-w", ws.path, "edit", DOC).exit_code == 0
+    assert (texts(ws)[1:], git(ws, "status", "--porcelain")) == (["Typed"], "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["show", "nowhere"], 1),
+        (["review", "approve", "p1"], 1),
+        (["--now", "noon", "list"], 1),
+        (["observe"], 2),
+        (["edit"], 2),
+    ],
+)
+def test_errors_go_to_stderr_with_their_exit_status(brain_cli, workspace_with, arguments, status):
+    run = brain_cli("-w", workspace_with().path, *arguments)
+    assert (run.exit_code, run.stdout, bool(run.stderr)) == (status, "", True)
+
+
+def test_the_demo_really_runs(tmp_path):
+    command = [sys.executable, "-m", "brain", "demo", str(tmp_path / "demo")]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    with Workspace.open(tmp_path / "demo") as ws:
+        assert entry(ws, "parking", "Juniper").origin == "hand"
+        assert ws.proposals()[0].id in output
+        assert [revision.author for revision in ws.log()] == ["agent", "noor", "consolidation", "noor"]
+    assert "7315" not in output
+
+
+@pytest.mark.parametrize("name", ["general", "property"])
+def test_the_samples_are_sound(workspace_with, name):
+    ws = workspace_with(template=shipped("workspaces") / name)
+    assert ws.lint() == []
+    assert "#pinned" in ws.digest().text
