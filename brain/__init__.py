@@ -1,6 +1,10 @@
 """Memory for AI agents, kept as sectioned markdown in git."""
 
-from brain.audit.log import EntryChange, Revision
+from brain.audit.changes import EntryChange
+from brain.audit.doctor import Checkup
+from brain.audit.history import Revision
+from brain.audit.stats import Stats
+from brain.audit.why import Blame, Why
 from brain.consolidation.run import Consolidated
 from brain.documents.model import Document, Entry
 from brain.documents.operations import Add, Create, Merge, Remove, Rename, Replace, SetField
@@ -16,9 +20,11 @@ from brain.workspace import Workspace
 
 __all__ = [
     "Add",
+    "Blame",
     "BrainError",
     "Busy",
     "Change",
+    "Checkup",
     "Conflict",
     "Consolidated",
     "Create",
@@ -39,5 +45,7 @@ __all__ = [
     "Replace",
     "Revision",
     "SetField",
+    "Stats",
+    "Why",
     "Workspace",
 ]

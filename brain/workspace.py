@@ -1,14 +1,20 @@
 """The public front. Each method checks its arguments and hands the work to the layer that does it."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import date, datetime
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from brain import config
-from brain.audit import log
-from brain.audit.log import Revision
+from brain.audit import doctor, lint, log, stats, undo, watch, why
+from brain.audit.changes import EntryChange
+from brain.audit.doctor import Checkup
+from brain.audit.history import Revision
+from brain.audit.log import Time
+from brain.audit.past import open_past
+from brain.audit.stats import Stats
+from brain.audit.why import Blame, Why
 from brain.config import Config
 from brain.consolidation import run as consolidation
 from brain.consolidation.run import Consolidated
@@ -20,16 +26,19 @@ from brain.editing import edit, observing, review, setup
 from brain.editing.edit import Change
 from brain.editing.handle import Handle, plain_errors
 from brain.editing.observing import Observed
+from brain.editing.writer import Turn
 from brain.errors import BrainError, NotFound, Problem
 from brain.index.names import Listing
+from brain.index.snapshot import Snapshot
 from brain.loader.digest import Digest, digest
 from brain.loader.items import Item
 from brain.loader.search import search
 from brain.store.observation import Observation
 from brain.store.proposals import Proposal
-from brain.times import Clock, parse_time, system_clock
+from brain.times import Clock, system_clock
 
-Time = datetime | date | str
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 
 
 class Workspace:
@@ -41,6 +50,7 @@ class Workspace:
     def __init__(self, handle: Handle, access: Access = OWNER) -> None:
         self._handle = handle
         self._access = access
+        self._present: tuple[Self, Time] | None = None
 
     @classmethod
     def create(
@@ -85,21 +95,20 @@ class Workspace:
 
     def view(self, user: str | None = None, sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES) -> Self:
         """The same workspace with every read limited, history too."""
+        if self._present:
+            present, when = self._present
+            return present.view(user, sensitivities).as_of(when)
         return type(self)(self._handle, self._access.narrowed(user, sensitivities))
 
     # Reading
 
     def read(self, doc: str) -> Document:
         """A document by id, name, alias or `ref`, as it is on disk now."""
-        return self._handle.read(self._access, lambda snapshot: snapshot.read(doc))
+        return self._read(Snapshot.read, doc)
 
     def documents(self, type: str | None = None) -> list[Listing]:
         """The documents, by id."""
-        return self._handle.read(self._access, lambda snapshot: snapshot.listings(type))
-
-    def lint(self) -> list[Problem]:
-        """The faults in the workspace's files."""
-        return self._handle.read(self._access, lambda snapshot: snapshot.problems())
+        return self._read(Snapshot.listings, type)
 
     def digest(
         self,
@@ -137,7 +146,7 @@ class Workspace:
         """Apply all the operations in one commit, or propose them all. Pending hand edits are committed first."""
         listed = edit.checked(operations, reason)
         cited = [evidence] if isinstance(evidence, str | Observation) else list(evidence)
-        return self._handle.write(self._access, lambda turn: edit.edit(turn, listed, source, cited, author, reason))
+        return self._write(edit.edit, listed, source, cited, author, reason)
 
     def observe(
         self,
@@ -175,21 +184,21 @@ class Workspace:
     def configure(self, name: str, value: str) -> None:
         """Change one setting of `brain.toml`, as a person; the file's comments stay."""
         self._need_owner("configure")
-        self._handle.write(OWNER, lambda turn: setup.set_setting(turn, name, value))
+        self._write(setup.set_setting, name, value)
 
     # Review
 
     def proposals(self) -> list[Proposal]:
         """The machine edits that wait for a person, oldest first."""
-        return self._handle.read(self._access, review.listed)
+        return self._read(review.listed)
 
     def approve(self, id: str, author: str | None = None) -> Change:
         """Apply a proposal as `stated`. If its target has changed, close it and raise `Conflict`."""
-        return self._handle.write(self._access, lambda turn: review.approve(turn, id, author))
+        return self._write(review.approve, id, author)
 
     def reject(self, id: str, author: str | None = None, reason: str = "") -> Change:
         """Close a proposal. Its text stays out unless there is new evidence and a person says yes."""
-        return self._handle.write(self._access, lambda turn: review.reject(turn, id, author, reason))
+        return self._write(review.reject, id, author, reason)
 
     # Audit
 
@@ -203,13 +212,58 @@ class Workspace:
         limit: int | None = None,
     ) -> list[Revision]:
         """The commits, newest first, each with its changes to entries."""
-        start, end = self._time(since), self._time(until, end_of_day=True)
-        return self._handle.read(
-            self._access, lambda snapshot: log.log(snapshot, doc, author, origin, start, end, limit)
-        )
+        return self._read(log.log, doc, author, origin, since, until, limit)
 
-    def _time(self, value: Time | None, end_of_day: bool = False) -> datetime | None:
-        return None if value is None else parse_time(value, self.config.zone, end_of_day)
+    def diff(self, since: Time | None = None, until: Time | None = None, doc: str | None = None) -> list[EntryChange]:
+        """The entries that differ between two commits or times; by default the last commit and the files now."""
+        return self._read(log.diff, since, until, doc)
+
+    def blame(self, doc: str) -> list[Blame]:
+        """Each entry of a document, with who wrote it and when."""
+        return self._read(why.blame, doc)
+
+    def why(self, id: str) -> Why:
+        """Who wrote an entry, when, why, on what evidence and in place of what. The entry may be gone."""
+        return self._read(why.why, id)
+
+    def undo(self, commit: str, author: str | None = None, reason: str = "") -> Change:
+        """Take a commit back with a new one. Later edits stay, and `warnings` says where they were in the way."""
+        self._need_owner("undo")
+        return self._write(undo.undo, commit, author, reason)
+
+    def as_of(self, when: Time) -> Self:
+        """The memory as it was at a commit or a time, read-only. A date means the end of that day."""
+        past = type(self)(self._read(open_past, when), self._access)
+        past._present = self, when
+        return past
+
+    # Upkeep
+
+    def lint(self) -> list[Problem]:
+        """The faults and doubtful lines in the workspace's files."""
+        return self._read(lint.lint)
+
+    def stats(self) -> Stats:
+        """How much the memory holds, and how much is waiting."""
+        self._need_owner("count")
+        return self._read(stats.stats)
+
+    def doctor(self) -> Checkup:
+        """Check git, the index and the journal, and repair what can be repaired."""
+        self._need_owner("repair")
+        return doctor.doctor(self._handle)
+
+    def watch(self, stop: threading.Event) -> Iterator[Revision | Problem | BrainError]:
+        """Commit a person's saves until `stop` is set, and yield each commit, problem and obstacle."""
+        self._need_owner("watch")
+        self._handle.refuse_past()
+        return watch.watch(self._handle, stop)
+
+    def _read(self, work: Callable[Concatenate[Snapshot, _P], _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
+        return self._handle.read(self._access, lambda snapshot: work(snapshot, *args, **kwargs))
+
+    def _write(self, work: Callable[Concatenate[Turn, _P], _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
+        return self._handle.write(self._access, lambda turn: work(turn, *args, **kwargs))
 
     def _need_owner(self, action: str) -> None:
         if not self._access.every_user:

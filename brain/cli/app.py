@@ -3,12 +3,13 @@
 import logging
 import sys
 from collections.abc import Sequence
+from itertools import islice
 from typing import Annotated
 
 import typer
 
 from brain import BrainError
-from brain.cli import chat, demo, history, observing, reading, review, settings, writing
+from brain.cli import chat, demo, history, observing, reading, review, settings, upkeep, writing
 from brain.cli.common import Options, report, say
 
 app = typer.Typer(
@@ -17,11 +18,19 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+_COMMON_OPTIONS = ("-w", "--workspace", "--now", "--as-of")
 _COMMANDS = {
     "Start": (demo.demo, writing.init, chat.chat),
     "Read": (reading.digest, reading.search, reading.show, reading.list_documents),
     "Write": (observing.observe, observing.consolidate, writing.new, writing.edit),
-    "Audit": (history.log,),
+    "Upkeep": (upkeep.watch, upkeep.lint, upkeep.stats, upkeep.doctor),
+    "Audit": (
+        history.log,
+        history.diff,
+        history.blame,
+        history.why,
+        history.undo,
+    ),
 }
 for panel, commands in _COMMANDS.items():
     for command in commands:
@@ -38,13 +47,29 @@ def _options(
         typer.Option("-w", "--workspace", envvar="BRAIN_WORKSPACE", help="By default the nearest brain.toml upward."),
     ] = None,
     now: Annotated[str | None, typer.Option(metavar="TIME", help="Take this as the time, in ISO 8601.")] = None,
+    as_of: Annotated[str | None, typer.Option(metavar="WHEN", help="Read the memory as of a commit or a time.")] = None,
 ) -> None:
-    ctx.obj = Options(workspace, now)
+    ctx.obj = Options(workspace, now, as_of)
 
 
 class _Progress(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say(record.getMessage(), "dim", err=True)
+
+
+def _with_options_first(arguments: Sequence[str]) -> list[str]:
+    """People write `brain digest QUERY --as-of DATE` as readily as the other way round."""
+    common: list[str] = []
+    rest: list[str] = []
+    remaining = iter(arguments)
+    for argument in remaining:
+        if argument == "--":
+            rest += [argument, *remaining]
+        elif argument.partition("=")[0] in _COMMON_OPTIONS:
+            common += [argument] if "=" in argument else [argument, *islice(remaining, 1)]
+        else:
+            rest.append(argument)
+    return common + rest
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -55,7 +80,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
     try:
-        app(arguments, prog_name="brain")
+        app(_with_options_first(sys.argv[1:] if arguments is None else arguments), prog_name="brain")
     except BrainError as error:
         report(error)
         sys.exit(1)

@@ -31,6 +31,7 @@ class Options:
 
     workspace: str | None = None
     now: str | None = None
+    as_of: str | None = None
 
     def clock(self, workspace: Workspace | None = None) -> Clock | None:
         if self.now is None:
@@ -49,6 +50,9 @@ def open_workspace(ctx: typer.Context) -> Workspace:
     workspace = Workspace.open(path)
     if options.now:
         workspace = Workspace.open(path, options.clock(workspace))
+    if options.as_of:
+        ctx.call_on_close(workspace.close)
+        workspace = workspace.as_of(options.as_of)
     ctx.call_on_close(workspace.close)
     return workspace
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from brain import EntryChange, Revision
-from brain.cli.common import JsonFlag, emit, open_workspace, say
+from brain import Blame, EntryChange, Observation, Revision, Why
+from brain.cli.common import AuthorOption, JsonFlag, emit, open_workspace, say, show_change
 from brain.documents.text import count, one_line
 
 _MAX_CHANGES_SHOWN = 12
@@ -51,3 +51,67 @@ def show_changes(changes: tuple[EntryChange, ...] | list[EntryChange]) -> None:
             say(f"    - {one_line(change.before)}" + ("" if change.after else f"  {place}]"), "red")
         if change.after:
             say(f"    + {one_line(change.after)}  {place} {change.origin}]", "green")
+
+
+def diff(
+    ctx: typer.Context,
+    since: Annotated[str | None, typer.Argument(help="A commit or a time; by default the last commit.")] = None,
+    until: Annotated[str | None, typer.Argument(help="A commit or a time; by default the files as they are.")] = None,
+    doc: Annotated[str | None, typer.Option(help="Only this document.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show the entries that differ between two moments."""
+    changes = open_workspace(ctx).diff(since, until, doc)
+    emit(changes, as_json, show_changes if changes else lambda _: say("No entry differs.", err=True))
+
+
+def blame(ctx: typer.Context, doc: str, as_json: JsonFlag = False) -> None:
+    """Show who wrote each entry of a document."""
+    emit(open_workspace(ctx).blame(doc), as_json, _show_blame)
+
+
+def _show_blame(lines: list[Blame]) -> None:
+    width = max((len(line.author) for line in lines), default=0)
+    for line in lines:
+        say(f"{line.line:>4} {line.id} {line.origin:<8} {line.author:<{width}} {_when(line)}  {one_line(line.text)}")
+
+
+def _when(line: Blame) -> str:
+    return f"{line.at:%Y-%m-%d %H:%M} {(line.commit or '')[:8]}" if line.at else "(not committed yet)      "
+
+
+def why(
+    ctx: typer.Context,
+    id: Annotated[str, typer.Argument(help="An entry's id; it may be gone.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Show who wrote an entry, when, on what evidence, and what it replaced."""
+    emit(open_workspace(ctx).why(id), as_json, _show_why)
+
+
+def _show_why(result: Why) -> None:
+    say(one_line(result.text), "bold")
+    facts = [("in", ", ".join(filter(None, (result.doc, result.section))))]
+    facts += [(result.origin, f"by {result.author}, {_when(result).strip()}"), ("reason", one_line(result.reason))]
+    facts += [("evidence", _quoted(observation)) for observation in result.evidence]
+    facts += [("replaced", one_line(text)) for text in result.replaced]
+    facts += [("outdates", _quoted(observation)) for observation in result.outdated]
+    facts += [("ended by", headline(result.removed))] if result.removed else []
+    for name, value in facts:
+        if value:
+            say(f"  {name:<9} {value}")
+
+
+def _quoted(observation: Observation) -> str:
+    return f'{observation.speaker or observation.source} on {observation.at.date()}: "{one_line(observation.text)}"'
+
+
+def undo(
+    ctx: typer.Context,
+    commit: Annotated[str, typer.Argument(help="A commit from `brain log`.")],
+    reason: Annotated[str, typer.Option(help="Why, for the log.")] = "",
+    author: AuthorOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Take a commit back with a new one. Later edits stay."""
+    emit(open_workspace(ctx).undo(commit, author, reason), as_json, show_change)

@@ -72,7 +72,7 @@ def edit(
     if verdict.replay:
         return Change("unchanged", reasons=verdict.reasons, warnings=tuple(turn.warnings))
     built = plan.build()
-    message = Message("", reason, source, "edit")
+    message = Message("", reason, source, "edit", origin=grounds.origin)
     if verdict.reasons:
         return _propose(turn, operations, plan, verdict.reasons, grounds, message, identity(turn, author, source))
     turn.warnings += notes

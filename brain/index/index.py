@@ -34,6 +34,7 @@ class Index:
         self.pinned = pinned
         self.journal = Journal(Git(root) if pinned else git)
         self.db = Database(root)
+        self.rebuilds = 0
         self._documents = DocumentIndexer(self.db, root, None if pinned else git)
         self._observations = JournalIndexer(self.db, self.journal)
         self._history = HistoryIndexer(self.db, git)
@@ -67,6 +68,7 @@ class Index:
                 if not is_damage(error):
                     raise
                 self.db.delete()
+                self.rebuilds += 1
                 self._connect()
                 return work()
 
@@ -82,6 +84,7 @@ class Index:
     def rebuild(self) -> None:
         with self._lock:
             self.db.delete()
+            self.rebuilds += 1
             self.use(self.refresh)
 
     def close(self) -> None:

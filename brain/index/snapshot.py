@@ -17,6 +17,7 @@ from brain.index import observations
 from brain.index.documents import SEPARATOR, entry_range, read_bytes
 from brain.index.index import Index
 from brain.index.names import Listing, Names
+from brain.store import files
 from brain.store.commits import Claim
 from brain.store.observation import Observation
 from brain.store.proposals import Proposal, open_proposals
@@ -79,6 +80,9 @@ class Snapshot:
         if document is None:
             raise NotFound(f"there is no document {name!r}", "`brain list` shows the documents")
         return document
+
+    def has_file(self, doc: str) -> bool:
+        return files.signature(self.index.root / path_of(doc)) is not None
 
     def listings(self, type: str | None = None) -> list[Listing]:
         self.index.rescan()

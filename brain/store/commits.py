@@ -58,9 +58,11 @@ class Message:
     dropped: tuple[str, ...] = ()
     moved: tuple[tuple[str, str], ...] = ()
     consumed: tuple[str, ...] = ()
+    # What a machine's edit rested on, which tells whose word a removal was.
+    origin: str = ""
 
     def render(self) -> str:
-        trailers = [("Source", self.source), ("Action", self.action), ("Target", self.target)]
+        trailers = [("Source", self.source), ("Action", self.action), ("Target", self.target), ("Origin", self.origin)]
         trailers += [("Wrote", _json(claim.to_json())) for claim in self.wrote]
         trailers += [("Moved", _json(pair)) for pair in self.moved]
         for name, ids in (("Dropped", self.dropped), ("Consumed", self.consumed)):
@@ -88,6 +90,7 @@ class Message:
                 source=found.get("Source", ["human"])[0],
                 action=found.get("Action", [""])[0],
                 target=found.get("Target", [""])[0],
+                origin=found.get("Origin", [""])[0],
                 wrote=tuple(Claim.from_json(json.loads(value)) for value in found.get("Wrote", ())),
                 dropped=tuple(str(id) for value in found.get("Dropped", ()) for id in json.loads(value)),
                 moved=tuple((str(old), str(new)) for old, new in map(json.loads, found.get("Moved", ()))),

@@ -33,6 +33,10 @@ class GitFailed(BrainError):
     """The git program refused or failed."""
 
 
+class GitKilled(GitFailed):
+    """A signal ended the git program, which may have left its lock files."""
+
+
 @dataclass(frozen=True)
 class Identity:
     name: str
@@ -90,7 +94,8 @@ class Git:
         output, errors = process.communicate(stdin)
         if process.returncode not in ok:
             cause = errors.decode(errors="replace").strip() or f"exit status {process.returncode}"
-            raise GitFailed(f"git {arguments[0]} failed: {cause}", "run `brain doctor`")
+            failure = GitKilled if process.returncode < 0 else GitFailed
+            raise failure(f"git {arguments[0]} failed: {cause}", "run `brain doctor`")
         return bytes(output)
 
     def text(self, *arguments: str, ok: Sequence[int] = (0,)) -> str:

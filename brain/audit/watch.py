@@ -1,0 +1,44 @@
+"""Committing a person's saves as they come, and telling what was understood."""
+
+import threading
+from collections.abc import Iterator
+from functools import partial
+
+from brain.audit.history import History, Revision
+from brain.audit.lint import lint
+from brain.documents.access import OWNER
+from brain.documents.names import id_of, is_document
+from brain.editing.handle import Handle
+from brain.editing.watcher import looks
+from brain.errors import BrainError, Problem
+from brain.index.snapshot import Snapshot
+
+_MAX_REVISIONS = 50
+
+
+def watch(handle: Handle, stop: threading.Event) -> Iterator[Revision | Problem | BrainError]:
+    """Yield each new commit, whoever made it, with the problems of its documents; and an obstacle, once."""
+    seen = handle.index.head()
+    obstacle = None
+    for _ in looks(handle.index.root, stop):
+        try:
+            handle.write(OWNER, lambda turn: None)
+            seen, news = handle.read(OWNER, partial(_news, seen=seen))
+        except BrainError as error:
+            if str(error) != obstacle:
+                obstacle = str(error)
+                yield error
+        else:
+            obstacle = None
+            yield from news
+
+
+def _news(snapshot: Snapshot, seen: str | None) -> tuple[str | None, list[Revision | Problem]]:
+    head, history = snapshot.index.head(), History(snapshot)
+    if head == seen:
+        return head, []
+    commits = history.commits(f"-{_MAX_REVISIONS}", "--ignore-missing", *([f"^{seen}"] if seen else []), head=head)
+    docs = sorted(
+        {id_of(c.path) for commit in commits for c in commit.files if is_document(c.path) and c.path.isprintable()}
+    )
+    return head, [*history.revisions(commits[::-1]), *(lint(snapshot, docs) if docs else ())]
