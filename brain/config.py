@@ -9,7 +9,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from brain.documents.encoding import decode
-from brain.documents.text import heading_key
+from brain.documents.text import heading_key, plain
+from brain.documents.topics import Topics
 from brain.errors import BrainError
 
 FILE = "brain.toml"
@@ -31,6 +32,8 @@ class Config:
     zone: tzinfo = UTC
     types: tuple[DocumentType, ...] = ()
     sections: Mapping[str, str] = field(default_factory=dict)
+    topics: Topics = field(default_factory=Topics)
+    conditions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     budget: int = 2000
     model: str | None = None
     base_url: str | None = None
@@ -76,6 +79,10 @@ _SETTINGS: dict[tuple[str, ...], tuple[Callable[[Any], bool], str]] = {
     ("types", "*", "folder"): (_is_text, "the name of a folder"),
     ("types", "*", "sections"): (_is_texts, 'a list like ["Notes"]'),
     ("sections", "*"): (lambda value: value in SECTION_KINDS, f"one of {', '.join(SECTION_KINDS)}"),
+    ("topics", "*", "parent"): (_is_text, "the name of another topic"),
+    ("topics", "*", "synonyms"): (_is_texts, 'a list like ["plumber"]'),
+    ("keywords", "*"): (_is_texts, 'a list like ["leak", "fuga"]'),
+    ("conditions", "*"): (_is_texts, 'a list of other ways to say it, like ["nights"], or []'),
     ("digest", "budget"): (_is_count, "a number of tokens"),
     ("model", "name"): (_is_text, "the id of a model"),
     ("model", "base_url"): (_is_text, "a URL"),
@@ -110,10 +117,18 @@ def _unknown(key: tuple[str, ...], path: str | None = None, line: int | None = N
     return BrainError(f"there is no setting {'.'.join(key)!r}", f"the settings are {known}", path, line)
 
 
+def _parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        # A word processor's quotes and spaces, and an old Mac's line ends.
+        return tomllib.loads("\n".join(map(plain, text.splitlines())))
+
+
 def _read(data: bytes) -> dict[str, Any]:
     text = decode(data, FILE)[0]
     try:
-        table = tomllib.loads(text)
+        table = _parse_toml(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         cause = str(error).partition(" (at ")[0]
@@ -141,10 +156,26 @@ def load_config(data: bytes) -> Config:
             for name, entry in table.get("types", {}).items()
         ),
         sections={heading_key(title): kind for title, kind in table.get("sections", {}).items()},
+        topics=_topics(table, decode(data, FILE)[0]),
+        conditions={name: tuple(others) for name, others in table.get("conditions", {}).items()},
         budget=table.get("digest", {}).get("budget", Config.budget),
         model=table.get("model", {}).get("name") or None,
         base_url=table.get("model", {}).get("base_url") or None,
     )
+
+
+def _topics(table: dict[str, Any], text: str) -> Topics:
+    entries = table.get("topics", {})
+    topics = Topics(
+        {name: entry.get("parent") for name, entry in entries.items()},
+        {name: tuple(entry.get("synonyms", ())) for name, entry in entries.items()},
+        {name: tuple(listed) for name, listed in table.get("keywords", {}).items()},
+    )
+    for name, parent in topics.parents.items():
+        if parent is not None and (parent not in entries or name in topics.lineage(parent)):
+            message = f"the parent of the topic {name!r} must be another topic, and not one below it"
+            raise BrainError(message, "", FILE, _line_of(text, ("topics", name)))
+    return topics
 
 
 def get_setting(data: bytes, name: str | None) -> object:
@@ -186,6 +217,8 @@ def set_setting(data: bytes, name: str, typed: str) -> bytes:
         table[key[-1]] = value
     except (TOMLKitError, TypeError, AttributeError):
         _read(data)
-        raise
+        raise BrainError("the file has curly quotes or odd spaces", "change the setting by hand", FILE) from None
     changed = tomlkit.dumps(document)
-    return encoding.encode(re.sub(r"\r?\n", "\r\n", changed) if "\r\n" in text else changed, FILE)
+    result = encoding.encode(re.sub(r"\r?\n", "\r\n", changed) if "\r\n" in text else changed, FILE)
+    load_config(result)
+    return result

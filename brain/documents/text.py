@@ -13,7 +13,7 @@ _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ"
 _ACCENT = re.compile("[\u0300-\u036f]")
 _CHILD_BULLET = re.compile(r"\n\s*[-*+•◦▪●·]\s+")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]")
+_CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]")
 # Python's \w leaves out the vowel signs of Indic scripts and Thai, which would cut their words apart.
 _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0e7f])+")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")

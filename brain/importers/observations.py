@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -40,6 +41,13 @@ def _lines(data: bytes, path: str) -> Iterator[tuple[int, bytes]]:
     """Each line by itself, so that one undecodable line costs no other."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
         data = decode(data, path)[0].encode()
+    with suppress(ValueError, RecursionError):
+        # One JSON array or object spread over many lines: its records stand in for lines.
+        whole = json.loads(data) if b"\n " in data[:200] or b"\n\t" in data[:200] else None
+        if isinstance(whole, list | dict):
+            records = whole if isinstance(whole, list) else [whole]
+            yield from enumerate((json.dumps(record).encode() for record in records), 1)
+            return
     for number, line in enumerate(data.splitlines(), 1):
         # A JSON array with one object to a line is JSON Lines but for its brackets and commas.
         with suppress(UnicodeDecodeError):
