@@ -1,5 +1,6 @@
 """A three-way merge of a file in which the person's version wins."""
 
+from collections import Counter
 from difflib import SequenceMatcher
 
 from brain.documents.encoding import decode
@@ -34,20 +35,35 @@ def _hunks(old: list[str], new: list[str]) -> list[Hunk]:
     return [(start, end, new[first:last]) for kind, start, end, first, last in codes if kind != "equal"]
 
 
+def _without(lines: list[str], present: Counter[str]) -> list[str]:
+    """The lines that are not in `present`, which is used up. Blank lines go only if all the text does."""
+    missing = []
+    for line in lines:
+        if line.strip() and present[line] > 0:
+            present[line] -= 1
+        else:
+            missing.append(line)
+    return missing if missing == lines or any(map(str.strip, missing)) else []
+
+
 def _merge_lines(base: list[str], ours: list[str], theirs: list[str]) -> tuple[str, bool]:
     bare = _bare(theirs)
     blocks = SequenceMatcher(None, base, bare, autojunk=False).get_matching_blocks()
     kept = {old + step: new + step for old, new, size in blocks for step in range(size)}
     their_hunks = _hunks(base, bare)
+    # A second copy of a line that they have already would pass as a person's own.
+    gained = Counter(bare) - Counter(base)
     dropped: set[int] = set()
     inserted: dict[int, list[str]] = {}
     clean = True
     for hunk in _hunks(base, ours):
         start, end, lines = hunk
         if hunk in their_hunks:
+            gained -= Counter(lines)
             continue
+        missing = _without(lines, gained)
         if not all(number in kept for number in range(start, end)):
-            clean = False
+            clean &= not missing and not any(number in kept for number in range(start, end))
             continue
         dropped.update(kept[number] for number in range(start, end))
         if start < end:
@@ -59,11 +75,11 @@ def _merge_lines(base: list[str], ours: list[str], theirs: list[str]) -> tuple[s
                 continue
             above = max((kept[number] + 1 for number in range(start) if number in kept), default=0)
             at = next((n for n in range(above, at) if not bare[n].strip() or bare[n].startswith("#")), at)
-        inserted.setdefault(at, []).extend(lines)
+        inserted.setdefault(at, []).extend(missing)
     line_end = "\r\n" if theirs and theirs[0].endswith("\r\n") else "\n"
     result: list[str] = []
     for number, line in enumerate([*theirs, ""]):
-        if number in inserted and result and not result[-1].endswith(("\n", "\r")):
+        if inserted.get(number) and result and not result[-1].endswith(("\n", "\r")):
             result[-1] += line_end
         result += [new + line_end for new in inserted.get(number, ())]
         if number not in dropped:
