@@ -93,7 +93,8 @@ def walk(root: Path, ignored: Container[str], folder: str = "") -> Iterator[str]
 def local_folder(root: Path) -> Path:
     """This machine's own folder. It ignores itself, whatever becomes of the workspace's `.gitignore`."""
     folder = inside(root, LOCAL)
-    if not (folder / ".gitignore").exists():
+    # A kill or a full disk can leave the file there, but empty.
+    if not read(folder / ".gitignore"):
         folder.mkdir(mode=0o700, exist_ok=True)
         (folder / ".gitignore").write_bytes(b"*\n")
     return folder
@@ -151,7 +152,7 @@ def exchange(staged: Path, target: Path) -> None:
     swap = _atomic_exchange()
     if swap and swap(os.fsencode(staged), os.fsencode(target)) == 0:
         return
-    displaced = staged.with_name(staged.name + ".displaced")
+    displaced = _displaced(staged)
     displaced.unlink(missing_ok=True)
     try:
         os.link(target, displaced)
@@ -159,6 +160,16 @@ def exchange(staged: Path, target: Path) -> None:
         displaced.write_bytes(target.read_bytes())
     os.replace(staged, target)
     os.replace(displaced, staged)
+
+
+def finish_exchange(staged: Path) -> None:
+    """Complete an `exchange` that took two renames and was cut short between them."""
+    if not staged.exists() and _displaced(staged).exists():
+        os.replace(_displaced(staged), staged)
+
+
+def _displaced(staged: Path) -> Path:
+    return staged.with_name(staged.name + ".displaced")
 
 
 @cache

@@ -8,22 +8,32 @@ from pathlib import Path
 
 from brain.errors import Busy
 from brain.store import files
-from brain.store.git import Git
+from brain.store.git import Git, GitFailed, GitKilled
 from brain.store.locks import wait_for_git
 from brain.store.objects import COMMITTER
 
 _OURS = b"held by brain\n"
 # A live git holds a ref's lock for milliseconds.
 _REF_LOCK_SECONDS = 1.0
+# How long git may take from its start to its locks.
+_START_SECONDS = 5.0
+_MOVING = "brain-moving"
+
+
+def unfinished_business(git: Git) -> Busy | None:
+    """A state in which the files and HEAD are a person's to arrange, and not even a recovery may touch them."""
+    if operation := git.unfinished():
+        return Busy(f"a git {operation} is in progress", f"finish it, or run `git {operation} --abort`")
+    if git.branch() is None:
+        return Busy("git has an old commit checked out, and a write there would be lost", "run `git switch -`")
+    return None
 
 
 def obstacle(git: Git) -> Busy | None:
     """What a person's use of git has put in a writer's way."""
-    if operation := git.unfinished():
-        return Busy(f"a git {operation} is in progress", f"finish it, or run `git {operation} --abort`")
+    if error := unfinished_business(git):
+        return error
     branch = git.branch()
-    if branch is None:
-        return Busy("git has an old commit checked out, and a write there would be lost", "run `git switch -`")
     for lock in (git.folder / "index.lock", git.folder / "HEAD.lock", git.common / f"{branch}.lock"):
         if lock.exists():
             return _held(lock)
@@ -37,23 +47,47 @@ def _held(lock: Path) -> Busy:
 def move_branch(git: Git, commit: str, parent: str | None) -> None:
     """Point the branch at `commit`, provided it still points at `parent`."""
     names = {"GIT_COMMITTER_NAME": COMMITTER.name, "GIT_COMMITTER_EMAIL": COMMITTER.email}
-    git.run("update-ref", "-m", "brain", "HEAD", commit, parent or "", env=names)
+    # Git's locks do not name their holder. This file says that, and since when, one of them may be ours.
+    moving = git.folder / _MOVING
+    moving.write_bytes(commit.encode())
+    try:
+        git.run("update-ref", "-m", "brain", "HEAD", commit, parent or "", env=names)
+    except GitKilled:
+        clear_stale_locks(git)
+        raise
+    except GitFailed:
+        moving.unlink()
+        raise
+    moving.unlink()
+
+
+def clear_stale_locks(git: Git) -> list[str]:
+    """Remove the locks that a killed writer or its git process left. The caller holds the write lock."""
+    cleared = clear_index_lock(git)
+    moving = git.folder / _MOVING
+    if commit := files.read(moving):
+        cleared += clear_ref_locks(git, commit.decode(errors="replace"), moving.stat().st_mtime)
+    moving.unlink(missing_ok=True)
+    return cleared
 
 
 def clear_ref_locks(git: Git, commit: str, since: float) -> list[str]:
     """Remove the locks of a `move_branch` to `commit` that began at `since` and was killed."""
+    locks = (git.common / f"{git.branch()}.lock", git.folder / "HEAD.lock")
+    # Git takes the two together, so another commit in the branch's lock makes both somebody else's.
+    if (files.read(locks[0]) or b"").strip() not in (b"", commit.encode()):
+        return []
     cleared = []
-    for lock in (git.common / f"{git.branch()}.lock", git.folder / "HEAD.lock"):
-        try:
-            made = lock.stat().st_mtime
-        except FileNotFoundError:
+    for lock in locks:
+        seen, content = files.signature(lock), (files.read(lock) or b"").strip()
+        if seen is None:
             continue
-        content = (files.read(lock) or b"").decode(errors="replace").strip()
-        if content == commit or (not content and -1 <= made - since <= 5):
+        made = int(seen.split(":")[1]) / 1e9
+        if content == commit.encode() or (not content and -0.001 <= made - since <= _START_SECONDS):
             while lock.exists() and 0 <= time.time() - made < _REF_LOCK_SECONDS:
                 time.sleep(0.02)
-            if lock.exists() and lock.stat().st_mtime == made:
-                lock.unlink()
+            if files.signature(lock) == seen:
+                lock.unlink(missing_ok=True)
                 cleared.append(lock.name)
     return cleared
 
@@ -66,7 +100,7 @@ def clear_index_lock(git: Git) -> list[str]:
     return [lock.name]
 
 
-def update_index(git: Git, paths: Sequence[str]) -> None:
+def update_index(git: Git, paths: Sequence[str], wait: bool = True) -> None:
     """Tell git's index about committed files, and leave whatever else a person has staged.
 
     The work is done on a private copy. The real lock is held only for the rename, so a kill hardly ever leaves it.
@@ -90,7 +124,7 @@ def update_index(git: Git, paths: Sequence[str]) -> None:
             stdin=stdin,
             env={"GIT_INDEX_FILE": str(private)},
         )
-        wait_for_git(lambda: None if _take(lock) else _held(lock))
+        wait_for_git(lambda: None if _take(lock) else _held(lock), wait)
         try:
             if _identity(index) == seen:
                 if private.exists():

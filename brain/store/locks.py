@@ -36,13 +36,13 @@ def locked(file: Path, progress: Callable[[], object] = lambda: None, wait: bool
         lock.release()
 
 
-def wait_for_git(obstacle: Callable[[], Busy | None]) -> None:
+def wait_for_git(obstacle: Callable[[], Busy | None], wait: bool = True) -> None:
     """Wait a little for a person's git command to end, then raise what is in the way."""
     started = time.monotonic()
     told = False
     while error := obstacle():
         waited = time.monotonic() - started
-        if waited > GIT_PATIENCE:
+        if waited > GIT_PATIENCE or not wait:
             raise error
         if waited > 0.5 and not told:
             _log.warning("waiting: %s", error.message)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Mapping
 from datetime import datetime
 
+from brain.store import files
 from brain.store.commits import Commit, FileChange, Message
 from brain.store.git import Git, Identity
 
@@ -60,6 +61,13 @@ def build_commit(
     return Commit(
         commit, (parent,) if parent else (), author.name, at.replace(microsecond=0), Message.parse(text), changed
     )
+
+
+def clear_crash_reports(git: Git) -> None:
+    """Fast-import leaves a report, which quotes its input, when its writer is killed."""
+    for report in git.folder.glob("fast_import_crash_*"):
+        if b"refs/brain/next" in (files.read(report) or b""):
+            report.unlink(missing_ok=True)
 
 
 def _data(data: bytes) -> bytes:

@@ -11,18 +11,20 @@ The branch moves before any file does, so a machine's line is never in a file wi
 import json
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from brain.errors import BrainError
+from brain.documents.merge import merge
+from brain.errors import BrainError, Busy
 from brain.store import files, gitlocks
-from brain.store.commits import Commit, Message
+from brain.store.commits import Commit, Message, read_log
 from brain.store.git import Git, GitFailed, Identity
-from brain.store.objects import blob_id, build_commit
-from brain.store.placing import place, restore_save
+from brain.store.locks import wait_for_git
+from brain.store.objects import blob_id, build_commit, clear_crash_reports
+from brain.store.placing import place, restore_save, was_raced
 
 _INTENT = "intent.json"
 
@@ -62,15 +64,18 @@ def commit(
     """
     folder = files.local_folder(git.root) / "write"
     targets = {path: files.inside(git.root, path) for path in rewrites}
-    folder.mkdir()
+    for target in targets.values():
+        _need_writable(target)
     parent = git.head()
+    if folder.exists():  # An earlier commit of this turn is not tidied up yet.
+        raise Outdated([])
+    folder.mkdir()
     try:
         for number, (path, rewrite) in enumerate(rewrites.items()):
             if rewrite.after is not None:
                 files.write_synced(folder / str(number), rewrite.after, like=targets[path])
         contents = {**recorded, **{path: rewrite.after for path, rewrite in rewrites.items()}}
-        executable = {path for path in contents if os.name == "posix" and os.access(git.root / path, os.X_OK)}
-        made = build_commit(git, parent, contents, executable, message, author, at)
+        made = build_commit(git, parent, contents, _executable(git, contents), message, author, at)
         _recheck(made, rewrites, targets)
         written = [[path, blob_id(rewrite.before, made.id)] for path, rewrite in rewrites.items()]
         intent = {"commit": made.id, "parent": parent, "written": written, "paths": list(contents)}
@@ -78,18 +83,43 @@ def commit(
         files.sync_folder(folder)
         files.sync_folder(folder.parent)
     except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            _drop(folder)
         raise
     try:
         gitlocks.move_branch(git, made.id, parent)
     except (GitFailed, OSError):
-        gitlocks.clear_ref_locks(git, made.id, (folder / _INTENT).stat().st_mtime)
         if git.head() != made.id:
+            gitlocks.clear_stale_locks(git)
             _drop(folder)
             if git.head() != parent or gitlocks.obstacle(git):
                 raise Outdated([]) from None
             raise
-    return Committed(made, tuple(_finish(git, folder, dict(enumerate(rewrites.items())), list(contents))))
+    warnings: list[str] = []
+    try:
+        warnings += _place_all(git, folder, rewrites)
+    except OSError as error:
+        raise BrainError(
+            f"commit {made.id[:8]} is made, but its files could not be written: {error.strerror or error}",
+            "check the disk and its permissions; the next read or write finishes it",
+        ) from error
+    try:
+        warnings += _close(git, folder, made.id, rewrites, list(contents))
+    except (Busy, GitFailed, OSError) as error:
+        # The commit and the files are on disk, so to report a failure would be false.
+        warnings.append(f"the write is saved, and the next one tidies up after it: {error}")
+    return Committed(made, tuple(warnings))
+
+
+def _need_writable(target: Path) -> None:
+    """Refuse now what could not be finished once the branch has moved."""
+    folder = next(parent for parent in target.parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise BrainError("this is not a folder that can be written to", "check it and its permissions", str(folder))
+
+
+def _executable(git: Git, paths: Iterable[str]) -> set[str]:
+    return {path for path in paths if os.name == "posix" and os.access(git.root / path, os.X_OK)}
 
 
 def _recheck(made: Commit, rewrites: Mapping[str, Rewrite], targets: Mapping[str, Path]) -> None:
@@ -105,21 +135,63 @@ def _recheck(made: Commit, rewrites: Mapping[str, Rewrite], targets: Mapping[str
         raise Outdated(stale)
 
 
-def _finish(git: Git, folder: Path, unplaced: Mapping[int, tuple[str, Rewrite]], paths: list[str]) -> list[str]:
+def _place_all(git: Git, folder: Path, rewrites: Mapping[str, Rewrite]) -> list[str]:
     warnings = []
-    for number, (path, rewrite) in unplaced.items():
-        if not place(files.inside(git.root, path), folder / str(number), rewrite.before, rewrite.after):
+    for number, (path, rewrite) in enumerate(rewrites.items()):
+        file = _unless_linked(git, path)
+        if file is None or not place(file, folder / str(number), rewrite.before, rewrite.after):
             warnings.append(f"{path} was saved by hand during the write; where the two differ, the saved text stands")
-    for parent in {(git.root / path).parent for path, _ in unplaced.values()}:
-        with suppress(FileNotFoundError):
+    for parent in {(git.root / path).parent for path in rewrites}:
+        with suppress(FileNotFoundError, NotADirectoryError):
             files.sync_folder(parent)
-    gitlocks.update_index(git, paths)
-    warnings += _restore_late_saves(git, folder)
+    return warnings
+
+
+def _unless_linked(git: Git, path: str) -> Path | None:
+    """A link that a person has put there since is theirs to keep, and must not hold up every later write."""
+    try:
+        return files.inside(git.root, path)
+    except BrainError:
+        return None
+
+
+def _close(
+    git: Git, folder: Path, made: str, rewrites: Mapping[str, Rewrite], paths: list[str], wait: bool = True
+) -> list[str]:
+    gitlocks.update_index(git, paths, wait)
+    if (head := git.head()) != made:
+        _commit_again(git, made, head, rewrites)
     kept = folder.with_name("written")
+    warnings = _restore_late_saves(git, folder) + _restore_late_saves(git, kept)
     if kept.exists():
         _drop(kept)
     folder.rename(kept)
     return warnings
+
+
+def _commit_again(git: Git, made: str, head: str | None, rewrites: Mapping[str, Rewrite]) -> None:
+    """A `git commit` that came before git's index had followed ours takes our change back unawares.
+
+    The files still hold it, and it would pass as the person's.
+    """
+    contents = {}
+    for (path, rewrite), committed in zip(rewrites.items(), git.blobs([f"{head}:{p}" for p in rewrites]), strict=True):
+        on_disk = files.read(git.root / path)
+        if (again := _laid_over(rewrite, committed)) != committed and _laid_over(rewrite, on_disk) == on_disk:
+            contents[path] = again
+    if contents:
+        (first,) = read_log(git, "-1", made, "--")
+        author = Identity.of(git.text("log", "-1", "--no-show-signature", "--format=%an <%ae>", made, "--"))
+        second = build_commit(git, head, contents, _executable(git, contents), first.message, author, first.at)
+        gitlocks.move_branch(git, second.id, head)
+
+
+def _laid_over(rewrite: Rewrite, data: bytes | None) -> bytes | None:
+    if data == rewrite.before:
+        return rewrite.after
+    if data is None or rewrite.before is None or rewrite.after is None:
+        return data
+    return merge(rewrite.before, rewrite.after, data)[0]
 
 
 def _drop(folder: Path) -> None:
@@ -134,8 +206,11 @@ def _restore_late_saves(git: Git, folder: Path) -> list[str]:
     restored = []
     for number, (path, before) in enumerate(intent["written"]):
         staged = folder / str(number)
-        if before and blob_id(files.read(staged), before) not in (None, before):
-            restore_save(files.inside(git.root, path), staged, git.blobs([before])[0] or b"")
+        if not before or not (was_raced(staged) or blob_id(files.read(staged), before) not in (None, before)):
+            continue
+        file = _unless_linked(git, path)
+        if file and restore_save(file, staged, git.blobs([before])[0] or b""):
+            files.sync_folder(file.parent)
             restored.append(f"{path} was saved by hand during a write; the saved lines are kept")
     return restored
 
@@ -145,32 +220,36 @@ def is_interrupted(git: Git) -> bool:
     return os.path.isdir(f"{git.root}/{files.LOCAL}/write")
 
 
-def recover(git: Git) -> list[str]:
-    """Finish or drop an interrupted write, and say what was done. The caller holds the write lock."""
+def recover(git: Git, wait: bool = True) -> list[str]:
+    """Finish or drop an interrupted write, and say what was done. The caller holds the write lock.
+
+    Raises `Busy` if a person's use of git is in the way; without `wait`, at once.
+    """
     folder = files.local_folder(git.root) / "write"
-    repairs = _restore_late_saves(git, folder.with_name("written"))
     if not folder.exists():
-        return repairs
+        return [] if gitlocks.unfinished_business(git) else _restore_late_saves(git, folder.with_name("written"))
+    repairs = [f"removed our own stale {lock}" for lock in gitlocks.clear_stale_locks(git)]
+    clear_crash_reports(git)
     record = files.read(folder / _INTENT)
     if record is None:
         _drop(folder)
+        repairs += _restore_late_saves(git, folder.with_name("written"))
         return [*repairs, "dropped a write that was cut short before its commit"]
     intent = json.loads(record)
     made, parent = intent["commit"], intent["parent"]
-    locks = gitlocks.clear_index_lock(git) + gitlocks.clear_ref_locks(git, made, (folder / _INTENT).stat().st_mtime)
-    repairs += [f"removed our own stale {lock}" for lock in locks]
-    if git.head() == parent:
+    wait_for_git(lambda: gitlocks.obstacle(git) if git.head() == parent else gitlocks.unfinished_business(git), wait)
+    if git.head() == parent and git.resolve(made):
         # Always forwards: the git process of a killed writer may be alive, and about to do the same.
-        with suppress(BrainError):
+        try:
             gitlocks.move_branch(git, made, parent)
+        except GitFailed:
+            if git.head() == parent:
+                raise
     if not git.contains(made):
         _drop(folder)
         return [*repairs, "dropped a write that was cut short and never acknowledged"]
-    unplaced = {}
     versions = git.blobs([name for path, before in intent["written"] for name in (before or "none:", f"{made}:{path}")])
-    for number, (path, _) in enumerate(intent["written"]):
-        rewrite = Rewrite(*versions[2 * number : 2 * number + 2])
-        # A staged file that no longer holds the new bytes has been swapped in.
-        if files.read(folder / str(number)) == rewrite.after:
-            unplaced[number] = (path, rewrite)
-    return [*repairs, *_finish(git, folder, unplaced, intent["paths"]), f"finished the interrupted commit {made[:8]}"]
+    rewrites = {path: Rewrite(*versions[2 * n : 2 * n + 2]) for n, (path, _) in enumerate(intent["written"])}
+    repairs += _place_all(git, folder, rewrites)
+    repairs += _close(git, folder, made, rewrites, intent["paths"], wait)
+    return [*repairs, f"finished the interrupted commit {made[:8]}"]
