@@ -33,6 +33,7 @@ class Journal:
         self._pointer = git.root / files.LOCAL / "segment"
         # A copy of the folder carries the pointer along, and must not append to the same segment.
         self._machine = short_hash(socket.gethostname(), str(git.root))
+        self._listed: Path | None = None
 
     def lock(self) -> AbstractContextManager[None]:
         return locked(
@@ -65,7 +66,7 @@ class Journal:
             self._append(b"".join(batch), now)
 
     def _append(self, data: bytes, now: datetime) -> None:
-        file, is_new = self._segment(now)
+        file = self._segment(now)
         with file.open("ab+", buffering=0) as stream:
             size = stream.seek(0, os.SEEK_END)
             if size:
@@ -78,11 +79,13 @@ class Journal:
                 while view:
                     view = view[stream.write(view) :]
                 os.fsync(stream.fileno())
+                # Whoever made the segment may have been killed before its folder was synced.
+                if file != self._listed:
+                    files.sync_folder(file.parent)
+                    self._listed = file
             except OSError:
                 stream.truncate(size)
                 raise
-        if is_new:
-            files.sync_folder(file.parent)
 
     def seal(self) -> list[str]:
         """End the live segment, so that it can be committed; return it, if there was one."""
@@ -115,17 +118,17 @@ class Journal:
         valid = len(parts) == 3 and is_segment(parts[0]) and parts[1].isdecimal()
         return (parts[0], int(parts[1]), parts[2]) if valid else ("", 0, "")
 
-    def _segment(self, now: datetime) -> tuple[Path, bool]:
+    def _segment(self, now: datetime) -> Path:
         """The file to append to. Any commit ends a segment, since a person's `git add -A` may have taken it."""
         path, sequence, owner = self._read_pointer()
         mine = f"{self._machine}:{self._git.head()}"
         if owner == mine:
             with suppress(FileNotFoundError):
                 if os.lstat(self.root / path).st_size < SEGMENT_BYTES:
-                    return self.root / path, False
+                    return self.root / path
         self.mend()
         path = f"{FOLDER}/{now.astimezone(UTC):%Y-%m/%d}-{sequence + 1:06}-{os.urandom(4).hex()}.jsonl"
         file = files.inside(self.root, path)
         files.make_folders(file.parent)
         files.write_synced(self._pointer, f"{path} {sequence + 1} {mine}".encode())
-        return file, True
+        return file
