@@ -40,11 +40,15 @@ def commit_hand_edits(index: Index, paths: Iterable[str], now: datetime) -> Hand
     git, head = index.git, index.head()
     paths = [path for path in paths if is_persons(path) and not _through_link(index, path)]
     saved = {path: files.read(index.root / path) for path in paths}
-    # An editor that is saving leaves the file missing or empty for a moment, which must not count as a removal.
-    saved |= {path: files.read_settled(index.root / path) for path, data in saved.items() if not data}
     committed = dict(
         zip(saved, git.blobs([f"{head}:{p}" for p in saved]) if head else [None] * len(saved), strict=True)
     )
+    # An editor that is saving leaves the file missing or cut short for a moment, which must not count as a removal.
+    saved |= {
+        path: files.read_settled(index.root / path)
+        for path, data in saved.items()
+        if not data or (data != committed[path] and len(data) < len(committed[path] or b""))
+    }
     changed = {path: data for path, data in saved.items() if data != committed[path]}
     if not changed:
         return HandCommits()
