@@ -27,6 +27,8 @@ def is_damage(error: sqlite3.Error) -> bool:
     """Whether a fresh index would cure the error."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     lost = code == sqlite3.SQLITE_ERROR and any(sign in str(error) for sign in ("no such", "fts5", "format"))
+    # A short read means that the file or its write-ahead log was cut or deleted under a connection.
+    lost |= getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_IOERR_SHORT_READ
     return lost or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "Could not decode" in str(error)
 
 
@@ -63,7 +65,8 @@ class Database:
     def _open(self) -> sqlite3.Connection:
         folder = files.inside(self._root, f"{files.LOCAL}/cache")
         folder.mkdir(exist_ok=True)
-        if not self._file.exists():
+        # An emptied file cannot be set up anew while another connection has it open.
+        if not self._file.exists() or not self._file.stat().st_size:
             self._delete_files()
         connection = sqlite3.connect(self._file, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         try:

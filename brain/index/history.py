@@ -32,6 +32,15 @@ _TABLES = (
 _BATCH = 200
 
 
+def _continues(seen: str | None, commits: Sequence[Commit]) -> bool:
+    """Whether first parents lead back to `seen`. Only then does a pass from the start meet commits in this order."""
+    first_parents = {commit.id: commit.parents[0] for commit in commits if commit.parents}
+    at = commits[-1].id if commits else None
+    while at in first_parents:
+        at = first_parents[at]
+    return seen is not None and at == seen
+
+
 class HistoryIndexer:
     def __init__(self, db: Database, git: Git) -> None:
         self._db = db
@@ -42,17 +51,25 @@ class HistoryIndexer:
 
         `known` is a commit that the caller has just made, which saves asking git for it.
         """
+        paths: set[str] = set()
+        # Another process may move the index on meanwhile, and not necessarily as far as `head`.
+        while (seen := self._db.meta("head")) != head:
+            commits = [known] if known and known.id == head and seen in known.parents else self._since(seen, head)
+            if seen and not commits and self._git.contains(seen):
+                break  # It is `head` that is out of date. Going back would hide commits from a writer.
+            anew = not _continues(seen, commits)
+            if anew and seen:
+                commits = self._since(None, head)
+            paths |= {change.path for commit in commits for change in commit.files}
+            if self._store(seen, head, commits, anew):
+                return None if anew else paths
+        return paths
+
+    def _store(self, seen: str | None, head: str | None, commits: list[Commit], anew: bool) -> bool:
         db = self._db
-        seen = db.meta("head")
-        if seen == head:
-            return set()
-        commits = [known] if known and known.id == head and seen in known.parents else self._since(seen, head)
-        anew = not any(seen in commit.parents for commit in commits)
-        if anew and seen:
-            commits = self._since(None, head)
         with db.transaction():
-            if db.meta("head") != seen:  # Another process was quicker.
-                return None
+            if db.meta("head") != seen:
+                return False
             if anew:
                 for table in _TABLES:
                     db.run(f"DELETE FROM {table}")
@@ -64,7 +81,7 @@ class HistoryIndexer:
                     self._apply(commit, blobs)
             db.set_meta("head", head)
             db.set_meta("head time", commits[-1].at.timestamp() if commits else 0)
-        return None if anew else {change.path for commit in commits for change in commit.files}
+        return True
 
     def _since(self, seen: str | None, head: str | None) -> list[Commit]:
         if head is None:
