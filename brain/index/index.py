@@ -13,10 +13,12 @@ from brain.errors import BrainError
 from brain.index.database import Database, is_damage
 from brain.index.documents import DocumentIndexer
 from brain.index.history import HistoryIndexer
+from brain.index.jobs import JobIndexer
 from brain.index.observations import JournalIndexer
 from brain.store import files
 from brain.store.commits import Commit
 from brain.store.git import Git
+from brain.store.jobs import is_job_file
 from brain.store.journal import Journal, is_segment
 
 _Result = TypeVar("_Result")
@@ -37,6 +39,7 @@ class Index:
         self.rebuilds = 0
         self._documents = DocumentIndexer(self.db, root, None if pinned else git)
         self._observations = JournalIndexer(self.db, self.journal)
+        self._jobs = JobIndexer(self.db, root)
         self._history = HistoryIndexer(self.db, git)
         self._lock = threading.RLock()
         self._scanned_at = -SCAN_SECONDS
@@ -121,6 +124,7 @@ class Index:
         paths = [path for path in paths if path.isprintable()]
         self._documents.check((id_of(path) for path in paths if is_document(path)), may_be_new=True)
         self._observations.check(filter(is_segment, paths))
+        self._jobs.check(filter(is_job_file, paths))
 
     def check(self, docs: Iterable[str]) -> bool:
         """Look at these documents' files, and say whether any had changed."""
@@ -136,6 +140,7 @@ class Index:
         started = time.monotonic()
         self._documents.scan()
         self._observations.scan()
+        self._jobs.scan()
         # Counted from its end where a scan is slow, or a large workspace would do nothing else.
         self._scanned_at = started if time.monotonic() - started < SCAN_SECONDS / 2 else time.monotonic()
         self._scanned_now = True

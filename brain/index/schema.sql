@@ -47,3 +47,19 @@ CREATE TABLE renames (old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;
 CREATE TABLE last_readable (doc TEXT PRIMARY KEY, blob TEXT) WITHOUT ROWID;
 CREATE TABLE stale_saves (commit_id TEXT, path TEXT, at TEXT);
 CREATE TABLE reverted_segments (path TEXT PRIMARY KEY, blob TEXT) WITHOUT ROWID;
+
+-- Job history. `day` is the date's ordinal; a row is `live` if it is its job's newest and is not cancelled.
+CREATE TABLE job_files (path TEXT PRIMARY KEY, signature TEXT, checksum BLOB) WITHOUT ROWID;
+CREATE TABLE jobs (
+    path TEXT, line INTEGER, live INTEGER, id TEXT, day INTEGER, topic TEXT, place TEXT, vendor TEXT,
+    cancelled INTEGER, logged INTEGER, revision INTEGER, mark TEXT
+);
+CREATE INDEX jobs_path ON jobs (path);
+CREATE INDEX jobs_id ON jobs (id);
+CREATE INDEX jobs_place ON jobs (place);
+CREATE INDEX jobs_topic ON jobs (topic, place, day, vendor, live) WHERE live;
+CREATE INDEX jobs_logged ON jobs (day) WHERE logged;
+-- Tallies of jobs are kept in memory for as long as the stamps stand, whichever process writes the index.
+CREATE TRIGGER documents_added AFTER INSERT ON documents BEGIN REPLACE INTO meta VALUES ('names stamp', random()); END;
+CREATE TRIGGER documents_gone AFTER DELETE ON documents BEGIN REPLACE INTO meta VALUES ('names stamp', random()); END;
+CREATE TRIGGER renames_added AFTER INSERT ON renames BEGIN REPLACE INTO meta VALUES ('names stamp', random()); END;

@@ -1,0 +1,137 @@
+"""Job history on disk: CSV files under `_jobs/`, which people may open in a spreadsheet and correct."""
+
+import csv
+import io
+import os
+import re
+import socket
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from brain.documents.encoding import decode
+from brain.documents.names import is_hidden
+from brain.documents.text import short_hash
+from brain.errors import BrainError, Problem
+from brain.store import files
+
+FOLDER = "_jobs"
+_COLUMNS = ("date", "topic", "place", "vendor", "status", "source", "id", "revision", "check")
+HEADER = (",".join(_COLUMNS) + "\n").encode()
+# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
+_FORMULA = ("=", "+", "-", "@", "'")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)")
+_MAX_PROBLEMS = 20
+
+
+class Row(NamedTuple):
+    """One version of a job. Of the rows with one id, the highest revision counts."""
+
+    id: str
+    on: date
+    topic: str
+    place: str
+    vendor: str
+    cancelled: bool = False
+    logged: bool = False
+    revision: int = 1
+    # The fingerprint that a machine wrote. Where it no longer fits, a person has corrected the row.
+    check: str = ""
+
+    @property
+    def fingerprint(self) -> str:
+        return "c" + short_hash(self.on.isoformat(), self.topic, self.place, self.vendor, str(self.cancelled))[:7]
+
+
+def is_job_file(path: str) -> bool:
+    return path.startswith(FOLDER + "/") and path.endswith(".csv") and not is_hidden(path.rpartition("/")[2])
+
+
+def job_files(root: Path, folder: str = FOLDER) -> Iterator[str]:
+    with suppress(OSError, BrainError), os.scandir(files.inside(root, folder)) as children:
+        for child in children:
+            path = f"{folder}/{child.name}"
+            if child.is_dir(follow_symlinks=False):
+                yield from job_files(root, path)
+            elif is_job_file(path) and path.isprintable():
+                yield path
+
+
+def machine(root: Path) -> str:
+    """A name for this copy of the workspace. Containers share host names and paths, and a copy takes the salt along."""
+    file = files.local_folder(root) / "machine"
+    if not (salt := files.read(file)):
+        files.write_synced(file, salt := os.urandom(8).hex().encode())
+    return short_hash(socket.gethostname(), str(root), salt.hex())
+
+
+def to_lines(rows: Iterable[Row]) -> bytes:
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    for row in rows:
+        names = ("'" + name if name.startswith(_FORMULA) else name for name in (row.topic, row.place, row.vendor))
+        marks = ("cancelled" if row.cancelled else "", "log" if row.logged else "import")
+        # The sign keeps a spreadsheet from turning 007 into 7, or 12-1 into a date.
+        writer.writerow((row.on, *names, *marks, "#" + row.id, row.revision, row.check or row.fingerprint))
+    return out.getvalue().encode()
+
+
+def read_rows(path: str, data: bytes) -> tuple[list[tuple[int, Row]], list[Problem]]:
+    """The rows with their lines, and a problem for each that cannot be read."""
+    try:
+        records = _records(path, data)
+    except BrainError as error:
+        return [], [error.as_problem(path)]
+    days = _days({cells[0] for _, cells in records})
+    rows, problems = [], []
+    for line, (day, topic, place, vendor, status, source, id, revision, check) in records:
+        if day not in days:
+            problems.append(Problem(path, line, f"I can't tell which day {day[:40]!r} is", "write it like 2026-03-14"))
+        elif not place or not vendor:
+            problems.append(Problem(path, line, "a job needs a place and a vendor", "fill them in, or delete the row"))
+        else:
+            id = id.removeprefix("#") or short_hash(path, str(line))
+            marks = status.lower().startswith(("cancel", "void")), source.lower() == "log"
+            number = int(revision) if revision.isdecimal() and len(revision) < 10 else 1
+            rows.append((line, Row(id, days[day], topic, place, vendor, *marks, number, check)))
+    if len(problems) > _MAX_PROBLEMS:
+        rest = problems[_MAX_PROBLEMS:]
+        problems[_MAX_PROBLEMS:] = [Problem(path, rest[0].line, f"{len(rest):,} more rows cannot be read")]
+    return rows, problems
+
+
+def _records(path: str, data: bytes) -> list[tuple[int, list[str]]]:
+    """The cells in our order of columns, whatever order and separator a spreadsheet saved them with."""
+    text = decode(data, path)[0]
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=text.partition("\n")[0].count))
+    try:
+        header = [name.strip().lower() for name in next(reader, _COLUMNS)]
+        if missing := [name for name in _COLUMNS[:4] if name not in header]:
+            raise BrainError(f"the header has no column {missing[0]!r}", f"it should be {','.join(_COLUMNS)}", path, 1)
+        order = [header.index(name) if name in header else -1 for name in _COLUMNS]
+        return [(reader.line_num, _pick(cells, order)) for cells in reader if any(cells)]
+    except csv.Error as error:
+        raise BrainError(f"not valid CSV: {error}", "look for an unclosed quote", path, reader.line_num) from None
+
+
+def _pick(cells: Sequence[str], order: Sequence[int]) -> list[str]:
+    size = len(cells)
+    return [cells[n].strip().removeprefix("'") if 0 <= n < size else "" for n in order]
+
+
+def _days(texts: set[str]) -> dict[str, date]:
+    """A spreadsheet saves dates in its own order. They count where the file shows which order that is."""
+    local = {text: [int(n) for n in found.groups()] for text in texts if (found := _YEAR_LAST.match(text))}
+    day_first, month_first = (any(parts[n] > 12 for parts in local.values()) for n in (0, 1))
+    parts = {text: [int(n) for n in found.groups()] for text in texts if (found := _YEAR_FIRST.match(text))}
+    for text, (one, two, year) in local.items():
+        if day_first != month_first or one == two:
+            parts[text] = [year + 2000 * (year < 100), *((two, one) if day_first else (one, two))]
+    days = {}
+    for text, numbers in parts.items():
+        with suppress(ValueError):
+            days[text] = date(*numbers)
+    return days
