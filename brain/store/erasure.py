@@ -36,7 +36,7 @@ _GIT_LEFTOVERS = (
     *("fast_import_crash_*", "filter-repo", "gitk.cache", "brain-index-*", "sharedindex.*", "info/refs"),
     "objects/info/commit-graph*",
 )
-_LOCAL_LEFTOVERS = ("write*", "receipts", "cache")
+_LOCAL_LEFTOVERS = ("write", "written", "receipts", "cache")
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,9 @@ def staged(git: Git) -> dict[str, tuple[str, str]]:
 
 def leftovers(git: Git) -> list[Path]:
     """The files and folders in which git and brain keep copies that nobody needs."""
-    local = (path for pattern in _LOCAL_LEFTOVERS for path in (git.root / files.LOCAL).glob(pattern))
+    local = (git.root / files.LOCAL / name for name in _LOCAL_LEFTOVERS)
     in_git = (path for pattern in _GIT_LEFTOVERS for path in git.common.glob(pattern))
-    return [*in_git, *(path for path in local if path.suffix != ".lock")]
+    return [*in_git, *(path for path in local if os.path.lexists(path))]
 
 
 @contextmanager
