@@ -2,6 +2,7 @@
 
 from brain.audit.changes import EntryChange
 from brain.audit.doctor import Checkup
+from brain.audit.erasing import Erased
 from brain.audit.history import Revision
 from brain.audit.stats import Stats
 from brain.audit.why import Blame, Why
@@ -32,6 +33,7 @@ __all__ = [
     "Document",
     "Entry",
     "EntryChange",
+    "Erased",
     "Item",
     "Listing",
     "Merge",

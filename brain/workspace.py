@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from brain import config
-from brain.audit import doctor, lint, log, stats, undo, watch, why
+from brain.audit import doctor, erasing, lint, log, stats, undo, watch, why
 from brain.audit.changes import EntryChange
 from brain.audit.doctor import Checkup
+from brain.audit.erasing import Erased
 from brain.audit.history import Revision
 from brain.audit.log import Time
 from brain.audit.past import open_past
@@ -236,6 +237,20 @@ class Workspace:
         past = type(self)(self._read(open_past, when), self._access)
         past._present = self, when
         return past
+
+    def erase(
+        self,
+        text: str | None = None,
+        entry: str | None = None,
+        doc: str | None = None,
+        user: str | None = None,
+        speaker: str | None = None,
+        dry_run: bool = False,
+    ) -> Erased:
+        """Remove one thing for good from the files, the journal and all of history, and verify that it is gone."""
+        self._need_owner("erase")
+        given = {"text": text, "entry": entry, "doc": doc, "user": user, "speaker": speaker}
+        return erasing.erase(self._handle, given, dry_run)
 
     # Upkeep
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from brain import BrainError
-from brain.cli import chat, demo, history, observing, reading, review, settings, upkeep, writing
+from brain.cli import chat, demo, erase, history, observing, reading, review, settings, upkeep, writing
 from brain.cli.common import Options, report, say
 
 app = typer.Typer(
@@ -30,6 +30,7 @@ _COMMANDS = {
         history.blame,
         history.why,
         history.undo,
+        erase.erase,
     ),
 }
 for panel, commands in _COMMANDS.items():

@@ -12,7 +12,7 @@ from brain.editing.hand import commit_hand_edits
 from brain.errors import BrainError, Busy, Conflict
 from brain.index.index import Index
 from brain.index.snapshot import Snapshot
-from brain.store import files, gitlocks, transaction
+from brain.store import erasure, files, gitlocks, transaction
 from brain.store.commits import Commit, Message
 from brain.store.git import Git, GitFailed, Identity
 from brain.store.journal import is_segment
@@ -72,13 +72,14 @@ class Writer:
 
     def recover_if_free(self) -> bool:
         """Finish a killed writer's commit, so that a reader sees all of it. A live writer is not waited for."""
-        if transaction.is_interrupted(self._git) and self._git.exists:
-            with suppress(Busy, PermissionError), self.lock(wait=False):
-                return bool(self.recover())
+        if (transaction.is_interrupted(self._git) or erasure.is_interrupted(self._git)) and self._git.exists:
+            # What stops the recovery is for the next writer to report. The files can be read all the same.
+            with suppress(Busy, GitFailed, OSError), self.lock(wait=False):
+                return bool(self.recover(wait=False))
         return False
 
-    def recover(self) -> list[str]:
-        repairs = transaction.recover(self._git)
+    def recover(self, wait: bool = True) -> list[str]:
+        repairs = erasure.recover(self._git, wait) + transaction.recover(self._git, wait)
         if repairs:
             self._index.distrust()
         return repairs
@@ -93,7 +94,8 @@ class Writer:
         warnings: list[str] = []
         outdated: list[str] = []
         for _ in range(_MAX_ATTEMPTS):
-            if not self._git.exists:
+            # A killed `git init` can leave HEAD without the object store.
+            if not self._git.exists or not (self._git.common / "objects").is_dir():
                 self._git.init()
             warnings += [note for note in self.recover() if "by hand" in note]
             wait_for_git(lambda: gitlocks.obstacle(self._git))

@@ -1,0 +1,68 @@
+"""The command that erases."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from brain import BrainError, Erased
+from brain.cli.common import JsonFlag, emit, open_workspace, say
+from brain.documents.text import count
+
+_MAX_SHOWN = 20
+
+
+def erase(
+    ctx: typer.Context,
+    text: Annotated[str | None, typer.Option(help="This text, wherever it stands.")] = None,
+    entry: Annotated[str | None, typer.Option(metavar="ID", help="An entry, with its earlier values.")] = None,
+    doc: Annotated[str | None, typer.Option(help="A document, with what was observed about it.")] = None,
+    user: Annotated[str | None, typer.Option(help="All that belongs to this user.")] = None,
+    speaker: Annotated[str | None, typer.Option(help="All that this speaker said.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Remove something for good, from the files and all of history."""
+    if sum(value is not None for value in (text, entry, doc, user, speaker)) != 1:
+        raise typer.BadParameter("give exactly one of --text, --entry, --doc, --user and --speaker")
+    run = partial(open_workspace(ctx).erase, text, entry, doc, user, speaker)
+    if dry_run or not yes:
+        preview = run(dry_run=True)
+        if dry_run or preview.status == "nothing":
+            emit(preview, as_json, _show)
+            return
+        _show(preview, err=as_json)
+        if not _agrees():
+            raise BrainError("nothing was erased", "answer yes, or pass --yes")
+    emit(run(), as_json, _show)
+
+
+def _agrees() -> bool:
+    say("This rewrites history and cannot be undone. Erase? [y/N]", "bold", err=True)
+    try:
+        return input().strip().lower() in ("y", "yes")
+    except EOFError:
+        return False
+
+
+def _show(result: Erased, err: bool = False) -> None:
+    if result.status == "nothing":
+        say("Nothing in this workspace matches.", "bold", err)
+    elif result.commit:
+        say(f"Erased and verified: {result.summary} [{result.commit[:8]}]", "bold", err)
+    else:
+        say(f"To erase: {result.summary}", "bold", err)
+        for sign, names, noun in (("-", result.lines, "entry"), ("x", result.documents, "document")):
+            _list(sign, names, noun, err)
+        _list("~", result.files, "file", err)
+    say("Not reached:", "yellow", err)
+    for copy in result.unreached:
+        say(f"  {copy}", err=err)
+
+
+def _list(sign: str, names: tuple[str, ...], noun: str, err: bool) -> None:
+    for name in names[:_MAX_SHOWN]:
+        say(f"  {sign} {name}", "red", err)
+    if more := len(names[_MAX_SHOWN:]):
+        say(f"    and {count(more, f'other {noun}')}", "dim", err)
