@@ -21,11 +21,14 @@ def locked(file: Path, progress: Callable[[], object] = lambda: None, wait: bool
     lock = FileLock(file)
     seen: object = object()
     deadline = 0.0
+    # Eager at first, then at ease: a queue of eager waiters takes the processor from the one at work.
+    pause = 0.004
     while True:
         try:
-            lock.acquire(timeout=min(1.0, LOCK_PATIENCE) if wait else 0, poll_interval=0.004)
+            lock.acquire(timeout=min(25 * pause, LOCK_PATIENCE) if wait else 0, poll_interval=pause)
             break
         except Timeout:
+            pause = 0.03
             if wait and (now := progress()) != seen:
                 seen, deadline = now, time.monotonic() + LOCK_PATIENCE
             elif time.monotonic() > deadline:
