@@ -18,7 +18,10 @@ from brain.store.git import Git
 
 _CHANGES = [(os, name) for name in ("fsync", "replace", "rename", "link", "unlink", "mkdir")]
 _CHANGES += [(files, "exchange"), (Path, "write_bytes"), (Git, "run")]
-_WRITING_GIT = ("fast-import", "update-ref", "update-index")
+_NEEDING_ROOM = ("fsync", "link", "mkdir", "write_bytes", "fast-import", "update-ref", "update-index")
+_READING_GIT = ("status", "cat-file", "check-ignore", "ls-files", "config", "log", "merge-base", "rev-parse")
+# A kill just before one of these leaves the same files as a kill before the next step.
+_TRACELESS = ("fsync", *_READING_GIT)
 
 
 def hurry(monkeypatch):
@@ -31,17 +34,18 @@ def hurry(monkeypatch):
 
 
 @contextmanager
-def before_steps(act):
-    """Call `act(number, name, arguments)` before each step, and give the list of the steps taken."""
+def before_steps(act, counts=lambda name: True):
+    """Call `act(number, name, arguments)` before each step that `counts`, and give the list of the steps taken."""
     taken, acting = [], []
 
     def watched(name, real):
         def step(*arguments, **options):
-            if not acting and _changes_something(name, arguments, options):
-                taken.append(arguments[1] if name == "run" else name)
+            called = arguments[1] if name == "run" else name
+            if not acting and counts(called) and _changes_something(name, arguments, options):
+                taken.append(called)
                 acting.append(True)
                 try:
-                    act(len(taken) - 1, taken[-1], arguments)
+                    act(len(taken) - 1, called, arguments)
                 finally:
                     acting.clear()
             return real(*arguments, **options)
@@ -60,6 +64,18 @@ def _changes_something(name, arguments, options):
     return not (name == "mkdir" and os.path.isdir(arguments[0]))
 
 
+def leaves_a_trace(name):
+    return name not in _TRACELESS
+
+
+def writes(name):
+    return name not in _READING_GIT
+
+
+def needs_room(name):
+    return name in _NEEDING_ROOM
+
+
 def at(step, act):
     return lambda number, name, arguments: number == step and act(name, arguments)
 
@@ -75,7 +91,7 @@ def fill_disk_at(step):
     """From this step on, whatever needs room fails, and a file that is being written is left empty."""
 
     def act(number, name, arguments):
-        if number >= step and name in ("fsync", "link", "mkdir", "write_bytes", *_WRITING_GIT):
+        if number >= step and needs_room(name):
             if name == "write_bytes":
                 arguments[0].open("wb").close()
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -105,12 +121,12 @@ def die_with_git(name, arguments):
     die()
 
 
-def was_killed(root, clock, work, act):
+def was_killed(root, clock, work, act, counts=leaves_a_trace):
     """Run `work` in a process of its own, and say whether `act` killed that before the end."""
     child = os.fork()
     if child == 0:
         try:
-            with before_steps(act):
+            with before_steps(act, counts):
                 work(Workspace.open(root, clock))
         except BaseException:
             traceback.print_exc()
@@ -124,9 +140,11 @@ def was_killed(root, clock, work, act):
 def copies(root):
     """Step numbers without end, each with a fresh copy of the closed workspace."""
     copy = root.with_name(root.name + "-copy")
+    # Loose objects take most of the time of a copy.
+    subprocess.run(["git", "repack", "-dq"], cwd=root, check=True)
     for step in itertools.count():
         shutil.rmtree(copy, ignore_errors=True)
-        shutil.copytree(root, copy, ignore=shutil.ignore_patterns("hooks"))
+        shutil.copytree(root, copy, ignore=shutil.ignore_patterns("hooks", "branches", "tags"))
         print("step", step)  # Shown if the test fails.
         yield step, copy
 
