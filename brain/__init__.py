@@ -7,11 +7,13 @@ from brain.audit.history import Revision
 from brain.audit.stats import Stats
 from brain.audit.why import Blame, Why
 from brain.consolidation.run import Consolidated
+from brain.decisions.history import Job
 from brain.documents.model import Document, Entry
 from brain.documents.operations import Add, Create, Merge, Remove, Rename, Replace, SetField
 from brain.editing.edit import Change
 from brain.editing.observing import Observed
 from brain.errors import BrainError, Busy, Conflict, NotFound, Problem
+from brain.importers.jobs.report import Imported, Skipped
 from brain.index.names import Listing
 from brain.loader.digest import Digest
 from brain.loader.items import Item
@@ -34,7 +36,9 @@ __all__ = [
     "Entry",
     "EntryChange",
     "Erased",
+    "Imported",
     "Item",
+    "Job",
     "Listing",
     "Merge",
     "NotFound",
@@ -47,6 +51,7 @@ __all__ = [
     "Replace",
     "Revision",
     "SetField",
+    "Skipped",
     "Stats",
     "Why",
     "Workspace",

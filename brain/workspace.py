@@ -3,8 +3,9 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, Self, TypeVar
 
 from brain import config
 from brain.audit import doctor, erasing, lint, log, stats, undo, watch, why
@@ -19,6 +20,7 @@ from brain.audit.why import Blame, Why
 from brain.config import Config
 from brain.consolidation import run as consolidation
 from brain.consolidation.run import Consolidated
+from brain.decisions.history import Job
 from brain.documents.access import OWNER, Access
 from brain.documents.model import Document
 from brain.documents.operations import Operation
@@ -29,6 +31,7 @@ from brain.editing.handle import Handle, plain_errors
 from brain.editing.observing import Observed
 from brain.editing.writer import Turn
 from brain.errors import BrainError, NotFound, Problem
+from brain.importers.jobs.report import Imported
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.loader.digest import Digest, digest
@@ -186,6 +189,28 @@ class Workspace:
         """Change one setting of `brain.toml`, as a person; the file's comments stay."""
         self._need_owner("configure")
         self._write(setup.set_setting, name, value)
+
+    # Job history
+
+    def import_jobs(
+        self,
+        path: str | os.PathLike[str],
+        map: Mapping[str, str] | None = None,
+        dates: Literal["dmy", "mdy"] | None = None,
+        dry_run: bool = False,
+    ) -> Imported:
+        """Import an export of orders, or a directory, in one commit. `map` gives fields their headers."""
+        from brain.importers.jobs import export, run
+
+        self._need_owner("import")
+        found = export.read_export(path, self.config, map, dates)
+        return self._read(run.preview, found) if dry_run else self._write(run.run, found)
+
+    def log_job(self, topic: str, at: str, vendor: str, id: str | None = None, on: date | str | None = None) -> Job:
+        """Add one job to the history. It is committed on return; the same id twice is once."""
+        from brain.importers.jobs import live
+
+        return self._write(live.log_job, topic, at, vendor, id, on)
 
     # Review
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from brain import BrainError
-from brain.cli import chat, demo, erase, history, observing, reading, review, settings, upkeep, writing
+from brain.cli import chat, demo, erase, history, jobs, observing, reading, review, settings, upkeep, writing
 from brain.cli.common import Options, report, say
 
 app = typer.Typer(
@@ -36,6 +36,8 @@ _COMMANDS = {
 for panel, commands in _COMMANDS.items():
     for command in commands:
         app.command(command.__name__.partition("_")[0], rich_help_panel=panel)(command)
+for name, job_command in (("import", jobs.import_jobs), ("log-job", jobs.log_job), ("backtest", jobs.backtest)):
+    app.command(name, rich_help_panel="Jobs")(job_command)
 app.add_typer(review.app, name="review", rich_help_panel="Write")
 app.add_typer(settings.app, name="config", rich_help_panel="Start")
 

@@ -68,6 +68,11 @@ def machine(root: Path) -> str:
     return short_hash(socket.gethostname(), str(root), salt.hex())
 
 
+def is_as_written(data: bytes) -> bool:
+    """Whether a row may be appended: the file has our columns, separator and encoding."""
+    return data.startswith(HEADER) and data.endswith(b"\n") and data.decode(errors="ignore").encode() == data
+
+
 def to_lines(rows: Iterable[Row]) -> bytes:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")

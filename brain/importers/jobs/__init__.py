@@ -1,0 +1,1 @@
+"""Job history: from other systems' exports, and as jobs are given out."""

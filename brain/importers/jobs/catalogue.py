@@ -1,0 +1,173 @@
+"""The documents that an export's names mean: by `ref`, else by the very name, else new."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from brain.decisions.ledger import successor
+from brain.documents.names import WORKSPACE, collision_key, new_id
+from brain.documents.operations import Create, SetField
+from brain.documents.text import name_key, short_hash, slug
+from brain.errors import BrainError
+from brain.importers.jobs.changes import Changes
+from brain.importers.jobs.parties import Party, has_address
+
+_FOLDERS = {"owner": "owners", "property": "properties", "unit": "units", "vendor": "vendors"}
+_MAX_NEW = 50_000
+_MAX_COMPARED = 20
+
+
+class Ambiguous(Exception):
+    """Several documents have the name, and the row gives nothing to choose by."""
+
+
+@dataclass(eq=False)
+class Known:
+    id: str
+    name: str
+    type: str | None
+    ref: str = ""
+    parent: str | None = None
+    # The `Name - address` by which an export has called it.
+    address: str = ""
+    # False for one that a person deleted: jobs still name it, but it is not made again.
+    exists: bool = True
+    keys: set[str] = field(default_factory=set)
+
+
+class Catalogue:
+    def __init__(self, changes: Changes) -> None:
+        self.created: list[str] = []
+        self._changes = changes
+        self._snapshot = snapshot = changes.plan.snapshot
+        self._by_id: dict[str, Known] = {}
+        self._by_key: defaultdict[str, list[Known]] = defaultdict(list)
+        self._units: defaultdict[tuple[str | None, str], list[Known]] = defaultdict(list)
+        self._settled: dict[tuple[str, Party, Known | None], Known] = {}
+        self._current: dict[str, Known | None] = {}
+        self._taken = set(snapshot.db.column("SELECT folded FROM documents"))
+        self._folders = _FOLDERS | {kind.name: kind.folder for kind in snapshot.config.types}
+        self._compared = 0
+        keys = defaultdict(set)
+        for key, doc in snapshot.db.run("SELECT key, doc FROM names"):
+            keys[doc].add(key)
+        for d in snapshot.names.all():
+            type = d.type or next((t for t, folder in self._folders.items() if d.id.startswith(folder + "/")), None)
+            if d.id != WORKSPACE and not d.user:
+                self._by_id[d.id] = Known(d.id, d.name, type, d.ref or "", d.parent, keys=keys[d.id])
+        for known in list(self._by_id.values()):
+            known.parent = parent.id if known.parent and (parent := self.current(known.parent)) else known.parent
+            self._enter(known)
+
+    def current(self, stored: str) -> Known | None:
+        """The document that an id or name in the history means today."""
+        if stored not in self._by_id and stored not in self._current:
+            listing = successor(self._snapshot, stored)
+            self._current[stored] = self._by_id.get(listing.id) if listing else None
+        return self._by_id.get(stored) or self._current[stored]
+
+    def is_shared(self, name: str) -> bool:
+        return len(self._by_key[name_key(name)]) > 1
+
+    def ensure(self, type: str, party: Party, parent: Known | None = None) -> Known:
+        """`parent` is a unit's property, or the owner that a new property gets."""
+        key = (type, party, parent if type == "unit" else None)
+        if key not in self._settled:
+            known = self._settled[key] = self.find(type, party, parent) or self._create(type, party, parent)
+            known.address = known.address or (party.alias if has_address(party.alias) else "")
+            if party.ref and not known.ref:
+                known.ref = self._free_ref(type, party.ref)
+                self._by_key[name_key(known.ref)].append(known)
+                if known.exists:
+                    self._changes.make(SetField(known.id, "ref", known.ref), may_ask=False)
+        return self._settled[key]
+
+    def find(self, type: str, party: Party, parent: Known | None = None) -> Known | None:
+        if party.name in self._by_id and "/" in party.name:
+            return self._by_id[party.name]
+        refs = (party.ref, _typed(type, party.ref)) if party.ref else ()
+        if found := [k for ref in refs for k in self._by_key.get(name_key(ref), ()) if k.type == type]:
+            return found[0]
+        for named in self._named(type, party, parent):
+            found = [k for k in dict.fromkeys(named) if k.type == type or k.type not in _FOLDERS]
+            found = [k for k in found if k.type == type] or found
+            found = [k for k in found if not _other_ref(k.ref, party.ref) and not self._elsewhere(k, party)]
+            if len(found) > 1:
+                raise Ambiguous(f"several documents have the name of its {type}")
+            if found:
+                return found[0]
+        if not self._snapshot.db.value("SELECT 1 FROM renames WHERE old = ?", id := self._id(type, party, parent)):
+            return None
+        moved = None if id in self._by_id else self.current(id)
+        return moved if moved and not _other_ref(moved.ref, party.ref) and not self._elsewhere(moved, party) else None
+
+    def _named(self, type: str, party: Party, parent: Known | None) -> list[list[Known]]:
+        if type == "unit" and parent:
+            names = (party.name, f"unit {party.name}", f"{parent.name} {party.name}")
+            return [self._units.get((parent.id, name_key(name)), []) for name in names]
+        return [self._by_key.get(name_key(name), []) for name in (party.alias, party.name) if name]
+
+    def _elsewhere(self, known: Known, party: Party) -> bool:
+        """Two buildings may have one name. Their addresses tell them apart."""
+        if not has_address(party.alias) or name_key(party.alias) in known.keys:
+            return False
+        if known.address or not known.exists:
+            return name_key(known.address or party.alias) != name_key(party.alias)
+        return known.id not in self.created and any(map(has_address, self._snapshot.load(known.id)[1].aliases))
+
+    def _enter(self, known: Known) -> None:
+        self._by_id[known.id] = known
+        for key in known.keys:
+            self._by_key[key].append(known)
+            self._units[known.parent, key].append(known)
+
+    def _id(self, type: str, party: Party, parent: Known | None) -> str:
+        building = [parent.id.rpartition("/")[2]] if type == "unit" and parent else []
+        id = "/".join([self._folders[type], *building, slug(party.name)[:48].strip("-")])
+        try:
+            return new_id(id)
+        except BrainError:  # A name like "Con" or "Aux", which Windows cannot store.
+            return new_id(f"{id}-{type}")
+
+    def _free_ref(self, type: str, ref: str) -> str:
+        """A system numbers its vendors and its properties separately, and a `ref` must name one document."""
+        return _typed(type, ref) if ref and self._by_key.get(name_key(ref)) else ref
+
+    def _create(self, type: str, party: Party, parent: Known | None) -> Known:
+        if len(self.created) >= _MAX_NEW:
+            hint = "check that the property and vendor columns are the right ones, or import the file in parts"
+            raise BrainError(f"the import would create more than {_MAX_NEW:,} documents", hint)
+        id = self._id(type, party, parent)
+        while collision_key(id) in self._taken:
+            id += "-" + short_hash(party.key)[:4]
+        name = party.name
+        aliases, ref = [party.alias] if party.alias else [], self._free_ref(type, party.ref)
+        keys = {name_key(text) for text in (name, ref, *aliases) if text}
+        known = Known(id, name, type, ref, parent.id if parent else None, keys=keys)
+        above = parent.id if parent and parent.exists else None
+        if type == "unit" and not above:
+            known.exists = False
+        elif self._changes.make(Create(id, name, type, above, aliases, ref or None), may_ask=False):
+            self.created.append(id)
+            self._compare(known)
+        else:
+            known.exists = False
+            self._changes.warnings.append(f"a person deleted {id}, so it is not made again; its jobs still count")
+        self._taken.add(collision_key(id))
+        self._enter(known)
+        return known
+
+    def _compare(self, known: Known) -> None:
+        if known.type != "unit" and self._compared < _MAX_COMPARED:
+            self._compared += 1
+            near = [self._by_id.get(id) for id in self._snapshot.names.near(known.name, cutoff=0.85)]
+            if twin := next((other for other in near if other and other.type == known.type), None):
+                self._changes.warnings.append(f"{known.id} is new; if it is the same as {twin.id}, merge the two")
+
+
+def _typed(type: str, ref: str) -> str:
+    return ref.replace(":", f":{type}:", 1)
+
+
+def _other_ref(one: str, other: str) -> bool:
+    """Whether one system gives the two different ids."""
+    return bool(one and other) and one.partition(":")[0] == other.partition(":")[0]

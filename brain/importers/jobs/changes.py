@@ -1,0 +1,42 @@
+"""An import's edits to documents, each through the gate as a record."""
+
+from brain.documents.operations import Create, Operation
+from brain.editing.entries import Superseded
+from brain.editing.gate import Gate
+from brain.editing.grounds import Grounds
+from brain.editing.plan import Plan
+from brain.editing.queue import Queue
+from brain.editing.resolve import effects_of
+from brain.errors import BrainError
+from brain.index.snapshot import Snapshot
+from brain.store.git import Identity
+
+AUTHOR = Identity("import", "import@brain.invalid")
+
+
+class Changes:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.plan = Plan(snapshot)
+        self.queue = Queue(snapshot)
+        self.warnings: list[str] = []
+        self._gate = Gate(snapshot)
+        self._grounds = Grounds("record", snapshot.now)
+
+    def make(self, operation: Operation, may_ask: bool = True) -> bool:
+        """Say whether it changed anything. What the gate holds back becomes a proposal, with `may_ask`."""
+        try:
+            effects = list(effects_of(self.plan, operation, self._grounds))
+        except Superseded:
+            return False
+        except BrainError as error:
+            if isinstance(operation, Create):
+                raise
+            self.warnings.append(str(error))
+            return False
+        verdict = self._gate.judge(effects, self._grounds)
+        if not verdict.reasons:
+            self.plan.apply(effects)
+            return any(effect.action != "confirm" for effect in effects)
+        if may_ask and not verdict.replay:
+            self.queue.offer([operation], effects, verdict.reasons, self._grounds, AUTHOR.name, "")
+        return False

@@ -1,0 +1,133 @@
+"""Telling from a header what each column holds."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from brain.documents.text import words
+from brain.errors import BrainError
+
+# Each field's headers, the best first. Residents are not among them, so their names are never read.
+_HEADERS = {
+    "date": """created at, created date time, created date, date created, created on, created, date, job date, fecha,
+        work order date, order date, service date, date of service, request date, date requested, requested,
+        date reported, reported, date opened, open date, opened, date raised, raised, work date, transaction date,
+        trans date, invoice date, bill date, start date, scheduled start, scheduled date, scheduled, completed on,
+        completed date, date completed, completion date, work completed on, completed, closed, day, when, timestamp""",
+    "property": """property name, property, building name, building, site name, site, place, propiedad, edificio,
+        community, property address, address, street address, service address, direccion, location, premises,
+        facility""",
+    "property_id": "property id, building id, site id, property code",
+    "address": "property address",
+    "unit": "unit name, unit, unit number, apartment, apt, suite, flat, unidad",
+    "unit_id": "unit id, unit ids",
+    "owner": "owners, owner, owner name, owner names, property owner, landlord, propietario, portfolio name",
+    "owner_id": "owner id, owner ids, portfolio id",
+    "vendor": """vendor name, vendor, assigned vendors, assigned vendor, vendors, contractor, contractor name,
+        supplier, supplier name, proveedor, contratista, service provider, provider, payee, payee name, merchant,
+        merchant name, tradesperson, company name, company, technician, assigned to""",
+    "vendor_id": "vendor id, assigned vendors id, supplier id, contractor id",
+    "category": """category, trade, topic, work order category, job category, category name, categoria, oficio,
+        job type, work type, type of work, service type, repair type, issue type, service, tipo, type""",
+    "description": """work order issue, job description, description, descripcion, work description, summary, issue,
+        problem, problema, title, subject, service request description, request, details, work, job, task,
+        instructions, notes, memo, comments, gl account, gl account name""",
+    "status": "status, work order status, job status, estado, approval status",
+    "cancelled": "canceled on, cancelled on, canceled, cancelled",
+    "id": """purchase order number, po number, work order number, wo number, work order, wo, job number, job id,
+        order number, ticket number, ticket, ticket id, work order id, order id, purchase order, po, number, id,
+        reference, ref""",
+    "trades": "vendor trades, vendor trade, trades",
+    "limit": "maintenance limit, approval limit",
+    "do_not_use": "do not use for work order, do not use for work orders, do not use",
+    "insurance": "liability ins expires, liability insurance expiration, liability insurance expires",
+    "name": "name",
+    "first_name": "first name",
+    "last_name": "last name",
+}
+# For these, each row uses whichever of the columns it has filled in.
+_SEVERAL = ("date", "description")
+_APPFOLIO = """work order type, work order issue, primary resident, home warranty expiration, vendor trade,
+    vendor trades, maintenance limit, do not use for work order, liability ins expires, estimate approval status"""
+_NUMBER_SIGN = re.compile(r"#|\b(?:no|num|nr)\b\.?", re.IGNORECASE)
+_REMARK = re.compile(r"\(.*\)|\[.*\]")
+
+
+@cache
+def _key(header: str) -> str:
+    """Equal for `Work Order #`, `work_order_number` and `workOrderNumber`."""
+    return "".join(words(_NUMBER_SIGN.sub(" number ", header.replace("(s)", "s"))))
+
+
+@cache
+def _keys(listed: str) -> tuple[str, ...]:
+    return tuple("".join(name.split()) for name in listed.split(","))
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The positions of each field's columns, the best first."""
+
+    header: tuple[str, ...]
+    at: Mapping[str, tuple[int, ...]]
+
+    def __contains__(self, field: str) -> bool:
+        return field in self.at
+
+    def cell(self, cells: Sequence[str], field: str) -> str:
+        return cells[self.at[field][0]] if field in self.at else ""
+
+    def cells(self, cells: Sequence[str], field: str) -> list[str]:
+        return [cells[n] for n in self.at.get(field, ()) if cells[n]]
+
+    def key(self, field: str) -> str:
+        return _key(self.header[self.at[field][0]]) if field in self.at else ""
+
+    @property
+    def system(self) -> str:
+        """Whose export this is, which goes into each `ref`."""
+        keys = set(map(_key, self.header))
+        if "buildingid" in keys and keys & {"portfolioid", "assignedvendors", "createddatetime"}:
+            return "propertyware"
+        is_orders = "createdat" in keys and keys & {"workordernumber", "purchaseordernumber"}
+        return "appfolio" if is_orders or keys.intersection(_keys(_APPFOLIO)) else "import"
+
+    @property
+    def kind(self) -> str | None:
+        has_place = "property" in self or "property_id" in self
+        has_vendor = "vendor" in self or "vendor_id" in self
+        if has_place and not has_vendor and ("limit" in self or ("owner" in self and "description" not in self)):
+            return "properties"
+        is_named = has_vendor or "name" in self or "last_name" in self
+        if is_named and ("do_not_use" in self or "insurance" in self or "trades" in self):
+            is_orders = "date" in self and (has_place or "description" in self)
+            if not is_orders or "do_not_use" in self:
+                return "vendors"
+        return "jobs" if has_vendor and "date" in self else None
+
+
+def check_mapping(mapping: Mapping[str, str]) -> dict[str, str]:
+    """Fields to headers. `place` and `topic` are what lookups call the two, so they are taken too."""
+    checked = {}
+    for field, header in mapping.items():
+        name = {"place": "property", "topic": "category"}.get(field.lower(), field.lower())
+        if name not in _HEADERS or not isinstance(header, str):
+            raise BrainError(f"{field!r} is not a field that a column can be mapped to", f"use {', '.join(_HEADERS)}")
+        checked[name] = header
+    return checked
+
+
+def read_header(cells: Sequence[str], mapping: Mapping[str, str]) -> Columns:
+    keys = [_key(cell[:100]) for cell in cells]
+    bare = [_key(_REMARK.sub("", cell[:100])) for cell in cells]
+    at = {field: (keys.index(_key(h)),) for field, h in mapping.items() if _key(h) and _key(h) in keys}
+    taken = {n for (n,) in at.values()}
+    result: dict[str, tuple[int, ...]] = dict(at)
+    for field, listed in _HEADERS.items():
+        names = () if field in mapping else _keys(listed)
+        found = [n for name in names for n in range(len(keys)) if name in (keys[n], bare[n]) and n not in taken]
+        if found:
+            result[field] = tuple(found if field in _SEVERAL else found[:1])
+            taken.update(result[field])
+    return Columns(tuple(cells), result)

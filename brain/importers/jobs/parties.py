@@ -1,0 +1,92 @@
+"""Properties, units, owners and vendors as an export names them."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from brain.documents.text import name_key, one_line, words
+
+_MAX_NAME_CHARS = 200
+_ADDRESS_END = re.compile(r"\b[A-Z]{2},? +(?:\d{5}(?:-\d{4})?|[A-Z]\d[A-Z] ?\d[A-Z]\d)(?:,? +[A-Za-z ]{2,13})?$")
+_DASH = re.compile(r" [-–—] ")
+_SHARE = re.compile(r"[\s(-]*\d+(?:\.\d+)?%\)?")
+_UNIT_WORD = re.compile(r"^(?:(?:unit|apt|apartment)\b\.?|#)\s*#?", re.IGNORECASE)
+_PERSON = re.compile(r"((?:[^\W\d_]|[ '’.-])+), ?((?:[^\W\d_]|[ '’.-])+)")
+_NOT_A_PERSON = re.compile(
+    r"\b(?:inc|incorporated|l l c|llc|llp|lp|pllc|ltd|limited|co|corp|corporation|company|pc|pa|plc|gmbh|s a|sa|sl|"
+    r"dba|the|and|jr|sr|ii|iii|esq|sons?|bros|brothers|group|trust|trustee|services?|supply|repairs?|construction|"
+    r"plumb\w+|electric\w*|heating|hvac|air|roof\w+|paint\w+|clean\w+|landscap\w+|pest|locksmith|handyman)\b"
+)
+_NOBODY = frozenset(("unassigned", "not assigned", "no vendor", "tbd", "tba", "unknown", "sin asignar", "0"))
+
+
+class Party(NamedTuple):
+    """`alias` is the export's own spelling, where that is not the name."""
+
+    name: str
+    ref: str = ""
+    alias: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.ref or _spelling(self)
+
+
+@lru_cache(maxsize=50_000)
+def _spelling(party: Party) -> str:
+    return name_key(party.alias if has_address(party.alias) else party.name)
+
+
+def has_address(text: str) -> bool:
+    return bool(_ADDRESS_END.search(text) and _DASH.search(text))
+
+
+def _clean(text: str) -> str:
+    return one_line(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", ""))[:_MAX_NAME_CHARS]
+
+
+def _party(name: str, alias: str, system: str, id: str, noun: str) -> Party | None:
+    id = "" if id == "0" else _clean(id)
+    if not name and not id:
+        return None
+    return Party(name or f"{noun} {id}", f"{system}:{id}" if id else "", alias if alias != name else "")
+
+
+@lru_cache(maxsize=50_000)
+def property_of(cell: str, address: str, system: str, id: str) -> Party | None:
+    """Reads `Name - street city, ST zip`, where the name and the street number may have dashes of their own."""
+    name = text = _clean(cell)
+    if has_address(text):
+        parts = _DASH.split(text)
+        starts = [n for n in range(1, len(parts)) if parts[n][:1].isdigit() and not (n > 1 and parts[n - 1].isdigit())]
+        name = " - ".join(parts[: starts[-1] if starts else -1])
+    elif text and has_address(whole := _clean(f"{text} - {address}")) and address:
+        text = whole
+    return _party(name, text, system, id, "Building")
+
+
+@lru_cache(maxsize=50_000)
+def unit_of(cell: str, system: str, id: str) -> Party | None:
+    return _party(_UNIT_WORD.sub("", _clean(cell)), "", system, id, "Unit")
+
+
+@lru_cache(maxsize=50_000)
+def vendor_of(cell: str, system: str, id: str) -> Party | None:
+    text = "" if cell.lower() in _NOBODY else _clean(cell)
+    return _party(_first_name_first(text), text, system, id, "Vendor")
+
+
+@lru_cache(maxsize=50_000)
+def owner_of(cell: str, system: str, id: str) -> Party | None:
+    """Co-owners stay one party: a property has one parent, and they approve its work together."""
+    text = _SHARE.sub("", _clean(cell)).strip()
+    name = _first_name_first(text) if " " not in text.partition(",")[0] else text
+    return _party(name, text, system, id, "Portfolio" if system == "propertyware" else "Owner")
+
+
+def _first_name_first(text: str) -> str:
+    found = _PERSON.fullmatch(text)
+    if not found or len(text.split()) > 5 or _NOT_A_PERSON.search(" ".join(words(text))):
+        return text
+    return f"{found[2].strip()} {found[1].strip()}"

@@ -1,0 +1,81 @@
+"""Writing down what a directory says: owners, limits, vendors not to use."""
+
+from brain.documents.names import WORKSPACE
+from brain.documents.operations import Add, Remove, SetField
+from brain.documents.text import gist, links, text_print
+from brain.importers.jobs.catalogue import Catalogue, Known
+from brain.importers.jobs.changes import Changes
+from brain.importers.jobs.directories import Listed
+
+_BAN_REASON = "marked do not use in the vendor directory"
+_OVERRULED = """
+    SELECT 1 FROM claims old JOIN claims new ON new.replaces = old.id
+    WHERE old.doc = ? AND old.print = ? AND old.origin = 'record' AND NOT old.live AND new.origin != 'record'"""
+
+
+class Records:
+    def __init__(self, changes: Changes, catalogue: Catalogue) -> None:
+        self.written = 0
+        self._changes = changes
+        self._catalogue = catalogue
+        self._snapshot = changes.plan.snapshot
+
+    def take(self, listed: Listed) -> None:
+        owner = self._catalogue.ensure("owner", listed.owner) if listed.owner else None
+        known = self._catalogue.ensure(listed.type, listed.party, owner)
+        if listed.do_not_use is not None:
+            self._ban(known, listed.do_not_use)
+        if not known.exists:
+            return
+        if owner:
+            self.set_owner(known, owner)
+        if listed.limit:
+            amount = f"{listed.limit:,.2f}".removesuffix(".00")
+            self._add(known.id, self._section("approval", "Approvals"), f"default: over ${amount}")
+        notes = self._snapshot.config.notes_section(known.id, known.type)
+        for key, value in (("Trades", listed.trades), ("Liability insurance expires", listed.insured_until)):
+            if value:
+                self._add(known.id, notes, f"{key}: {value}", key)
+
+    def set_owner(self, known: Known, owner: Known) -> None:
+        if known.exists and owner.exists and known.parent != owner.id:
+            known.parent = owner.id
+            if not self._was_refused(known.id, f"parent: {owner.id}"):
+                self.written += self._changes.make(SetField(known.id, "parent", owner.id))
+
+    def _ban(self, vendor: Known, is_banned: bool) -> None:
+        """Only a ban that a directory gave is lifted by one."""
+        is_plain = not self._catalogue.is_shared(vendor.name) and not set(vendor.name) & set("[]|#")
+        top = self._snapshot.names.get(WORKSPACE)
+        ours = [
+            entry
+            for entry in (self._snapshot.entries(top) if top else ())
+            if entry.text.endswith(_BAN_REASON) and vendor in map(self._catalogue.current, links(entry.text))
+        ]
+        if is_banned and not ours:
+            text = f"never [[{vendor.name if is_plain else vendor.id}]] -- {_BAN_REASON}"
+            self._add(WORKSPACE, self._section("routing", "Vendors"), text)
+        for entry in () if is_banned else ours:
+            self.written += self._changes.make(Remove(entry.id))
+
+    def _section(self, kind: str, usual: str) -> str:
+        config = self._snapshot.config
+        if config.kind((usual,)) == kind:
+            return usual
+        if found := next((title.capitalize() for title, its in config.sections.items() if its == kind), None):
+            return found
+        self._changes.warnings.append(
+            f"brain.toml has no section of kind {kind}, so lines under {usual} are only notes"
+        )
+        return usual
+
+    def _add(self, doc: str, section: str, text: str, key: str | None = None) -> None:
+        if not self._was_refused(doc, text):
+            self.written += self._changes.make(Add(doc, section, text, key))
+
+    def _was_refused(self, doc: str, text: str) -> bool:
+        """A directory that still says what a person has since removed or overruled brings no news."""
+        if any(gist(removal.text) == gist(text) for removal in self._snapshot.removals(doc)):
+            self._changes.warnings.append(f"a person removed or rejected {text!r} in {doc}, so it stays out")
+            return True
+        return bool(self._snapshot.db.value(_OVERRULED, doc, text_print(text)))

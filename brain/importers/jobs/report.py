@@ -1,0 +1,44 @@
+"""What an import did, and what it left out."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+_MAX_LINES = 20
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """The rows left out for one reason. `lines` has the first few; in JSON they are the records' numbers."""
+
+    reason: str
+    count: int
+    lines: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Imported:
+    """`imported` counts new jobs, `updated` known ones that changed, and `entries` what a directory changed."""
+
+    imported: int
+    updated: int
+    entries: int
+    skipped: int
+    reasons: tuple[Skipped, ...]
+    created: tuple[str, ...]
+    proposals: tuple[str, ...]
+    warnings: tuple[str, ...]
+    commit: str | None = None
+
+
+class Skips:
+    def __init__(self, earlier: "Skips | None" = None) -> None:
+        self._lines: defaultdict[str, list[int]] = defaultdict(list)
+        for reason, lines in earlier._lines.items() if earlier else ():
+            self._lines[reason] += lines
+
+    def add(self, reason: str, line: int) -> None:
+        self._lines[reason].append(line)
+
+    def summary(self) -> tuple[Skipped, ...]:
+        found = (Skipped(reason, len(lines), tuple(lines[:_MAX_LINES])) for reason, lines in self._lines.items())
+        return tuple(sorted(found, key=lambda skipped: (-skipped.count, skipped.reason)))
