@@ -65,10 +65,11 @@ def log_job(
     vendor: Annotated[str, typer.Option(help="Who got the job.")],
     id: Annotated[str | None, typer.Option(help="The work order's number; the same id twice is once.")] = None,
     on: Annotated[str | None, typer.Option(metavar="DATE", help="By default today.")] = None,
+    asked: Annotated[bool, typer.Option("--asked", help="Somebody was asked to approve it.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Add one job to the history."""
-    job = open_workspace(ctx).log_job(topic, at, vendor, id, on)
+    job = open_workspace(ctx).log_job(topic, at, vendor, id, on, asked)
     emit(job, as_json, lambda _: say(f"Logged {job.id}: {job.topic} at {job.place} by {job.vendor} on {job.on}."))
 
 

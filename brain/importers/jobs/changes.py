@@ -19,7 +19,7 @@ class Changes:
         self.plan = Plan(snapshot)
         self.queue = Queue(snapshot)
         self.warnings: list[str] = []
-        self._gate = Gate(snapshot)
+        self._gate = Gate(self.plan)
         self._grounds = Grounds("record", snapshot.now)
 
     def make(self, operation: Operation, may_ask: bool = True) -> bool:
