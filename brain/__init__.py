@@ -7,7 +7,12 @@ from brain.audit.history import Revision
 from brain.audit.stats import Stats
 from brain.audit.why import Blame, Why
 from brain.consolidation.run import Consolidated
+from brain.decisions.answers import Citation
+from brain.decisions.approvals import Approval
 from brain.decisions.history import Job
+from brain.decisions.listing import RuleLine
+from brain.decisions.routing import Route
+from brain.decisions.vendors import Vendor
 from brain.documents.model import Document, Entry
 from brain.documents.operations import Add, Create, Merge, Remove, Rename, Replace, SetField
 from brain.editing.edit import Change
@@ -23,11 +28,13 @@ from brain.workspace import Workspace
 
 __all__ = [
     "Add",
+    "Approval",
     "Blame",
     "BrainError",
     "Busy",
     "Change",
     "Checkup",
+    "Citation",
     "Conflict",
     "Consolidated",
     "Create",
@@ -50,9 +57,12 @@ __all__ = [
     "Rename",
     "Replace",
     "Revision",
+    "Route",
+    "RuleLine",
     "SetField",
     "Skipped",
     "Stats",
+    "Vendor",
     "Why",
     "Workspace",
 ]

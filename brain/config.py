@@ -2,13 +2,15 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
+from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from brain.documents.encoding import decode
+from brain.documents.rules.tokens import Vocabulary
 from brain.documents.text import heading_key, plain
 from brain.documents.topics import Topics
 from brain.errors import BrainError
@@ -38,9 +40,19 @@ class Config:
     model: str | None = None
     base_url: str | None = None
 
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.topics, self.conditions)
+
     def kind(self, headings: tuple[str, ...]) -> str:
         """The kind of the innermost heading that has one."""
         return next((kind for h in reversed(headings) if (kind := self.sections.get(heading_key(h)))), "notes")
+
+    def section_for(self, kind: str, present: Iterable[str]) -> str | None:
+        """Where a rule of this kind goes: under such a heading among those `present`, or else the usual one."""
+        usual = (title for kind in self.types for title in kind.sections)
+        titles = (*present, *usual, *(key.capitalize() for key in self.sections))
+        return next((title for title in titles if self.kind((title,)) == kind), None)
 
     def type_of(self, doc: str, name: str | None = None) -> DocumentType | None:
         """The type called `name`, or else the type whose folder holds `doc`."""

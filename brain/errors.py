@@ -16,6 +16,8 @@ class Problem:
     line: int
     message: str
     hint: str = ""
+    # For a rule that was not understood: the canonical lines that it probably means.
+    fix: str | None = None
 
     def __str__(self) -> str:
         return _locate(self.message, self.path, self.line)

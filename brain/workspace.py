@@ -15,12 +15,19 @@ from brain.audit.erasing import Erased
 from brain.audit.history import Revision
 from brain.audit.log import Time
 from brain.audit.past import open_past
+from brain.audit.rule_checks import fix_operations
 from brain.audit.stats import Stats
 from brain.audit.why import Blame, Why
 from brain.config import Config
 from brain.consolidation import run as consolidation
+from brain.consolidation.patterns import ASKED, notice_after
 from brain.consolidation.run import Consolidated
+from brain.decisions import approvals, routing
+from brain.decisions.approvals import Amount, Approval
 from brain.decisions.history import Job
+from brain.decisions.listing import RuleLine, rules_at
+from brain.decisions.routing import Route
+from brain.decisions.vendors import Vendor
 from brain.documents.access import OWNER, Access
 from brain.documents.model import Document
 from brain.documents.operations import Operation
@@ -43,6 +50,10 @@ from brain.times import Clock, system_clock
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
+
+
+def _listed(given: str | Sequence[_R] | None) -> list[Any]:
+    return [given] if isinstance(given, str) else list(given or ())
 
 
 class Workspace:
@@ -124,7 +135,7 @@ class Workspace:
         sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES,
     ) -> Digest:
         """The lines that matter to `query`, as prompt text of at most `budget` tokens (2,000 unless configured)."""
-        names = [about] if isinstance(about, str) else list(about or ())
+        names = _listed(about)
         tokens = self.config.budget if budget is None else budget
         access = self._access.narrowed(user, sensitivities)
         return self._handle.read(access, lambda snapshot: digest(snapshot, query, names, tokens, max_chars))
@@ -190,6 +201,34 @@ class Workspace:
         self._need_owner("configure")
         self._write(setup.set_setting, name, value)
 
+    # Decisions
+
+    def route(
+        self,
+        topic: str,
+        at: str | None = None,
+        when: str | Sequence[str] = (),
+        on: Time | None = None,
+        exclude: str | Sequence[str | Vendor] = (),
+    ) -> Route:
+        """Which vendor to send for `topic` at a place, with the lines that say so."""
+        return self._read(routing.route, topic, at, _listed(when), on, _listed(exclude))
+
+    def approval(
+        self,
+        topic: str,
+        at: str | None = None,
+        amount: Amount | None = None,
+        emergency: bool = False,
+        on: Time | None = None,
+    ) -> Approval:
+        """Whether to ask before spending `amount`. No rule gives `unknown`, never `not_required`."""
+        return self._read(approvals.approval, topic, at, amount, emergency, on)
+
+    def rules(self, at: str | None = None, on: Time | None = None) -> list[RuleLine]:
+        """Every rule line in force at a place, nearest first, and how it was understood."""
+        return self._read(rules_at, at, on)
+
     # Job history
 
     def import_jobs(
@@ -206,13 +245,24 @@ class Workspace:
         found = export.read_export(path, self.config, map, dates)
         return self._read(run.preview, found) if dry_run else self._write(run.run, found)
 
-    def log_job(self, topic: str, at: str, vendor: str, id: str | None = None, on: date | str | None = None) -> Job:
-        """Add one job to the history. It is committed on return; the same id twice is once."""
+    def log_job(
+        self, topic: str, at: str, vendor: str, id: str | None = None, on: date | str | None = None, asked: bool = False
+    ) -> Job:
+        """Add one job to the history. It is committed on return; the same id twice is once.
+
+        `asked` says that somebody was asked to approve it.
+        """
         from brain.importers.jobs import live
 
-        return self._write(live.log_job, topic, at, vendor, id, on)
+        def log_and_notice(turn: Turn) -> Job:
+            job = live.log_job(turn, topic, at, vendor, id, on)
+            if asked:
+                self.observe(job.topic, "record", "event", job.place, key=ASKED, at=on, id=f"asked:{job.id}")
+                turn.snapshot.index.follow_journal()
+            notice_after(turn, job)
+            return job
 
-    # Review
+        return self._write(log_and_notice)
 
     def proposals(self) -> list[Proposal]:
         """The machine edits that wait for a person, oldest first."""
@@ -282,6 +332,10 @@ class Workspace:
     def lint(self) -> list[Problem]:
         """The faults and doubtful lines in the workspace's files."""
         return self._read(lint.lint)
+
+    def fix(self, problems: Sequence[Problem], author: str | None = None) -> Change:
+        """Accept, as a person, the rewrites that `lint` offered in these problems' `fix`."""
+        return self.edit(self._read(fix_operations, problems), "human", author=author, reason="Accepted from lint.")
 
     def stats(self) -> Stats:
         """How much the memory holds, and how much is waiting."""

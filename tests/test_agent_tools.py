@@ -232,3 +232,11 @@ def test_ids_that_the_model_copies_from_a_read_are_not_written(workspace_with, t
 
     talk(ws, calls("read", document=ALDER), echo)
     assert ws.read(ALDER).text == QUIRKS + "- Dog in the yard [unverified]\n"
+
+
+def test_the_model_looks_decisions_up_with_their_citations(workspace_with, talk, endpoint):
+    ws = workspace_with({"workspace.md": "## Vendors\n- pest: [[Bugs]]\n## Approvals\n- default: over $50\n"})
+    talk(ws, calls("route", topic="pest", at="workspace"), calls("approval", topic="pest", at="workspace", amount="90"))
+    sent = str(endpoint.requests[-1])
+    assert "because: workspace.md:2 [hand] pest: [[Bugs]]" in sent
+    assert "answer: required" in sent

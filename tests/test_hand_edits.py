@@ -141,7 +141,16 @@ def test_a_persons_own_git_commands_just_work(workspace_with, tmp_path):
     assert (texts(ws, "b"), len(ws.search("kiln")), ws.consolidate().applied) == (["pulled in"], 2, 0)
 
 
-CLEAN = '---\nname: Café\n---\n# Café\n\n## Quirks\n- Don\'t use the "side" door\n  - ring first\n- Ask [[Ray]] (until 2027-01-31) #pinned\n'
+CLEAN = """---
+name: Café
+---
+# Café
+
+## Quirks
+- Don't use the "side" door
+  - ring first
+- Ask [[Ray]] (until 2027-01-31) #pinned
+"""
 HABITS = {
     "crlf": CLEAN.replace("\n", "\r\n").encode(),
     "bom": CLEAN.encode("utf-8-sig"),

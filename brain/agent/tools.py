@@ -6,6 +6,8 @@ from datetime import tzinfo
 
 from brain.agent.prompting import checked_arguments
 from brain.agent.quotes import Quotes
+from brain.decisions.approvals import Approval
+from brain.decisions.routing import Route
 from brain.documents.draft import Draft
 from brain.documents.model import Document, Entry
 from brain.documents.operations import Add, Create, Operation, Remove, Replace
@@ -91,6 +93,16 @@ class Tools:
     def _create_tool(self, document: str, name: str, parent: str | None = None, quote: str = "") -> str:
         return self._edit([Create(document, name=name, parent=self._view.read(parent).id if parent else None)], quote)
 
+    def _route_tool(self, topic: str, at: str, when: str = "", exclude: str = "") -> str:
+        found = self._view.route(topic, at, when=[when] if when else (), exclude=[exclude] if exclude else ())
+        return _answer(f"basis: {found.basis}", found)
+
+    def _approval_tool(self, topic: str, at: str, amount: str | None = None, emergency: str = "no") -> str:
+        if emergency.lower() not in ("yes", "no", "true", "false"):
+            raise BrainError("emergency must be yes or no")
+        found = self._view.approval(topic, at, amount, emergency=emergency.lower() in ("yes", "true"))
+        return _answer(f"answer: {found.answer}", found)
+
     def _edit(self, operations: Sequence[Operation], quote: str) -> str:
         evidence = self._quotes.evidence(quote)
         # The model gives no reason of its own: history must not repeat a claim that the diff may not bear out.
@@ -110,6 +122,11 @@ class Tools:
 def tool_result(call: ToolCall, text: str, failed: bool = False) -> Json:
     """The block that answers a call."""
     return {"type": "tool_result", "tool_use_id": call.id, "content": text, "is_error": failed}
+
+
+def _answer(headline: str, found: Route | Approval) -> str:
+    details = (("because", found.because), ("warning", found.warnings), ("note", found.notes))
+    return "\n".join([headline, found.summary, *(f"{name}: {line}" for name, lines in details for line in lines)])
 
 
 def _entries_under(doc: Document, section: str) -> Sequence[Entry]:

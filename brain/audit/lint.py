@@ -1,10 +1,12 @@
-"""Faults and doubtful lines in the workspace's files. No message repeats an entry's text."""
+"""Faults and doubtful lines in the workspace's files. No message repeats a secret."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
+from brain.audit.rule_checks import check_rules
+from brain.decisions.rulebook import Rulebook
 from brain.documents import text as texts
 from brain.documents.model import Entry
 from brain.documents.names import collision_key, new_id, path_of
@@ -27,10 +29,12 @@ def lint(snapshot: Snapshot, docs: Sequence[str] | None = None) -> list[Problem]
     snapshot.index.rescan()
     listings = snapshot.names.all() if docs is None else [d for doc in docs if (d := snapshot.names.get(doc))]
     problems = snapshot.problems(docs and [listing.id for listing in listings])
+    book = Rulebook(snapshot)
     for batch in batches(listings, 500, "checking documents"):
         for listing in batch:
             entries = snapshot.entries(listing)
             problems += (*_names(snapshot, listing), *_parent(snapshot, listing), *_duplicates(snapshot, entries))
+            problems += check_rules(book, entries, book.vendors.is_place(listing.id))
             problems += (problem for entry in entries for problem in _entry(snapshot, entry))
     problems += _twins(snapshot, {listing.id for listing in listings})
     problems += _stale_saves(snapshot, {path_of(listing.id) for listing in listings})

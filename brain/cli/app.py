@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from brain import BrainError
-from brain.cli import chat, demo, erase, history, jobs, observing, reading, review, settings, upkeep, writing
+from brain.cli import chat, deciding, demo, erase, history, jobs, observing, reading, review, settings, upkeep, writing
 from brain.cli.common import Options, report, say
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ _COMMANDS = {
     "Start": (demo.demo, writing.init, chat.chat),
     "Read": (reading.digest, reading.search, reading.show, reading.list_documents),
     "Write": (observing.observe, observing.consolidate, writing.new, writing.edit),
+    "Decide": (deciding.route, deciding.approval, deciding.rules),
     "Upkeep": (upkeep.watch, upkeep.lint, upkeep.stats, upkeep.doctor),
     "Audit": (
         history.log,

@@ -10,6 +10,7 @@ import typer
 
 from brain import Add, BrainError, Workspace
 from brain.cli.common import JsonFlag, emit, say, show_change
+from brain.cli.deciding import show_answer
 from brain.cli.history import headline
 from brain.cli.observing import show_consolidated
 from brain.cli.review import show_proposals
@@ -83,6 +84,10 @@ def _steps(workspace: Workspace) -> Iterator[tuple[str, str, Any, Any]]:
     digest = workspace.digest(_QUESTION, budget=700)
     title = f'The digest for "{_QUESTION}" takes {digest.tokens} of 700 tokens, and leaves the gate code out.'
     yield "digest", title, digest, lambda d: say(d.text)
+
+    answers = [workspace.route("plumbing", "2B"), workspace.approval("plumbing", "2B", amount=900)]
+    title = "Whom to send to 2B, and whether $900 needs a yes, are lookups that cite their lines."
+    yield "decisions", title, answers, lambda found: list(map(show_answer, found))
 
     yield "log", "The log shows who did what.", workspace.log(), lambda log: say("\n".join(map(headline, log)))
 

@@ -1,21 +1,43 @@
 """Commands that keep a workspace in order."""
 
 import signal
+import sys
 import threading
+from typing import Annotated
 
 import typer
 
-from brain import BrainError, Checkup, Problem, Revision, Stats
-from brain.cli.common import JsonFlag, emit, open_workspace, report, say
+from brain import BrainError, Checkup, Problem, Revision, Stats, Workspace
+from brain.cli.common import JsonFlag, emit, open_workspace, report, say, show_change
 from brain.cli.history import show_revisions
+from brain.documents.text import one_line
 
 
-def lint(ctx: typer.Context, as_json: JsonFlag = False) -> None:
+def lint(
+    ctx: typer.Context,
+    fix: Annotated[bool, typer.Option("--fix", help="Offer to rewrite each flagged rule in canonical form.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="With --fix: accept every rewrite unasked.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
     """Report faults and doubtful lines, each with its file and line."""
-    problems = open_workspace(ctx).lint()
+    workspace = open_workspace(ctx)
+    problems = workspace.lint()
+    if accepted := [problem for problem in problems if fix and problem.fix and (yes or _accepts(workspace, problem))]:
+        change = workspace.fix(accepted)
+        if not as_json:
+            show_change(change)
+        problems = workspace.lint()
     emit(problems, as_json, _show_problems)
     if problems:
         raise typer.Exit(1)
+
+
+def _accepts(workspace: Workspace, problem: Problem) -> bool:
+    typed = next(entry.text for entry in workspace.read(problem.path).entries if entry.line == problem.line)
+    say(f"{problem}\n  - {one_line(typed)}", err=True)
+    say("\n".join(f"  + {line}" for line in (problem.fix or "").split("\n")), "green", err=True)
+    typer.echo("Accept? [y/N] ", nl=False, err=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _show_problems(problems: list[Problem]) -> None:

@@ -1,13 +1,16 @@
 """One consolidation: every pending fact through the gate, and one commit with the ids it consumed."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from brain.consolidation.filing import home_of
+from brain.consolidation.patterns import notice_new_parents, notice_patterns
+from brain.consolidation.spoken import spoken_rule
 from brain.documents.compare import text_diff
 from brain.documents.encoding import decode
-from brain.documents.names import id_of
+from brain.documents.names import WORKSPACE, id_of
 from brain.documents.operations import Add, Create, Operation
 from brain.documents.text import count, with_tag
 from brain.editing import documents, entries, review
@@ -54,8 +57,8 @@ def consolidate(turn: Turn) -> Consolidated:
     report, queued = run.report(built), run.queue.rewrites()
     if not run.consumed and not queued:
         return replace(report, warnings=(*turn.warnings, *report.warnings))
-    subject = f"Consolidate {count(len(run.consumed), 'observation')}" if run.consumed else "Close stale proposals"
-    message = Message(subject, source="agent", action="consolidate", consumed=tuple(run.consumed))
+    subject = f"Consolidate {count(len(run.consumed), 'observation')}" if run.consumed else "Update the proposals"
+    message = Message(subject, source="agent", action="consolidate", consumed=(*run.consumed, *run.marks))
     change = commit_plan(turn, run.plan, built, message, AUTHOR, journal=True, also=queued)
     return replace(report, commit=change.commit, warnings=(*change.warnings, *report.warnings))
 
@@ -69,6 +72,8 @@ def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal]) -> tuple["_Run"
         for batch in batches(pending, 200, "consolidating"):
             for observation in batch:
                 run.take(observation)
+        notice_patterns(snapshot, run.queue)
+        run.marks = notice_new_parents(run.plan, run.queue)
         try:
             return run, run.plan.build()
         except BrainError as error:
@@ -82,7 +87,8 @@ class _Run:
         self.plan = Plan(snapshot)
         self.queue = Queue(snapshot)
         self.consumed: list[str] = []
-        self._gate = Gate(snapshot, uncommitted)
+        self.marks: list[str] = []
+        self._gate = Gate(self.plan, uncommitted)
         self._blocked = blocked
         self._outcomes: Counter[str] = Counter()
         self._problems: list[str] = []
@@ -96,6 +102,8 @@ class _Run:
         try:
             if observation.is_claim:
                 self._outcomes[self._file(observation)] += 1
+            elif observation.kind == "message" and observation.source == "human":
+                self._outcomes.update(self._hear(observation))
         except entries.Superseded:
             self._outcomes["unchanged"] += 1
         except BrainError as error:
@@ -103,7 +111,23 @@ class _Run:
             return
         self.consumed.append(observation.id)
 
-    def _file(self, observation: Observation) -> str:
+    def _hear(self, message: Observation) -> Iterator[str]:
+        """A rule from one user's private message is asked about, since it would hold for everybody."""
+        plan = self.plan
+        spoken = spoken_rule(plan.book, message.text)
+        if spoken is None:
+            return
+        with suppress(BrainError):  # A message is not a claim: if it cannot be placed, it stays a message.
+            open = documents.open_document(plan, spoken.place or message.about or WORKSPACE)
+            doubts: tuple[str, ...] = () if spoken.is_certain else ("it may not have been meant as a lasting rule",)
+            doubts += ("it was said in one user's own conversation",) if message.user else ()
+            for rule in spoken.rules if plan.book.vendors.is_place(open.doc) else ():
+                section = plan.snapshot.config.section_for(rule.kind, (s.title for s in open.draft.document._sections))
+                yield self._file(
+                    replace(message, text=str(rule), about=open.doc, section=section, key=None, user=None), doubts
+                )
+
+    def _file(self, observation: Observation, doubts: tuple[str, ...] = ()) -> str:
         plan, grounds = self.plan, Grounds(observation.origin, observation.at, (observation,))
         home = home_of(plan, observation)
         operations: list[Operation] = []
@@ -119,10 +143,11 @@ class _Run:
         verdict = self._gate.judge(effects, grounds)
         if verdict.replay:
             return "dropped"
-        if verdict.reasons:
-            section = observation.section or plan.snapshot.config.notes_section(open.doc, open.draft.document.type)
+        changes = [effect.slot.section for effect in effects if effect.slot and effect.action != "confirm"]
+        if changes and (verdict.reasons or doubts):
+            section = observation.section or changes[0].title
             operations.append(Add(open.doc, section, text, observation.key))
-            self.queue.offer(operations, effects, verdict.reasons, grounds, AUTHOR.name, "")
+            self.queue.offer(operations, effects, verdict.reasons + doubts, grounds, AUTHOR.name, "")
             return "proposed"
         plan.apply(effects)
         if home.is_guess:

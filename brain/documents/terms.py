@@ -2,11 +2,11 @@
 
 import re
 import threading
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import Stemmer
 
-from brain.documents.text import without_tags, words
+from brain.documents.text import label, without_tags, words
 
 STEMMER_VERSION: str = Stemmer.version()
 STOP_WORDS = frozenset(
@@ -52,7 +52,9 @@ def says_again(old: str, new: str, strictly: bool = False) -> bool:
 
     With `strictly`, one of them must hold all the terms of the other.
     """
-    one, other = set(terms(without_tags(old))), set(terms(without_tags(new)))
+    one, other = (set(terms(without_tags(text))) - _weak_terms() for text in (old, new))
+    if (key := label(old)) and key == label(new):
+        one, other = one - set(terms(key)), other - set(terms(key))
     numbers = [{term for term in side if any(map(str.isdigit, term))} for side in (one, other)]
     if numbers[0] - numbers[1] and numbers[1] - numbers[0]:
         return False
@@ -61,7 +63,10 @@ def says_again(old: str, new: str, strictly: bool = False) -> bool:
     shared, shorter = len(one & other), min(len(one), len(other))
     if strictly:
         return shared == shorter > 0
-    if shared >= 2:
-        return shared >= shorter / 2
-    # One shared word is enough only where it is most of the point: `Use Acme`, `Call Acme for the plumbing`.
-    return shared == 1 and shorter <= 2
+    # One shared word is enough only where it is the whole point: `Use Acme`, `Call Acme for the plumbing`.
+    return shared >= min(shorter, max(2, shorter / 2)) > 0
+
+
+@cache
+def _weak_terms() -> frozenset[str]:
+    return frozenset(terms("use call send hire always need get go prefer please must"))

@@ -5,6 +5,7 @@ import hashlib
 import re
 import unicodedata
 from datetime import date
+from functools import lru_cache
 
 _TYPOGRAPHY = str.maketrans(
     {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "--", "…": "...", "\u200b": None, "\ufeff": None}
@@ -67,6 +68,7 @@ def name_key(name: str) -> str:
     return " ".join(words(spelled)) or name.strip()
 
 
+@lru_cache(maxsize=10_000)
 def heading_key(title: str) -> str:
     return name_key(without_tags(title) or title)
 

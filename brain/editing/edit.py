@@ -1,18 +1,21 @@
 """One edit, from its operations to a commit or a proposal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from brain.documents import operations as ops
 from brain.documents.model import Document
+from brain.documents.names import WORKSPACE
 from brain.documents.operations import Operation
+from brain.documents.rules.model import RULE_KINDS
 from brain.editing import describe
 from brain.editing.gate import Gate
 from brain.editing.grounds import Grounds, find_grounds
 from brain.editing.plan import Built, Plan
 from brain.editing.queue import Queue
 from brain.editing.resolve import apply_all
+from brain.editing.suggestions import ask_about_approvals
 from brain.editing.writer import AGENT, Turn
 from brain.errors import BrainError
 from brain.loader.tokens import estimate_tokens
@@ -68,7 +71,7 @@ def edit(
         return Change(
             "unchanged", reasons=tuple(notes or ["the memory says that already"]), warnings=tuple(turn.warnings)
         )
-    verdict = Gate(snapshot).judge(plan.effects, grounds)
+    verdict = Gate(plan).judge(plan.effects, grounds)
     if verdict.replay:
         return Change("unchanged", reasons=verdict.reasons, warnings=tuple(turn.warnings))
     built = plan.build()
@@ -96,11 +99,36 @@ def commit_plan(
         else message.subject or summary
     )
     message = replace(message, subject=subject, wrote=built.wrote, dropped=built.dropped, moved=built.moved)
-    commit = turn.commit(built.rewrites | (also or {}), message, author, journal)
+    marks, asked = _follow_up(plan)
+    message = replace(message, consumed=(*message.consumed, *marks))
+    commit = turn.commit(built.rewrites | (also or {}) | asked, message, author, journal)
     budget = turn.snapshot.config.budget
     sizes = [warning for document in built.documents.values() for warning in _size_warnings(document, budget)]
+    sizes += _unread_rules(plan)
     shown = describe.visible(describe.targets(plan.effects), turn.snapshot.access)
     return Change("applied", commit, warnings=(*turn.warnings, *sizes), summary=subject, diff=diff_of(shown))
+
+
+def _follow_up(plan: Plan) -> tuple[list[str], dict[str, Rewrite]]:
+    """The proposals that a change of parent raises, and the marks that they were raised."""
+    moved = [
+        (e.open.doc, e.before.text.partition(": ")[2], e.fields[0][1])
+        for e in plan.effects
+        if e.action == "set" and e.key == "parent" and e.before
+    ]
+    if not moved:
+        return [], {}
+    queue = Queue(plan.snapshot)
+    marks = [
+        m for doc, old, new in moved for m in ask_about_approvals(plan, queue, doc, old, new[0] if new else WORKSPACE)
+    ]
+    return marks, queue.rewrites()
+
+
+def _unread_rules(plan: Plan) -> Iterator[str]:
+    for entry in (effect.after for effect in plan.effects if effect.action in ("add", "replace") and effect.after):
+        if plan.snapshot.config.kind(entry._headings) in RULE_KINDS and (flaw := plan.book.read(entry).flaw):
+            yield f"a new line under {entry.section} in {entry.doc} is not understood as a rule: {flaw}"
 
 
 def _size_warnings(document: Document, budget: int) -> list[str]:

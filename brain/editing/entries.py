@@ -7,6 +7,8 @@ from brain.documents import text as texts
 from brain.documents.draft import Slot
 from brain.documents.markup import entry_text, refuse_placeholder
 from brain.documents.model import Entry, Section
+from brain.documents.rules.model import Rule
+from brain.editing import rules
 from brain.editing.grounds import Grounds, trust
 from brain.editing.plan import Effect, Open, Plan, claim_for
 from brain.errors import BrainError, Conflict
@@ -43,6 +45,8 @@ def rewrite(plan: Plan, open: Open, slot: Slot, text: str, grounds: Grounds) -> 
     text = _checked(text, grounds)
     if grounds.origin != "hand" and slot.after.sensitivity == "sensitive":
         text = _as_closed(open, slot.section, text)
+    if grounds.origin != "hand" and slot.after._form != "row":
+        text = rules.canonical(rules.rules_of(plan.book, open.draft.entry(slot.section, text)), text)
     if texts.plain(text) != texts.plain(slot.after.text):
         held = plan.claim(slot)
         yield _replacing(
@@ -58,14 +62,18 @@ def rewrite(plan: Plan, open: Open, slot: Slot, text: str, grounds: Grounds) -> 
 def add(plan: Plan, open: Open, title: str | None, text: str, key: str | None, grounds: Grounds) -> Iterator[Effect]:
     """Without a `title`, the text goes to the document's notes unless it stands anywhere in it already."""
     draft, config = open.draft, plan.snapshot.config
-    section = draft.section(config.notes_section(open.doc, draft.document.type) if title is None else title)
     text = _checked(text, grounds)
     key = texts.one_line(key or "").rstrip(": ") or None
     if key and not texts.is_labelled(text, key):
         text = entry_text(f"{key}: {text}")
+    section = rules.rule_section(plan.book, draft, text) if title is None else draft.section(title)
+    section = section or draft.section(config.notes_section(open.doc, draft.document.type))
     if grounds.is_sensitive:
         text = _as_closed(open, section, text)
     new = draft.entry(section, text)
+    if len(understood := rules.rules_of(plan.book, new)) == 1:
+        yield from _add_rule(plan, open, section, understood[0], text, grounds)
+        return
     rivals = _same_key(plan, open, section, key) if key else []
     twins = [slot for slot in draft.saying(text) if title is None or slot in rivals or _same_section(slot, section)]
     displaced = [slot for slot in rivals if slot not in twins and slot.after and _span(slot.after) == _span(new)]
@@ -83,6 +91,32 @@ def add(plan: Plan, open: Open, title: str | None, text: str, key: str | None, g
         claim = claim_for(new, grounds, key)
         yield Effect("add", open, None, new, Slot(section, None, None), None, claim, key, others)
     yield from (remove(plan, open, slot) for slot in displaced if plan.claim(slot) or not twins)
+
+
+def _add_rule(plan: Plan, open: Open, section: Section, rule: Rule, text: str, grounds: Grounds) -> Iterator[Effect]:
+    text = text if grounds.origin == "hand" else rules.canonical((rule,), text)
+    found = rules.rivals_of(plan.book, open.draft, rule)
+    losers = [*found.displaced, *(slot for slot, _ in found.trimmed), *found.tangled]
+    if not grounds.is_final and any(_outlasts(plan, slot, grounds) for slot in losers):
+        raise Superseded(f"a newer rule for {', '.join(rule.topics)} is already in {open.doc}")
+    if found.twins:
+        yield from _again(plan, open, found.twins[-1], text, None, grounds)
+    elif found.displaced and found.displaced[-1].section == section and _is_item(found.displaced[-1]):
+        slot = found.displaced.pop()
+        yield _replacing(plan, open, slot, _inheriting(open, slot, text), grounds, None)
+    else:
+        new = open.draft.entry(section, text)
+        tangled = tuple((slot.after, plan.claim(slot)) for slot in found.tangled if slot.after)
+        yield Effect("add", open, None, new, Slot(section, None, None), None, claim_for(new, grounds), None, tangled)
+    yield from (remove(plan, open, slot) for slot in found.displaced)
+    for slot, rest in found.trimmed:
+        # The topics that stay keep their origin and their time.
+        effect, held = _replacing(plan, open, slot, rest, grounds, None), plan.claim(slot)
+        yield replace(effect, claim=held and replace(held, print=texts.text_print(rest), replaces=held.id))
+
+
+def _is_item(slot: Slot) -> bool:
+    return slot.after is not None and slot.after._form != "row"
 
 
 def _checked(text: str, grounds: Grounds) -> str:

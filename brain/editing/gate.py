@@ -9,9 +9,10 @@ from brain.documents.compare import is_rewording
 from brain.documents.model import Entry
 from brain.documents.terms import says_again
 from brain.documents.text import SENSITIVITIES, gist, is_labelled
+from brain.editing import consequences, rules
 from brain.editing.grounds import Grounds
-from brain.editing.plan import Effect
-from brain.index.snapshot import Removal, Snapshot
+from brain.editing.plan import Effect, Plan
+from brain.index.snapshot import Removal
 from brain.store.commits import Claim
 
 MAX_REMOVED_SHARE = 0.25
@@ -29,8 +30,9 @@ class Verdict:
 
 
 class Gate:
-    def __init__(self, snapshot: Snapshot, uncommitted: Sequence[Removal] = ()) -> None:
-        self._snapshot = snapshot
+    def __init__(self, plan: Plan, uncommitted: Sequence[Removal] = ()) -> None:
+        self._plan = plan
+        self._snapshot = plan.snapshot
         self._uncommitted = uncommitted
         self._removals: dict[str, list[Removal]] = {}
 
@@ -49,6 +51,7 @@ class Gate:
         if grounds.origin == "untrusted":
             reasons.append("it rests on untrusted text")
         reasons += _removes_too_much(effects)
+        reasons += consequences.objections(self._plan, effects, grounds)
         return Verdict(tuple(dict.fromkeys(reasons)))
 
     def _brought_back(self, effect: Effect, grounds: Grounds) -> Iterator[Removal]:
@@ -57,9 +60,16 @@ class Gate:
             return
         if doc not in self._removals:
             self._removals[doc] = self._snapshot.removals(doc) + [r for r in self._uncommitted if r.doc == doc]
+        book = self._plan.book
+        understood = rules.rules_of(book, new)
         for removal in self._removals[doc]:
             if effect.action == "create" or gist(removal.text) == gist(new.text):
                 yield removal
+            elif (
+                verdicts := [rules.brings_back(book, removal.text, rule) for rule in understood]
+            ) and None not in verdicts:
+                if any(verdicts):
+                    yield removal
             elif effect.action != "set":
                 is_old_value = effect.key and is_labelled(removal.text, effect.key) and _is_replay(grounds, removal)
                 if is_old_value or _is_reworded(removal, effect.before, new):

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import cast
 
+from brain.decisions.rulebook import Rulebook
 from brain.documents import text as texts
 from brain.documents.draft import Draft, Slot
 from brain.documents.model import Document, Entry, Origin, field_entry
@@ -87,6 +89,10 @@ class Plan:
         self.effects: list[Effect] = []
         self._claims: dict[Slot, Claim | None] = {}
         self._moved: list[tuple[str, str]] = []
+
+    @cached_property
+    def book(self) -> Rulebook:
+        return Rulebook(self.snapshot)
 
     def open(self, doc: str) -> Open:
         if doc not in self.opened:

@@ -29,6 +29,7 @@ class Queue:
         grounds: Grounds,
         author: str,
         reason: str,
+        question: str | None = None,
     ) -> Proposal | None:
         """The proposal that now stands for this change; `None` if a better founded one holds its target."""
         targets = describe.targets(effects)
@@ -43,7 +44,7 @@ class Queue:
         # A changed proposal gets a new id, so that a yes to the old question cannot approve it.
         proposal = Proposal(
             id="p" + os.urandom(4).hex()[:7],
-            question=describe.question(targets, OWNER),
+            question=question or describe.question(targets, OWNER),
             reasons=reasons,
             operations=tuple(operations),
             targets=targets,

@@ -1,6 +1,7 @@
 """Finding documents by id, name, alias or `ref`, and following their parents."""
 
 import difflib
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from brain.documents.access import Access
@@ -115,13 +116,29 @@ class Names:
             raise NotFound(f"its parent {listing.parent!r} does not exist", hint, path_of(listing.id), 1)
         return found
 
-    def chain(self, start: Listing) -> tuple[list[Listing], BrainError | None]:
+    def below(self, doc: str) -> Iterator[Listing]:
+        """The documents that have this one on their scope chain."""
+        seen, waiting = {doc}, [doc]
+        while waiting:
+            parent = waiting.pop()
+            for child in self._select(
+                "d.parent_key IN (SELECT key FROM names WHERE doc = ? UNION SELECT ?)", parent, name_key(parent)
+            ):
+                if child.id not in seen:
+                    seen.add(child.id)
+                    waiting.append(child.id)
+                    yield child
+
+    def chain(
+        self, start: Listing, planned: Callable[[str], Listing | None] = lambda _: None
+    ) -> tuple[list[Listing], BrainError | None]:
         """The document, its ancestors and the workspace; and what broke the chain, if anything did."""
         chain = {start.id: start}
         fault = None
         try:
             current = start
-            while parent := self.parent(current):
+            while parent := planned(current.parent or "") or self.parent(current):
+                parent = planned(parent.id) or parent
                 if parent.id in chain:
                     circle = " -> ".join([*chain, parent.id])
                     raise BrainError(

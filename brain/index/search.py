@@ -1,13 +1,14 @@
 """Candidates from the full-text tables, at a cost that does not grow with how common a word is."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from brain.documents.access import Access
+from brain.documents.model import Entry
 from brain.index import observations
 from brain.index.database import Database, Table
-from brain.index.snapshot import ENTRY_COLUMNS
+from brain.index.snapshot import ENTRY_COLUMNS, entry_from_row
 
 # FTS5 scores every row that matches, so only as many terms as stay within this many rows are ranked by it.
 _RANKED_ROWS = 2500
@@ -58,12 +59,21 @@ def matching(db: Database, table: Table, counts: dict[str, int], where: Where, l
     # The common terms are not ranked: take the newest rows that hold them all, then fewer and fewer of them.
     terms = terms[: _MAX_RELAXATIONS + 1]
     while terms and len(found) < limit:
-        found += _numbers(
-            db, table, " AND ".join(f'"{term}"' for term in terms), where, limit - len(found) + limit // 4
-        )
+        found += _numbers(db, table, _all(terms), where, limit - len(found) + limit // 4)
         terms.pop()
     numbers = ", ".join(map(str, set(found)))
     return rows(db, table, Where(f"num IN ({numbers})")) if found else []
+
+
+def entries_with(db: Database, terms: Sequence[str]) -> Iterator[Entry]:
+    """Every entry that holds all the terms."""
+    if terms:
+        where = Where("num IN (SELECT rowid FROM entries_text WHERE entries_text MATCH ?)", (_all(terms),))
+        yield from map(entry_from_row, rows(db, "entries", where))
+
+
+def _all(terms: Sequence[str]) -> str:
+    return " AND ".join(f'"{term}"' for term in terms)
 
 
 def _either(terms: list[str]) -> str:

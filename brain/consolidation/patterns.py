@@ -1,0 +1,157 @@
+"""What people keep doing against the rules becomes one proposal, with the numbers."""
+
+from collections import Counter, defaultdict
+from datetime import timedelta
+
+from brain.decisions import approvals, routing
+from brain.decisions.history import Job, recent_jobs
+from brain.decisions.rulebook import Rulebook
+from brain.documents.access import OWNER
+from brain.documents.names import WORKSPACE
+from brain.documents.operations import Add
+from brain.documents.rules.model import Rule
+from brain.documents.topics import DEFAULT
+from brain.editing.plan import Plan
+from brain.editing.queue import Queue
+from brain.editing.suggestions import ask_about_approvals, suggest
+from brain.editing.writer import AGENT, Turn
+from brain.errors import BrainError
+from brain.index.names import Listing
+from brain.index.observations import first_number
+from brain.index.snapshot import Snapshot
+from brain.store.commits import Message
+
+ASKED = "asked for approval"
+_WINDOW_DAYS = 90
+_REPEATS = 3
+
+
+def notice_patterns(snapshot: Snapshot, queue: Queue, topic: str | None = None) -> None:
+    book = Rulebook(snapshot)
+    _choices_against_rules(book, queue, topic)
+    _approvals_asked(book, queue)
+
+
+def notice_after(turn: Turn, job: Job) -> None:
+    """Raise the proposal that this job completes, if any."""
+    queue = Queue(turn.snapshot)
+    notice_patterns(turn.snapshot.seen_by(OWNER), queue, job.topic)
+    if rewrites := queue.rewrites():
+        turn.commit(rewrites, Message("Propose a rule from repeated choices", source="agent", action="propose"), AGENT)
+
+
+def notice_new_parents(plan: Plan, queue: Queue) -> list[str]:
+    """For parents that a person changed in the file."""
+    snapshot, marks = plan.snapshot, []
+    for doc, text in snapshot.db.run("SELECT doc, text FROM removals WHERE gist GLOB 'parent: *'").fetchall():
+        listing, former = snapshot.names.get(doc), text.partition(": ")[2]
+        now = snapshot.names.matching(listing.parent or WORKSPACE) if listing else []
+        if now and now != snapshot.names.matching(former):
+            marks += ask_about_approvals(plan, queue, doc, former, now[0].id)
+    return marks
+
+
+def _chain(book: Rulebook, place: str) -> list[Listing]:
+    found = book.snapshot.names.matching(place)
+    try:
+        return book.chain(found[0]) if len(found) == 1 else []
+    except BrainError:
+        return []
+
+
+def _holder(book: Rulebook, chain: list[Listing], kind: str) -> Listing:
+    """The nearest document whose type has a section for such rules."""
+    types = ((listing, book.config.type_of(listing.id, listing.type)) for listing in chain)
+    return next((d for d, t in types if not t or any(book.config.kind((s,)) == kind for s in t.sections)), chain[-1])
+
+
+def _choices_against_rules(book: Rulebook, queue: Queue, only: str | None) -> None:
+    """Only a job of the rule's own topic counts against it: a specialist for drains says nothing of the plumber."""
+    snapshot = book.snapshot
+    groups: defaultdict[tuple[str, str], list[Job]] = defaultdict(list)
+    chains: dict[str, list[Listing]] = {}
+    for job in recent_jobs(snapshot, snapshot.today - timedelta(_WINDOW_DAYS)):
+        if only not in (None, job.topic):
+            continue
+        if job.place not in chains:
+            chains[job.place] = _chain(book, job.place)
+        if chain := chains[job.place]:
+            for doc in {_holder(book, chain, "routing").id, WORKSPACE}:
+                groups[doc, job.topic].append(job)
+    settled = set()
+    for (doc, topic), jobs in sorted(groups.items(), key=lambda group: (group[0][0] != WORKSPACE, group[0])):
+        latest = jobs[-_REPEATS:]
+        is_run = len(latest) == _REPEATS and len({job.vendor for job in latest}) == 1
+        is_widespread = (
+            doc != WORKSPACE
+            or len({_holder(book, chains[job.place], "routing").id for job in latest}) > 1
+            or latest[0].place == WORKSPACE
+        )
+        if (
+            is_run
+            and is_widespread
+            and (topic, latest[0].vendor) not in settled
+            and _propose_vendor(book, queue, doc, topic, jobs)
+        ):
+            settled |= {(topic, latest[0].vendor)} if doc == WORKSPACE else set()
+
+
+def _propose_vendor(book: Rulebook, queue: Queue, doc: str, topic: str, jobs: list[Job]) -> bool:
+    snapshot, chain = book.snapshot, _chain(book, doc)
+    ruling = routing.by_rules(book, book.lines(chain, "routing"), topic, snapshot.today)
+    chosen = book.vendor(jobs[-1].vendor)
+    times = sum(job.vendor == jobs[-1].vendor for job in jobs)
+    title = book.config.section_for("routing", (entry.section for entry in book.entries(chain[0]))) if chain else None
+    if (
+        ruling.basis != "rule"
+        or chosen == ruling.ranked[0]
+        or chosen._key in ruling.bans
+        or times * 2 <= len(jobs)
+        or not title
+    ):
+        return False
+    names = tuple(vendor.name for vendor in dict.fromkeys([chosen, *ruling.ranked]))
+    question = (
+        f"{times} of the last {len(jobs)} {topic} jobs in {doc} went to {chosen.name}, though the rule says "
+        f"{ruling.ranked[0].name}. Put {chosen.name} first?"
+    )
+    suggest(
+        snapshot,
+        queue,
+        [Add(doc, title, str(Rule("send", (topic,), names)))],
+        "choices keep going against a rule",
+        question,
+    )
+    return True
+
+
+def _approvals_asked(book: Rulebook, queue: Queue) -> None:
+    snapshot = book.snapshot
+    query = (
+        "SELECT about FROM observations WHERE key = ? COLLATE NOCASE AND num >="
+        " ? AND kind = 'event' AND source != 'untrusted'"
+    )
+    places = Counter(snapshot.db.column(query, ASKED, first_number(snapshot.now - timedelta(_WINDOW_DAYS))))
+    owners: Counter[str] = Counter()
+    for place, times in places.items():
+        below = [listing for listing in _chain(book, place or WORKSPACE) if listing.id != WORKSPACE]
+        if below and _allows_spending(book, place):
+            owners[below[-1].id] += times
+    for owner, times in sorted(owners.items()):
+        listing = _chain(book, owner)[0]
+        title = book.config.section_for("approval", (entry.section for entry in book.entries(listing)))
+        if times >= _REPEATS and title:
+            question = f"Approval was asked {times} times in {_WINDOW_DAYS} days for {listing.name}. Always ask there?"
+            suggest(
+                snapshot,
+                queue,
+                [Add(owner, title, str(Rule("always", (DEFAULT,))))],
+                "approval keeps being asked",
+                question,
+            )
+
+
+def _allows_spending(book: Rulebook, place: str) -> bool:
+    """Whether the rules there would ever let work go ahead unasked, or say nothing."""
+    ruling = approvals.by_rules(book, book.lines(_chain(book, place), "approval"), DEFAULT, book.snapshot.today, False)
+    return not ruling.left or ruling.left[0].rule.verb != "always"

@@ -1,0 +1,106 @@
+"""What a flagged line seems to be about, and a canonical rewrite for a person to confirm."""
+
+import difflib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+
+from brain.documents.rules import grammar
+from brain.documents.rules.dates import DATE, UNTIL
+from brain.documents.rules.layouts import Context, Unreadable
+from brain.documents.rules.model import Reading, Rule
+from brain.documents.rules.phrases import WARY
+from brain.documents.rules.reader import MAX_LINE_CHARS, Reader, cleaned
+from brain.documents.rules.tokens import UNKNOWN, Token
+from brain.documents.text import tags, words
+from brain.documents.topics import EMERGENCY
+
+_SWITCH = re.compile(rf"(.+\b(?:{UNTIL}) (?:{DATE})\)?),? then (?:back to )?(.+)", re.IGNORECASE)
+_GENERAL = frozenset(
+    words("all any anything everything every default other others else except unless but besides rest")
+)
+_NAME = re.compile(r"(?<=[:>=-] )((?:[A-Z0-9][\w&'.]*(?: |$)|& )+)$")
+_MIN_TYPO_CHARS = 5
+_MAX_CUTS = 12
+
+
+def described(reading: Reading, reader: Reader, text: str, headings: Sequence[str]) -> Reading:
+    """A flawed reading, with the topics and vendors that its line names, misspelt or not."""
+    text = cleaned(" ".join([*headings, text[:MAX_LINE_CHARS]]))
+    tokens = reader.tokens(_respelt(reader, text))
+    topics = {*grammar.values(tokens, "T"), *([EMERGENCY] if re.search("emergenc|urgent", text, re.IGNORECASE) else [])}
+    opens_with_topic = grammar.shape(grammar.significant(tokens))[:1] in ("T", "E")
+    is_general = (
+        not opens_with_topic or bool(_GENERAL.intersection(words(text))) or grammar.shape(tokens).count("$") > 1
+    )
+    return replace(
+        reading, topics=frozenset(topics), vendors=frozenset(grammar.values(tokens, "V")), is_general=is_general
+    )
+
+
+def rewrite(reader: Reader, text: str, headings: Sequence[str], near: Callable[[str], str | None]) -> str | None:
+    """One canonical line for each rule that the text probably means; `None` where a guess could turn it around."""
+    with suppress(Unreadable):
+        context = reader.context(headings)
+        line = _with_near_vendors(reader, _respelt(reader, cleaned(text[:MAX_LINE_CHARS])), near)
+        marks = "".join(f" #{tag}" for tag in sorted(tags(text) & {"pinned", "sensitive", "public"}))
+        for rules in _guesses(reader, line, context):
+            if rules:
+                return "\n".join(f"{rule}{marks}" for rule in rules)
+    return None
+
+
+def _respelt(reader: Reader, text: str) -> str:
+    known = [key[0] for key in reader.vocabulary.topics.phrases if len(key) == 1]
+    for token in reversed(reader.tokens(text)):
+        if token.symbol == UNKNOWN and len(token.value) >= _MIN_TYPO_CHARS and token.start < len(text) / 2:
+            for word in difflib.get_close_matches(token.value.lower(), known, 1, 0.85):
+                text = text[: token.start] + word + text[token.end :]
+    return text
+
+
+def _with_near_vendors(reader: Reader, text: str, near: Callable[[str], str | None]) -> str:
+    """Put brackets around a name that ends the line: a known vendor's if it is close, or else as typed."""
+    found = _NAME.search(text) if reader.kind == "routing" else None
+    if not found or UNKNOWN not in grammar.shape(reader.tokens(found[1])) or WARY.intersection(words(found[1])):
+        return text
+    is_partly_known = "V" in grammar.shape(reader.tokens(found[1]))
+    name = near(found[1]) or (None if is_partly_known or found[1].isupper() else found[1].strip(" ."))
+    return f"{text[: found.start()]}[[{name}]]" if name else text
+
+
+def _attempt(reader: Reader, text: str, context: Context) -> list[Rule]:
+    try:
+        return reader.line(text, context)
+    except Unreadable:
+        return []
+
+
+def _guesses(reader: Reader, line: str, context: Context) -> Iterator[list[Rule]]:
+    if reader.kind == "approval":
+        line = re.sub(r"\b(?:nte|not to exceed|max(?:imum)?)\b", "limit", line, flags=re.IGNORECASE)
+        line = re.sub(r"(^|: )(?:up to )?(\$?\d[\d,.]*k?)(?=$| \(| --)", r"\1limit \2", line, flags=re.IGNORECASE)
+    yield _attempt(reader, line, context)
+    if switch := _SWITCH.fullmatch(line):
+        for first in _attempt(reader, switch[1], context):
+            later = _attempt(reader, switch[2], Context(first.topics, first.condition))
+            if first.end and len(later) == 1:
+                yield [first, replace(later[0], start=first.end + timedelta(days=1))]
+    tokens = reader.tokens(line)
+    cuts = [n for n, token in enumerate(tokens) if n and (token.symbol in ".,(:#" or token.value == "?")]
+    for cut in reversed(cuts[:_MAX_CUTS]):
+        remark = line[tokens[cut].start :].strip(" ?.,:;!-")
+        remark = remark[1:-1] if remark.startswith("(") and remark.count(")") == 1 and remark.endswith(")") else remark
+        rules = _attempt(reader, line[: tokens[cut].start], context)
+        if len(rules) == 1 and _is_harmless(remark, tokens[cut:], rules[0]):
+            yield [replace(rules[0], reason=remark)]
+
+
+def _is_harmless(remark: str, tokens: Sequence[Token], rule: Rule) -> bool:
+    """Whether the remark can be set aside as a reason without changing what the line means."""
+    if re.match(r"(?:was|previously|changed)\b", remark, re.IGNORECASE) and rule.kind == "approval":
+        return True
+    wary = WARY.intersection(words(remark)) - ({"dont"} if re.search(r"\b(?:text|call)\b", remark) else set())
+    return not wary and not set("VTCW$E") & set(grammar.shape(tokens))

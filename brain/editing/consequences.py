@@ -1,0 +1,171 @@
+"""Comparing the answers before and after an edit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import product
+
+from brain.decisions import approvals, routing
+from brain.decisions.rulebook import Line, Match, Overlay, Rulebook
+from brain.documents.access import OWNER
+from brain.documents.draft import Slot
+from brain.documents.model import Entry
+from brain.documents.names import WORKSPACE
+from brain.documents.rules.model import RULE_KINDS
+from brain.documents.terms import terms
+from brain.documents.text import name_key
+from brain.documents.topics import DEFAULT
+from brain.editing.grounds import Grounds
+from brain.editing.plan import Effect, Open, Plan
+from brain.editing.rules import rules_of
+from brain.errors import BrainError
+from brain.index.names import Listing
+from brain.index.search import entries_with
+from brain.store.commits import Claim
+
+CHANGES_ANSWER = "an inference would change an answer that somebody's rule gave"
+SPENDS = "an inference would let money be spent without asking"
+
+
+def objections(plan: Plan, effects: Sequence[Effect], grounds: Grounds) -> Iterator[str]:
+    if any(_lifts_anothers_ban(plan, effect, grounds) for effect in effects):
+        yield "it lifts a ban that somebody else set"
+    if grounds.origin == "inferred":
+        if any(_redirects_a_name(plan, effect) for effect in effects):
+            yield CHANGES_ANSWER
+        yield from _Comparison(plan, effects).objections()
+
+
+def _lifts_anothers_ban(plan: Plan, effect: Effect, grounds: Grounds) -> bool:
+    held = effect.held
+    bans = {replace(rule, reason="") for rule in rules_of(plan.book, effect.before) if rule.verb == "ban"}
+    if (
+        not held
+        or held.origin == "inferred"
+        or bans <= {replace(r, reason="") for r in rules_of(plan.book, effect.after)}
+    ):
+        return False
+    setters = {o.speaker or o.user for o in map(plan.snapshot.observation, held.evidence) if o}
+    lifters = {observation.speaker or observation.user for observation in grounds.evidence}
+    return held.origin != grounds.origin or (held.origin == "stated" and not setters <= lifters)
+
+
+def _redirects_a_name(plan: Plan, effect: Effect) -> bool:
+    """Giving a document a name that a rule uses, or taking one away, changes whom the rule means."""
+    document = effect.open.draft.document
+    names = {document.name, *document.aliases} if effect.action == "merge" else set()
+    if effect.action == "set" and effect.key in ("name", "aliases", "ref") and effect.open.id == effect.open.doc:
+        names = set(effect.fields[0][1]) ^ set(document._header.values(effect.key))
+    return any(
+        name_key(name) in (name_key(used) for rule in rules_of(plan.book, entry) for used in rule.vendors)
+        and plan.snapshot.with_origin(entry).origin != "inferred"
+        for name in names
+        for entry in entries_with(plan.snapshot.db, terms(name))
+    )
+
+
+class _Comparison:
+    def __init__(self, plan: Plan, effects: Sequence[Effect]) -> None:
+        self._plan = plan
+        self._config = plan.snapshot.config
+        self._effects = effects
+        self._opens = {open.doc: open for open in {effect.open for effect in effects}}
+
+    def objections(self) -> Iterator[str]:
+        touched = {(effect.open.doc, kind) for effect in self._effects for kind in self._kinds(effect)}
+        if not touched:
+            return
+        before, after = self._book(is_after=False), self._book(is_after=True)
+        for doc, kind in sorted(touched):
+            for place in self._places(before, doc, kind):
+                try:
+                    old, new = (book.lines(book.chain(book.listing(place)), kind) for book in (before, after))
+                except BrainError:
+                    continue  # No lookup answers there, before or after.
+                if found := next(self._differences(kind, before, old, after, new), None):
+                    yield found
+                    return
+
+    def _kinds(self, effect: Effect) -> set[str]:
+        if effect.action == "merge" or (effect.action == "set" and effect.key == "parent"):
+            return set(RULE_KINDS)
+        return {self._config.kind(entry._headings) for entry in (effect.before, effect.after) if entry} & set(
+            RULE_KINDS
+        )
+
+    def _book(self, is_after: bool) -> Rulebook:
+        """The effects may or may not be in the drafts yet, so each side states what stands in their slots."""
+        slots: dict[Slot, tuple[Entry | None, Claim | None]] = {}
+        parents: dict[str, str | None] = {}
+        for effect in self._effects if is_after else reversed(self._effects):
+            if effect.slot:
+                slots[effect.slot] = (effect.after, effect.claim) if is_after else (effect.before, effect.held)
+            elif effect.action == "set" and effect.key == "parent":
+                entry = effect.after if is_after else effect.before
+                parents[effect.open.doc] = entry.text.partition(": ")[2] if entry else None
+            elif effect.action == "merge" and is_after:
+                parents[effect.open.doc] = effect.to
+
+        def entries(doc: str) -> list[Entry] | None:
+            open = self._open(doc)
+            if open is None:
+                return None
+            own = dict.fromkeys([*open.draft.slots, *(e.slot for e in self._effects if e.slot and e.open is open)])
+            states = (slots.get(slot) or (slot.after, self._plan.claim(slot)) for slot in own)
+            return [replace(entry, origin=claim.origin if claim else "hand") for entry, claim in states if entry]
+
+        def listing(doc: str) -> Listing | None:
+            open = self._open(doc)
+            parent = parents.get(doc, next(iter(open.draft.values("parent")), None)) if open else None
+            return Listing(doc, doc, None, parent, None, None, "private", 0) if open else None
+
+        return Rulebook(self._plan.snapshot.seen_by(OWNER), Overlay(entries, listing))
+
+    def _open(self, doc: str) -> Open | None:
+        return self._opens.get(doc) or self._plan.opened.get(doc)
+
+    def _places(self, book: Rulebook, doc: str, kind: str) -> Iterator[str]:
+        """The document, and those below it that have rules of their own; the others answer as their parents do."""
+        yield doc
+        names = book.snapshot.names
+        for listing in names.all() if doc == WORKSPACE else names.below(doc):
+            if listing.id != doc and listing.entries and book.lines([listing], kind):
+                yield listing.id
+
+    def _differences(
+        self, kind: str, before: Rulebook, old: list[Line], after: Rulebook, new: list[Line]
+    ) -> Iterator[str]:
+        rules = [rule for line in (*old, *new) for rule in line.reading.rules]
+        flagged = {topic for line in (*old, *new) for topic in line.reading.topics}
+        topics = sorted({DEFAULT, *flagged, *(topic for rule in rules for topic in rule.topics)})
+        today = self._plan.snapshot.today
+        turns = (
+            day
+            for rule in rules
+            for day in (rule.start, rule.end and min(rule.end, date.max - timedelta(1)) + timedelta(1))
+        )
+        days = sorted({today, *(day for day in turns if day and day > today)})
+        if kind == "routing":
+            for topic, day, when in product(topics, days, {(), *((r.condition,) for r in rules if r.condition)}):
+                was, now = (
+                    routing.by_rules(before, old, topic, day, when),
+                    routing.by_rules(after, new, topic, day, when),
+                )
+                is_same = (was.basis, was.ranked[:1]) == (now.basis, now.ranked[:1]) and set(was.ranked) <= set(
+                    now.ranked
+                )
+                if not is_same and _is_somebodys(before, [*was.deciding, *was.struck], was.blockers):
+                    yield CHANGES_ANSWER
+            return
+        for topic, day, emergency in product(topics, days, (False, True)):
+            had, has = (
+                approvals.by_rules(b, lines, topic, day, emergency) for b, lines in ((before, old), (after, new))
+            )
+            if has.freedom > had.freedom:
+                yield SPENDS
+            elif has.freedom != had.freedom and _is_somebodys(before, had.left[:1], had.blockers):
+                yield CHANGES_ANSWER
+
+
+def _is_somebodys(book: Rulebook, matches: Sequence[Match], blockers: Sequence[Line]) -> bool:
+    return any(book.origin(line.entry) != "inferred" for line in (*(match.line for match in matches), *blockers))

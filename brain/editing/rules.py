@@ -1,0 +1,96 @@
+"""What adding a rule would do: rules replace one another by their own key, which no writer needs to declare."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from brain.decisions.rulebook import Rulebook
+from brain.documents import text as texts
+from brain.documents.draft import Draft, Slot
+from brain.documents.model import Entry, Section
+from brain.documents.rules.model import RULE_KINDS, Rule
+
+_NAME = r"\[\[[^\[\]]+\]\]"
+_CANONICAL = re.compile(
+    rf"(?:[a-z0-9 ,()-]+: )?(?:(?:only |never )?{_NAME}(?:, (?:then )?{_NAME})*|nobody|(?:always|never)(?: ask)?|\$0"
+    r"|over \$[\d,.]+|\$[\d,.]+ or more)(?: \((?:from|until) [\d-]{10}\))*(?: -- .*)?(?: #\w+)*"
+)
+
+
+@dataclass
+class Rivals:
+    """`twins` say it already; `displaced` say only what it replaces; `trimmed` keep their other topics."""
+
+    twins: list[Slot] = field(default_factory=list)
+    displaced: list[Slot] = field(default_factory=list)
+    trimmed: list[tuple[Slot, str]] = field(default_factory=list)
+    tangled: list[Slot] = field(default_factory=list)
+
+
+def rules_of(book: Rulebook, entry: Entry | None) -> tuple[Rule, ...]:
+    return book.read(entry).rules if entry and book.config.kind(entry._headings) in RULE_KINDS else ()
+
+
+def tagged_like(line: str, text: str) -> str:
+    for tag in sorted(texts.tags(text) & {"pinned", "sensitive", "private", "public"}):
+        line = texts.with_tag(line, tag)
+    return line
+
+
+def canonical(rules: tuple[Rule, ...], text: str) -> str:
+    """Machines write only the canonical forms."""
+    return text if len(rules) != 1 or _CANONICAL.fullmatch(text) else tagged_like(str(rules[0]), text)
+
+
+def rule_section(book: Rulebook, draft: Draft, text: str) -> Section | None:
+    """The section for a text that is wholly a rule with its topic in front, or a ban."""
+    for kind in RULE_KINDS if ":" in text or "[[" in text else ():
+        title = book.config.section_for(kind, (section.title for section in draft.document._sections))
+        if title and book.reader(kind).read(text).rules:
+            return draft.section(title)
+    return None
+
+
+def rivals_of(book: Rulebook, draft: Draft, rule: Rule) -> Rivals:
+    found = Rivals()
+    covered: set[tuple[object, ...]] = set()
+    for slot in draft.slots:
+        old = rules_of(book, slot.after)
+        sharing = [other for other in old if not rule.slots.isdisjoint(other.slots)]
+        if restated := [other for other in sharing if _restates(book, rule, other)]:
+            found.twins.append(slot)
+            covered.update(key for other in restated for key in other.slots)
+        elif sharing and rule.verb != "ban" and slot.after:
+            if all(other.slots <= rule.slots for other in old):
+                found.displaced.append(slot)
+            elif len(old) == 1 and slot.after._form == "item":
+                rest = replace(old[0], topics=tuple(topic for topic in old[0].topics if topic not in rule.topics))
+                found.trimmed.append((slot, tagged_like(str(rest), slot.after.text)))
+            else:
+                found.tangled.append(slot)
+    if not rule.slots <= covered:
+        found.twins.clear()
+    return found
+
+
+def _restates(book: Rulebook, new: Rule, old: Rule) -> bool:
+    """Naming the first choice again keeps the backup; and bans add up."""
+    mine, theirs = ([book.vendor(name)._key for name in rule.vendors] for rule in (new, old))
+    if new.verb == "ban":
+        return set(mine) <= set(theirs)
+    if new.verb == "send":
+        return old.verb in ("send", "only") and theirs[: len(mine)] == mine
+    return (new.verb, mine, new.limit) == (old.verb, theirs, old.limit)
+
+
+def brings_back(book: Rulebook, removed: str, new: Rule) -> bool | None:
+    """Whether the rule says what a removed line said; `None` if that line was no rule."""
+    rules = [rule for kind in RULE_KINDS for rule in book.reader(kind).read(removed).rules]
+    return any(set(old.topics) & set(new.topics) and _alike(book, new, old) for old in rules) if rules else None
+
+
+def _alike(book: Rulebook, new: Rule, old: Rule) -> bool:
+    if (new.verb == "ban") != (old.verb == "ban"):
+        return False
+    return _restates(book, new, old) or (
+        new.verb in ("send", "only") and _restates(book, replace(new, verb="send", vendors=new.vendors[:1]), old)
+    )

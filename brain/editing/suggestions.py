@@ -1,0 +1,60 @@
+"""Questions that the memory raises by itself. Each is a proposal, and never a silent rule."""
+
+from collections.abc import Sequence
+
+from brain.documents.access import OWNER
+from brain.documents.operations import Operation, Remove
+from brain.documents.text import count, one_line, short_hash
+from brain.editing.grounds import Grounds
+from brain.editing.plan import Plan
+from brain.editing.queue import Queue
+from brain.editing.resolve import apply_all
+from brain.editing.rules import rules_of
+from brain.errors import BrainError
+from brain.index.snapshot import Snapshot
+
+AUTHOR = "brain"
+
+
+def suggest(
+    snapshot: Snapshot,
+    queue: Queue,
+    operations: Sequence[Operation],
+    why: str,
+    question: str,
+) -> None:
+    plan, grounds = Plan(snapshot.seen_by(OWNER)), Grounds("inferred", snapshot.now)
+    try:
+        apply_all(plan, operations, grounds)
+    except BrainError:
+        return
+    proposed = {effect.after.text for effect in plan.effects if effect.after}
+    rejected = {removal.text for effect in plan.effects for removal in snapshot.removals(effect.open.doc)}
+    if any(effect.action != "confirm" for effect in plan.effects) and not proposed & rejected:
+        queue.offer(operations, plan.effects, (why,), grounds, AUTHOR, "", question)
+
+
+def ask_about_approvals(plan: Plan, queue: Queue, doc: str, old_parent: str, parent: str) -> list[str]:
+    """A document's own limits were agreed with its former parent.
+
+    Return the mark to consume, so that it is asked once.
+    """
+    snapshot, book = plan.snapshot, plan.book
+    mark = "asked:" + short_hash(doc, old_parent, parent)
+    listing = snapshot.seen_by(OWNER).names.get(doc)
+    if listing is None or snapshot.db.value("SELECT 1 FROM consumed WHERE id = ?", mark):
+        return []
+    changed = {effect.before.id for effect in plan.effects if effect.before}
+    own = [
+        e
+        for e in book.entries(listing)
+        if e.id not in changed
+        and snapshot.config.kind(e._headings) == "approval"
+        and (rules_of(book, e) or book.read(e).flaw)
+    ]
+    if not own:
+        return []
+    quoted = "; ".join(f'"{one_line(entry.text)[:80]}"' for entry in own[:3])
+    question = f"{doc} is now under {parent}. Remove its {count(len(own), 'approval rule')} from before ({quoted})?"
+    suggest(snapshot, queue, [Remove(entry.id) for entry in own], "its parent has changed", question)
+    return [mark]
