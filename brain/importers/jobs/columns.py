@@ -97,7 +97,9 @@ class Columns:
     def kind(self) -> str | None:
         has_place = "property" in self or "property_id" in self
         has_vendor = "vendor" in self or "vendor_id" in self
-        if has_place and not has_vendor and ("limit" in self or ("owner" in self and "description" not in self)):
+        has_work = "date" in self and ("description" in self or "category" in self)
+        is_directory = "order" not in self.key("id") if "limit" in self else "owner" in self and not has_work
+        if has_place and not has_vendor and is_directory:
             return "properties"
         is_named = has_vendor or "name" in self or "last_name" in self
         if is_named and ("do_not_use" in self or "insurance" in self or "trades" in self):

@@ -1,6 +1,7 @@
 """The rows of a property or vendor directory."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -16,7 +17,7 @@ from brain.importers.jobs.report import Skips
 from brain.importers.jobs.tables import Table
 
 # 1.500 fits neither form: it is one and a half in some places, and fifteen hundred in others.
-_POINT = re.compile(r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})(?:\.(\d\d?)(?:00)?)?")
+_POINT = re.compile(r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})(?:\.(\d\d?|\d{4}))?")
 _COMMA = re.compile(r"(\d{1,3}(?:\.\d{3}){1,3}|\d{1,12}),(\d\d?)")
 _FLAGS = dict.fromkeys(("yes", "y", "true", "1", "x", "si", "sí"), True) | dict.fromkeys(
     ("no", "n", "false", "0"), False
@@ -80,6 +81,6 @@ def _party(table: Table, cells: list[str], system: str) -> Party | None:
 
 
 def _money(text: str) -> Decimal | None:
-    bare = re.sub(r"[\s$'’]|USD", "", text)
+    bare = re.sub(r"[\s$'’]|USD", "", unicodedata.normalize("NFKC", text))
     found = _POINT.fullmatch(bare) or _COMMA.fullmatch(bare)
     return Decimal(f"{re.sub('[,.]', '', found[1])}.{found[2] or 0}") if found else None

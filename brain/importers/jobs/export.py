@@ -31,7 +31,9 @@ def read_export(
     tables, warnings = read_tables(os.fspath(path), check_mapping(mapping or {}))
     export = Export(os.fspath(path), warnings)
     for table in tables:
-        if table.columns.kind != "jobs":
+        if not table.rows:
+            warnings.append(f"{table.path}:{table.line}: there are no rows under the header")
+        elif table.columns.kind != "jobs":
             export.listed.extend(read_directory(table, config, dates, export.skips, warnings))
         elif any(name in table.columns for name in ("category", "description", "trades")):
             export.orders.extend(OrderReader(table, config, dates, export.skips).orders())

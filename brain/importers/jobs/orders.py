@@ -110,7 +110,7 @@ class OrderReader:
             hints = (*texts, trades, vendor.name if vendor else "")
             topic = self._trades.topic(category or ("" if "," in trades else trades), hints, system == "propertyware")
             day = self._days[when]
-            if number := "".join(number.lstrip("#'").split())[:100]:
+            if number := parties.plain_number(number):
                 id = self._prefix + number
             else:
                 id = self._made_up_id(day, (place, unit, vendor), category or " ".join(texts[:1]))

@@ -10,6 +10,7 @@ from brain.documents.text import name_key, one_line, words
 _MAX_NAME_CHARS = 200
 _ADDRESS_END = re.compile(r"\b[A-Z]{2},? +(?:\d{5}(?:-\d{4})?|[A-Z]\d[A-Z] ?\d[A-Z]\d)(?:,? +[A-Za-z ]{2,13})?$")
 _DASH = re.compile(r" [-–—] ")
+_FORMATTED = re.compile(r"(\d{1,3}(?:[,.'’]\d{3})+|\d+)(?:[.,]00?)?")
 _SHARE = re.compile(r"[\s(-]*\d+(?:\.\d+)?%\)?")
 _UNIT_WORD = re.compile(r"^(?:(?:unit|apt|apartment)\b\.?|#)\s*#?", re.IGNORECASE)
 _PERSON = re.compile(r"((?:[^\W\d_]|[ '’.-])+), ?((?:[^\W\d_]|[ '’.-])+)")
@@ -46,8 +47,16 @@ def _clean(text: str) -> str:
     return one_line(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", ""))[:_MAX_NAME_CHARS]
 
 
+def plain_number(cell: str) -> str:
+    """An id without the `.0` or the thousands separators that a spreadsheet gives any number."""
+    text = "".join(cell.lstrip("#'").split())[:100]
+    found = _FORMATTED.fullmatch(text)
+    return re.sub(r"\D", "", found[1]) if found else text
+
+
 def _party(name: str, alias: str, system: str, id: str, noun: str) -> Party | None:
-    id = "" if id == "0" else _clean(id)
+    id = "" if id == "0" else plain_number(_clean(id))
+    name = name if words(name) else ""
     if not name and not id:
         return None
     return Party(name or f"{noun} {id}", f"{system}:{id}" if id else "", alias if alias != name else "")
@@ -68,7 +77,7 @@ def property_of(cell: str, address: str, system: str, id: str) -> Party | None:
 
 @lru_cache(maxsize=50_000)
 def unit_of(cell: str, system: str, id: str) -> Party | None:
-    return _party(_UNIT_WORD.sub("", _clean(cell)), "", system, id, "Unit")
+    return _party(_UNIT_WORD.sub("", _clean(cell)).removesuffix(".0"), "", system, id, "Unit")
 
 
 @lru_cache(maxsize=50_000)

@@ -1,6 +1,7 @@
 """Finding the tables in a file: its format, its separator, and the row that is the header."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from brain.importers.jobs.formats import Line
 
 _MAX_BYTES = 200_000_000
 _HEADER_WITHIN = 50
+_FENCE = re.compile(r"^```\w*(?=\s*$)", re.MULTILINE)
 _NOTHING = frozenset(("-", "--", "—", "–", "n/a", "#n/a", "null", "none", "nan", "(blank)", "(none)", "\\n"))
 
 
@@ -37,6 +39,8 @@ def read_tables(path: str, mapping: Mapping[str, str]) -> tuple[list[Table], lis
         raise BrainError("this is an old or locked workbook, a PDF or an archive", "save it as XLSX or CSV", path)
     is_wide = data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE))
     text = (data.decode("utf-32", "replace") if is_wide else decode(data, path)[0]).lstrip("\ufeff").rstrip("\x1a")
+    # Text copied from a chat or a wiki comes fenced. The lines stay, so that their numbers do.
+    text = _FENCE.sub("", text) if text.lstrip().startswith("```") else text
     if not text.strip():
         raise BrainError("the file is empty", "export it again", path)
     if text.lstrip()[0] == "{" or (text.lstrip()[0] == "[" and text.lstrip()[1:].lstrip()[:1] in '{["]'):
@@ -101,7 +105,8 @@ def _table(lines: Iterable[Line], path: str, mapping: Mapping[str, str]) -> Tabl
     if absent := [header for field, header in mapping.items() if field not in columns]:
         raise BrainError(f"there is no column {absent[0]!r}", _known(columns), path, table.line)
     if columns.kind is None:
-        raise missing_column(table, "date" if "date" not in columns else "vendor")
+        is_directory = "limit" in columns and "property" not in columns
+        raise missing_column(table, "property" if is_directory else "vendor" if "date" in columns else "date")
     header = rows[start][1]
     for line, cells in rows[start + 1 :]:
         # A printed report repeats its header on each page.
