@@ -107,8 +107,9 @@ def _suggestion(
     ranked = tuple(ledger.vendors[standing.vendor] for standing in best)
     jobs, total = best[0].jobs, sum(standing.jobs for standing in standings)
     last = date.fromordinal(best[0].last_day)
+    percent = f"{jobs / total:.0%}" if jobs * 100 >= total else "under 1%"
     sentence = (
         f"{'A guess from other places' if is_guess else 'From job history'}: {ranked[0].name} did {jobs:,} of "
-        f"{count(total, topic + ' job')} {where} ({jobs / total:.0%}), the last on {last}."
+        f"{count(total, topic + ' job')} {where} ({percent}), the last on {last}."
     )
     return Suggestion(ranked, jobs, total, jobs / total, scope, topic, is_guess, sentence)
