@@ -25,14 +25,19 @@ def score(workspace: Workspace, question: dict[str, Any], texts: dict[str, str])
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds NAME.observations.jsonl and NAME.questions.jsonl")
+    parser.add_argument("--embeddings", metavar="MODEL", help="such as all-MiniLM-L6-v2")
+    arguments = parser.parse_args()
     scores: list[float] = []
-    for file in sorted(parser.parse_args().folder.glob("*.observations.jsonl")):
+    for file in sorted(arguments.folder.glob("*.observations.jsonl")):
         observations = read_lines(file)
         questions = read_lines(file.with_name(file.name.replace(".observations.", ".questions.")))
         texts = {observation["id"]: observation["text"] for observation in observations}
         with tempfile.TemporaryDirectory() as folder, Workspace.create(folder) as workspace:
             workspace.observe_many(observations)
             workspace.consolidate()
+            if arguments.embeddings:
+                workspace.configure("digest.embeddings", arguments.embeddings)
+                workspace.embed()
             found = [score(workspace, question, texts) for question in questions]
         print(f"{file.name.partition('.')[0]:<12}{len(found):>5} questions  {100 * mean(found):.1f}")
         scores += found

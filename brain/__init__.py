@@ -20,8 +20,9 @@ from brain.editing.observing import Observed
 from brain.errors import BrainError, Busy, Conflict, NotFound, Problem
 from brain.importers.jobs.report import Imported, Skipped
 from brain.index.names import Listing
-from brain.loader.digest import Digest
+from brain.loader.digest import Digest, Explanation
 from brain.loader.items import Item
+from brain.loader.packing import Budget
 from brain.store.observation import Observation
 from brain.store.proposals import Proposal
 from brain.workspace import Workspace
@@ -31,6 +32,7 @@ __all__ = [
     "Approval",
     "Blame",
     "BrainError",
+    "Budget",
     "Busy",
     "Change",
     "Checkup",
@@ -43,6 +45,7 @@ __all__ = [
     "Entry",
     "EntryChange",
     "Erased",
+    "Explanation",
     "Imported",
     "Item",
     "Job",

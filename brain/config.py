@@ -37,6 +37,7 @@ class Config:
     topics: Topics = field(default_factory=Topics)
     conditions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     budget: int = 2000
+    embeddings: str | None = None
     model: str | None = None
     base_url: str | None = None
 
@@ -96,6 +97,7 @@ _SETTINGS: dict[tuple[str, ...], tuple[Callable[[Any], bool], str]] = {
     ("keywords", "*"): (_is_texts, 'a list like ["leak", "fuga"]'),
     ("conditions", "*"): (_is_texts, 'a list of other ways to say it, like ["nights"], or []'),
     ("digest", "budget"): (_is_count, "a number of tokens"),
+    ("digest", "embeddings"): (_is_text, 'a model like "all-MiniLM-L6-v2", or a folder'),
     ("model", "name"): (_is_text, "the id of a model"),
     ("model", "base_url"): (_is_text, "a URL"),
 }
@@ -171,6 +173,7 @@ def load_config(data: bytes) -> Config:
         topics=_topics(table, decode(data, FILE)[0]),
         conditions={name: tuple(others) for name, others in table.get("conditions", {}).items()},
         budget=table.get("digest", {}).get("budget", Config.budget),
+        embeddings=table.get("digest", {}).get("embeddings") or None,
         model=table.get("model", {}).get("name") or None,
         base_url=table.get("model", {}).get("base_url") or None,
     )

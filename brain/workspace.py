@@ -41,9 +41,13 @@ from brain.errors import BrainError, NotFound, Problem
 from brain.importers.jobs.report import Imported
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
-from brain.loader.digest import Digest, digest
+from brain.loader.digest import Digest, Request, digest
+from brain.loader.filters import Filters
 from brain.loader.items import Item
+from brain.loader.meaning import embed
+from brain.loader.packing import Budget
 from brain.loader.search import search
+from brain.loader.tokens import estimate_tokens
 from brain.store.observation import Observation
 from brain.store.proposals import Proposal
 from brain.times import Clock, system_clock
@@ -133,20 +137,45 @@ class Workspace:
         budget: int | None = None,
         max_chars: int | None = None,
         sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES,
+        turn: str | None = None,
+        *,
+        max_items: int | None = None,
+        per_kind: Mapping[str, Budget | int] | None = None,
+        counter: Callable[[str], int] | None = None,
+        speaker: str | None = None,
+        tags: Iterable[str] = (),
+        since: Time | None = None,
+        until: Time | None = None,
+        kinds: Iterable[str] = (),
+        explain: bool = False,
     ) -> Digest:
         """The lines that matter to `query`, as prompt text of at most `budget` tokens (2,000 unless configured)."""
-        names = _listed(about)
-        tokens = self.config.budget if budget is None else budget
-        access = self._access.narrowed(user, sensitivities)
-        return self._handle.read(access, lambda snapshot: digest(snapshot, query, names, tokens, max_chars))
+        total = Budget(self.config.budget if budget is None else budget, max_chars, max_items)
+        filters = Filters(speaker, tags, since, until, kinds)
+        request = Request(query, _listed(about), total, per_kind or {}, filters, counter or estimate_tokens, explain, turn)
+        return self._handle.read(self._access.narrowed(user, sensitivities), lambda snapshot: digest(snapshot, request))
 
     def search(
-        self, query: str, k: int = 10, user: str | None = None, sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES
+        self,
+        query: str,
+        k: int = 10,
+        user: str | None = None,
+        sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES,
+        *,
+        speaker: str | None = None,
+        tags: Iterable[str] = (),
+        since: Time | None = None,
+        until: Time | None = None,
+        kinds: Iterable[str] = (),
     ) -> list[Item]:
         """The `k` best entries and observations, best first."""
-        return self._handle.read(
-            self._access.narrowed(user, sensitivities), lambda snapshot: search(snapshot, query, k)
-        )
+        access, filters = self._access.narrowed(user, sensitivities), Filters(speaker, tags, since, until, kinds)
+        return self._handle.read(access, lambda snapshot: search(snapshot, query, k, filters))
+
+    def embed(self) -> int:
+        """Compute the embeddings that are missing, ahead of the digests that would; say how many that was."""
+        self._need_owner("embed")
+        return self._read(embed)
 
     # Writing
 

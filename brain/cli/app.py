@@ -24,7 +24,7 @@ _COMMANDS = {
     "Read": (reading.digest, reading.search, reading.show, reading.list_documents),
     "Write": (observing.observe, observing.consolidate, writing.new, writing.edit),
     "Decide": (deciding.route, deciding.approval, deciding.rules),
-    "Upkeep": (upkeep.watch, upkeep.lint, upkeep.stats, upkeep.doctor),
+    "Upkeep": (upkeep.watch, upkeep.lint, upkeep.stats, upkeep.doctor, reading.embed),
     "Audit": (
         history.log,
         history.diff,

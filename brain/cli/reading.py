@@ -1,12 +1,18 @@
 """Commands that read the memory."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from brain import Digest, Document, Item, Listing
 from brain.cli.common import JsonFlag, SensitiveFlag, UserOption, emit, open_workspace, report, say, sensitivities, warn
-from brain.documents.text import one_line
+from brain.documents.text import count, one_line
+
+_Speaker = Annotated[str | None, typer.Option(help="Only what this speaker said.")]
+_Tags = Annotated[list[str] | None, typer.Option("--tag", help="Only lines with this tag; may be repeated.")]
+_Since = Annotated[str | None, typer.Option(metavar="TIME", help="Only lines from this time on.")]
+_Until = Annotated[str | None, typer.Option(metavar="TIME", help="Only lines up to this time.")]
+_Kinds = Annotated[list[str] | None, typer.Option("--kind", help="pinned, rules, notes, habits or observations.")]
 
 
 def show(
@@ -56,13 +62,34 @@ def digest(
     about: Annotated[list[str] | None, typer.Option(help="A document in play; may be repeated.")] = None,
     budget: Annotated[int | None, typer.Option(min=0, help="Tokens, instead of digest.budget.")] = None,
     max_chars: Annotated[int | None, typer.Option(min=0, help="A limit in characters as well.")] = None,
+    max_items: Annotated[int | None, typer.Option(min=0, help="A limit in lines as well.")] = None,
+    per_kind: Annotated[list[str] | None, typer.Option(metavar="KIND=TOKENS", help="A budget for one kind.")] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Say why each line is in or out.")] = False,
     user: UserOption = None,
     sensitive: SensitiveFlag = False,
+    speaker: _Speaker = None,
+    tags: _Tags = None,
+    since: _Since = None,
+    until: _Until = None,
+    kinds: _Kinds = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Print the lines that matter to a query, under a budget."""
-    result = open_workspace(ctx).digest(query, about or (), user, budget, max_chars, sensitivities(sensitive))
+    shares = dict(share.partition("=")[::2] for share in per_kind or ())
+    if not all(map(str.isdecimal, shares.values())):
+        raise typer.BadParameter("write it like --per-kind notes=300")
+    result = open_workspace(ctx).digest(
+        *(query, about or (), user, budget, max_chars, sensitivities(sensitive)),
+        max_items=max_items,
+        per_kind={kind: int(tokens) for kind, tokens in shares.items()},
+        explain=explain,
+        **_filters(speaker, tags, since, until, kinds),
+    )
     emit(result, as_json, _show_digest)
+
+
+def _filters(speaker: _Speaker, tags: _Tags, since: _Since, until: _Until, kinds: _Kinds) -> dict[str, Any]:
+    return {"speaker": speaker, "tags": tags or (), "since": since, "until": until, "kinds": kinds or ()}
 
 
 def _show_digest(result: Digest) -> None:
@@ -70,6 +97,8 @@ def _show_digest(result: Digest) -> None:
         say(result.text)
     else:
         say("Nothing fits this budget." if result.omitted else "Nothing in memory bears on that.", err=True)
+    for line in result.explanations:
+        say(f"{'in ' if line.included else 'out'} {line.score:6.2f}  {one_line(line.text)[:70]}  ({line.why})", "dim")
     warn(*result.warnings, *(["pinned lines did not fit the budget"] if result.overflow else []))
 
 
@@ -79,16 +108,31 @@ def search(
     k: Annotated[int, typer.Option("-k", "--limit", min=1, help="How many hits.")] = 10,
     user: UserOption = None,
     sensitive: SensitiveFlag = False,
+    speaker: _Speaker = None,
+    tags: _Tags = None,
+    since: _Since = None,
+    until: _Until = None,
+    kinds: _Kinds = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Find entries and observations, best first."""
-    emit(open_workspace(ctx).search(query, k, user, sensitivities(sensitive)), as_json, _show_hits)
+    filters = _filters(speaker, tags, since, until, kinds)
+    emit(open_workspace(ctx).search(query, k, user, sensitivities(sensitive), **filters), as_json, _show_hits)
 
 
 def _show_hits(hits: list[Item]) -> None:
     for hit in hits:
         said = " ".join(filter(None, (f"{hit.at:%Y-%m-%d}" if hit.at else "", hit.speaker)))
-        say(f"{f'{hit.doc}.md:{hit.line}' if hit.doc else said}  [{hit.id} {hit.origin}]", "dim")
+        say(
+            f"{f'{hit.doc}.md:{hit.line}' if hit.doc else said}  [{hit.id}"
+            f" {hit.origin}{', older' if hit.outdated else ''}]",
+            "dim",
+        )
         say(f"  {one_line(hit.text)}")
     if not hits:
         say("No match.", err=True)
+
+
+def embed(ctx: typer.Context, as_json: JsonFlag = False) -> None:
+    """Compute the missing embeddings now, instead of during digests."""
+    emit({"embedded": open_workspace(ctx).embed()}, as_json, lambda r: say(f"Embedded {count(r['embedded'], 'line')}."))

@@ -119,6 +119,11 @@ class Database:
                 self.run("ROLLBACK")
             raise
 
+    def state(self) -> tuple[object, ...]:
+        """Differs after any change, through this connection or another."""
+        assert self._connection is not None
+        return self._identity, self._connection.total_changes, self.value("PRAGMA data_version")
+
     def meta(self, name: str) -> Any:
         return self.value("SELECT value FROM meta WHERE name = ?", name)
 

@@ -1,12 +1,15 @@
 """Keeping the index in step with the journal."""
 
 import codecs
+import math
 import zlib
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from brain.documents.terms import terms
+from brain.documents.text import is_labelled
 from brain.errors import BrainError, Problem
 from brain.index.database import Database
 from brain.index.documents import SEPARATOR
@@ -25,8 +28,9 @@ class _Rewritten(Exception):
     """Lines that were indexed have changed or gone."""
 
 
-def first_number(at: datetime) -> int:
-    return (int(at.timestamp()) - _FIRST_SECOND) << _SEQUENCE_BITS
+def first_number(at: datetime, after: bool = False) -> int:
+    """The first row number of that second, or of the one after it."""
+    return (math.floor(at.timestamp()) + after - _FIRST_SECOND) << _SEQUENCE_BITS
 
 
 def from_row(row: Sequence[Any]) -> Observation:
@@ -35,6 +39,11 @@ def from_row(row: Sequence[Any]) -> Observation:
     times = datetime.fromisoformat(at), datetime.fromisoformat(received)
     listed = tuple(tags.split(SEPARATOR)) if tags else ()
     return Observation(id, text, source, *times, kind, about, section, key, speaker, user, session, listed, sensitivity)
+
+
+@lru_cache(maxsize=10_000)
+def _context(speaker: str | None, about: str | None) -> str:
+    return " ".join(terms(f"{speaker or ''} {about or ''}"))
 
 
 class JournalIndexer:
@@ -134,13 +143,24 @@ class JournalIndexer:
                 highest = db.value("SELECT max(num) FROM observations WHERE num BETWEEN ? AND ?", first, last)
                 following[first] = first if highest is None else highest + 1
             number = following[first]
-            found_by = " ".join(terms(f"{o.about or ''} {o.key or ''} {o.text}" if o.about or o.key else o.text))
+            found_by = " ".join(terms(f"{o.key} {o.text}" if o.key and not is_labelled(o.text, o.key) else o.text))
+            context = _context(o.speaker, o.about)
             row = (
                 *(number, o.id, o.text, o.source, o.at.isoformat(), o.received.isoformat(), o.kind, o.about),
-                *(o.section, o.key, o.speaker, o.user, o.session, SEPARATOR.join(o.tags), o.sensitivity, found_by),
+                *(
+                    o.section,
+                    o.key,
+                    o.speaker,
+                    o.user,
+                    o.session,
+                    SEPARATOR.join(o.tags),
+                    o.sensitivity,
+                    found_by,
+                    context,
+                ),
             )
             if db.run(f"INSERT OR IGNORE INTO observations VALUES ({', '.join('?' * len(row))})", *row).rowcount:
                 following[first] += 1
-                indexed.append((number, found_by))
+                indexed.append((number, f"{found_by} {context}"))
                 db.run("INSERT INTO pending SELECT ? WHERE ? NOT IN consumed", number, o.id)
         db.index_terms("observations", indexed)

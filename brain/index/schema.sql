@@ -18,14 +18,16 @@ CREATE TABLE entries (
     pinned INTEGER, valid_from TEXT, valid_until TEXT, form TEXT, columns TEXT, terms TEXT, context TEXT
 );
 CREATE INDEX entries_id ON entries (id);
+CREATE INDEX entries_dated ON entries (doc) WHERE coalesce(valid_from, valid_until) IS NOT NULL;
 CREATE VIRTUAL TABLE entries_text USING fts5 (terms, content='', tokenize='ascii');
 
 CREATE TABLE segments (path TEXT PRIMARY KEY, signature TEXT, size INTEGER, lines INTEGER, checksum INTEGER) WITHOUT ROWID;
 CREATE TABLE observations (
     num INTEGER PRIMARY KEY, id TEXT UNIQUE, text TEXT, source TEXT, at TEXT, received TEXT, kind TEXT, about TEXT,
-    section TEXT, key TEXT, speaker TEXT, user TEXT, session TEXT, tags TEXT, sensitivity TEXT, terms TEXT
+    section TEXT, key TEXT, speaker TEXT, user TEXT, session TEXT, tags TEXT, sensitivity TEXT, terms TEXT,
+    context TEXT
 );
-CREATE INDEX observations_session ON observations (session, num) WHERE session IS NOT NULL;
+CREATE INDEX observations_session ON observations (session, kind, num) WHERE session IS NOT NULL;
 CREATE INDEX observations_key ON observations (key COLLATE NOCASE) WHERE key IS NOT NULL;
 CREATE VIRTUAL TABLE observations_text USING fts5 (terms, content='', tokenize='ascii');
 CREATE TABLE pending (num INTEGER PRIMARY KEY);

@@ -21,6 +21,7 @@ from brain.store import files
 from brain.store.commits import Claim
 from brain.store.observation import Observation
 from brain.store.proposals import Proposal, open_proposals
+from brain.store.receipts import write_receipt
 
 ENTRY_COLUMNS = (
     "e.id, e.doc, e.headings, e.text, e.line, e.sensitivity, e.pinned, e.valid_from, e.valid_until, e.form, e.columns"
@@ -80,6 +81,17 @@ class Snapshot:
         if document is None:
             raise NotFound(f"there is no document {name!r}", "`brain list` shows the documents")
         return document
+
+    def leave_receipt(self, kind: str, lines: Iterable[tuple[str | None, str]], turn: str | None = None) -> str:
+        """Note which lines, by document and id, a caller was given. A disk that takes no receipt costs no answer."""
+        given: dict[str, list[str]] = {}
+        for doc, id in lines:
+            given.setdefault(doc or "", []).append(id)
+        fields = {"kind": kind, "commit": self.db.meta("head"), "user": self.access.user, "turn": turn, "lines": given}
+        try:
+            return "" if self.index.pinned else write_receipt(self.index.root, self.now, fields)
+        except OSError:
+            return ""
 
     def has_file(self, doc: str) -> bool:
         return files.signature(self.index.root / path_of(doc)) is not None

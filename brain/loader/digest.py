@@ -1,127 +1,154 @@
 """The digest: the lines that matter to a query, as prompt text under a budget."""
 
-import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter as Tally
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from brain.documents.terms import terms
-from brain.documents.text import count, gist
-from brain.errors import BrainError
+from brain.documents.text import count
 from brain.index.snapshot import Snapshot
-from brain.loader.items import Candidate, Item, best_first
-from brain.loader.layout import Layout, assemble, in_order
-from brain.loader.packing import Packer, Room, cost_of
-from brain.loader.ranking import Ranker
-from brain.loader.scope import Scope, find_scope
-from brain.loader.standing import Standing
+from brain.loader.filters import Filters, Sieve, checked_query
+from brain.loader.items import Candidate, Item
+from brain.loader.layout import assemble, in_order, stable_length
+from brain.loader.packing import Budget, Counter, Packer, Room
+from brain.loader.ranking import POOL, Ranker
+from brain.loader.scope import find_scope
+from brain.loader.selection import Selection
+from brain.loader.standing import HIDDEN
 from brain.loader.tokens import estimate_tokens
 
-# The documents in play leave at least this much of the budget to the best lines from elsewhere.
-_IN_PLAY_SHARE = 2 / 3
-_SMALL_DOCUMENT = 20
 _SHORT_NOTE = "(More was left out.)"
+# A line takes about this many tokens at the least, which bounds how many are worth ranking.
+_TOKENS_A_LINE = 20
+_MAX_POOL = 5000
+
+
+@dataclass(frozen=True)
+class Explanation:
+    id: str
+    text: str
+    score: float
+    included: bool
+    why: str
 
 
 @dataclass(frozen=True)
 class Digest:
-    """`omitted` holds the ids of the lines that mattered and did not fit."""
+    """`omitted` holds the ids of the lines that mattered and found no room; with `overflow`, some were pinned.
 
-    text: str
-    tokens: int
-    items: tuple[Item, ...]
-    omitted: tuple[str, ...]
-    overflow: bool
-    warnings: tuple[str, ...]
+    The first `stable_chars` of `text` depend on the documents in play, and not on the rest of the query.
+    """
+
+    text: str = ""
+    tokens: int = 0
+    items: tuple[Item, ...] = ()
+    omitted: tuple[str, ...] = ()
+    overflow: bool = False
+    stable_chars: int = 0
+    warnings: tuple[str, ...] = ()
+    explanations: tuple[Explanation, ...] = ()
+    receipt: str = ""
 
 
-def digest(snapshot: Snapshot, query: str, about: Sequence[str], budget: int, max_chars: int | None) -> Digest:
-    for name, limit in (("budget", budget), ("max_chars", max_chars)):
-        if limit is not None and (type(limit) is not int or limit < 0):
-            raise BrainError(f"{name} must be a whole number, zero or more")
+@dataclass(frozen=True)
+class Request:
+    query: str
+    about: Sequence[str]
+    budget: Budget
+    kinds: Mapping[str, Budget | int] = field(default_factory=dict)
+    filters: Filters = field(default_factory=Filters)
+    counter: Counter = estimate_tokens
+    explain: bool = False
+    turn: str | None = None
+
+
+def digest(snapshot: Snapshot, request: Request) -> Digest:
+    query, sieve = checked_query(request.query), Sieve(snapshot, request.filters)
+    pool = int(min(_MAX_POOL, max(POOL, Room.of(request.budget).tokens / _TOKENS_A_LINE)))
     while True:
-        scope = find_scope(snapshot, query, about)
-        result = _Selection(snapshot, scope, query).fit(Room(budget, math.inf if max_chars is None else max_chars))
-        if not snapshot.index.check({*scope.documents, *(item.doc for item in result.items if item.doc)}):
-            return result
+        scope = find_scope(snapshot, query, request.about)
+        ranker = Ranker(snapshot, query, sieve, pool)
+        ranked = ranker.rank(
+            scope.documents.values(), (t for subject in scope.subjects.values() for t in terms(subject.name))
+        )
+        selection = Selection(snapshot, scope, ranked, Packer(request.budget, request.kinds, request.counter))
+        note, overflow = _select(selection, ranked)
+        docs = {*scope.documents, *(candidate.doc for candidate in selection.chosen if candidate.doc)}
+        if not snapshot.index.check(docs):
+            warnings = (*scope.warnings, *ranker.warnings, *sorted(map(str, snapshot.problems(docs))))
+            return _result(snapshot, request, selection, ranked, note, overflow, warnings)
         snapshot.index.rescan()
 
 
-class _Selection:
-    def __init__(self, snapshot: Snapshot, scope: Scope, query: str) -> None:
-        self._snapshot = snapshot
-        self._scope = scope
-        self._layout = Layout(snapshot, scope)
-        self._standing = Standing(snapshot)
-        ranker = Ranker(snapshot, query)
-        self._in_play = [c for listing in scope.documents.values() for c in ranker.entries_of(listing)]
-        # A word that picked out one document says nothing for the others whose names share it.
-        taken = {term for subject in scope.subjects.values() for term in terms(subject.name)}
-        wanted = ranker.weights.keys() - taken
-        found = (c for c in ranker.entries() if c.doc not in scope.documents)
-        found = (c for c in found if ranker.score(c.terms, "") or not wanted.isdisjoint(c.context.split()))
-        self._elsewhere = [*found, *ranker.observations()]
+def _select(selection: Selection, ranked: list[Candidate]) -> tuple[str, bool]:
+    """Fill the budget, keeping a little back to say what was left out. Only pinned lines come before that note."""
+    packer = selection.packer
+    whole = packer.room.times(1)
+    lost = selection.take_pinned()
+    notes = _notes([c for c in ranked if c not in selection.verdicts], len(lost))
+    fitting = (note for note in notes if whole.times(1 / 8 if note != notes[-1] else 1 / 4).holds(packer.cost(note)))
+    reserve = packer.cost(next(fitting, ""))
+    reserve = reserve if packer.room.holds(reserve) else Room(0, 0, 0)
+    packer.room.spend(reserve)
+    selection.take_the_rest()
+    packer.room.spend(reserve.times(-1))
+    left = [candidate for candidate in ranked if selection.may_want(candidate)]
+    if 0 < len(left) <= 2:  # The room kept for the note may hold all that it would speak of.
+        selection.fill_if_all_fit(left)
+        left = [candidate for candidate in left if selection.may_want(candidate)]
+    return next((note for note in _notes(left, len(lost)) if packer.room.holds(packer.cost(note))), ""), bool(lost)
 
-    def fit(self, room: Room) -> Digest:
-        packer, omitted = self._pack(room.share(1))
-        notes = self._notes(omitted)
-        if notes:
-            # The note on what was left out needs room too, but never more than a small part of it.
-            wanted = next((note for note in notes if room.share(1 / 8).holds(cost_of(note))), notes[-1])
-            if not packer.room.holds(cost_of(wanted)) and room.share(1 / 4).holds(cost_of(wanted)):
-                smaller = room.share(1)
-                smaller.spend(cost_of(wanted + " 00"))
-                packer, omitted = self._pack(smaller)
-                packer.room.spend(cost_of(wanted + " 00").share(-1))
-            notes = [note for note in self._notes(omitted) if packer.room.holds(cost_of(note))]
-        lines = in_order(packer.lines)
-        text = "\n".join([*assemble(lines), *notes[:1]])
-        problems = self._snapshot.problems({*self._scope.documents, *(line.item.doc or "" for line in lines)})
-        return Digest(
-            text=text,
-            tokens=estimate_tokens(text),
-            items=tuple(line.item for line in lines),
-            omitted=tuple(c.source.id for c in omitted),
-            overflow=any(c.kind(self._snapshot) == "pinned" and c.doc in self._scope.documents for c in omitted),
-            warnings=(*self._scope.warnings, *sorted(map(str, problems))),
-        )
 
-    def _pack(self, room: Room) -> tuple[Packer, list[Candidate]]:
-        packer = Packer(room)
-        settled: set[Candidate] = set()
-        said: set[tuple[str | None, str]] = set()
+def _notes(left: list[Candidate], pinned: int) -> list[str]:
+    """Ways to say what was left out, the fullest first."""
+    if not left:
+        return []
+    most = Tally(candidate.doc for candidate in left if candidate.doc).most_common(2)
+    parts = [f"{count(number, 'line')} of {doc}" for doc, number in most]
+    if other := len(left) - sum(number for _, number in most):
+        parts.append(f"{other} {'other ' if parts else ''}{'match' if other == 1 else 'matches'}")
+    alarm = f"{count(pinned, 'pinned line')} did not fit. " if pinned else ""
+    return [f"({alarm}Left out: {', '.join(parts)}. {'Read or search' if most else 'Search'} for more.)", _SHORT_NOTE]
 
-        def offer(candidates: Iterable[Candidate], *limits: Room) -> None:
-            for candidate in candidates:
-                if candidate in settled or not packer.could_take(candidate.source.text):
-                    continue
-                statement = (candidate.doc, gist(candidate.source.text))
-                if statement in said or self._standing.objection(candidate.source):
-                    settled.add(candidate)
-                elif packer.take(self._layout.line(candidate), *limits):
-                    settled.add(candidate)
-                    said.update((statement, (None, statement[1])))
 
-        in_play = sorted(self._in_play, key=lambda c: -c.score)
-        offer(c for c in in_play if c.kind(self._snapshot) == "pinned")
-        offer(c for c in in_play if c.kind(self._snapshot) == "rules")
-        offer(filter(self._has_claim, in_play), packer.room.share(_IN_PLAY_SHARE))
-        offer(sorted((c for c in (*in_play, *self._elsewhere) if c.score), key=best_first))
-        offer(in_play)
-        left = (c for c in (*in_play, *sorted(self._elsewhere, key=best_first)) if c not in settled)
-        return packer, [c for c in left if not self._standing.objection(c.source)]
+def _result(
+    snapshot: Snapshot,
+    request: Request,
+    selection: Selection,
+    ranked: list[Candidate],
+    note: str,
+    overflow: bool,
+    warnings: tuple[str, ...],
+) -> Digest:
+    taken, limit = selection.packer.lines, Room.of(request.budget).tokens
+    while True:
+        lines = in_order(taken)
+        text = "\n".join([*assemble(lines), *filter(None, [note])])
+        tokens = request.counter(text) if text else 0
+        if tokens <= limit:
+            break
+        # A caller's counter may give the whole more than its lines.
+        if taken:
+            overflow |= taken.pop().item.kind == "pinned"
+            del selection.verdicts[selection.chosen.pop()]
+        else:
+            note = ""
+    items = tuple(line.item for line in lines)
+    return Digest(
+        text=text,
+        tokens=tokens,
+        items=items,
+        omitted=tuple(candidate.id for candidate in ranked if selection.may_want(candidate)),
+        overflow=overflow,
+        stable_chars=stable_length(lines),
+        warnings=warnings,
+        explanations=_explain(selection, ranked) if request.explain else (),
+        receipt=snapshot.leave_receipt("digest", [(item.doc, item.id) for item in items], request.turn),
+    )
 
-    def _has_claim(self, candidate: Candidate) -> bool:
-        """A line claims room ahead of better matches if its document was named or is small."""
-        doc = candidate.doc or ""
-        return doc in self._scope.named or self._scope.documents[doc].entries <= _SMALL_DOCUMENT
 
-    def _notes(self, omitted: list[Candidate]) -> list[str]:
-        """Ways to say what was left out, the fullest first."""
-        if not omitted:
-            return []
-        docs = Counter(c.doc for c in omitted if c.doc)
-        parts = [f"{count(number, 'line')} of {doc}" for doc, number in docs.most_common(3)]
-        if other := len(omitted) - sum(number for _, number in docs.most_common(3)):
-            parts.append(f"{other} {'other ' if parts else ''}{'match' if other == 1 else 'matches'}")
-        return [f"(Left out: {', '.join(parts)}. Search or read for more.)", _SHORT_NOTE]
+def _explain(selection: Selection, ranked: list[Candidate]) -> tuple[Explanation, ...]:
+    chosen = set(selection.chosen)
+    reasons = ((c, "there was no room for it" if selection.is_wanting(c) else selection.verdicts[c]) for c in ranked)
+    found = (Explanation(c.id, c.text, round(c.score, 4), c in chosen, why) for c, why in reasons if why != HIDDEN)
+    return tuple(sorted(found, key=lambda explanation: not explanation.included))

@@ -9,9 +9,11 @@ from brain.index.snapshot import Snapshot
 from brain.loader.items import Candidate, Item
 from brain.loader.render import FENCE_CLOSE, FENCE_OPEN, bullet, defuse
 from brain.loader.scope import Scope
+from brain.loader.standing import Standing
 from brain.store.observation import Observation
 
 _STABLE, _DOCUMENTS, _SAID, _UNTRUSTED = range(4)
+_OUTDATED = "older; a newer line differs"
 _SPEAKERS = {"agent": "agent", "record": "record"}
 
 
@@ -33,7 +35,8 @@ class Line:
 
 
 class Layout:
-    def __init__(self, snapshot: Snapshot, scope: Scope) -> None:
+    def __init__(self, snapshot: Snapshot, scope: Scope, standing: Standing) -> None:
+        self._standing = standing
         self._snapshot = snapshot
         self._order = {doc: number for number, doc in enumerate(scope.documents)}
         self._names = {doc: listing.name for doc, listing in scope.documents.items()}
@@ -56,6 +59,10 @@ class Layout:
         if title := " > ".join(headings) + (f" ({' | '.join(entry._columns)})" if entry._columns else ""):
             groups.append(Group((part, entry.doc, title), f"### {title.strip()}"))
         provenance = f"{item.id} {item.origin}" + (f" {self._day(item)}" if item.at else "")
+        if item.outdated:
+            provenance += f"; {_OUTDATED}"
+        if item.kind == "rules" and self._standing.book.read(entry).flaw:
+            provenance += "; not understood as a rule"
         if proposal := self._waiting.get(entry.id):
             provenance += f"; proposal {proposal} is pending"
         place = (part, rank, entry.doc, entry.line)
@@ -68,10 +75,11 @@ class Layout:
         subject = ", ".join(filter(None, (observation.about, observation.key)))
         prefix = " ".join(filter(None, (speaker, subject and f"(on {subject})")))
         text = f"{prefix}: {observation.text}" if prefix else observation.text
+        text += f" [{_OUTDATED}]" if item.outdated else ""
         if item.origin == "untrusted":
             group = Group((_UNTRUSTED,), FENCE_OPEN, FENCE_CLOSE)
             return Line(item, bullet(defuse(f"{self._day(item)} {text}")), (group,), (_UNTRUSTED, 0, "", number))
-        group = Group((_SAID, self._day(item)), f"## Said on {self._day(item)}")
+        group = Group((_SAID, self._day(item)), f"## {self._day(item)}")
         return Line(item, bullet(text), (group,), (_SAID, 0, "", number))
 
     def _day(self, item: Item) -> str:
@@ -104,3 +112,7 @@ def assemble(lines: Iterable[Line]) -> list[str]:
         text.append(line.text)
         open_groups = line.groups
     return text + [group.closing for group in open_groups if group.closing]
+
+
+def stable_length(lines: Iterable[Line]) -> int:
+    return len("\n".join(assemble(line for line in lines if line.place[0] == _STABLE)))

@@ -1,22 +1,28 @@
 """Search: the best lines for a query, with no budget and no layout."""
 
+import logging
 from itertools import islice
 
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
-from brain.loader.items import Item, best_first
-from brain.loader.ranking import Ranker
+from brain.loader.filters import Filters, Sieve, checked_query
+from brain.loader.items import Item
+from brain.loader.ranking import POOL, Ranker
 from brain.loader.standing import Standing
 
+_log = logging.getLogger("brain")
 
-def search(snapshot: Snapshot, query: str, k: int) -> list[Item]:
+
+def search(snapshot: Snapshot, query: str, k: int, filters: Filters) -> list[Item]:
     if type(k) is not int or k < 1:
         raise BrainError("k must be a whole number, 1 or more")
+    query, sieve = checked_query(query), Sieve(snapshot, filters)
     while True:
-        ranker, standing = Ranker(snapshot, query), Standing(snapshot)
-        pool = max(100, 2 * k)
-        ranked = sorted((*ranker.entries(pool), *ranker.observations(pool)), key=best_first)
-        hits = [c.item(snapshot) for c in islice((c for c in ranked if not standing.objection(c.source)), k)]
+        ranker, standing = Ranker(snapshot, query, sieve, max(POOL, 2 * k)), Standing(snapshot)
+        ranked = (c for c in ranker.rank(with_neighbours=False) if c.score and not standing.objection(c.source))
+        hits = [candidate.item(snapshot) for candidate in islice(ranked, k)]
         if not snapshot.index.check({hit.doc for hit in hits if hit.doc}):
+            for warning in ranker.warnings:
+                _log.warning("%s", warning)
             return hits
         snapshot.index.rescan()

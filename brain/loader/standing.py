@@ -1,11 +1,30 @@
 """Whether a line still stands: what expired, was replaced or was removed stays out, with the words behind it."""
 
+from collections import defaultdict
+from datetime import datetime, timedelta
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from brain.decisions.rulebook import Rulebook
+from brain.documents.access import OWNER
 from brain.documents.model import Entry
 from brain.documents.names import WORKSPACE
-from brain.documents.terms import says_again
+from brain.documents.rules.model import RULE_KINDS
+from brain.documents.suspicion import looks_secret
+from brain.documents.terms import says_again, terms
 from brain.documents.text import is_labelled
+from brain.index import search
+from brain.index.index import Index
+from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.store.observation import Observation
+
+HIDDEN = "hidden"
+# A message with more terms than this beyond a statement's says something else as well.
+_FEW_MORE_TERMS = 4
+# Each removed statement under one of its terms, with its document and the time of its removal.
+_Removed = dict[str, list[tuple[frozenset[str], str, datetime]]]
+_REMOVED: "WeakKeyDictionary[Index, tuple[str | None, _Removed]]" = WeakKeyDictionary()
 
 
 class Standing:
@@ -13,43 +32,111 @@ class Standing:
         self._snapshot = snapshot
         self._overlays: dict[str, list[str]] = {}
 
+    @cached_property
+    def book(self) -> Rulebook:
+        return Rulebook(self._snapshot)
+
     def objection(self, source: Entry | Observation) -> str | None:
-        """Why the line may not be recalled, if it may not."""
+        """Why the line may not be recalled, if it may not. One that is `HIDDEN` may not even be mentioned."""
         return self._against_entry(source) if isinstance(source, Entry) else self._against_observation(source)
+
+    def entries_from(self, observation: Observation) -> list[str]:
+        """The ids of the entries that rest, or rested, on it."""
+        query = "SELECT entry FROM citations JOIN claims ON id = entry WHERE observation = ?"
+        return self._snapshot.db.column(query, observation.id)
 
     def _against_entry(self, entry: Entry) -> str | None:
         today = self._snapshot.today
-        if entry.valid_until and entry.valid_until < today:
-            return "expired"
-        if entry.valid_from and entry.valid_from > today:
-            return "not yet in force"
+        if self._snapshot.config.kind(entry._headings) in RULE_KINDS:
+            reading = self.book.read(entry)
+            if not reading.flaw and not reading.is_note:
+                return None if any(rule.in_force(today) for rule in reading.rules) else "the rule is not in force"
+        if not entry.in_force(today):
+            return "it has expired" if entry.valid_until and entry.valid_until < today else "it is not yet in force"
         if not (entry.valid_from or entry.valid_until) and any(
-            is_labelled(entry.text, k) for k in self._keys_over(entry.doc)
+            is_labelled(entry.text, key) for key in self._keys_over(entry.doc)
         ):
             return "a dated entry lies over it"
         return None
 
     def _keys_over(self, doc: str) -> list[str]:
-        """The keys of the document's dated entries that are in force."""
         if doc not in self._overlays:
-            query = """
-                SELECT c.key FROM documents d JOIN entries e ON e.num BETWEEN d.num << 21 AND ((d.num + 1) << 21) - 1
-                JOIN claims c ON c.id = e.id WHERE d.id = ?1 AND coalesce(e.valid_from, e.valid_until) IS NOT NULL
-                AND ?2 BETWEEN coalesce(e.valid_from, ?2) AND coalesce(e.valid_until, ?2) AND c.key IS NOT NULL"""
-            self._overlays[doc] = self._snapshot.db.column(query, doc, self._snapshot.today.isoformat())
+            self._overlays[doc] = search.dated_keys(self._snapshot.db, doc, self._snapshot.today)
         return self._overlays[doc]
 
     def _against_observation(self, observation: Observation) -> str | None:
         snapshot = self._snapshot
-        if not snapshot.may_see(observation):
-            return "hidden"
-        query = "SELECT entry FROM citations JOIN claims ON id = entry WHERE observation = ?"
-        for id in snapshot.db.column(query, observation.id):
+        if not snapshot.may_see(observation) or self._gives_a_secret_away(observation):
+            return HIDDEN
+        for id in self.entries_from(observation):
             entry = snapshot.entry(id)
-            if entry is None or self._against_entry(entry):
-                return "the entry made from it is gone"
+            if entry is None:
+                return HIDDEN  # It is gone, or closed to this reader, and may have been a secret either way.
+            if self._against_entry(entry):
+                return "the entry made from it is not in force"
         if observation.is_claim:
-            subjects = snapshot.names.matching(observation.about or WORKSPACE)
-            if any(says_again(r.text, observation.text) for d in subjects for r in snapshot.removals(d.id)):
-                return "a person removed this"
-        return None
+            return self._against_claim(observation)
+        return "a person has removed what it says" if self._was_removed(observation) else None
+
+    def _subjects(self, observation: Observation) -> list[Listing]:
+        return self._snapshot.seen_by(OWNER).names.matching(observation.about or WORKSPACE)
+
+    def _against_claim(self, claim: Observation) -> str | None:
+        """A fact that awaits consolidation is held to what consolidation will make of it."""
+        snapshot, subjects = self._snapshot, self._subjects(claim)
+        text = f"{claim.key}: {claim.text}" if claim.key and not is_labelled(claim.text, claim.key) else claim.text
+        if any(says_again(removal.text, text) for listing in subjects for removal in snapshot.removals(listing.id)):
+            return "a person has removed what it says"
+        if not claim.key:
+            return None
+        rivals = [
+            (e, d) for d in subjects for e in snapshot.seen_by(OWNER).entries(d) if is_labelled(e.text, claim.key)
+        ]
+        if not all(snapshot.access.allows(entry.sensitivity, listing.user) for entry, listing in rivals):
+            return HIDDEN
+        if any(held and held.at > claim.at for held in (snapshot.claim(entry) for entry, _ in rivals)):
+            return "its key has a newer value"
+        later = (o for o in search.later_values(snapshot.db, claim) if o.is_claim and o.user == claim.user)
+        is_replaced = any(o.about == claim.about or (subjects and self._subjects(o) == subjects) for o in later)
+        return "its key has a newer value" if is_replaced else None
+
+    def _gives_a_secret_away(self, observation: Observation) -> bool:
+        """Whether it holds a code that an entry marks as sensitive."""
+        if "sensitive" in self._snapshot.access.sensitivities or not any(map(str.isdigit, observation.text)):
+            return False
+        codes = [term for term in terms(observation.text) if len(term) > 2 and not term.isalpha()][:5]
+        return bool(codes) and looks_secret(observation.text) and search.is_in_a_secret(self._snapshot.db, codes)
+
+    def _was_removed(self, message: Observation) -> bool:
+        removed = self._removed
+        said = set(terms(message.text)) if removed else set()
+        for statement, doc, at in (found for term in said for found in removed.get(term, ())):
+            if (
+                statement <= said
+                and message.at < at + timedelta(seconds=1)
+                and message.received < at + timedelta(seconds=1)
+            ):
+                listing = self._snapshot.names.get(doc)
+                names_it = doc == WORKSPACE or (listing is not None and not said.isdisjoint(terms(listing.name)))
+                if listing in self._subjects(message) if message.about else names_it or len(said - statement) <= 1:
+                    return True
+        return False
+
+    @cached_property
+    def _removed(self) -> _Removed:
+        index, head = self._snapshot.index, self._snapshot.db.meta("head")
+        if index not in _REMOVED or _REMOVED[index][0] != head:
+            found: _Removed = defaultdict(list)
+            for doc, text, at in self._snapshot.db.run("SELECT doc, gist, at FROM removals"):
+                if len(statement := frozenset(terms(text))) > 1:
+                    found[max(statement, key=lambda term: (len(term), term))].append(
+                        (statement, doc, datetime.fromisoformat(at))
+                    )
+            _REMOVED[index] = head, found
+        return _REMOVED[index][1]
+
+
+def adds_little(message: str, entry: str) -> bool:
+    """Whether an entry made from a message says about all that the message does."""
+    said, written = set(terms(message)), set(terms(entry))
+    return len(said - written) <= max(_FEW_MORE_TERMS, len(written))

@@ -1,7 +1,9 @@
 """An estimate of tokens that errs high, with no tokenizer to install."""
 
+import math
 import re
 
+_MAX_CHARS_A_TOKEN = 3.5
 # Each match counts as one token: up to five letters of a word, two capitals, a digit, a sign, or a run of spaces.
 _ASCII_TOKEN = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|[!-~\n\t]| {2,4}| (?=\d)")
 # Ids, keys and hashes split into far smaller pieces than words do.
@@ -14,4 +16,4 @@ def estimate_tokens(text: str) -> int:
         # A rare character can cost a token for each of its bytes, a common one about one token.
         extra_bytes = len(text.encode(errors="replace")) - len(text)
         tokens += extra_bytes
-    return tokens
+    return max(tokens, math.ceil(len(text) / _MAX_CHARS_A_TOKEN))

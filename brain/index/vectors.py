@@ -1,0 +1,105 @@
+"""The embeddings of the indexed lines: cached on disk by content, and searched in memory."""
+
+import hashlib
+import sqlite3
+import time
+from contextlib import closing
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from brain.documents.text import short_hash
+from brain.errors import BrainError
+from brain.index.database import Database, Table
+from brain.index.encoder import Encoder, Matrix, load_encoder
+from brain.index.index import Index
+from brain.progress import batches
+from brain.store import files
+
+_TEXTS: dict[Table, str] = {
+    "entries": "SELECT e.num, d.name || ': ' || e.text FROM entries e JOIN documents d ON d.id = e.doc ORDER BY e.num",
+    "observations": (
+        "SELECT num, coalesce(speaker || ': ', '') || text FROM observations WHERE kind != 'event' ORDER BY num DESC"
+    ),
+}
+# Below this cosine two sentences have nothing to do with each other.
+_UNRELATED = 0.2
+_RETRY_SECONDS = 60
+_OPEN: "WeakKeyDictionary[Index, Vectors]" = WeakKeyDictionary()
+
+
+def vectors_of(index: Index, model: str) -> "Vectors":
+    if index not in _OPEN or _OPEN[index].model != model:
+        _OPEN[index] = Vectors(index, model)
+    return _OPEN[index]
+
+
+class Vectors:
+    def __init__(self, index: Index, model: str) -> None:
+        self.model = model
+        self._db: Database = index.db
+        self._root = index.git.root
+        self._known: dict[bytes, Matrix] = {}
+        self._rows: list[tuple[Table, int]] = []
+        self._matrix: Matrix | None = None
+        self._state: object = None
+        self._failure: tuple[float, BrainError] | None = None
+
+    def _encoder(self) -> Encoder:
+        """A download that has just failed is not tried again on every call."""
+        if self._failure and time.monotonic() - self._failure[0] < _RETRY_SECONDS:
+            raise self._failure[1]
+        try:
+            return load_encoder(self.model, self._root)
+        except BrainError as error:
+            self._failure = time.monotonic(), error
+            raise
+
+    def catch_up(self, limit: int | None) -> tuple[int, int]:
+        """Embed up to `limit` new lines; say how many that was, and how many are left."""
+        state = self._db.state()
+        if state == self._state:
+            return 0, 0
+        lines = {(table, number): text for table, query in _TEXTS.items() for number, text in self._db.run(query)}
+        keys = {row: hashlib.blake2b(text.encode(), digest_size=16).digest() for row, text in lines.items()}
+        wanted = {key: lines[row] for row, key in keys.items() if key not in self._known}
+        done, left = self._fetch(wanted, limit) if wanted else (0, 0)
+        self._known = {key: self._known[key] for key in keys.values() if key in self._known}
+        self._rows = [row for row, key in keys.items() if key in self._known]
+        self._matrix = np.stack([self._known[keys[row]] for row in self._rows]) if self._rows else None
+        self._state = None if left else state
+        return done, left
+
+    def _fetch(self, wanted: dict[bytes, str], limit: int | None) -> tuple[int, int]:
+        file = files.local_folder(self._root) / "cache" / f"vectors-{short_hash(self.model)}.db"
+        file.parent.mkdir(exist_ok=True)
+        try:
+            with closing(sqlite3.connect(file, timeout=60)) as cache:
+                cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+                for key in wanted:
+                    for (stored,) in cache.execute("SELECT vector FROM vectors WHERE key = ?", (key,)):
+                        self._known[key] = np.frombuffer(stored, np.float32)
+                missing = [key for key in wanted if key not in self._known]
+                for batch in batches(missing[:limit], 100, "embedding lines"):
+                    self._known |= zip(batch, self._encoder().encode([wanted[key] for key in batch]), strict=True)
+                    with cache:
+                        cache.executemany(
+                            "REPLACE INTO vectors VALUES (?, ?)", ((k, self._known[k].tobytes()) for k in batch)
+                        )
+        except sqlite3.DatabaseError as error:
+            file.unlink(missing_ok=True)
+            raise BrainError(f"the cache of embeddings was damaged, and is deleted: {error}", "try again") from None
+        return len(missing[:limit]), len(missing) - len(missing[:limit])
+
+    def closest(self, query: str, limit: int) -> dict[Table, dict[int, float]]:
+        if self._matrix is None:
+            return {}
+        cosines = self._matrix @ self._encoder().encode([query])[0]
+        order = np.argsort(-cosines, kind="stable")[: limit + 1]
+        top, floor = float(cosines[order[0]]), max(_UNRELATED, float(cosines[order[-1]]) if len(order) > limit else 0)
+        found: dict[Table, dict[int, float]] = {"entries": {}, "observations": {}}
+        for place in order:
+            if (cosine := float(cosines[place])) > floor:
+                table, number = self._rows[place]
+                found[table][number] = round((cosine - floor) / (top - floor), 4)
+        return found

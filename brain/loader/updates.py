@@ -1,0 +1,70 @@
+"""Statements that differ only in their value: the newest ranks first, and the older are marked."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import datetime
+from itertools import takewhile
+
+from brain.documents.terms import STOP_WORDS, terms
+from brain.documents.text import words
+from brain.index.snapshot import Snapshot
+from brain.loader.items import Candidate
+
+_LEADERS = 12
+_MAX_CHARS = 300
+_MAX_VALUE_WORDS = 10
+_OWN = frozenset(words("i im ive my me we our"))
+_TRUST = {"untrusted": 0, "inferred": 1, "stated": 2, "record": 2}
+_OUTDATED_SHARE = 0.5
+
+
+def prefer_newest(snapshot: Snapshot, ranked: list[Candidate], asked: Collection[str]) -> None:
+    """Statements are versions of one if they share opening words that hold all that the query matched."""
+    by_opening: defaultdict[tuple[str | None, str], list[Candidate]] = defaultdict(list)
+    for candidate in ranked:
+        if len(candidate.text) <= _MAX_CHARS:
+            by_opening[_opening(candidate)].append(candidate)
+    for leader in ranked[:_LEADERS]:
+        others = by_opening.get(_opening(leader), ())
+        if len(others) > 1 and not leader.outdated:
+            family = [c for c in others if c is leader or (not c.outdated and _is_version(leader, c, asked))]
+            if len(family) > 1:
+                _rank_by_time(snapshot, family)
+
+
+def _opening(candidate: Candidate) -> tuple[str | None, str]:
+    return candidate.doc, candidate.terms.partition(" ")[0]
+
+
+def _is_version(one: Candidate, other: Candidate, asked: Collection[str]) -> bool:
+    mine, theirs = words(one.text), words(other.text)
+    shared = [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], zip(mine, theirs, strict=False))]
+    values = [len(side) - len(shared) for side in (mine, theirs)]
+    if not 0 < min(values) <= max(values) <= _MAX_VALUE_WORDS or len(set(shared) - STOP_WORDS) < (
+        1 if len(shared) > 2 else 2
+    ):
+        return False
+    if one.speaker != other.speaker and not _OWN.isdisjoint(shared):
+        return False
+    if not one.doc and one.about != other.about:
+        return False
+    matched = {term for term in one.terms.split() if term in asked}
+    return bool(matched) and matched <= set(terms(" ".join(shared)))
+
+
+def _rank_by_time(snapshot: Snapshot, family: list[Candidate]) -> None:
+    """A person's line has no rival, and no weaker source outdates a stronger one."""
+    timed: list[tuple[int, datetime, int, Candidate]] = []
+    for candidate in family:
+        item = candidate.item(snapshot)
+        if item.at:
+            timed.append((_TRUST[item.origin], item.at, candidate.number, candidate))
+    if len(timed) < 2:
+        return
+    timed.sort(key=lambda version: version[:3])
+    _, at, number, newest = timed.pop()
+    newest.score = max(newest.score, *(version[3].score for version in timed))
+    for _, then, place, older in timed:
+        # Lines written together, as in a list, are not versions of one another.
+        if then < at or (then == at and not older.doc and place < number):
+            older.outdated, older.score = True, min(older.score, newest.score * _OUTDATED_SHARE)
