@@ -10,6 +10,7 @@ from brain.documents.operations import Add, Operation, Remove, Replace
 from brain.documents.rules import grammar
 from brain.documents.rules.model import RULE_KINDS
 from brain.documents.rules.reader import MAX_LINE_CHARS, cleaned
+from brain.documents.text import name_key
 from brain.editing.rules import tagged_like
 from brain.errors import Conflict, Problem
 from brain.index.snapshot import Snapshot
@@ -18,11 +19,19 @@ _EXAMPLES = {
     "routing": '"{}: [[Vendor]], then [[Backup]]" or "never [[Vendor]]"',
     "approval": '"{}: over $500" or "{}: always ask"',
 }
-_DISPATCH = re.compile(r"\b(?:use|send|call|hire|only|never|ban|banned|goes to|go to|does|handles)\b|:", re.IGNORECASE)
-_APPROVAL = re.compile(
-    r"\b(?:needs?|requires?|without|get|no) (?:[\w']+ )?(?:approvals?|ok|permission)\b|\b(?:always|never) ask\b",
+_DISPATCH = re.compile(
+    r"\b(?:use|send|call|hire|only|never|ban|banned|goes to|go to|does|handles|avoid|not allowed|blacklisted)\b|:",
     re.IGNORECASE,
 )
+_APPROVAL = re.compile(
+    r"\b(?:needs?|requires?|without|get|no) (?:[\w']+ )?(?:approvals?|ok|permission)\b|\b(?:always|never) ask\b"
+    r"|\b(?:ask|call|text|check with) (?:the )?owner (?:first )?(?:before|over|above)\b"
+    r"|\b(?:nte|not to exceed|limit):? \$",
+    re.IGNORECASE,
+)
+
+
+_BANS = re.compile(r"\b(?:do not use|don't use|never use|banned|blacklist(?:ed)?|avoid)\b", re.IGNORECASE)
 
 
 def check_rules(book: Rulebook, entries: Sequence[Entry], is_place: bool) -> Iterator[Problem]:
@@ -44,6 +53,11 @@ def check_rules(book: Rulebook, entries: Sequence[Entry], is_place: bool) -> Ite
             cause = "" if entry.sensitivity == "sensitive" else f": {reading.flaw}"
             yield Problem(path, entry.line, f"this rule was not understood{cause}", hint, fix)
         for rule in reading.rules:
+            for name in rule.vendors if rule.verb == "ban" and entry.sensitivity != "sensitive" else ():
+                if book.vendors.keys(name) == {name_key(name)} and (near := book.vendors.near(name)):
+                    yield Problem(
+                        path, entry.line, f"this ban does not hold for {near}", f"if it should, write [[{near}]]"
+                    )
             for key in rule.slots if rule.verb != "ban" and not rule.is_listed else ():
                 if (earlier := seen.setdefault(key, entry)) is not entry:
                     yield Problem(
@@ -63,6 +77,8 @@ def _offer(entry: Entry, fix: str) -> str:
 def _possible_rule(book: Rulebook, entry: Entry) -> Iterator[Problem]:
     """No lookup obeys a rule that stands among the notes."""
     text = cleaned(entry.text[:MAX_LINE_CHARS])
+    if _BANS.search(cleaned(entry.section)):
+        text = f"never {text}"
     for kind in RULE_KINDS:
         title = book.config.section_for(kind, ())
         cue = _DISPATCH if kind == "routing" else _APPROVAL
@@ -71,7 +87,7 @@ def _possible_rule(book: Rulebook, entry: Entry) -> Iterator[Problem]:
         reader = book.reader(kind)
         rules, symbols = reader.read(entry.text).rules, grammar.shape(reader.tokens(text))
         is_likely = (
-            re.search(r"[NnUuO]_*V|V_*[Nb]|V.*T|T.*V", symbols) and "V" in symbols
+            re.search(r"[NnmUuO]_*V|V_*[Nb]|V.*T|T.*V", symbols) and "V" in symbols
             if kind == "routing"
             else cue.search(text)
         )

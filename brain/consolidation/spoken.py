@@ -7,7 +7,7 @@ from brain.decisions.rulebook import Rulebook
 from brain.documents.rules import grammar
 from brain.documents.rules.model import RULE_KINDS, Rule
 from brain.documents.rules.reader import cleaned
-from brain.documents.text import words
+from brain.documents.text import plain, words
 
 _MAX_CHARS = 300
 _LASTING = re.compile(
@@ -16,6 +16,9 @@ _LASTING = re.compile(
     r"|banned|from now on|going forward)\b|:|=",
     re.IGNORECASE,
 )
+_SWEEPING = re.compile(r"\b(?:all|always|never|any\w*|every\w*|no longer|from now on|going forward)\b", re.IGNORECASE)
+_PARTICULAR = re.compile(r"\b(?:the (?!owner|limit|threshold)\w|job\b|issue\b|problem\b|here\b)", re.IGNORECASE)
+_QUOTED = re.compile(r'"|^\'')
 _BANNING = frozenset(words("never not dont stop banned ban blacklisted longer"))
 _ASKING = frozenset(words("approval approvals ask ok okay approved limit threshold permission over"))
 _PLACE = re.compile(r"\b(?:at|for|in) ", re.IGNORECASE)
@@ -32,7 +35,12 @@ class Spoken:
 
 
 def spoken_rule(book: Rulebook, message: str) -> Spoken | None:
-    if len(message) > _MAX_CHARS or "?" in message or '"' in message or not _may_be_a_rule(book, message):
+    if (
+        len(message) > _MAX_CHARS
+        or "?" in message
+        or _QUOTED.search(plain(message))
+        or not _may_be_a_rule(book, message)
+    ):
         return None
     if found := _whole_rule(book, message):
         return found
@@ -51,10 +59,22 @@ def _whole_rule(book: Rulebook, message: str) -> Spoken | None:
             names_work = bool(set("TE*C") & set(symbols))
             if not names_work and not (set("V$") & set(symbols) and (is_lasting or "N" in symbols)):
                 return None  # "ok up to 500", "never ask" and "not Rivas" may answer a question about one job.
+            is_canonical = text == str(rules[0])
+            speaks_of_asking = kind == "routing" or is_canonical or re.search(r"[QRPLNY]|\$.*[GK]|[GK].*\$", symbols)
+            if not speaks_of_asking and {"is", "are"} & set(words(text)):
+                return None  # "Everything is fine" and "the roof is over 5000" are news.
+            # "The drain" is one job; a remark after a dash may take it all back; a place's name may narrow it.
+            is_doubtful = (
+                not speaks_of_asking
+                or (_PARTICULAR.search(text) and not _SWEEPING.search(text))
+                or any(rule.reason for rule in rules)
+                or "W" in symbols
+            )
             is_habitual = (
                 kind == "routing" and "u" not in symbols and "Z" not in symbols and bool(set("DU") & set(symbols))
             )
-            return Spoken(rules, place, is_certain=is_lasting or (is_habitual and names_work) or len(rules) > 1)
+            is_firm = is_lasting or (is_habitual and names_work) or len(rules) > 1
+            return Spoken(rules, place, is_certain=is_firm and not is_doubtful)
     return None
 
 

@@ -12,6 +12,7 @@ from brain.decisions.rulebook import Line, Match, Rulebook
 from brain.decisions.vendors import Vendor
 from brain.documents.rules.phrases import TRADE_NAME
 from brain.documents.text import name_key
+from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
 
 Basis = Literal["rule", "nobody", "banned", "history", "none", "unreadable"]
@@ -115,10 +116,14 @@ def route(
     on: datetime | date | str | None,
     exclude: Sequence[str | Vendor],
 ) -> Route:
+    if not all(isinstance(text, str) for text in when):
+        raise BrainError("`when` takes the names of conditions", 'try when=["after hours"]')
     question = Question(snapshot, "routing", topic, at, on)
     book, vocabulary = question.book, snapshot.config.vocabulary
     warnings = [f"{text!r} is not a condition in brain.toml" for text in when if not vocabulary.condition(text)]
     conditions = set(filter(None, map(vocabulary.condition, when)))
+    if not all(isinstance(v, str | Vendor) for v in exclude):
+        raise BrainError("`exclude` takes vendors or their names")
     excluded = {key for v in exclude for key in ([v._key] if isinstance(v, Vendor) else book.vendors.keys(v))}
     ruling = by_rules(book, question.lines, question.topic, question.day, conditions, excluded)
     summary = ""
@@ -129,6 +134,7 @@ def route(
         question.may_see(match.line.entry) or not match.rule.vendors for match in ruling.deciding
     ):
         return Route(None, (), "unreadable", f"No choice: {HIDDEN}.", (), (HIDDEN,), ())
+    ruling.ranked = [_as_seen(question, ruling, vendor) for vendor in ruling.ranked]
     ranked = () if ruling.blockers else tuple(ruling.ranked)
     warnings += (*_conflicts(ruling), *question.warnings(ruling.deciding))
     because = question.cite(ruling.blockers or [*deciding, *ruling.struck, *ruling.deciding[len(deciding) :]])
@@ -143,6 +149,14 @@ def route(
             name for vendor in ranked[:1] for name in (vendor.name, vendor.name.split()[0]) if len(name) > 3
         ),
     )
+
+
+def _as_seen(question: Question, ruling: Ruling, vendor: Vendor) -> Vendor:
+    """A vendor whose document is closed to the reader goes by the name in the rule."""
+    if vendor.id is None or question.snapshot.names.get(vendor.id):
+        return vendor
+    named = (name for match in ruling.deciding for name in match.rule.vendors)
+    return Vendor(None, next(name for name in named if question.book.vendor(name) == vendor))
 
 
 def _leading(book: Rulebook, ruling: Ruling) -> list[Match]:

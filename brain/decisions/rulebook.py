@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from brain.config import Config
 from brain.decisions.history import known_topic
@@ -12,13 +12,18 @@ from brain.documents.access import OWNER
 from brain.documents.model import Entry
 from brain.documents.names import path_of
 from brain.documents.rules import mending
+from brain.documents.rules.grammar import shape
 from brain.documents.rules.model import RULE_KINDS, Reading, Rule
+from brain.documents.rules.phrases import WARY
 from brain.documents.rules.reader import Reader
 from brain.documents.rules.tokens import Vocabulary
+from brain.documents.text import words
 from brain.documents.topics import DEFAULT, Topics
 from brain.errors import BrainError
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
+
+_MAX_CAPTION_WORDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +73,7 @@ class Rulebook:
         self._overlay = overlay or Overlay()
         self._asked = topic
         self._entries: dict[str, Sequence[Entry]] = {}
-        self._readings: dict[tuple[str, tuple[str, ...], tuple[str, ...]], Reading] = {}
+        self._readings: dict[tuple[str, str, tuple[str, ...], tuple[str, ...]], Reading] = {}
 
     def vendor(self, name: str) -> Vendor:
         return self.vendors.called(name)
@@ -100,18 +105,31 @@ class Rulebook:
 
     def lines(self, chain: Sequence[Listing], kind: str) -> list[Line]:
         return [
-            Line(entry, self.read(entry), distance, place)
+            Line(entry, reading, distance, place)
             for distance, listing in enumerate(chain)
-            for place, entry in enumerate(self.entries(listing))
-            if self.config.kind(entry._headings) == kind
+            for place, (entry, reading) in enumerate(self._section_lines(listing, kind))
         ]
+
+    def _section_lines(self, listing: Listing, kind: str) -> Iterator[tuple[Entry, Reading]]:
+        """A few flagged words, like `Lockouts` or `Do not use these`, may be meant as a heading for what follows."""
+        reader, lead = self.reader(kind), None
+        for entry in (entry for entry in self.entries(listing) if self.config.kind(entry._headings) == kind):
+            reading = self.read(entry)
+            if reading.flaw and not reading.vendors and (reader.is_empty(entry.text) or _is_caption(entry)):
+                lead = entry
+            elif lead and lead._headings == entry._headings and reading.rules:
+                names_work = set("TE*") & set(shape(reader.tokens(entry.text)))
+                if _is_caption(lead) or not names_work:
+                    flawed = Reading(flaw=f"line {lead.line} may be meant as its heading")
+                    reading = mending.described(flawed, reader, entry.text, ())
+            yield entry, reading
 
     def reader(self, kind: str) -> Reader:
         return Reader(kind, self.config.vocabulary, self.vendors.lookup)
 
     def read(self, entry: Entry) -> Reading:
         """How an entry of a rule section is understood."""
-        key = (entry.text, entry._headings, entry._columns)
+        key = (entry.doc, entry.text, entry._headings, entry._columns)
         if key not in self._readings:
             self._readings[key] = self._read(entry)
         return self._readings[key]
@@ -133,12 +151,21 @@ class Rulebook:
 
     def _reader_for(self, entry: Entry, kind: str) -> Reader:
         """A label that is not in the tree is a topic if jobs have it, or if it is what the caller asks about."""
-        topics, reader = self.config.topics, self.reader(kind)
+        topics, reader = self.config.topics, replace(self.reader(kind), names=partial(self._name_at, entry.doc))
         label = topics.name(entry.text.partition(":")[0].partition("(")[0][:80]) if ":" in entry.text else DEFAULT
         if label in (DEFAULT, *topics.parents) or not (label == self._asked or known_topic(self.snapshot, label)):
             return reader
         wider = Topics({**topics.parents, label: None}, topics.synonyms)
         return replace(reader, vocabulary=Vocabulary(wider, self.config.conditions))
+
+    def _name_at(self, doc: str, key: str) -> tuple[tuple[str, str] | None, bool]:
+        """`ask Okafor` is a rule only in Okafor's document or below it; elsewhere the name narrows the line."""
+        found, goes_on = self.vendors.lookup(key)
+        if found and found[0] == "W":
+            here = self._overlay.listing(doc) or self.snapshot.names.get(doc)
+            if not here or found[1] not in (up.id for up in self.snapshot.names.chain(here, self._overlay.listing)[0]):
+                return None, goes_on
+        return found, goes_on
 
     def rewrite(self, entry: Entry, kind: str | None = None) -> str | None:
         """The canonical lines that a flagged entry probably means."""
@@ -157,6 +184,11 @@ class Rulebook:
 
     def lineage(self, topic: str) -> list[str]:
         return list(dict.fromkeys([*self.config.topics.lineage(topic), DEFAULT]))
+
+
+def _is_caption(entry: Entry) -> bool:
+    said = words(entry.text[:200])
+    return entry._form == "paragraph" and len(said) <= _MAX_CAPTION_WORDS and not WARY.isdisjoint(said)
 
 
 def subheadings(config: Config, entry: Entry) -> tuple[str, ...]:

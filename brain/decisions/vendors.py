@@ -31,6 +31,10 @@ def find_vendor(snapshot: Snapshot, name: str) -> Vendor:
     return Vendor(found[0].id, found[0].name, found[0].ref) if len(found) == 1 else Vendor(None, name)
 
 
+def _is_closed(listing: Listing) -> bool:
+    return listing.sensitivity == "sensitive" or listing.user is not None
+
+
 class Vendors:
     """The names that a rule may use: a document's own, or a firm's without its trade (`Rivas Plumbing`, `Rivas`)."""
 
@@ -64,7 +68,10 @@ class Vendors:
         found = [listing for listing in found if not self._is_place(listing)] or found
         if len(found) != 1:
             return None, following != [key]
-        return ("W", found[0].id) if self._is_place(found[0]) else ("V", self.link_name(found[0])), following != [key]
+        if self._is_place(found[0]):
+            return ("W", found[0].id), following != [key]
+        # Whoever may see the line learns no more of a closed document than the line says.
+        return ("V", key if _is_closed(found[0]) else self.link_name(found[0])), following != [key]
 
     def link_name(self, listing: Listing) -> str:
         """The name to put in brackets; the id, where the name would not lead back to the document."""
@@ -73,7 +80,9 @@ class Vendors:
 
     def near(self, name: str) -> str | None:
         found = filter(None, map(self._snapshot.names.get, self._snapshot.names.near(name, cutoff=0.85)))
-        return next((self.link_name(listing) for listing in found if not self._is_place(listing)), None)
+        return next(
+            (self.link_name(listing) for listing in found if not (self._is_place(listing) or _is_closed(listing))), None
+        )
 
     def is_place(self, doc: str) -> bool:
         listing = self._snapshot.names.get(doc)

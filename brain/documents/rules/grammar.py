@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from brain.documents.rules.model import Rule, Verb
+from brain.documents.rules.phrases import MEANS
 from brain.documents.rules.tokens import Token
 from brain.documents.topics import DEFAULT, EMERGENCY
 
@@ -14,9 +15,12 @@ _HEAD = rf"(?:C:?{_TOPICS}|{_TOPICS}{_WHEN}?|C)"
 _BACKUPS = r"(?:[,.:]?(?:[HB]|K,?)[:Uu]*V|\([HB][:Uu]*V\)|[,.:>]V(?:[BK]|\([BK]\))?|,?HV[BK])*"
 _RANKED = rf"(?:F:?)?V(?:F|\(F\))?{_BACKUPS}"
 _VENDORS = r"V(?:[,&]+V)*"
+_JOINED = r"V(?:(?:,V)*,?&V)*"
 _LEAD = rf"(?:D?{_HEAD}[:,]?)?"
 _ROUTING: list[tuple[str, Verb]] = [
-    (rf"{_LEAD}[Nn]:?{_VENDORS}|[Nn]{_VENDORS}(?:D{_HEAD}|{_WHEN})|{_LEAD}{_VENDORS}(?:[:,]?[Nb]|\([Nb]\))", "ban"),
+    (rf"{_LEAD}[Nn]:?{_VENDORS}|{_LEAD}{_VENDORS}(?:[:,]?[Nb]|\([Nb]\))", "ban"),
+    # Here a comma may start a new thought: "not A, B" and "never A, B for roofs" both send B.
+    (rf"{_LEAD}m{_JOINED}|[Nnm]{_JOINED}(?:D{_HEAD}|{_WHEN})", "ban"),
     (rf"{_VENDORS}:?[Nb]D{_HEAD}", "ban"),
     (rf"{_LEAD}Z|ZD{_HEAD}", "nobody"),
     (rf"{_LEAD}[Uu]?O[Uu]?V(?:,HV)*|{_LEAD}[Uu]?V(?:O|\(O\))|(?:[Uu]O|O[Uu]?)VD{_HEAD}", "only"),
@@ -65,7 +69,12 @@ def values(tokens: Sequence[Token], symbol: str) -> tuple[str, ...]:
 
 def parse(tokens: Sequence[Token], kind: str) -> list[Rule]:
     """The rules that these words make, or none. A rule that names no topic has none yet."""
-    tokens = significant(tokens)
+    rules = _clauses(significant(tokens), kind)
+    is_about_means = any(token.value in MEANS for token in tokens) and all(rule.verb == "never" for rule in rules)
+    return [] if is_about_means else rules
+
+
+def _clauses(tokens: Sequence[Token], kind: str) -> list[Rule]:
     if not tokens or len(tokens) > MAX_TOKENS:
         return []
     clause = _routing if kind == "routing" else _approval

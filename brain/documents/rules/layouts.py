@@ -17,7 +17,8 @@ _COLUMNS = {
     "vendor": (
         "vendor|contractor|company|who|primary|first|first choice|preferred|preferred vendor|primary vendor|send|name"
     ),
-    "backup": "backup|back up|second|second choice|fallback|then|alternate|backup vendor|secondary|third",
+    "backup": "backup|back up|second|second choice|fallback|then|alternate|backup vendor|secondary",
+    "third": "third|third choice",
     "ban": "never|banned|do not use|never use",
     "limit": "limit|threshold|approval limit",
     "over": "over|ask over|ask above|approval over",
@@ -58,7 +59,7 @@ class Context:
 
     def complete(self, rule: Rule, symbols: str) -> Rule:
         if self.bans and rule.verb != "ban":
-            if not re.fullmatch(r"(?:T:)?V(?:,V)*", symbols):
+            if not re.fullmatch(r"V(?:,V)*", symbols):
                 raise Unreadable("it stands in a list of bans, and does not read as one")
             rule = replace(rule, verb="ban")
         topics, condition = rule.topics or self.topics, rule.condition or self.condition
@@ -66,6 +67,8 @@ class Context:
             if rule.topics != (DEFAULT,):
                 raise Unreadable("a rule for emergencies cannot also name a topic")
             topics = self.topics
+        if rule.topics == (EMERGENCY,) and self.topics not in ((), rule.topics):
+            raise Unreadable("a rule for emergencies cannot also name a topic")
         if rule.topics == (DEFAULT,) and self.topics:
             topics = self.topics
         if rule.kind == "approval" and condition:
@@ -97,12 +100,15 @@ def row_lines(text: str, columns: Sequence[str], is_condition: Callable[[str], b
             else:
                 raise Unreadable(f"I don't know what the column {title!r} means for a rule")
     remark = ", ".join(cells.get("remark", ()))
-    if WARY.intersection(words(remark)) or "?" in remark:
+    if WARY.intersection(words(remark)) or "?" in remark or "$" in remark:
         raise Unreadable("its note may limit the rule")
-    if "backup" in cells and "vendor" not in cells:
+    if {"backup", "third"} & set(cells) and "vendor" not in cells:
         raise Unreadable("it has a backup and no first choice")
     topic = ", ".join(cells.get("topic", ()))
-    bodies = [", then ".join(cells.get("vendor", []) + cells.get("backup", [])), *cells.get("rule", ())]
+    bodies = [
+        ", then ".join(cells.get("vendor", []) + cells.get("backup", []) + cells.get("third", [])),
+        *cells.get("rule", ()),
+    ]
     bodies += [f"never {cell}" for cell in cells.get("ban", ())] + [f"over {cell}" for cell in cells.get("over", ())]
     bodies += [
         f"limit {cell}" if cell.lstrip("$")[:1].isdigit() and cell[-1].lower() in "0123456789k" else cell
@@ -110,6 +116,10 @@ def row_lines(text: str, columns: Sequence[str], is_condition: Callable[[str], b
     ]
     lines = [f"{topic}: {body}" if topic else body for body in bodies if body]
     lines += [f"{topic} ({title}): {cell}" for title, cell in conditional]
+    if remark and not lines:
+        raise Unreadable("it has a note and no rule")
+    if not topic and any(bodies) and "ban" not in cells and "topic" in map(_ROLES.get, map(phrase_key, columns)):
+        raise Unreadable("it does not say for which work")
     tail = "".join(f" ({role} {cell})" for role in ("from", "until") for cell in cells.get(role, ()))
     return [line + tail + (f" -- {remark}" if remark else "") for line in lines]
 

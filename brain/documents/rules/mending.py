@@ -44,9 +44,10 @@ def rewrite(reader: Reader, text: str, headings: Sequence[str], near: Callable[[
     """One canonical line for each rule that the text probably means; `None` where a guess could turn it around."""
     with suppress(Unreadable):
         context = reader.context(headings)
-        line = _with_near_vendors(reader, _respelt(reader, cleaned(text[:MAX_LINE_CHARS])), near)
+        line = cleaned(text[:MAX_LINE_CHARS].replace("—", " - "))
+        line = _with_near_vendors(reader, _respelt(reader, line), near)
         marks = "".join(f" #{tag}" for tag in sorted(tags(text) & {"pinned", "sensitive", "public"}))
-        for rules in _guesses(reader, line, context):
+        for rules in () if "\n" in text and " -- " in line else _guesses(reader, line, context):
             if rules:
                 return "\n".join(f"{rule}{marks}" for rule in rules)
     return None

@@ -8,13 +8,17 @@ _COMMON = {
     "*": "default|everything|anything|everything else|anything else|all work|all jobs|any job|any work|all trades"
     "|all repairs|any repair|all other work|every job",
     "&": "and|plus",
+    # Words that add nothing elsewhere, and here turn the line around or narrow it.
+    "?": "never a problem|never an issue|never any problem|never any issue|not always|not all"
+    "|first job|first repair|first issue|first problem",
     "_": "the|our|all|any|a|an|work|job|repairs|repair|issue|problem|stuff|please|from now on|going forward|here",
 }
 ROUTING = _COMMON | {
     # Never, before the vendor or after it.
     "N": "never|never use|never send|never hire|never ever use|do not use|dont use|do not send|dont send|do not hire"
     "|dont hire|stop using|no longer use|we dont use|we never use|banned|blacklisted|blacklist",
-    "n": "not|no|no more|avoid|ban|anyone but|anybody but|anyone except|anybody except|any vendor but",
+    "m": "not|no",
+    "n": "no more|avoid|ban|anyone but|anybody but|anyone except|anybody except|any vendor but",
     "b": "is banned|are banned|is blacklisted|is not allowed|not allowed",
     "H": "then|otherwise|or else|else|followed by|and then|failing that",
     "B": "backup|back up|fallback|second|2nd|second choice|as backup|as a backup|is backup|is the backup|with backup",
@@ -68,6 +72,8 @@ SIGNS = {
     "+": "+",
     **dict.fromkeys(('"', "'", "*", "_", "`"), "_"),
 }
+# "Don't text the owner" says how to ask, not whether to.
+MEANS = frozenset(["call", "phone", "text", "email", "by phone", "by text", "by email"])
 # A remark with one of these words may take back or narrow the rule beside it.
 WARY = frozenset(
     [
@@ -100,6 +106,12 @@ WARY = frozenset(
         "avoid",
         "ban",
         "banned",
+        "blacklisted",
+        "dnu",
+        "inactive",
+        "weekends",
+        "weekdays",
+        "nights",
         "fired",
         "stop",
         "stopped",

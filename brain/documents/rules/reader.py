@@ -10,8 +10,9 @@ from brain.documents.rules import grammar
 from brain.documents.rules.dates import split_dates
 from brain.documents.rules.layouts import Context, Unreadable, row_lines, split_children
 from brain.documents.rules.model import Reading, Rule
+from brain.documents.rules.phrases import WARY
 from brain.documents.rules.tokens import UNKNOWN, NameLookup, Token, Vocabulary, no_names, tokenize
-from brain.documents.text import plain
+from brain.documents.text import plain, words
 
 MAX_LINE_CHARS = 2000
 _SWITCHED_OFF = re.compile(r"~~.*?~~|<!--.*?-->|<(s|del|strike)>.*?</\1>", re.DOTALL)
@@ -26,7 +27,12 @@ _NOTE = re.compile(
     r"|budget)\b.*(?:a|per|each|/) ?(?:month|year)\b",
     re.IGNORECASE,
 )
-_SPEAKS_OF_ASKING = re.compile(r"\b(?:approval|ask|ok|okay|permission|never|call|text)\b", re.IGNORECASE)
+_SPEAKS_OF_ASKING = re.compile(
+    r"\b(?:approval|ask|ok|okay|permission|never|call|text|signs?|signoff|authori[sz]\w+|(?:must|to) approve"
+    r"|approves? (?:all|any|every)\w*|owner (?:before|first))\b",
+    re.IGNORECASE,
+)
+_NARROWS = re.compile(r"(?:for|except|unless|but|only|until|till|through|from|after)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -74,12 +80,21 @@ class Reader:
             with suppress(Unreadable):
                 inner = context.under(" ".join(own), self.tokens(cleaned(" ".join(own))))
                 return [r for child in children if not child.startswith("[ ]") for r in self.line(child, inner)]
-            return self.line(", ".join([" ".join(own), *children]), context)
+            return self._joined([" ".join(own), *children], ", ", context)
         if len(own) > 1:
             # Lines typed without bullets; or one wrapped line, if some of them cannot stand alone.
             with suppress(Unreadable):
                 return [rule for line in own for rule in self.line(line, context)]
-        return self.line(" ".join(own), context)
+        return self._joined(own, " ", context)
+
+    def _joined(self, lines: Sequence[str], joint: str, context: Context) -> list[Rule]:
+        """A reason may run on over several lines, but must not swallow a rule."""
+        opening = next((n for n, line in enumerate(lines) if _REASON.search(line)), len(lines))
+        rules = self.line(joint.join(lines), context)
+        for line in lines[opening + 1 :] if any(rule.reason for rule in rules) else ():
+            if re.search(r"[V$]|^[TE*C]:|^N", grammar.shape(grammar.significant(self.tokens(cleaned(line))))):
+                raise Unreadable("what follows its reason may be another rule")
+        return rules
 
     def line(self, text: str, context: Context) -> list[Rule]:
         """What follows ` -- ` is a reason, unless the dash turns out to be the line's colon."""
@@ -92,12 +107,13 @@ class Reader:
                 flaw = flaw or (error if "--" in dash[0] else None)
                 continue
             said = grammar.shape(grammar.significant(self.tokens(reason)))
-            # A typeset dash is also how people add "fired" to a name, so it gives a reason only where that is safe.
-            is_safe = "--" in dash[0] or "[[" in rule_text or (": " in rule_text.lower() and self.kind == "approval")
             is_strict = all(rule.verb in ("ban", "nobody", "always") for rule in rules)
             if said in ("N", "b") and not is_strict:
                 raise Unreadable("its reason reads as a ban")
-            if is_safe or is_strict:
+            # A typeset dash is also how people add "fired" to a name, so it gives a reason only where that is safe.
+            is_typed_out = "[[" in rule_text or (": " in rule_text and self.kind == "approval")
+            is_aside = not WARY.intersection(words(reason)) and not set("VTCE$Nb") & set(said)
+            if "--" in dash[0] or (not _NARROWS.match(reason) if is_strict else is_typed_out and is_aside):
                 return [replace(rule, reason=reason) for rule in rules]
         try:
             return self._rules(text, context)
@@ -112,6 +128,8 @@ class Reader:
         rules = grammar.parse(tokens, self.kind)
         if not rules or (len(rules) > 1 and (dated.start or dated.end)):
             raise Unreadable(_flaw(dated.text, tokens, self.kind))
+        if context.topics and any(re.search("else|other", rest) for rest in grammar.values(tokens, "*")):
+            raise Unreadable("it stands under one topic, and speaks of the others")
         symbols = grammar.shape(grammar.significant(tokens))
         return [replace(context.complete(rule, symbols), start=dated.start, end=dated.end) for rule in rules]
 
