@@ -49,6 +49,7 @@ class History:
         return list(read_log(self._git, "--full-diff", "--date-order", *arguments, head, "--", *paths)) if head else []
 
     def commit(self, name: str) -> Commit:
+        name = str(name)
         id = self._git.resolve(name) if self._git.exists else None
         if id is None or not self._git.contains(id):
             raise NotFound(f"there is no commit {name[:60]!r} in this history", "`brain log` lists them")
@@ -143,11 +144,20 @@ class History:
             is_closed, marks = False, set[str | None]()
             for listing in filter(None, map(self._owner.names.get, self.later_ids(doc))):
                 is_closed |= self.snapshot.names.get(listing.id) is None
-                for entry in self._owner.entries(listing):
-                    if not self.snapshot.access.allows(entry.sensitivity, listing.user):
-                        marks |= marks_of(entry)
+                entries = self._owner.entries(listing)
+                hidden = [e for e in entries if not self.snapshot.access.allows(e.sensitivity, listing.user)]
+                marks.update(*map(marks_of, hidden))
+                if not is_closed and any(label(entry.text) is None for entry in hidden):
+                    marks |= self._earlier_texts(listing.id, {gist(entry.text) for entry in hidden})
             self._closed[doc] = is_closed, marks
         return self._closed[doc]
+
+    def _earlier_texts(self, doc: str, gists: set[str]) -> set[str]:
+        """Without a label, only the log tells what a line used to say."""
+        docs, found = self.former_ids(doc), set(gists)
+        for revision in History(self._owner).revisions(self.commits(docs=docs), docs):
+            found |= {gist(c.before) for c in revision.changes if c.before and c.after and gist(c.after) in found}
+        return found
 
 
 def marks_of(entry: Entry) -> set[str | None]:

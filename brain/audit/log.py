@@ -26,6 +26,8 @@ def log(
 ) -> list[Revision]:
     if origin not in (None, *ORIGINS):
         raise BrainError(f"{origin!r} is not an origin", f"use one of {', '.join(ORIGINS)}")
+    if limit is not None and limit < 0:
+        raise BrainError("the limit cannot be negative")
     history, zone = History(snapshot), snapshot.config.zone
     start = parse_time(since, zone).replace(microsecond=0) if since else None
     end = parse_time(until, zone, end_of_day=True) if until else None

@@ -89,7 +89,7 @@ def blame(snapshot: Snapshot, name: str) -> list[Blame]:
 
 
 def why(snapshot: Snapshot, id: str) -> Why:
-    history = History(snapshot)
+    history, id = History(snapshot), str(id)
     snapshot.index.rescan()
     if entry := snapshot.entry(id) if id.isascii() else None:
         life = _life_of(snapshot, entry, lives(history, entry.doc))

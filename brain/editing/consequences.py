@@ -54,14 +54,23 @@ def _redirects_a_name(plan: Plan, effect: Effect) -> bool:
     """Giving a document a name that a rule uses, or taking one away, changes whom the rule means."""
     document = effect.open.draft.document
     names = {document.name, *document.aliases} if effect.action == "merge" else set()
+    if effect.action == "create":
+        # A name that meant nobody yet is free to take.
+        names = {name for name in (document.name, *document.aliases) if plan.book.vendor(name).id}
     if effect.action == "set" and effect.key in ("name", "aliases", "ref") and effect.open.id == effect.open.doc:
         names = set(effect.fields[0][1]) ^ set(document._header.values(effect.key))
     return any(
-        name_key(name) in (name_key(used) for rule in rules_of(plan.book, entry) for used in rule.vendors)
+        _meaning(plan, name, effect)
+        in (_meaning(plan, used, effect) for rule in rules_of(plan.book, entry) for used in rule.vendors)
         and plan.snapshot.with_origin(entry).origin != "inferred"
         for name in names
         for entry in entries_with(plan.snapshot.db, terms(name))
     )
+
+
+def _meaning(plan: Plan, name: str, effect: Effect) -> str:
+    """A new document takes a short name, like `Rivas`, from the firm that rules spell out in full."""
+    return plan.book.vendor(name)._key if effect.action == "create" else name_key(name)
 
 
 class _Comparison:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from brain.decisions.rulebook import subheadings
 from brain.documents import text as texts
 from brain.documents.draft import Draft, Slot
 from brain.documents.header import field_name, write_field
@@ -11,6 +12,7 @@ from brain.documents.model import Entry, field_entry
 from brain.documents.names import WORKSPACE, collision_key, new_id, path_of
 from brain.documents.operations import Create
 from brain.documents.parse import parse
+from brain.documents.rules.model import RULE_KINDS
 from brain.editing.grounds import Grounds
 from brain.editing.plan import Effect, Open, Plan, claim_for
 from brain.errors import BrainError
@@ -160,10 +162,21 @@ def merge(plan: Plan, open: Open, into: Open, grounds: Grounds) -> Iterator[Effe
         raise BrainError(f"{old.id} cannot be merged into {new.id}")
     if old.user != new.user:
         raise BrainError(f"{old.id} and {new.id} belong to different users", "give them the same `user` first")
+    for moving in open.draft.entries():
+        is_rule = plan.snapshot.config.kind(moving._headings) in RULE_KINDS
+        if is_rule and (moving._columns or subheadings(plan.snapshot.config, moving)):
+            raise BrainError(
+                "a rule in a table or under a subheading would lose its meaning in a merge",
+                "move it by hand first, or write it as a line of its own",
+                old.path,
+                moving.line,
+            )
     yield Effect("merge", open, to=into.id, rivals=tuple(_all_entries(plan, open)))
     for slot in open.draft.slots:
         if entry := slot.after:
-            section = into.draft.section("" if len(entry._headings) == 1 and slot.section.level == 1 else entry.section)
+            title = "" if len(entry._headings) == 1 and slot.section.level == 1 else entry.section
+            is_closed = title and "sensitive" in slot.section.tags
+            section = into.draft.section(texts.with_tag(title, "sensitive") if is_closed else title)
             text = entry.text
             for tag, applies in (("sensitive", entry.sensitivity == "sensitive"), ("pinned", entry.pinned)):
                 text = texts.with_tag(text, tag) if applies else text

@@ -48,11 +48,23 @@ class Gate:
             if removals:
                 reasons.append("it brings back what a person removed or rejected")
             reasons += _overrides(effect, grounds)
+            if self._contradicts_a_hand_rule(effect):
+                reasons.append("it changes a line that a person wrote")
         if grounds.origin == "untrusted":
             reasons.append("it rests on untrusted text")
         reasons += _removes_too_much(effects)
         reasons += consequences.objections(self._plan, effects, grounds)
         return Verdict(tuple(dict.fromkeys(reasons)))
+
+    def _contradicts_a_hand_rule(self, effect: Effect) -> bool:
+        """Adding one rule finds its rivals itself; a line of several, or a rewritten one, does not."""
+        book = self._plan.book
+        understood = rules.rules_of(book, effect.after)
+        if effect.action != "replace" and (effect.action != "add" or len(understood) < 2):
+            return False
+        found = (rules.rivals_of(book, effect.open.draft, rule) for rule in understood)
+        slots = (slot for f in found for slot in (*f.displaced, *f.tangled, *(slot for slot, _ in f.trimmed)))
+        return any(slot is not effect.slot and self._plan.claim(slot) is None for slot in slots)
 
     def _brought_back(self, effect: Effect, grounds: Grounds) -> Iterator[Removal]:
         new, doc = effect.after, effect.open.doc

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from brain.documents.access import OWNER
 from brain.documents.operations import Operation
@@ -32,7 +33,10 @@ class Queue:
         question: str | None = None,
     ) -> Proposal | None:
         """The proposal that now stands for this change; `None` if a better founded one holds its target."""
-        targets = describe.targets(effects)
+        # Until a person says yes, what one user said is that user's alone.
+        said = (self._snapshot.observation(o.id) or o for o in grounds.evidence)
+        user = " and ".join(sorted({o.user for o in said if o.user})) or None
+        targets = tuple(replace(target, user=target.user or user) for target in describe.targets(effects))
         rivals = [proposal for proposal in self.open.values() if _competes(proposal.targets, targets)]
         for rival in rivals:
             if _outcome(rival.targets) == _outcome(targets) and trust(rival.origin) >= trust(grounds.origin):

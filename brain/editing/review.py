@@ -39,7 +39,8 @@ def _take(turn: Turn, id: str) -> tuple[Proposal, Queue]:
     proposal = next((proposal for proposal in turn.snapshot.proposals() if proposal.id == id), None)
     if proposal is None:
         raise NotFound(
-            f"there is no open proposal {id[:40]!r}", "it was settled or replaced; `brain review` lists the open ones"
+            f"there is no open proposal {str(id)[:40]!r}",
+            "it was settled or replaced; `brain review` lists the open ones",
         )
     queue = Queue(turn.snapshot)
     queue.close(id)
