@@ -47,6 +47,8 @@ class Config:
 
     def kind(self, headings: tuple[str, ...]) -> str:
         """The kind of the innermost heading that has one."""
+        if any(title.startswith("~~") for title in headings):
+            return "notes"  # The section is struck out.
         return next((kind for h in reversed(headings) if (kind := self.sections.get(heading_key(h)))), "notes")
 
     def section_for(self, kind: str, present: Iterable[str]) -> str | None:

@@ -56,8 +56,8 @@ _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
 
-def _listed(given: str | Sequence[_R] | None) -> list[Any]:
-    return [given] if isinstance(given, str) else list(given or ())
+def _listed(given: object) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given] if given else []
 
 
 class Workspace:
@@ -189,7 +189,7 @@ class Workspace:
     ) -> Change:
         """Apply all the operations in one commit, or propose them all. Pending hand edits are committed first."""
         listed = edit.checked(operations, reason)
-        cited = [evidence] if isinstance(evidence, str | Observation) else list(evidence)
+        cited = _listed(evidence)
         return self._write(edit.edit, listed, source, cited, author, reason)
 
     def observe(

@@ -350,3 +350,17 @@ def test_the_commands(firm, brain_cli):
     assert "workspace.md:2 [hand] plumbing: [[Acme]]" in run("route", "plumbing", "--at", UNIT).stdout
     assert json.loads(run("approval", "pest", "--at", UNIT, "--json").stdout)["limit"] == "750"
     assert run("lint", "--fix", "--yes").exit_code == 0
+
+
+def test_a_dated_rule_does_not_override_a_persons_rule_unasked(firm):
+    ws = firm("Approvals", "default: over $500")
+    change = ws.edit([Add("workspace", "Approvals", "default: never ask (from 2020-01-01)")], source="record")
+    assert (change.status, ws.approval("pest", UNIT, 9999).answer) == ("proposed", "required")
+
+
+def test_a_ban_typed_as_a_heading_holds_and_a_struck_section_does_not(workspace_with):
+    text = (
+        "## Vendors\n- pest: [[A]], then [[B]]\n### Never use [[A]]\n## ~~Vendors~~\n- pest: [[C]]\n- 4471#sensitive\n"
+    )
+    ws = workspace_with({"workspace.md": text})
+    assert (names(ws.route("pest")), "4471" in ws.view().read("workspace").text) == (("rule", "B"), False)

@@ -33,7 +33,7 @@ def test_every_line_says_where_it_is_from(workspace_with):
         "### Quirks",
         f"- The water shutoff is behind the dryer. [{entry(ws, 'shutoff').id} hand]",
         f"- The dryer is loud [{entry(ws, 'loud').id} inferred 2026-03-02]",
-        "## Said on 2025-05-08",
+        "## 2025-05-08",
         "- Theo: I fixed the dryer",
     ]
 

@@ -101,9 +101,12 @@ def why(snapshot: Snapshot, id: str) -> Why:
         )
     else:
         raise NotFound(f"no entry has or had the id {id[:40]!r}", "`brain show DOC --ids` and `brain log` give ids")
-    claims = filter(None, map(snapshot.last_claim, [id, *reversed(life.ids if life else ())]))
+    ids = [id, *reversed(life.ids if life else ())]
+    claims = filter(None, map(snapshot.last_claim, ids))
     claim = next(claims, None) if facts.origin != "hand" else None
-    evidence = tuple(o for o in map(snapshot.observation, claim.evidence if claim else ()) if o and snapshot.may_see(o))
+    evidence = tuple(
+        o for o in map(snapshot.observation, claim.evidence if claim else ()) if o and _may_quote(snapshot, o, ids)
+    )
     replaced = []
     ancestor = life.ancestor if life else None
     while ancestor:
@@ -117,6 +120,12 @@ def why(snapshot: Snapshot, id: str) -> Why:
         outdated=_outdated(snapshot, facts.doc, claim.key, claim.at, evidence) if claim and claim.key else (),
         removed=life.ended if life else None,
     )
+
+
+def _may_quote(snapshot: Snapshot, evidence: Observation, own_ids: list[str]) -> bool:
+    """One message may be behind an open line and a secret one."""
+    others = (id for id in snapshot.entries_from(evidence.id) if id not in own_ids)
+    return snapshot.access.every_user or (snapshot.may_see(evidence) and all(map(snapshot.entry, others)))
 
 
 def _past_life(history: History, id: str) -> Life | None:

@@ -169,12 +169,13 @@ def _leading(book: Rulebook, ruling: Ruling) -> list[Match]:
 
 def _from_history(question: Question, ruling: Ruling, excluded: set[str]) -> str:
     def is_allowed(vendor: Vendor) -> bool:
+        if not ruling.bans and not excluded:
+            return True
         keys = {vendor._key, name_key(vendor.name)}
         ruling.struck += [ban for key in sorted(keys) if (ban := ruling.bans.get(key))]
-        is_hidden = vendor.id is not None and question.snapshot.names.get(vendor.id) is None
-        return not is_hidden and keys.isdisjoint(ruling.bans) and keys.isdisjoint(excluded)
+        return keys.isdisjoint(ruling.bans) and keys.isdisjoint(excluded)
 
-    suggestion = suggest(question.book.snapshot, question.topic, question.chain, is_allowed, question.day)
+    suggestion = suggest(question.snapshot, question.topic, question.chain, is_allowed, question.day)
     if suggestion is None:
         return ""
     ruling.basis, ruling.ranked = "history", list(suggestion.ranked)

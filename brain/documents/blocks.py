@@ -23,6 +23,8 @@ _LABEL = re.compile(r"(\*\*|__)([^*_:.!?]{1,60}):?\1:?|([^\W\d_][^*_:.!?\[]{0,60
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _MAX_LABEL_WORDS = 3
+# A heading, or a bullet whose text can open no other block.
+_SIMPLE_LINE = re.compile(r"(#{1,6}) ([^\W_].*)(?<!#)|- ((?:[^\W\d_]|\[\[|\*\*\w|\d+[^\d.)]).*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,28 @@ def _parser() -> "MarkdownIt":
 
 def read_blocks(lines: list[str], start: int = 0) -> Iterator[Block]:
     """Yield the blocks of `lines[start:]`; spans count from the first of all the lines."""
+    return iter(_simple_blocks(lines, start) or _parsed_blocks(lines, start))
+
+
+def _simple_blocks(lines: list[str], start: int) -> list[Block]:
+    """The blocks of a body that is all headings and one-line bullets, as most are; none for any other.
+
+    It gives what the parser would, in a tenth of the time.
+    """
+    blocks = []
+    for number in range(start, len(lines)):
+        if line := lines[number].rstrip(" \r\n"):
+            found = _SIMPLE_LINE.fullmatch(line)
+            if not found or not line.isprintable():
+                return []
+            if found[1]:
+                blocks.append(Block("heading", number, number + 1, found[2], len(found[1])))
+            else:
+                blocks.append(Block("item", number, number + 1, found[3], 0, "- "))
+    return blocks
+
+
+def _parsed_blocks(lines: list[str], start: int) -> Iterator[Block]:
     tokens = _parser().parse("\n" * start + "".join(map(_as_commonmark, lines[start:])))
     columns: tuple[str, ...] | None = None
     for position, token in enumerate(tokens):

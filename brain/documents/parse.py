@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from brain.documents import text as texts
-from brain.documents.blocks import Block, read_blocks
+from brain.documents.blocks import LABEL_LEVEL, Block, read_blocks
 from brain.documents.encoding import Encoding, decode
 from brain.documents.header import read_header
 from brain.documents.model import Document, Entry, Header, Section, entry_id
@@ -15,6 +15,8 @@ from brain.errors import BrainError, Problem
 
 MAX_DOCUMENT_BYTES = 4 * 1024 * 1024
 TOP = Section((), 0, 0, 0)
+# A subheading with nothing under it that says something, such as a ban typed large.
+_STATEMENT = re.compile(r"^(?:never|do not|don.?t) \w+ \S|\w: \S", re.IGNORECASE)
 _CONFLICT = re.compile(r"(<{7}|>{7})( |\s*$)")
 
 
@@ -92,7 +94,10 @@ def _entries(
         if block.level:
             while stack[-1].level >= block.level:
                 stack.pop()
-        is_lone_label = block.form == "label" and (following is None or following.level > 0)
+        is_lone = following is None or 0 < following.level <= (LABEL_LEVEL if block.form == "label" else block.level)
+        if is_lone and block.form == "heading" and block.level > 2 and _STATEMENT.search(block.text):
+            block = replace(block, form="label")
+        is_lone_label = is_lone and block.form == "label"
         if block.form != "fault" and (not block.level or is_lone_label):
             entry = make_entry(doc, sensitivity, stack[-1], block, problems)
             occurrence = seen[entry.id]

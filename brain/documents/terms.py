@@ -19,6 +19,79 @@ STOP_WORDS = frozenset(
     )
 )
 _NEGATIONS = frozenset(words("no not never none nobody nothing without dont doesnt didnt isnt arent cant wont cannot"))
+# Forms that a stemmer cannot relate. Those that are also other words (left, saw, rose) are not listed.
+_IRREGULAR = {
+    form: forms.split()[0]
+    for forms in [
+        "become became",
+        " begin began begun",
+        " break broke broken",
+        " bring brought",
+        " build built",
+        " buy bought",
+        "\n    catch caught",
+        " child children",
+        " choose chose chosen",
+        " come came",
+        " draw drew drawn",
+        " drink drank",
+        " drive drove driven",
+        "\n    eat ate eaten",
+        " fall fallen",
+        " feel felt",
+        " fight fought",
+        " find found",
+        " fly flew flown",
+        " foot feet",
+        " forget forgot forgotten",
+        "\n    freeze froze frozen",
+        " get got gotten",
+        " give gave given",
+        " go went gone goes",
+        " grow grew grown",
+        " hear heard",
+        " hold held",
+        "\n    keep kept",
+        " know knew known",
+        " lead led",
+        " lend lent",
+        " lose lost",
+        " make made",
+        " man men",
+        " mean meant",
+        " meet met",
+        " mouse mice",
+        "\n    pay paid",
+        " ride rode ridden",
+        " run ran",
+        " say said",
+        " see seen",
+        " sell sold",
+        " send sent",
+        " sing sang sung",
+        " sit sat",
+        " sleep slept",
+        "\n    speak spoke spoken",
+        " spend spent",
+        " stand stood",
+        " steal stole stolen",
+        " stick stuck",
+        " swim swam",
+        " take took taken",
+        "\n    teach taught",
+        " tell told",
+        " think thought",
+        " throw threw thrown",
+        " tooth teeth",
+        " understand understood",
+        " wake woke",
+        "\n    wear wore worn",
+        " win won",
+        " woman women",
+        " write wrote written",
+    ]
+    for form in forms.split()
+}
 _UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+)")
 _MAX_WORD_CHARS = 64
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -30,7 +103,7 @@ def _word_terms(word: str) -> tuple[str, ...]:
     if not word.isascii() and _UNSPACED.search(word):
         return tuple(term for part in _UNSPACED.split(word) if part for term in _run_terms(part))
     with _stemmer_lock:
-        return (_stemmer.stemWord(word[:_MAX_WORD_CHARS]),)
+        return (_stemmer.stemWord(_IRREGULAR.get(word, word)[:_MAX_WORD_CHARS]),)
 
 
 def _run_terms(run: str) -> tuple[str, ...]:
@@ -45,6 +118,13 @@ def terms(text: str) -> list[str]:
     found = words(text)
     telling = [word for word in found if word not in STOP_WORDS] or found
     return [term for word in telling for term in _word_terms(word)]
+
+
+def is_past(word: str) -> bool:
+    """Whether an English word looks like a verb in the past tense."""
+    return (
+        (len(word) > 4 and word.endswith("ed")) or word in ("was", "were", "had") or _IRREGULAR.get(word, word) != word
+    )
 
 
 def says_again(old: str, new: str, strictly: bool = False) -> bool:

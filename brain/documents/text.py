@@ -1,6 +1,5 @@
 """What a line of text says, whichever editor typed it."""
 
-import base64
 import hashlib
 import re
 import unicodedata
@@ -18,13 +17,16 @@ _CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f
 # Python's \w leaves out the vowel signs of Indic scripts and Thai, which would cut their words apart.
 _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0e7f])+")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-_TAG = re.compile(r"(?<![\w&/#])#([^\W\d_][\w-]*)")
+# A forgotten space before #sensitive must not expose the line.
+_TAG = re.compile(r"(?:(?<![\w&/#])|(?=#(?i:sensitive)\b))#([^\W\d_][\w-]*)")
 _DATE = r"(\d{4})[-/](\d\d?)[-/](\d\d?)"
 _SPAN = re.compile(rf"\(\s*(?:from\s+{_DATE})?[\s,]*(?:until\s+{_DATE})?\s*\)", re.IGNORECASE)
 _LABEL = re.compile(r"(.{1,80}?)(?::[*_]*(?:\s|$)|：|\s[-=|→]+\s|:(?=\S))")
 _LINK = re.compile(r"\[\[([^\[\]|#\n]+)(?:[|#][^\[\]\n]*)?\]\]")
 _SPELLED_SIGNS = {"'": "", "’": "", "&": " and ", "/": " slash ", "+": " plus ", "#": " sharp "}
 _NAME_SIGN = re.compile(r"['’&/]|(?<=[^\W\d]|\+)[+#]")
+_BASE32 = "abcdefghijklmnopqrstuvwxyz234567"
+_BASE32_PAIRS = [first + second for first in _BASE32 for second in _BASE32]
 
 SENSITIVITIES = ("public", "private", "sensitive")
 DEFAULT_SENSITIVITIES = ("public", "private")
@@ -62,6 +64,7 @@ def words(text: str) -> list[str]:
     return _WORD.findall(folded.replace("'s ", " ").replace("'", ""))
 
 
+@lru_cache(maxsize=20_000)
 def name_key(name: str) -> str:
     """What two spellings of one name, heading or label have in common."""
     spelled = _NAME_SIGN.sub(lambda sign: _SPELLED_SIGNS[sign[0]], name)
@@ -130,7 +133,9 @@ def strictest(*sensitivities: str) -> str:
 def short_hash(*parts: str) -> str:
     """Ten lower-case letters and digits."""
     raw = hashlib.blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=10).digest()
-    return base64.b32encode(raw)[:10].decode().lower()
+    # The first 50 bits in base 32. `base64.b32encode` takes several times as long as the hash.
+    bits, pairs = int.from_bytes(raw) >> 30, _BASE32_PAIRS
+    return "".join([pairs[bits >> shift & 1023] for shift in (40, 30, 20, 10, 0)])
 
 
 def text_print(text: str) -> str:

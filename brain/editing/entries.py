@@ -106,7 +106,8 @@ def _add_rule(plan: Plan, open: Open, section: Section, rule: Rule, text: str, g
         yield _replacing(plan, open, slot, _inheriting(open, slot, text), grounds, None)
     else:
         new = open.draft.entry(section, text)
-        tangled = tuple((slot.after, plan.claim(slot)) for slot in found.tangled if slot.after)
+        staying = (*found.tangled, *rules.lain_over(plan.book, open.draft, rule))
+        tangled = tuple((slot.after, plan.claim(slot)) for slot in dict.fromkeys(staying) if slot.after)
         yield Effect("add", open, None, new, Slot(section, None, None), None, claim_for(new, grounds), None, tangled)
     yield from (remove(plan, open, slot) for slot in found.displaced)
     for slot, rest in found.trimmed:

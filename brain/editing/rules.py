@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from brain.decisions.rulebook import Rulebook
 from brain.documents import text as texts
@@ -70,6 +71,19 @@ def rivals_of(book: Rulebook, draft: Draft, rule: Rule) -> Rivals:
     if not rule.slots <= covered:
         found.twins.clear()
     return found
+
+
+def lain_over(book: Rulebook, draft: Draft, rule: Rule) -> list[Slot]:
+    """The rules for the same work that a dated rule would put out of force for a while."""
+
+    def is_covered(old: Rule) -> bool:
+        is_same_work = (old.kind, old.condition) == (rule.kind, rule.condition) and set(old.topics) & set(rule.topics)
+        overlaps = max(old.start or date.min, rule.start or date.min) <= min(old.end or date.max, rule.end or date.max)
+        return bool(is_same_work) and overlaps and "ban" not in (old.verb, rule.verb) and not _restates(book, rule, old)
+
+    return [
+        slot for slot in draft.slots if (rule.start or rule.end) and any(map(is_covered, rules_of(book, slot.after)))
+    ]
 
 
 def _restates(book: Rulebook, new: Rule, old: Rule) -> bool:

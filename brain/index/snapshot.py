@@ -145,6 +145,10 @@ class Snapshot:
         row = self.db.run(f"SELECT {observations.COLUMNS} FROM observations o WHERE id = ?", id).fetchone()
         return observations.from_row(row) if row else None
 
+    def entries_from(self, observation: str) -> list[str]:
+        """The ids of the entries that rest, or rested, on an observation."""
+        return self.db.column("SELECT entry FROM citations JOIN claims ON id = entry WHERE observation = ?", observation)
+
     def may_see(self, observation: Observation) -> bool:
         """An observation is as closed as its own marks say, and as the document it is about."""
         if self.access.every_user:

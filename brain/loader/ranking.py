@@ -62,7 +62,8 @@ class Ranker:
             conversation.weigh(self._query, period, list(turns.values()))
         found = [*filter(self._sieve.passes, entries.values()), *turns.values()]
         ranked = sorted((candidate for candidate in found if candidate.score), key=best_first)
-        prefer_newest(self._snapshot, ranked, self._weights)
+        if not period:  # Asked about a time, the value of that time is the one wanted.
+            prefer_newest(self._snapshot, ranked, self._weights)
         return sorted(ranked, key=best_first) + [candidate for candidate in found if not candidate.score]
 
     def _entries(self, documents: list[Listing], taken: set[str]) -> dict[int, Candidate]:

@@ -119,7 +119,7 @@ class Selection:
             return None
         if self._by_terms is None:
             self._by_terms = {entry.terms: entry for entry in reversed(self._entries.values())}
-        made = [self._entries[id] for id in self.standing.entries_from(source) if id in self._entries]
+        made = [self._entries[id] for id in self._snapshot.entries_from(source.id) if id in self._entries]
         entry = next((e for e in made if adds_little(source.text, e.text)), None) or self._by_terms.get(candidate.terms)
         if entry is None or (entry not in self.chosen and not self.is_wanting(entry)):
             return None

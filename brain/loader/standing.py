@@ -40,11 +40,6 @@ class Standing:
         """Why the line may not be recalled, if it may not. One that is `HIDDEN` may not even be mentioned."""
         return self._against_entry(source) if isinstance(source, Entry) else self._against_observation(source)
 
-    def entries_from(self, observation: Observation) -> list[str]:
-        """The ids of the entries that rest, or rested, on it."""
-        query = "SELECT entry FROM citations JOIN claims ON id = entry WHERE observation = ?"
-        return self._snapshot.db.column(query, observation.id)
-
     def _against_entry(self, entry: Entry) -> str | None:
         today = self._snapshot.today
         if self._snapshot.config.kind(entry._headings) in RULE_KINDS:
@@ -68,7 +63,7 @@ class Standing:
         snapshot = self._snapshot
         if not snapshot.may_see(observation) or self._gives_a_secret_away(observation):
             return HIDDEN
-        for id in self.entries_from(observation):
+        for id in snapshot.entries_from(observation.id):
             entry = snapshot.entry(id)
             if entry is None:
                 return HIDDEN  # It is gone, or closed to this reader, and may have been a secret either way.
