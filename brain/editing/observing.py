@@ -45,20 +45,9 @@ def record(handle: Handle, observations: list[Observation], may_repeat: bool) ->
     """Append those that are new. Ids that we made up ourselves need no look at the index."""
     handle.refuse_past()
     index, new = handle.index, observations
-
-    def append_unknown() -> list[Observation]:
-        unknown: dict[str, Observation] = {}
-        with index.journal.lock():
-            index.follow_journal()
-            for observation in observations:
-                if not index.db.value("SELECT 1 FROM observations WHERE id = ?", observation.id):
-                    unknown.setdefault(observation.id, observation)
-            index.journal.append(list(unknown.values()), handle.now())
-        return list(unknown.values())
-
     with plain_errors():
         if may_repeat:
-            new = index.use(append_unknown)
+            new = index.use(lambda: index.append_unknown(observations, handle.now()))
         else:
             with index.journal.lock():
                 index.journal.append(observations, handle.now())

@@ -4,10 +4,11 @@ import hashlib
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain, filterfalse
 from pathlib import Path
 
 from brain.documents.model import Document
-from brain.documents.names import collision_key, id_of, is_document, path_of
+from brain.documents.names import SYSTEM_FOLDERS, collision_key, id_of, is_document, is_hidden, path_of
 from brain.documents.parse import MAX_DOCUMENT_BYTES, parse, unreadable
 from brain.documents.terms import terms
 from brain.documents.text import name_key
@@ -15,6 +16,7 @@ from brain.errors import BrainError, Problem
 from brain.index.database import Database
 from brain.progress import batches
 from brain.store import files
+from brain.store.folders import Folders
 from brain.store.git import Git
 
 # An entry's row number is its document's, followed by its place in the document.
@@ -36,7 +38,7 @@ class _Reading:
 def read_bytes(root: Path, doc: str) -> bytes | None:
     """A document's bytes, cut off just past the size limit."""
     try:
-        with files.inside(root, path_of(doc)).open("rb") as stream:
+        with open(files.inside(root, path_of(doc)), "rb") as stream:
             return stream.read(min(os.fstat(stream.fileno()).st_size + 65536, MAX_DOCUMENT_BYTES + 1))
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
@@ -48,13 +50,20 @@ class DocumentIndexer:
         self._root = root
         self._prefix = f"{root}/"
         self._git = git
+        self._folders = Folders(root, _is_listed)
+        # Each indexed file's signature, for as long as no process adds or deletes a row.
+        self._known: tuple[int | None, dict[str, str]] | None = None
 
     def scan(self) -> None:
         """Look at every file."""
-        known: dict[str, str] = dict(self._db.run("SELECT id, signature FROM documents"))
+        stamp = self._db.meta("names stamp")
+        if self._known is None or self._known[0] != stamp:
+            self._known = stamp, dict(self._db.run("SELECT id || '.md', signature FROM documents"))
+        known = self._known[1]
         found = self._list(known)
-        changed = [doc for doc in found if files.signature(f"{self._prefix}{doc}.md") != known.get(doc)]
-        self._update(changed, gone=known.keys() - set(found))
+        changed = files.differing(self._root, found, known)
+        gone = known.keys() - found if changed or len(found) != len(known) else ()
+        self._update(list(map(id_of, changed)), map(id_of, gone))
 
     def check(self, docs: Iterable[str], may_be_new: bool = False) -> bool:
         """Look at these documents' files, and say whether any had changed."""
@@ -66,23 +75,32 @@ class DocumentIndexer:
         return self._update(changed, gone=())
 
     def _list(self, known: dict[str, str]) -> list[str]:
-        """The ids of the documents that git does not ignore. Git is asked only when the answer may have changed."""
+        """The documents' files that git does not ignore. Git is asked only when the answer may have changed."""
         ignored = set(self._db.column("SELECT path FROM ignored"))
-        paths = list(files.walk(self._root, ignored))
+        paths = self._walk(ignored)
+        unknown = set(filterfalse(known.__contains__, paths))
         if self._git and self._git.exists:
-            rules = [self._root / p for p in paths if p.endswith(".gitignore")] + [self._git.common / "info/exclude"]
+            rules = [self._root / p for p in unknown if not p.endswith(".md")] + [self._git.common / "info/exclude"]
             state = " ".join(sorted(str(files.signature(rule)) for rule in rules))
-            if state != self._db.meta("ignore rules") or any(
-                p.endswith(".md") and id_of(p) not in known for p in paths
-            ):
+            if state != self._db.meta("ignore rules") or any(path.endswith(".md") for path in unknown):
                 earlier, ignored = ignored, {path for path in self._git.ignored() if path.isprintable()}
                 with self._db.transaction():
                     self._db.run("DELETE FROM ignored")
                     self._db.run_many("INSERT INTO ignored VALUES (?)", ((path,) for path in ignored))
                     self._db.set_meta("ignore rules", state)
                 if ignored != earlier:
-                    paths = list(files.walk(self._root, ignored))
-        return [id_of(path) for path in paths if path.endswith(".md") and (path.isascii() or _is_unicode(path))]
+                    paths = self._walk(ignored)
+                    unknown = set(filterfalse(known.__contains__, paths))
+        others = {path for path in unknown if not path.endswith(".md") or not (path.isascii() or _is_unicode(path))}
+        return list(filterfalse(others.__contains__, paths))
+
+    def _walk(self, ignored: set[str]) -> list[str]:
+        """The paths of the markdown and `.gitignore` files, outside hidden and ignored folders."""
+        closed = ignored | {name + "/" for name in SYSTEM_FOLDERS}
+        folders = self._folders.walk("", lambda path: path not in closed and not is_hidden(path.split("/")[-2]))
+        # Git obeys a `.gitignore` even if it ignores it.
+        skipped = {path for path in ignored if path.endswith(".md")}
+        return list(filterfalse(skipped.__contains__, chain.from_iterable(folder.files for folder in folders)))
 
     def _update(self, changed: list[str], gone: Iterable[str]) -> bool:
         differs = False
@@ -115,7 +133,7 @@ class DocumentIndexer:
         return _Reading(doc, signature, checksum, parse(doc, data))
 
     def _store(self, readings: list[_Reading]) -> None:
-        db = self._db
+        db, self._known = self._db, None
         old: list[tuple[int, str]] = []
         new: list[tuple[int, str]] = []
         with db.transaction():
@@ -191,6 +209,10 @@ def entry_range(number: int) -> tuple[int, int]:
 
 def _number(doc: str) -> int:
     return int.from_bytes(hashlib.blake2b(doc.encode(), digest_size=5).digest())
+
+
+def _is_listed(name: str) -> bool:
+    return name == ".gitignore" or (name.endswith(".md") and not is_hidden(name))
 
 
 def _is_unicode(path: str) -> bool:

@@ -4,6 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,11 +21,13 @@ from brain.store.commits import Commit
 from brain.store.git import Git
 from brain.store.jobs import is_job_file
 from brain.store.journal import Journal, is_segment
+from brain.store.observation import Observation
 
 _Result = TypeVar("_Result")
 SCAN_SECONDS = 0.9
 # A workspace this small is looked over on every call, because that costs next to nothing.
 _ALWAYS_SCAN_FILES = 100
+_MAX_APPENDED = 10_000
 
 
 class Index:
@@ -45,6 +48,9 @@ class Index:
         self._scanned_at = -SCAN_SECONDS
         self._scanned_now = False
         self._small = True
+        # Ids that `append_unknown` wrote and did not index, and where the journal ended after them.
+        self._appended: set[str] = set()
+        self._journal_end: object = None
         self._config: tuple[str | None, config.Config] | None = None
 
     @property
@@ -82,6 +88,7 @@ class Index:
     def distrust(self) -> None:
         """Make the next refresh look at every file."""
         self._scanned_at = -SCAN_SECONDS
+        self._journal_end = None
         self._observations.distrust()
 
     def rebuild(self) -> None:
@@ -110,6 +117,24 @@ class Index:
     def follow_journal(self) -> None:
         """Take in the journal alone."""
         self._observations.follow()
+
+    def append_unknown(self, observations: Iterable[Observation], now: datetime) -> list[Observation]:
+        """Append to the journal those whose id it does not hold, and return them."""
+        with self.journal.lock():
+            # While nobody else appends, indexing can wait for the next read.
+            if self.journal.end() != self._journal_end or len(self._appended) > _MAX_APPENDED:
+                self.follow_journal()
+                self._appended.clear()
+            unknown: dict[str, Observation] = {}
+            for observation in observations:
+                id = observation.id
+                if id not in self._appended and not self.db.value("SELECT 1 FROM observations WHERE id = ?", id):
+                    unknown.setdefault(id, observation)
+            self._journal_end = None
+            self.journal.append(list(unknown.values()), now)
+            self._appended.update(unknown)
+            self._journal_end = self.journal.end()
+        return list(unknown.values())
 
     def follow_history(self, known: Commit | None = None) -> None:
         """Called after files are read, so that no machine line is seen before the commit that claims it."""

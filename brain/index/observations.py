@@ -61,7 +61,7 @@ class JournalIndexer:
         self._live = self._journal.live()
         known = dict(self._db.run("SELECT path, signature FROM segments"))
         paths = known.keys() | self._journal.segments()
-        self._growing = self.check(p for p in paths if files.signature(f"{self._journal.root}/{p}") != known.get(p))
+        self._growing = self.check(files.differing(self._journal.root, paths, known))
 
     def follow(self) -> None:
         """Look only at the segments that this machine may have appended to since the last look."""

@@ -4,12 +4,11 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from brain.documents.names import SYSTEM_FOLDERS, is_hidden
 from brain.errors import BrainError
 
 LOCAL = ".brain"
@@ -19,17 +18,18 @@ _SETTLE_STEPS = 10
 
 def inside(root: Path, path: str) -> Path:
     """The file at `path`, which must not reach out of `root` by `..` or a link."""
-    current = root
+    current = str(root)
     for part in path.split("/"):
-        current = current / part
-        if part in ("", ".", "..") or os.sep in part or current.is_symlink():
+        current = f"{current}/{part}"
+        if part in ("", ".", "..") or os.sep in part or os.path.islink(current):
             raise BrainError("this path is a link or leaves the workspace", "keep real files in the workspace", path)
-    return current
+    return root / path
 
 
-def read(file: Path) -> bytes | None:
+def read(file: Path | str) -> bytes | None:
     try:
-        return file.read_bytes()
+        with open(file, "rb", buffering=0) as stream:
+            return stream.readall()
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
 
@@ -54,10 +54,10 @@ def is_fresh(file: Path) -> bool:
         return False
 
 
-def signature(file: Path | str) -> str | None:
+def signature(file: Path | str, folder: int | None = None) -> str | None:
     """Changes whenever the file does; `None` for anything but a regular file."""
     try:
-        status = os.lstat(file)
+        status = os.lstat(file, dir_fd=folder)
     except OSError:
         return None
     if not stat.S_ISREG(status.st_mode):
@@ -65,36 +65,38 @@ def signature(file: Path | str) -> str | None:
     return f"{status.st_ctime_ns}:{status.st_mtime_ns}:{status.st_size}:{status.st_ino}"
 
 
+def differing(root: Path, paths: Iterable[str], known: Mapping[str, str]) -> list[str]:
+    """The files whose signature is not the known one."""
+    if os.stat not in os.supports_dir_fd:
+        return [path for path in paths if signature(f"{root}/{path}") != known.get(path)]
+    # The kernel then walks the way to the root once, not once for each file.
+    folder = os.open(root, os.O_RDONLY)
+    try:
+        return [path for path in paths if signature(path, folder) != known.get(path)]
+    finally:
+        os.close(folder)
+
+
 def is_racy(signature: str) -> bool:
     """Whether the file could change again within the same tick of the file system's clock."""
-    changed = max(map(int, signature.split(":")[:2]))
-    tick = 2_100_000_000 if changed % 10_000_000 == 0 else 20_000_000
-    return abs(time.time_ns() - changed) < tick
+    tick = 2_100_000_000 if is_coarse(signature) else 20_000_000
+    return abs(time.time_ns() - _changed_at(signature)) < tick
 
 
-def walk(root: Path, ignored: Container[str], folder: str = "") -> Iterator[str]:
-    """The paths of the markdown and `.gitignore` files, outside hidden, ignored and nested repositories' folders."""
-    try:
-        with os.scandir(root / folder) as found:
-            children = list(found)
-    except OSError:
-        return
-    if folder and any(child.name == ".git" for child in children):
-        return
-    for child in children:
-        name, path = child.name, folder + child.name
-        if child.is_dir(follow_symlinks=False):
-            if not is_hidden(name) and path not in SYSTEM_FOLDERS and path + "/" not in ignored:
-                yield from walk(root, ignored, path + "/")
-        elif name == ".gitignore" or (name.endswith(".md") and not is_hidden(name) and path not in ignored):
-            yield path
+def is_coarse(signature: str) -> bool:
+    """Whether the file system seems to keep times to a hundredth of a second at best, as FAT does."""
+    return _changed_at(signature) % 10_000_000 == 0
+
+
+def _changed_at(signature: str) -> int:
+    return max(map(int, signature.split(":")[:2]))
 
 
 def local_folder(root: Path) -> Path:
     """This machine's own folder. It ignores itself, whatever becomes of the workspace's `.gitignore`."""
     folder = inside(root, LOCAL)
     # A kill or a full disk can leave the file there, but empty.
-    if not read(folder / ".gitignore"):
+    if not read(f"{folder}/.gitignore"):
         folder.mkdir(mode=0o700, exist_ok=True)
         (folder / ".gitignore").write_bytes(b"*\n")
     return folder

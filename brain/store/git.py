@@ -64,7 +64,7 @@ class Git:
 
     @property
     def exists(self) -> bool:
-        return (self.folder / "HEAD").is_file()
+        return os.path.isfile(f"{self.folder}/HEAD")
 
     def environment(self) -> dict[str, str]:
         return {
@@ -111,13 +111,13 @@ class Git:
 
     def branch(self) -> str | None:
         """The full name of the branch that is checked out; `None` if HEAD is detached."""
-        head = os.fsdecode(files.read(self.folder / "HEAD") or b"").strip()
+        head = os.fsdecode(files.read(f"{self.folder}/HEAD") or b"").strip()
         return head.removeprefix("ref: ") if head.startswith("ref: ") else None
 
     def head(self) -> str | None:
         """The current commit, from git's own files where it can: every read asks."""
         branch = self.branch()
-        loose = (files.read(self.common / branch if branch else self.folder / "HEAD") or b"").decode().strip()
+        loose = (files.read(f"{self.common}/{branch}" if branch else self.folder / "HEAD") or b"").decode().strip()
         if _OBJECT_ID.fullmatch(loose):
             return loose
         if not branch:

@@ -9,11 +9,13 @@ import socket
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 
 from brain.documents.text import short_hash
 from brain.errors import BrainError
 from brain.store import files
+from brain.store.folders import Folders
 from brain.store.git import Git
 from brain.store.locks import locked
 from brain.store.observation import Observation, stored_observation
@@ -33,24 +35,24 @@ class Journal:
         self._pointer = git.root / files.LOCAL / "segment"
         # A copy of the folder carries the pointer along, and must not append to the same segment.
         self._machine = short_hash(socket.gethostname(), str(git.root))
-        self._listed: Path | None = None
+        self._listed: str | None = None
+        self._folders = Folders(git.root, lambda name: name.endswith(".jsonl") and not name.startswith("."))
 
     def lock(self) -> AbstractContextManager[None]:
-        return locked(
-            files.local_folder(self.root) / "journal.lock", lambda: files.signature(self.root / (self.live() or ""))
-        )
+        return locked(files.local_folder(self.root) / "journal.lock", self.end)
+
+    def end(self) -> tuple[str, str | None]:
+        """Changes whenever a process on this machine appends."""
+        path = self.live() or ""
+        return path, files.signature(f"{self.root}/{path}")
 
     def live(self) -> str | None:
         """The segment that this machine appended to last."""
         return self._read_pointer()[0] or None
 
     def segments(self, folder: str = FOLDER) -> Iterator[str]:
-        with suppress(OSError), os.scandir(files.inside(self.root, folder)) as children:
-            for child in children:
-                if child.is_dir(follow_symlinks=False):
-                    yield from self.segments(f"{folder}/{child.name}")
-                elif child.name.endswith(".jsonl") and not child.name.startswith("."):
-                    yield f"{folder}/{child.name}"
+        files.inside(self.root, folder)
+        return chain.from_iterable(found.files for found in self._folders.walk(folder + "/"))
 
     def append(self, observations: Sequence[Observation], now: datetime) -> None:
         """Write the observations and sync them. The caller holds the lock."""
@@ -67,7 +69,7 @@ class Journal:
 
     def _append(self, data: bytes, now: datetime) -> None:
         file = self._segment(now)
-        with file.open("ab+", buffering=0) as stream:
+        with open(file, "ab+", buffering=0) as stream:
             size = stream.seek(0, os.SEEK_END)
             if size:
                 stream.seek(size - 1)
@@ -81,7 +83,7 @@ class Journal:
                 os.fsync(stream.fileno())
                 # Whoever made the segment may have been killed before its folder was synced.
                 if file != self._listed:
-                    files.sync_folder(file.parent)
+                    files.sync_folder(Path(file).parent)
                     self._listed = file
             except OSError:
                 stream.truncate(size)
@@ -118,17 +120,17 @@ class Journal:
         valid = len(parts) == 3 and is_segment(parts[0]) and parts[1].isdecimal()
         return (parts[0], int(parts[1]), parts[2]) if valid else ("", 0, "")
 
-    def _segment(self, now: datetime) -> Path:
+    def _segment(self, now: datetime) -> str:
         """The file to append to. Any commit ends a segment, since a person's `git add -A` may have taken it."""
         path, sequence, owner = self._read_pointer()
         mine = f"{self._machine}:{self._git.head()}"
         if owner == mine:
             with suppress(FileNotFoundError):
-                if os.lstat(self.root / path).st_size < SEGMENT_BYTES:
-                    return self.root / path
+                if os.lstat(f"{self.root}/{path}").st_size < SEGMENT_BYTES:
+                    return f"{self.root}/{path}"
         self.mend()
         path = f"{FOLDER}/{now.astimezone(UTC):%Y-%m/%d}-{sequence + 1:06}-{os.urandom(4).hex()}.jsonl"
         file = files.inside(self.root, path)
         files.make_folders(file.parent)
         files.write_synced(self._pointer, f"{path} {sequence + 1} {mine}".encode())
-        return file
+        return f"{self.root}/{path}"

@@ -1,9 +1,11 @@
 """Open proposals: one JSON file each, under `_review`."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -102,9 +104,21 @@ def read_proposal(path: str, data: bytes) -> Proposal:
 
 
 def open_proposals(root: Path) -> Iterator[Proposal | Problem]:
-    for file in sorted(files.inside(root, FOLDER).glob("[!.]*.json")):
-        if not file.is_symlink() and (data := files.read(file)) is not None:
-            try:
-                yield read_proposal(f"{FOLDER}/{file.name}", data)
-            except BrainError as error:
-                yield error.as_problem()
+    folder = files.inside(root, FOLDER)
+    try:
+        names = sorted(name for name in os.listdir(folder) if name.endswith(".json") and not name.startswith("."))
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return
+    for name in names:
+        file = f"{folder}/{name}"
+        if not os.path.islink(file) and (data := files.read(file)) is not None:
+            yield _read_once(f"{FOLDER}/{name}", data)
+
+
+# Every digest and lookup asks. The bytes are the key, so no answer can be out of date.
+@lru_cache(maxsize=1000)
+def _read_once(path: str, data: bytes) -> Proposal | Problem:
+    try:
+        return read_proposal(path, data)
+    except BrainError as error:
+        return error.as_problem()
