@@ -1,56 +1,56 @@
-"""The public front. Each method checks its arguments and hands the work to the layer that does it."""
+"""The public front. Each method checks its arguments and hands the work to the layer that does it.
+
+A method imports its layer when it is first called, so that a process that only reads starts quickly.
+"""
+
+from __future__ import annotations
 
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any, Concatenate, Literal, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, TypeVar
 
 from brain import config
-from brain.audit import doctor, erasing, lint, log, stats, undo, watch, why
-from brain.audit.changes import EntryChange
-from brain.audit.doctor import Checkup
-from brain.audit.erasing import Erased
-from brain.audit.history import Revision
-from brain.audit.log import Time
-from brain.audit.past import open_past
-from brain.audit.rule_checks import fix_operations
-from brain.audit.stats import Stats
-from brain.audit.why import Blame, Why
 from brain.config import Config
-from brain.consolidation import run as consolidation
-from brain.consolidation.patterns import ASKED, notice_after
-from brain.consolidation.run import Consolidated
-from brain.decisions import approvals, routing
-from brain.decisions.approvals import Amount, Approval
-from brain.decisions.history import Job
-from brain.decisions.listing import RuleLine, rules_at
-from brain.decisions.routing import Route
-from brain.decisions.vendors import Vendor
 from brain.documents.access import OWNER, Access
 from brain.documents.model import Document
 from brain.documents.operations import Operation
 from brain.documents.text import DEFAULT_SENSITIVITIES
-from brain.editing import edit, observing, review, setup
-from brain.editing.edit import Change
+from brain.editing import observing, setup
 from brain.editing.handle import Handle, plain_errors
 from brain.editing.observing import Observed
 from brain.editing.writer import Turn
 from brain.errors import BrainError, NotFound, Problem
-from brain.importers.jobs.report import Imported
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.loader.digest import Digest, Request, digest
 from brain.loader.filters import Filters
 from brain.loader.items import Item
-from brain.loader.meaning import embed
 from brain.loader.packing import Budget
 from brain.loader.search import search
 from brain.loader.tokens import estimate_tokens
 from brain.store.observation import Observation
 from brain.store.proposals import Proposal
 from brain.times import Clock, system_clock
+
+if TYPE_CHECKING:
+    from brain.audit.changes import EntryChange
+    from brain.audit.doctor import Checkup
+    from brain.audit.erasing import Erased
+    from brain.audit.history import Revision
+    from brain.audit.log import Time
+    from brain.audit.stats import Stats
+    from brain.audit.why import Blame, Why
+    from brain.consolidation.run import Consolidated
+    from brain.decisions.approvals import Amount, Approval
+    from brain.decisions.history import Job
+    from brain.decisions.listing import RuleLine
+    from brain.decisions.routing import Route
+    from brain.decisions.vendors import Vendor
+    from brain.editing.edit import Change
+    from brain.importers.jobs.report import Imported
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -152,7 +152,9 @@ class Workspace:
         """The lines that matter to `query`, as prompt text of at most `budget` tokens (2,000 unless configured)."""
         total = Budget(self.config.budget if budget is None else budget, max_chars, max_items)
         filters = Filters(speaker, tags, since, until, kinds)
-        request = Request(query, _listed(about), total, per_kind or {}, filters, counter or estimate_tokens, explain, turn)
+        request = Request(
+            query, _listed(about), total, per_kind or {}, filters, counter or estimate_tokens, explain, turn
+        )
         return self._handle.read(self._access.narrowed(user, sensitivities), lambda snapshot: digest(snapshot, request))
 
     def search(
@@ -174,6 +176,8 @@ class Workspace:
 
     def embed(self) -> int:
         """Compute the embeddings that are missing, ahead of the digests that would; say how many that was."""
+        from brain.loader.meaning import embed
+
         self._need_owner("embed")
         return self._read(embed)
 
@@ -188,6 +192,8 @@ class Workspace:
         reason: str = "",
     ) -> Change:
         """Apply all the operations in one commit, or propose them all. Pending hand edits are committed first."""
+        from brain.editing import edit
+
         listed = edit.checked(operations, reason)
         cited = _listed(evidence)
         return self._write(edit.edit, listed, source, cited, author, reason)
@@ -220,6 +226,8 @@ class Workspace:
 
     def consolidate(self, dry_run: bool = False) -> Consolidated:
         """Turn pending facts and records into lines, in one commit."""
+        from brain.consolidation import run as consolidation
+
         self._need_owner("consolidate")
         if dry_run:
             return self._handle.read(OWNER, consolidation.preview)
@@ -241,6 +249,8 @@ class Workspace:
         exclude: str | Sequence[str | Vendor] = (),
     ) -> Route:
         """Which vendor to send for `topic` at a place, with the lines that say so."""
+        from brain.decisions import routing
+
         return self._read(routing.route, topic, at, _listed(when), on, _listed(exclude))
 
     def approval(
@@ -252,10 +262,14 @@ class Workspace:
         on: Time | None = None,
     ) -> Approval:
         """Whether to ask before spending `amount`. No rule gives `unknown`, never `not_required`."""
+        from brain.decisions import approvals
+
         return self._read(approvals.approval, topic, at, amount, emergency, on)
 
     def rules(self, at: str | None = None, on: Time | None = None) -> list[RuleLine]:
         """Every rule line in force at a place, nearest first, and how it was understood."""
+        from brain.decisions.listing import rules_at
+
         return self._read(rules_at, at, on)
 
     # Job history
@@ -281,6 +295,7 @@ class Workspace:
 
         `asked` says that somebody was asked to approve it.
         """
+        from brain.consolidation.patterns import ASKED, notice_after
         from brain.importers.jobs import live
 
         def log_and_notice(turn: Turn) -> Job:
@@ -295,14 +310,20 @@ class Workspace:
 
     def proposals(self) -> list[Proposal]:
         """The machine edits that wait for a person, oldest first."""
+        from brain.editing import review
+
         return self._read(review.listed)
 
     def approve(self, id: str, author: str | None = None) -> Change:
         """Apply a proposal as `stated`. If its target has changed, close it and raise `Conflict`."""
+        from brain.editing import review
+
         return self._write(review.approve, id, author)
 
     def reject(self, id: str, author: str | None = None, reason: str = "") -> Change:
         """Close a proposal. Its text stays out unless there is new evidence and a person says yes."""
+        from brain.editing import review
+
         return self._write(review.reject, id, author, reason)
 
     # Audit
@@ -317,27 +338,39 @@ class Workspace:
         limit: int | None = None,
     ) -> list[Revision]:
         """The commits, newest first, each with its changes to entries."""
+        from brain.audit import log
+
         return self._read(log.log, doc, author, origin, since, until, limit)
 
     def diff(self, since: Time | None = None, until: Time | None = None, doc: str | None = None) -> list[EntryChange]:
         """The entries that differ between two commits or times; by default the last commit and the files now."""
+        from brain.audit import log
+
         return self._read(log.diff, since, until, doc)
 
     def blame(self, doc: str) -> list[Blame]:
         """Each entry of a document, with who wrote it and when."""
+        from brain.audit import why
+
         return self._read(why.blame, doc)
 
     def why(self, id: str) -> Why:
         """Who wrote an entry, when, why, on what evidence and in place of what. The entry may be gone."""
+        from brain.audit import why
+
         return self._read(why.why, id)
 
     def undo(self, commit: str, author: str | None = None, reason: str = "") -> Change:
         """Take a commit back with a new one. Later edits stay, and `warnings` says where they were in the way."""
+        from brain.audit import undo
+
         self._need_owner("undo")
         return self._write(undo.undo, commit, author, reason)
 
     def as_of(self, when: Time) -> Self:
         """The memory as it was at a commit or a time, read-only. A date means the end of that day."""
+        from brain.audit.past import open_past
+
         past = type(self)(self._read(open_past, when), self._access)
         past._present = self, when
         return past
@@ -352,6 +385,8 @@ class Workspace:
         dry_run: bool = False,
     ) -> Erased:
         """Remove one thing for good from the files, the journal and all of history, and verify that it is gone."""
+        from brain.audit import erasing
+
         self._need_owner("erase")
         given = {"text": text, "entry": entry, "doc": doc, "user": user, "speaker": speaker}
         return erasing.erase(self._handle, given, dry_run)
@@ -360,24 +395,34 @@ class Workspace:
 
     def lint(self) -> list[Problem]:
         """The faults and doubtful lines in the workspace's files."""
+        from brain.audit import lint
+
         return self._read(lint.lint)
 
     def fix(self, problems: Sequence[Problem], author: str | None = None) -> Change:
         """Accept, as a person, the rewrites that `lint` offered in these problems' `fix`."""
+        from brain.audit.rule_checks import fix_operations
+
         return self.edit(self._read(fix_operations, problems), "human", author=author, reason="Accepted from lint.")
 
     def stats(self) -> Stats:
         """How much the memory holds, and how much is waiting."""
+        from brain.audit import stats
+
         self._need_owner("count")
         return self._read(stats.stats)
 
     def doctor(self) -> Checkup:
         """Check git, the index and the journal, and repair what can be repaired."""
+        from brain.audit import doctor
+
         self._need_owner("repair")
         return doctor.doctor(self._handle)
 
     def watch(self, stop: threading.Event) -> Iterator[Revision | Problem | BrainError]:
         """Commit a person's saves until `stop` is set, and yield each commit, problem and obstacle."""
+        from brain.audit import watch
+
         self._need_owner("watch")
         self._handle.refuse_past()
         return watch.watch(self._handle, stop)

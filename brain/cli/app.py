@@ -3,47 +3,53 @@
 import logging
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from itertools import islice
 from typing import Annotated
 
 import typer
 
 from brain import BrainError
-from brain.cli import chat, deciding, demo, erase, history, jobs, observing, reading, review, settings, upkeep, writing
 from brain.cli.common import Options, report, say
 
-app = typer.Typer(
-    help="Memory for AI agents, kept as sectioned markdown in git. Start with `brain demo`.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
 _COMMON_OPTIONS = ("-w", "--workspace", "--now", "--as-of")
+# By panel of the help. A command is named by the first word of its function, unless `_NAMES` says otherwise.
 _COMMANDS = {
-    "Start": (demo.demo, writing.init, chat.chat),
-    "Read": (reading.digest, reading.search, reading.show, reading.list_documents),
-    "Write": (observing.observe, observing.consolidate, writing.new, writing.edit),
-    "Decide": (deciding.route, deciding.approval, deciding.rules),
-    "Upkeep": (upkeep.watch, upkeep.lint, upkeep.stats, upkeep.doctor, reading.embed),
-    "Audit": (
-        history.log,
-        history.diff,
-        history.blame,
-        history.why,
-        history.undo,
-        erase.erase,
-    ),
+    "Start": ("demo.demo", "writing.init", "chat.chat", "settings.app"),
+    "Read": ("reading.digest", "reading.search", "reading.show", "reading.list_documents"),
+    "Write": ("observing.observe", "observing.consolidate", "writing.new", "writing.edit", "review.app"),
+    "Decide": ("deciding.route", "deciding.approval", "deciding.rules"),
+    "Upkeep": ("upkeep.watch", "upkeep.lint", "upkeep.stats", "upkeep.doctor", "reading.embed"),
+    "Audit": ("history.log", "history.diff", "history.blame", "history.why", "history.undo", "erase.erase"),
+    "Jobs": ("jobs.import_jobs", "jobs.log_job", "jobs.backtest"),
 }
-for panel, commands in _COMMANDS.items():
-    for command in commands:
-        app.command(command.__name__.partition("_")[0], rich_help_panel=panel)(command)
-for name, job_command in (("import", jobs.import_jobs), ("log-job", jobs.log_job), ("backtest", jobs.backtest)):
-    app.command(name, rich_help_panel="Jobs")(job_command)
-app.add_typer(review.app, name="review", rich_help_panel="Write")
-app.add_typer(settings.app, name="config", rich_help_panel="Start")
+_NAMES = {"settings.app": "config", "review.app": "review", "jobs.log_job": "log-job"}
 
 
-@app.callback()
+def build_app(wanted: str | None = None) -> typer.Typer:
+    """If `wanted` is a command, the app has no other: loading them all takes longer than most of them run."""
+    app = typer.Typer(
+        help="Memory for AI agents, kept as sectioned markdown in git. Start with `brain demo`.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(_options)
+    commands = {
+        _NAMES.get(path) or path.partition(".")[2].partition("_")[0]: (panel, *path.split("."))
+        for panel, paths in _COMMANDS.items()
+        for path in paths
+    }
+    for name in [wanted] if wanted in commands else commands:
+        panel, module, attribute = commands[name]
+        command = getattr(import_module(f"brain.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=panel)
+        else:
+            app.command(name, rich_help_panel=panel)(command)
+    return app
+
+
 def _options(
     ctx: typer.Context,
     workspace: Annotated[
@@ -61,7 +67,7 @@ class _Progress(logging.Handler):
         say(record.getMessage(), "dim", err=True)
 
 
-def _with_options_first(arguments: Sequence[str]) -> list[str]:
+def _split_off_options(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     """People write `brain digest QUERY --as-of DATE` as readily as the other way round."""
     common: list[str] = []
     rest: list[str] = []
@@ -73,7 +79,7 @@ def _with_options_first(arguments: Sequence[str]) -> list[str]:
             common += [argument] if "=" in argument else [argument, *islice(remaining, 1)]
         else:
             rest.append(argument)
-    return common + rest
+    return common, rest
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -83,8 +89,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
+    common, rest = _split_off_options(sys.argv[1:] if arguments is None else arguments)
     try:
-        app(_with_options_first(sys.argv[1:] if arguments is None else arguments), prog_name="brain")
+        build_app(rest[0] if rest else None)(common + rest, prog_name="brain")
     except BrainError as error:
         report(error)
         sys.exit(1)

@@ -9,14 +9,17 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from brain import BrainError, Change, Problem, Workspace, config
+from brain import BrainError, Problem, Workspace, config
 from brain.documents import operations
 from brain.documents.text import DEFAULT_SENSITIVITIES, SENSITIVITIES, printable
 from brain.times import Clock, parse_time
+
+if TYPE_CHECKING:
+    from brain import Change
 
 _Result = TypeVar("_Result")
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -120,7 +123,7 @@ def show_diff(diff: str, indent: str = "") -> None:
         say(indent + line, {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], ""))
 
 
-def show_change(change: Change) -> None:
+def show_change(change: "Change") -> None:
     if change.status == "applied":
         say(f"{change.summary} [{(change.commit or '')[:8]}]", "bold")
     elif change.status == "proposed":

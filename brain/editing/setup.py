@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 from brain import config
-from brain.editing.edit import identity
 from brain.editing.writer import Turn
 from brain.errors import BrainError
 from brain.store import files
@@ -38,6 +37,8 @@ def lay_out(root: Path, template: str | os.PathLike[str]) -> None:
 
 
 def set_setting(turn: Turn, name: str, value: str) -> None:
+    from brain.editing.edit import identity
+
     before = files.read(turn.snapshot.index.root / config.FILE) or b""
     after = config.set_setting(before, name, value)
     if after != before:
