@@ -17,7 +17,7 @@ from brain.index.snapshot import ENTRY_COLUMNS, entry_from_row
 from brain.store.observation import Observation
 
 # FTS5 scores every row that matches, so only as many terms as stay within this many rows are ranked by it.
-_RANKED_ROWS = 2500
+_RANKED_ROWS = 1500
 _MAX_RELAXATIONS = 4
 _SELECT = {
     "entries": f"SELECT {ENTRY_COLUMNS}, e.terms, e.context, e.num FROM entries e",

@@ -37,6 +37,7 @@ class Digest:
     """`omitted` holds the ids of the lines that mattered and found no room; with `overflow`, some were pinned.
 
     The first `stable_chars` of `text` depend on the documents in play, and not on the rest of the query.
+    A `degraded` digest is empty because memory was off, slow or broken; `warnings` says which.
     """
 
     text: str = ""
@@ -48,6 +49,7 @@ class Digest:
     warnings: tuple[str, ...] = ()
     explanations: tuple[Explanation, ...] = ()
     receipt: str = ""
+    degraded: bool = False
 
 
 @dataclass(frozen=True)

@@ -88,8 +88,7 @@ class Layout:
 
     def _name(self, doc: str) -> str:
         if doc not in self._names:
-            listing = self._snapshot.names.get(doc)
-            self._names[doc] = listing.name if listing else doc
+            self._names[doc] = self._snapshot.db.value("SELECT name FROM documents WHERE id = ?", doc) or doc
         return one_line(self._names[doc])[:120]
 
 

@@ -17,7 +17,7 @@ _SMALL_DOCUMENT = 20
 # In a long document that the query only mentions, a line needs this share of the best score to go ahead of others.
 _STRONG_MATCH = 1 / 2
 # After so many lines in a row that did not fit, the budget counts as full.
-_MAX_MISSES = 8
+_MAX_MISSES = 5
 _LINE_OVERHEAD_CHARS = 3
 
 

@@ -54,7 +54,16 @@ class Standing:
             return "a dated entry lies over it"
         return None
 
+    @cached_property
+    def _has_dated_entries(self) -> bool:
+        query = (
+            "SELECT 1 FROM entries INDEXED BY entries_dated WHERE coalesce(valid_from, valid_until) IS NOT NULL LIMIT 1"
+        )
+        return bool(self._snapshot.db.value(query))
+
     def _keys_over(self, doc: str) -> list[str]:
+        if not self._has_dated_entries:
+            return []
         if doc not in self._overlays:
             self._overlays[doc] = search.dated_keys(self._snapshot.db, doc, self._snapshot.today)
         return self._overlays[doc]

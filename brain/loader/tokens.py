@@ -7,7 +7,7 @@ _MAX_CHARS_A_TOKEN = 3.5
 # Each match counts as one token: up to five letters of a word, two capitals, a digit, a sign, or a run of spaces.
 _ASCII_TOKEN = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|[!-~\n\t]| {2,4}| (?=\d)")
 # Ids, keys and hashes split into far smaller pieces than words do.
-_CODE = re.compile(r"\b(?=\w*\d)(?=\w*[A-Za-z])\w{6,}|[b-df-hj-np-tv-xz]{5,}", re.ASCII)
+_CODE = re.compile(r"\b(?:[A-Za-z]++\d|\d++[A-Za-z])\w{2,}|[b-df-hj-np-tv-xz]{5,}", re.ASCII)
 
 
 def estimate_tokens(text: str) -> int:
