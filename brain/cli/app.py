@@ -82,7 +82,7 @@ def _split_off_options(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     return common, rest
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def run(arguments: Sequence[str] | None) -> None:
     logger, handler = logging.getLogger("brain"), _Progress()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
