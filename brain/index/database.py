@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -144,11 +145,10 @@ class Database:
             self.run_many(f"INSERT INTO {table}_text ({table}_text, rowid, terms) VALUES ('delete', ?, ?)", rows)
         else:
             self.run_many(f"INSERT INTO {table}_text (rowid, terms) VALUES (?, ?)", rows)
-        counts = Counter({"": len(rows)})
-        for _, terms in rows:
-            counts.update(set(terms.split()))
+        counts = Counter(chain.from_iterable(set(terms.split()) for _, terms in rows))
+        counts[""] = len(rows)
         self.run_many(
             f"INSERT INTO frequencies (term, {table}) VALUES (?, ?)"
             f" ON CONFLICT (term) DO UPDATE SET {table} = {table} + excluded.{table}",
-            ((term, -number if remove else number) for term, number in counts.items()),
+            ((term, -number if remove else number) for term, number in sorted(counts.items())),
         )

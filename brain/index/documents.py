@@ -106,7 +106,9 @@ class DocumentIndexer:
         differs = False
         if removed := [_Reading(doc, None) for doc in gone]:
             self._store(removed)
-        for batch in batches(sorted(changed, key=_number), _BATCH, "indexing documents"):
+        # A transaction rewrites pages all over the index of ids, so a large load takes larger steps.
+        size = _BATCH if len(changed) < 50 * _BATCH else 4 * _BATCH
+        for batch in batches(sorted(changed, key=_number), size, "indexing documents"):
             readings = [self._read(doc) for doc in batch]
             differs |= any(reading.document or not reading.checksum for reading in readings)
             self._store(readings)
@@ -178,18 +180,20 @@ class DocumentIndexer:
         )
         if document.problems:
             db.add_problems(document.problems)
-        contexts: dict[tuple[str, ...], str] = {}
+        around: tuple[tuple[str, ...], tuple[str, ...]] | None = None
         rows = []
         for place, entry in enumerate(document.entries, number << ENTRY_BITS):
-            around = (*entry._headings, *entry._columns)
-            if around not in contexts:
-                contexts[around] = " ".join(dict.fromkeys(terms(" ".join((document.name, *around)))))
-            dates = (day and day.isoformat() for day in (entry.valid_from, entry.valid_until))
+            if around != (entry._headings, entry._columns):
+                around = entry._headings, entry._columns
+                headings, columns = map(SEPARATOR.join, around)
+                context = " ".join(dict.fromkeys(terms(" ".join((document.name, *chain(*around))))))
+            start, end = entry.valid_from, entry.valid_until
             rows.append(
                 (
-                    *(place, entry.id, doc, SEPARATOR.join(entry._headings), entry.text, entry.line),
-                    *(entry.sensitivity, document.user, entry.pinned, *dates, entry._form),
-                    *(SEPARATOR.join(entry._columns), " ".join(terms(entry.text)), contexts[around]),
+                    *(place, entry.id, doc, headings, entry.text, entry.line, entry.sensitivity, document.user),
+                    # sqlite3 binds an int faster than a bool.
+                    *(int(entry.pinned), start and start.isoformat(), end and end.isoformat(), entry._form),
+                    *(columns, " ".join(terms(entry.text)), context),
                 )
             )
         db.run_many("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)

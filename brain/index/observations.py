@@ -100,9 +100,11 @@ class JournalIndexer:
             self._db.run("DELETE FROM problems WHERE path GLOB ?", FOLDER + "/*.jsonl")
 
     def _read_all(self, paths: list[str]) -> None:
-        for (path,) in batches(paths, 1, "indexing journal segments"):
+        # Each commit ends a segment, so where there are many, most are too small for a transaction of their own.
+        for batch in batches(paths, len(paths) // 200 + 1, "indexing journal segments"):
             with self._db.transaction():
-                self._read(path)
+                for path in batch:
+                    self._read(path)
 
     def _read(self, path: str) -> None:
         db, file = self._db, self._journal.root / path
