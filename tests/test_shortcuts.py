@@ -16,6 +16,8 @@ from brain import Busy, Workspace
 from brain.documents import blocks
 from brain.documents.text import short_hash
 from brain.index import index
+from brain.store import gitlocks
+from brain.store.git import Git
 from brain.store.locks import locked
 
 PIECES = st.sampled_from([*"ab é1#|-*_`~<>[]:.)=\\\t\xa0", "**", "[[", "```", "<!--", "---", " #", "12"])
@@ -107,3 +109,17 @@ def test_the_digest_command_loads_no_layer_that_it_does_not_need(workspace_with)
     heavy = {"brain.agent", "brain.audit", "brain.consolidation", "brain.editing.edit", "brain.importers", "anthropic"}
     assert "quokka" in loaded
     assert not loaded & heavy
+
+
+def test_tidying_gits_index_keeps_what_is_staged_and_hides_no_edit(workspace_with):
+    ws = workspace_with({"a.md": "- one\n", "b.md": "- two\n", "c.md": "- three\n", "d.md": "- four\n"})
+    git = Git(ws.path)
+    (ws.path / "staged.txt").write_text("mine")
+    git.run("add", "staged.txt")
+    (ws.path / "a.md").write_text("- One\n")
+    (ws.path / "b.md").unlink()
+    os.utime(ws.path / "c.md", (1, 1))
+    before = git.text("status", "--porcelain")
+    gitlocks.update_index(git, ["d.md"], tidy=True)
+    assert git.text("status", "--porcelain") == before
+    assert git.paths("diff-files", "--name-only", "-z") == ["a.md", "b.md"]

@@ -78,7 +78,12 @@ class Git:
         }
 
     def run(
-        self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: Sequence[int] = (0,)
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        ok: Sequence[int] = (0,),
+        settings: Sequence[str] = (),
     ) -> bytes:
         try:
             # Only GitPython's command runner: its Repo and index objects are not safe between threads.
@@ -86,7 +91,8 @@ class Git:
         except ImportError as error:
             raise GitFailed("the git program was not found", "install git 2.36 or later") from error
 
-        command = [Runner.GIT_PYTHON_GIT_EXECUTABLE or "git", *(f for s in _SETTINGS for f in ("-c", s)), *arguments]
+        options = (part for setting in (*_SETTINGS, *settings) for part in ("-c", setting))
+        command = [Runner.GIT_PYTHON_GIT_EXECUTABLE or "git", *options, *arguments]
         runner: Any = Runner(self.root)
         process = runner.execute(
             command, istream=subprocess.PIPE, as_process=True, env={**self.environment(), **(env or {})}

@@ -100,10 +100,12 @@ def clear_index_lock(git: Git) -> list[str]:
     return [lock.name]
 
 
-def update_index(git: Git, paths: Sequence[str], wait: bool = True) -> None:
+def update_index(git: Git, paths: Sequence[str], wait: bool = True, tidy: bool = False) -> None:
     """Tell git's index about committed files, and leave whatever else a person has staged.
 
     The work is done on a private copy. The real lock is held only for the rename, so a kill hardly ever leaves it.
+    With `tidy`, the index's notes on file times and folders are renewed. Our `git status` may not write the index,
+    so without this it would read every touched file and every changed folder's tree on every write.
     """
     index, lock = git.folder / "index", git.folder / "index.lock"
     for leftover in git.folder.glob("brain-index-*"):
@@ -114,16 +116,11 @@ def update_index(git: Git, paths: Sequence[str], wait: bool = True) -> None:
         if seen:
             _clone(index, private)
         stdin = b"".join(os.fsencode(path) + b"\0" for path in paths)
-        git.run(
-            "update-index",
-            "--add",
-            "--remove",
-            "--replace",
-            "-z",
-            "--stdin",
-            stdin=stdin,
-            env={"GIT_INDEX_FILE": str(private)},
-        )
+        env = {"GIT_INDEX_FILE": str(private)}
+        refresh = ("-q", "--unmerged", "--ignore-submodules", "--refresh") if tidy else ()
+        git.run("update-index", *refresh, "--add", "--remove", "--replace", "-z", "--stdin", stdin=stdin, env=env)
+        if tidy:
+            git.run("write-tree", env=env, ok=(0, 128))  # It refuses an index with conflicts.
         wait_for_git(lambda: None if _take(lock) else _held(lock), wait)
         try:
             if _identity(index) == seen:

@@ -11,6 +11,7 @@ from brain.store.commits import Commit, FileChange, Message
 from brain.store.git import Git, Identity
 
 COMMITTER = Identity("brain", "brain@brain.invalid")
+_FEW_FILES = 10
 
 
 def blob_id(data: bytes | None, like: str) -> str | None:
@@ -50,9 +51,10 @@ def build_commit(
         )
     # Resetting the branch to nothing keeps fast-import from writing any ref.
     stream.append(b"\nget-mark :1\nreset refs/brain/next\n\ndone\n")
-    *listed, commit = (
-        git.run("fast-import", "--quiet", "--done", stdin=b"".join(stream)).decode(errors="replace").split("\n")[:-1]
-    )
+    # Git unpacks a small pack at once, so compressing it is wasted.
+    settings = ("pack.compression=0",) if len(contents) <= _FEW_FILES else ()
+    output = git.run("fast-import", "--quiet", "--done", stdin=b"".join(stream), settings=settings)
+    *listed, commit = output.decode(errors="replace").split("\n")[:-1]
     before = [line.split()[2] if line.startswith("100") else None for line in listed]
     changes = [
         FileChange(path, old, blob_id(contents[path], commit)) for path, old in zip(contents, before, strict=True)

@@ -158,7 +158,7 @@ def _unless_linked(git: Git, path: str) -> Path | None:
 def _close(
     git: Git, folder: Path, made: str, rewrites: Mapping[str, Rewrite], paths: list[str], wait: bool = True
 ) -> list[str]:
-    gitlocks.update_index(git, paths, wait)
+    gitlocks.update_index(git, paths, wait, tidy=made.startswith("0"))  # About one commit in 16.
     if (head := git.head()) != made:
         _commit_again(git, made, head, rewrites)
     kept = folder.with_name("written")
