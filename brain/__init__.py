@@ -8,8 +8,10 @@ if TYPE_CHECKING:
     from brain.audit.doctor import Checkup
     from brain.audit.erasing import Erased
     from brain.audit.history import Revision
+    from brain.audit.inspection import Inspected
     from brain.audit.stats import Stats
     from brain.audit.why import Blame, Why
+    from brain.consolidation.pruning import Pruned
     from brain.consolidation.run import Consolidated
     from brain.decisions.answers import Citation
     from brain.decisions.approvals import Approval
@@ -51,6 +53,7 @@ __all__ = [
     "Erased",
     "Explanation",
     "Imported",
+    "Inspected",
     "Item",
     "Job",
     "Listing",
@@ -60,6 +63,7 @@ __all__ = [
     "Observed",
     "Problem",
     "Proposal",
+    "Pruned",
     "Remove",
     "Rename",
     "Replace",
@@ -80,8 +84,10 @@ _MODULES = {
     "audit.doctor": ("Checkup",),
     "audit.erasing": ("Erased",),
     "audit.history": ("Revision",),
+    "audit.inspection": ("Inspected",),
     "audit.stats": ("Stats",),
     "audit.why": ("Blame", "Why"),
+    "consolidation.pruning": ("Pruned",),
     "consolidation.run": ("Consolidated",),
     "decisions.answers": ("Citation",),
     "decisions.approvals": ("Approval",),

@@ -9,7 +9,9 @@ from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from brain.documents.decay import STRATEGIES
 from brain.documents.encoding import decode
+from brain.documents.names import ARCHIVE
 from brain.documents.rules.tokens import Vocabulary
 from brain.documents.text import heading_key, plain
 from brain.documents.topics import Topics
@@ -17,6 +19,7 @@ from brain.errors import BrainError
 
 FILE = "brain.toml"
 FORMAT = 1
+USER_LINES = 30
 SECTION_KINDS = ("notes", "habits", "routing", "approval")
 
 
@@ -25,6 +28,7 @@ class DocumentType:
     name: str
     folder: str
     sections: tuple[str, ...] = ()
+    max_lines: int | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,11 @@ class Config:
     conditions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     budget: int = 2000
     embeddings: str | None = None
+    ingest: bool = True
+    inject: bool = True
+    decay: str = "exponential"
+    prune: str = "off"
+    keep_messages_days: int | None = None
     model: str | None = None
     base_url: str | None = None
 
@@ -61,6 +70,13 @@ class Config:
         """The type called `name`, or else the type whose folder holds `doc`."""
         named = next((t for t in self.types if t.name == name), None)
         return named or next((t for t in self.types if doc.startswith(t.folder + "/")), None)
+
+    def cap(self, doc: str, type_name: str | None, user: str | None) -> int | None:
+        """How many machine-written lines a document may hold. A user's own is of the type `user` unless it says."""
+        if type_name == ARCHIVE:
+            return None
+        found = self.type_of(doc, type_name or ("user" if user else None))
+        return (found.max_lines if found else None) or (USER_LINES if user else None)
 
     def notes_section(self, doc: str, type_name: str | None) -> str:
         """Where a fact goes when its writer names no section."""
@@ -93,6 +109,7 @@ _SETTINGS: dict[tuple[str, ...], tuple[Callable[[Any], bool], str]] = {
     ("timezone",): (_is_zone, 'a time zone like "America/Chicago"'),
     ("types", "*", "folder"): (_is_text, "the name of a folder"),
     ("types", "*", "sections"): (_is_texts, 'a list like ["Notes"]'),
+    ("types", "*", "max_lines"): (_is_count, "a number of lines"),
     ("sections", "*"): (lambda value: value in SECTION_KINDS, f"one of {', '.join(SECTION_KINDS)}"),
     ("topics", "*", "parent"): (_is_text, "the name of another topic"),
     ("topics", "*", "synonyms"): (_is_texts, 'a list like ["plumber"]'),
@@ -100,6 +117,11 @@ _SETTINGS: dict[tuple[str, ...], tuple[Callable[[Any], bool], str]] = {
     ("conditions", "*"): (_is_texts, 'a list of other ways to say it, like ["nights"], or []'),
     ("digest", "budget"): (_is_count, "a number of tokens"),
     ("digest", "embeddings"): (_is_text, 'a model like "all-MiniLM-L6-v2", or a folder'),
+    ("memory", "ingest"): (lambda value: type(value) is bool, "true or false"),
+    ("memory", "inject"): (lambda value: type(value) is bool, "true or false"),
+    ("memory", "decay"): (lambda value: value in tuple(STRATEGIES), " or ".join(STRATEGIES)),
+    ("memory", "prune"): (lambda value: value in ("off", "dry-run", "on"), "off, dry-run or on"),
+    ("memory", "keep_messages_days"): (_is_count, "a number of days"),
     ("model", "name"): (_is_text, "the id of a model"),
     ("model", "base_url"): (_is_text, "a URL"),
 }
@@ -168,7 +190,9 @@ def load_config(data: bytes) -> Config:
     return Config(
         zone=UTC if zone == "UTC" else ZoneInfo(zone),
         types=tuple(
-            DocumentType(name, entry.get("folder", name).strip("/"), tuple(entry.get("sections", ())))
+            DocumentType(
+                name, entry.get("folder", name).strip("/"), tuple(entry.get("sections", ())), entry.get("max_lines")
+            )
             for name, entry in table.get("types", {}).items()
         ),
         sections={heading_key(title): kind for title, kind in table.get("sections", {}).items()},
@@ -176,6 +200,7 @@ def load_config(data: bytes) -> Config:
         conditions={name: tuple(others) for name, others in table.get("conditions", {}).items()},
         budget=table.get("digest", {}).get("budget", Config.budget),
         embeddings=table.get("digest", {}).get("embeddings") or None,
+        **table.get("memory", {}),
         model=table.get("model", {}).get("name") or None,
         base_url=table.get("model", {}).get("base_url") or None,
     )

@@ -16,7 +16,7 @@ from brain import config
 from brain.config import Config
 from brain.documents.access import OWNER, Access
 from brain.documents.model import Document
-from brain.documents.operations import Operation
+from brain.documents.operations import Merge, Operation
 from brain.documents.text import DEFAULT_SENSITIVITIES
 from brain.editing import observing, setup
 from brain.editing.handle import Handle, plain_errors
@@ -33,6 +33,7 @@ from brain.loader.search import search
 from brain.loader.tokens import estimate_tokens
 from brain.store.observation import Observation
 from brain.store.proposals import Proposal
+from brain.telemetry import Telemetry, measured
 from brain.times import Clock, system_clock
 
 if TYPE_CHECKING:
@@ -40,9 +41,11 @@ if TYPE_CHECKING:
     from brain.audit.doctor import Checkup
     from brain.audit.erasing import Erased
     from brain.audit.history import Revision
+    from brain.audit.inspection import Inspected
     from brain.audit.log import Time
     from brain.audit.stats import Stats
     from brain.audit.why import Blame, Why
+    from brain.consolidation.pruning import Pruned
     from brain.consolidation.run import Consolidated
     from brain.decisions.approvals import Amount, Approval
     from brain.decisions.history import Job
@@ -66,7 +69,8 @@ class Workspace:
     It is safe to share between threads, and between processes by path.
     """
 
-    def __init__(self, handle: Handle, access: Access = OWNER) -> None:
+    def __init__(self, handle: Handle, access: Access = OWNER, telemetry: Telemetry | None = None) -> None:
+        self._telemetry = telemetry
         self._handle = handle
         self._access = access
         self._present: tuple[Self, Time] | None = None
@@ -84,12 +88,12 @@ class Workspace:
         return workspace
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], clock: Clock | None = None) -> Self:
-        """Open a workspace. `clock` gives the time, with its zone."""
+    def open(cls, path: str | os.PathLike[str], clock: Clock | None = None, telemetry: Telemetry | None = None) -> Self:
+        """Open a workspace. `clock` gives the time, with its zone; `telemetry` is told counts and timings."""
         root = setup.workspace_root(path)
         if not (root / config.FILE).is_file():
             raise NotFound(f"{root} is not a workspace: it has no {config.FILE}", f"make one with `brain init {root}`")
-        workspace = cls(Handle.of(root, clock or system_clock))
+        workspace = cls(Handle.of(root, clock or system_clock), OWNER, telemetry)
         _ = workspace.config
         return workspace
 
@@ -117,7 +121,7 @@ class Workspace:
         if self._present:
             present, when = self._present
             return present.view(user, sensitivities).as_of(when)
-        return type(self)(self._handle, self._access.narrowed(user, sensitivities))
+        return type(self)(self._handle, self._access.narrowed(user, sensitivities), self._telemetry)
 
     # Reading
 
@@ -125,10 +129,19 @@ class Workspace:
         """A document by id, name, alias or `ref`, as it is on disk now."""
         return self._read(Snapshot.read, doc)
 
-    def documents(self, type: str | None = None) -> list[Listing]:
-        """The documents, by id."""
-        return self._read(Snapshot.listings, type)
+    def documents(
+        self,
+        type: str | None = None,
+        used_since: Time | None = None,
+        unused_since: Time | None = None,
+        by_use: bool = False,
+    ) -> list[Listing]:
+        """The documents, by id or by their last use in a digest. The arguments about use also fill in `last_used`."""
+        from brain.audit import inspection
 
+        return self._read(inspection.documents, type, used_since, unused_since, by_use)
+
+    @measured
     def digest(
         self,
         query: str = "",
@@ -157,6 +170,7 @@ class Workspace:
         )
         return self._handle.read(self._access.narrowed(user, sensitivities), lambda snapshot: digest(snapshot, request))
 
+    @measured
     def search(
         self,
         query: str,
@@ -183,6 +197,7 @@ class Workspace:
 
     # Writing
 
+    @measured
     def edit(
         self,
         operations: Iterable[Operation],
@@ -198,6 +213,7 @@ class Workspace:
         cited = _listed(evidence)
         return self._write(edit.edit, listed, source, cited, author, reason)
 
+    @measured
     def observe(
         self,
         text: str,
@@ -220,10 +236,12 @@ class Workspace:
         observing.record(self._handle, [observation], may_repeat=id is not None)
         return observation
 
+    @measured
     def observe_many(self, observations: Iterable[Mapping[str, Any]]) -> Observed:
         """Observe each mapping of `observe`'s fields. If one of them is wrong, none is written."""
         return observing.record_many(self._handle, self._access, observations)
 
+    @measured
     def consolidate(self, dry_run: bool = False) -> Consolidated:
         """Turn pending facts and records into lines, in one commit."""
         from brain.consolidation import run as consolidation
@@ -240,6 +258,7 @@ class Workspace:
 
     # Decisions
 
+    @measured
     def route(
         self,
         topic: str,
@@ -253,6 +272,7 @@ class Workspace:
 
         return self._read(routing.route, topic, at, _listed(when), on, _listed(exclude))
 
+    @measured
     def approval(
         self,
         topic: str,
@@ -274,6 +294,7 @@ class Workspace:
 
     # Job history
 
+    @measured
     def import_jobs(
         self,
         path: str | os.PathLike[str],
@@ -295,13 +316,14 @@ class Workspace:
 
         `asked` says that somebody was asked to approve it.
         """
-        from brain.consolidation.patterns import ASKED, notice_after
+        from brain.consolidation.patterns import notice_after
         from brain.importers.jobs import live
+        from brain.store.events import APPROVAL_ASKED
 
         def log_and_notice(turn: Turn) -> Job:
             job = live.log_job(turn, topic, at, vendor, id, on)
-            if asked:
-                self.observe(job.topic, "record", "event", job.place, key=ASKED, at=on, id=f"asked:{job.id}")
+            if asked and self.config.ingest:
+                self.observe(job.topic, "record", "event", job.place, key=APPROVAL_ASKED, at=on, id=f"asked:{job.id}")
                 turn.snapshot.index.follow_journal()
             notice_after(turn, job)
             return job
@@ -314,12 +336,14 @@ class Workspace:
 
         return self._read(review.listed)
 
+    @measured
     def approve(self, id: str, author: str | None = None) -> Change:
         """Apply a proposal as `stated`. If its target has changed, close it and raise `Conflict`."""
         from brain.editing import review
 
         return self._write(review.approve, id, author)
 
+    @measured
     def reject(self, id: str, author: str | None = None, reason: str = "") -> Change:
         """Close a proposal. Its text stays out unless there is new evidence and a person says yes."""
         from brain.editing import review
@@ -375,6 +399,7 @@ class Workspace:
         past._present = self, when
         return past
 
+    @measured
     def erase(
         self,
         text: str | None = None,
@@ -404,6 +429,42 @@ class Workspace:
         from brain.audit.rule_checks import fix_operations
 
         return self.edit(self._read(fix_operations, problems), "human", author=author, reason="Accepted from lint.")
+
+    def inspect(self, doc: str) -> list[Inspected]:
+        """Each entry of a document with its support, its rivals and its last use."""
+        from brain.audit import inspection
+
+        return self._read(inspection.inspect, doc)
+
+    def pin(self, id: str, author: str | None = None) -> Change:
+        """Pin an entry, as a person."""
+        from brain.editing.pins import pinning
+
+        return self.edit([self._read(pinning, id, True)], "human", author=author)
+
+    def unpin(self, id: str, author: str | None = None) -> Change:
+        """Unpin an entry, as a person."""
+        from brain.editing.pins import pinning
+
+        return self.edit([self._read(pinning, id, False)], "human", author=author)
+
+    def merge(self, doc: str, into: str, author: str | None = None) -> Change:
+        """Merge one document into another, as a person."""
+        return self.edit([Merge(doc, into)], "human", author=author)
+
+    @measured
+    def prune(self, dry_run: bool = False) -> Pruned:
+        """Take consumed events of over a week, and messages past `memory.keep_messages_days`, out of the journal."""
+        from brain.consolidation import pruning
+
+        self._need_owner("prune")
+        return self._read(pruning.preview) if dry_run else self._write(pruning.prune)
+
+    def tool_affinities(self, user: str | None = None) -> dict[str, float]:
+        """A score from -1 to 1 for each tool that the user's agent has called lately, the best first."""
+        from brain.consolidation.habits import tool_affinities
+
+        return self._handle.read(self._access.narrowed(user, DEFAULT_SENSITIVITIES), tool_affinities)
 
     def stats(self) -> Stats:
         """How much the memory holds, and how much is waiting."""

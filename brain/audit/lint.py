@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from brain.audit.rule_checks import check_rules
 from brain.decisions.rulebook import Rulebook
 from brain.documents import text as texts
+from brain.documents.contradictions import NOT_KEYS
 from brain.documents.model import Entry
 from brain.documents.names import collision_key, new_id, path_of
 from brain.documents.suspicion import looks_like_order, looks_secret
@@ -19,10 +20,6 @@ from brain.index.snapshot import Snapshot
 from brain.progress import batches
 
 _STALE_SAVE_NOTICE = timedelta(days=7)
-# Labels that people repeat on purpose.
-_NOT_KEYS = frozenset(
-    texts.words("note notes nb ps tip todo warning caution example update q a see fyi important http https")
-)
 
 
 def lint(snapshot: Snapshot, docs: Sequence[str] | None = None) -> list[Problem]:
@@ -102,7 +99,7 @@ def _duplicates(snapshot: Snapshot, entries: list[Entry]) -> Iterator[Problem]:
     seen: defaultdict[object, list[Entry]] = defaultdict(list)
     for entry in entries:
         key = texts.label(entry.text) if ":" in entry.text and entry._form == "item" else None
-        is_key = key and key not in _NOT_KEYS and snapshot.config.kind(entry._headings) in ("notes", "habits")
+        is_key = key and key not in NOT_KEYS and snapshot.config.kind(entry._headings) in ("notes", "habits")
         earlier = seen[entry._headings, key if is_key else texts.gist(entry.text), entry.valid_from, entry.valid_until]
         if earlier:
             message = f"line {earlier[0].line} has the same {'key' if is_key else 'text'}"

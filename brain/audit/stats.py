@@ -1,25 +1,56 @@
-"""How much the memory holds, and how much work is waiting."""
+"""How much the memory holds, how fast it moves, and how much work is waiting."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
+from brain.index.observations import first_number
 from brain.index.snapshot import Snapshot
+from brain.store.receipts import read_receipts
+
+_DAYS = 7
 
 
 @dataclass(frozen=True)
 class Stats:
-    """`pending` counts the observations that await consolidation, `proposals` the edits that await a person."""
+    """`pending` counts the observations that await consolidation, `proposals` the edits that await a person.
+
+    `per_day` is over the last seven days.
+    """
 
     documents: int
     entries: int
     observations: int
     pending: int
     proposals: int
+    origins: Mapping[str, int]
+    per_day: Mapping[str, float]
+    oldest_pending: datetime | None
 
 
 def stats(snapshot: Snapshot) -> Stats:
-    snapshot.index.rescan()
+    db, index, start = snapshot.db, snapshot.index, snapshot.now - timedelta(_DAYS)
+    index.rescan()
     counts = {
-        table: snapshot.db.value(f"SELECT count(*) FROM {table}")
+        table: db.value(f"SELECT count(*) FROM {table}")
         for table in ("documents", "entries", "observations", "pending")
     }
-    return Stats(**counts, proposals=len(snapshot.proposals()))
+    written = dict(db.run("SELECT origin, count(*) FROM claims JOIN entries USING (id) WHERE live GROUP BY origin"))
+    head = index.head()
+    times = (
+        index.git.text("log", "--format=%at", "--no-show-signature", f"--since=@{int(start.timestamp())}", head).split()
+        if head
+        else []
+    )
+    recent = {
+        "observations": db.value("SELECT count(*) FROM observations WHERE num >= ?", first_number(start)),
+        "commits": len(times),
+        "digests": sum(receipt.kind == "digest" for receipt in read_receipts(index.root, since=start)),
+    }
+    return Stats(
+        **counts,
+        proposals=len(snapshot.proposals()),
+        origins={"hand": counts["entries"] - sum(written.values()), **written},
+        per_day={name: round(number / _DAYS, 2) for name, number in recent.items()},
+        oldest_pending=next((observation.at for observation in snapshot.pending()), None),
+    )

@@ -20,6 +20,7 @@ _COMMANDS = {
     "Write": ("observing.observe", "observing.consolidate", "writing.new", "writing.edit", "review.app"),
     "Decide": ("deciding.route", "deciding.approval", "deciding.rules"),
     "Upkeep": ("upkeep.watch", "upkeep.lint", "upkeep.stats", "upkeep.doctor", "reading.embed"),
+    "Curate": ("curating.inspect", "curating.pin", "curating.unpin", "curating.merge", "curating.prune"),
     "Audit": ("history.log", "history.diff", "history.blame", "history.why", "history.undo", "erase.erase"),
     "Jobs": ("jobs.import_jobs", "jobs.log_job", "jobs.backtest"),
 }

@@ -41,10 +41,13 @@ def _show_entries(document: Document) -> None:
 def list_documents(
     ctx: typer.Context,
     type: Annotated[str | None, typer.Option(help="Only documents of this type.")] = None,
+    used_since: Annotated[str | None, typer.Option(metavar="TIME", help="Only those in a digest since then.")] = None,
+    unused_since: Annotated[str | None, typer.Option(metavar="TIME", help="Only those in none since then.")] = None,
+    by_use: Annotated[bool, typer.Option("--by-use", help="The last used first.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """List the documents."""
-    listings = open_workspace(ctx).documents(type)
+    listings = open_workspace(ctx).documents(type, used_since, unused_since, by_use)
     emit(listings, as_json, _show_listings)
     for problem in (problem for listing in listings for problem in listing.problems):
         report(problem)
@@ -53,7 +56,8 @@ def list_documents(
 def _show_listings(listings: list[Listing]) -> None:
     width = max((len(listing.id) for listing in listings), default=0)
     for listing in listings:
-        say(f"{listing.id:<{width}}  {listing.type or '':<10} {listing.entries:>4}  {listing.name}")
+        used = f"  (used {listing.last_used.date()})" if listing.last_used else ""
+        say(f"{listing.id:<{width}}  {listing.type or '':<10} {listing.entries:>4}  {listing.name}{used}")
 
 
 def digest(

@@ -70,8 +70,9 @@ def stats(ctx: typer.Context, as_json: JsonFlag = False) -> None:
 
 
 def _show_stats(result: Stats) -> None:
-    for name, number in vars(result).items():
-        say(f"{name:<14}{number:>10,}")
+    for name, value in vars(result).items():
+        shown = ", ".join(f"{number:,} {part}" for part, number in value.items()) if isinstance(value, dict) else value
+        say(f"{name.replace('_', ' '):<16}{f'{shown:,}' if isinstance(shown, int) else shown or '-'}")
 
 
 def watch(ctx: typer.Context, as_json: JsonFlag = False) -> None:

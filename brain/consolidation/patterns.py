@@ -20,8 +20,8 @@ from brain.index.names import Listing
 from brain.index.observations import first_number
 from brain.index.snapshot import Snapshot
 from brain.store.commits import Message
+from brain.store.events import APPROVAL_ASKED
 
-ASKED = "asked for approval"
 _WINDOW_DAYS = 90
 _REPEATS = 3
 
@@ -131,7 +131,7 @@ def _approvals_asked(book: Rulebook, queue: Queue) -> None:
         "SELECT about FROM observations WHERE key = ? COLLATE NOCASE AND num >="
         " ? AND kind = 'event' AND source != 'untrusted'"
     )
-    places = Counter(snapshot.db.column(query, ASKED, first_number(snapshot.now - timedelta(_WINDOW_DAYS))))
+    places = Counter(snapshot.db.column(query, APPROVAL_ASKED, first_number(snapshot.now - timedelta(_WINDOW_DAYS))))
     owners: Counter[str] = Counter()
     for place, times in places.items():
         below = [listing for listing in _chain(book, place or WORKSPACE) if listing.id != WORKSPACE]

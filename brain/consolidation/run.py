@@ -5,8 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from brain.consolidation.cap import keep_to_caps
+from brain.consolidation.echo import Echoes
 from brain.consolidation.filing import home_of
+from brain.consolidation.habits import learn_habits
 from brain.consolidation.patterns import notice_new_parents, notice_patterns
+from brain.consolidation.pruning import prune_as_set
 from brain.consolidation.spoken import spoken_rule
 from brain.documents.compare import text_diff
 from brain.documents.encoding import decode
@@ -55,12 +59,12 @@ def preview(snapshot: Snapshot) -> Consolidated:
 def consolidate(turn: Turn) -> Consolidated:
     run, built = _planned(turn.snapshot, ())
     report, queued = run.report(built), run.queue.rewrites()
-    if not run.consumed and not queued:
-        return replace(report, warnings=(*turn.warnings, *report.warnings))
-    subject = f"Consolidate {count(len(run.consumed), 'observation')}" if run.consumed else "Update the proposals"
+    if not run.consumed and not queued and not built.rewrites:
+        return replace(report, warnings=(*turn.warnings, *report.warnings, *prune_as_set(turn)))
+    subject = f"Consolidate {count(len(run.consumed), 'observation')}" if run.consumed else "Tidy up"
     message = Message(subject, source="agent", action="consolidate", consumed=(*run.consumed, *run.marks))
     change = commit_plan(turn, run.plan, built, message, AUTHOR, journal=True, also=queued)
-    return replace(report, commit=change.commit, warnings=(*change.warnings, *report.warnings))
+    return replace(report, commit=change.commit, warnings=(*change.warnings, *report.warnings, *prune_as_set(turn)))
 
 
 def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal]) -> tuple["_Run", Built]:
@@ -72,6 +76,7 @@ def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal]) -> tuple["_Run"
         for batch in batches(pending, 200, "consolidating"):
             for observation in batch:
                 run.take(observation)
+        run.tend(pending)
         notice_patterns(snapshot, run.queue)
         run.marks = notice_new_parents(run.plan, run.queue)
         try:
@@ -90,6 +95,7 @@ class _Run:
         self.marks: list[str] = []
         self._gate = Gate(self.plan, uncommitted)
         self._blocked = blocked
+        self._echoes = Echoes(snapshot)
         self._outcomes: Counter[str] = Counter()
         self._problems: list[str] = []
         self._warnings: list[str] = []
@@ -98,9 +104,15 @@ class _Run:
             if proposal.stale:
                 self.queue.close(proposal.id)
 
+    def tend(self, pending: Sequence[Observation]) -> None:
+        self._warnings += learn_habits(self.plan, self._gate, pending)
+        self._warnings += keep_to_caps(self.plan)
+
     def take(self, observation: Observation) -> None:
         try:
-            if observation.is_claim:
+            if observation.is_claim and self._echoes.is_echo(observation):
+                self._outcomes["unchanged"] += 1
+            elif observation.is_claim:
                 self._outcomes[self._file(observation)] += 1
             elif observation.kind == "message" and observation.source == "human":
                 self._outcomes.update(self._hear(observation))

@@ -7,6 +7,7 @@ from brain.documents.text import short_hash, slug
 from brain.errors import BrainError
 
 WORKSPACE = "workspace"
+ARCHIVE = "archive"
 SYSTEM_FOLDERS = ("_journal", "_jobs", "_review")
 
 _FORBIDDEN = re.compile(r'[<>:"\\|?*\x00-\x1f\x7f\ud800-\udfff]')

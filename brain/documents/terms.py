@@ -18,7 +18,7 @@ STOP_WORDS = frozenset(
         were what whats when where which while who whom whose why will with would you your youre yours"""
     )
 )
-_NEGATIONS = frozenset(words("no not never none nobody nothing without dont doesnt didnt isnt arent cant wont cannot"))
+NEGATIONS = frozenset(words("no not never none nobody nothing without dont doesnt didnt isnt arent cant wont cannot"))
 # Forms that a stemmer cannot relate. Those that are also other words (left, saw, rose) are not listed.
 _IRREGULAR = {
     form: forms.split()[0]
@@ -138,7 +138,7 @@ def says_again(old: str, new: str, strictly: bool = False) -> bool:
     numbers = [{term for term in side if any(map(str.isdigit, term))} for side in (one, other)]
     if numbers[0] - numbers[1] and numbers[1] - numbers[0]:
         return False
-    if bool(_NEGATIONS & set(words(old))) != bool(_NEGATIONS & set(words(new))):
+    if bool(NEGATIONS & set(words(old))) != bool(NEGATIONS & set(words(new))):
         return False
     shared, shorter = len(one & other), min(len(one), len(other))
     if strictly:

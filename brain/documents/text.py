@@ -19,6 +19,9 @@ _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0e7f])+")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 # A forgotten space before #sensitive must not expose the line.
 _TAG = re.compile(r"(?:(?<![\w&/#])|(?=#(?i:sensitive)\b))#([^\W\d_][\w-]*)")
+_FILLER = re.compile(
+    r"^(?:[Tt]here(?:'s| is| are) )?(?:(?:[Aa]n?|[Tt]he) (?=[a-z]))?|(?<= )(?:an?|the) (?=[a-z])|(?<=[^\W\d]),(?= )"
+)
 _DATE = r"(\d{4})[-/](\d\d?)[-/](\d\d?)"
 _SPAN = re.compile(rf"\(\s*(?:from\s+{_DATE})?[\s,]*(?:until\s+{_DATE})?\s*\)", re.IGNORECASE)
 _LABEL = re.compile(r"(.{1,80}?)(?::[*_]*(?:\s|$)|：|\s[-=|→]+\s|:(?=\S))")
@@ -92,8 +95,12 @@ def with_tag(text: str, tag: str) -> str:
 
 
 def gist(text: str) -> str:
-    """The statement without tags, case or a closing full stop: equal for two writings of one fact."""
-    return without_tags(plain(text)).casefold().rstrip(" .!") or text
+    """Equal for two writings of one fact: without tags, case, articles, `there is`, commas or a closing stop.
+
+    Nothing that could be a number, a name or a negation is dropped; "Lot A" keeps its A.
+    """
+    bare = _FILLER.sub("", without_tags(plain(text)))
+    return bare.casefold().rstrip(" .!") or text
 
 
 def links(text: str) -> list[str]:

@@ -12,6 +12,7 @@ from brain.editing import rules
 from brain.editing.grounds import Grounds, trust
 from brain.editing.plan import Effect, Open, Plan, claim_for
 from brain.errors import BrainError, Conflict
+from brain.store.commits import Claim
 
 # Besides the first, an entry cites only its latest observations, or its trailer would grow without end.
 _MAX_EVIDENCE = 20
@@ -163,9 +164,21 @@ def _again(plan: Plan, open: Open, slot: Slot, text: str, key: str | None, groun
         return
     claim = claim_for(entry, grounds, key or (held.key if held else None))
     if held and claim and set(claim.evidence) - set(held.evidence) and trust(claim.origin) >= trust(held.origin):
-        evidence = tuple(dict.fromkeys((*held.evidence[:1], *(held.evidence + claim.evidence)[-_MAX_EVIDENCE:])))
-        claim = replace(claim, at=max(claim.at, held.at), evidence=evidence, replaces=held.replaces)
+        fresh = claim.evidence if claim.origin != held.origin else _from_other_conversations(plan, held, grounds)
+        evidence = tuple(dict.fromkeys((*held.evidence[:1], *(held.evidence + fresh)[-_MAX_EVIDENCE:])))
+        claim = replace(
+            claim, at=max(claim.at, held.at), evidence=evidence, replaces=held.replaces, strength=held.strength
+        )
         yield Effect("confirm", open, entry, entry, slot, held, claim, key)
+
+
+def _from_other_conversations(plan: Plan, held: Claim, grounds: Grounds) -> tuple[str, ...]:
+    """A fact gains support at most once a conversation."""
+    zone = plan.snapshot.config.zone
+    heard = {
+        observation.conversation(zone) for observation in map(plan.snapshot.observation, held.evidence) if observation
+    }
+    return tuple(observation.id for observation in grounds.evidence if observation.conversation(zone) not in heard)
 
 
 def _same_section(slot: Slot, section: Section) -> bool:

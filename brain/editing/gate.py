@@ -82,7 +82,8 @@ class Gate:
             ) and None not in verdicts:
                 if any(verdicts):
                     yield removal
-            elif effect.action != "set":
+            # Habits are worded by us and differ only in a name, so one that was removed says nothing of the others.
+            elif effect.action != "set" and self._snapshot.config.kind(new._headings) != "habits":
                 is_old_value = effect.key and is_labelled(removal.text, effect.key) and _is_replay(grounds, removal)
                 if is_old_value or _is_reworded(removal, effect.before, new):
                     yield removal

@@ -44,6 +44,8 @@ def record_many(handle: Handle, access: Access, given: Iterable[Mapping[str, Any
 def record(handle: Handle, observations: list[Observation], may_repeat: bool) -> Observed:
     """Append those that are new. Ids that we made up ourselves need no look at the index."""
     handle.refuse_past()
+    if not handle.index.config.ingest:
+        raise BrainError("observing is switched off", "set memory.ingest to true in brain.toml")
     index, new = handle.index, observations
     with plain_errors():
         if may_repeat:

@@ -151,8 +151,9 @@ class HistoryIndexer:
             claim.key,
             json.dumps(claim.evidence),
             claim.replaces,
+            *((claim.strength.score, claim.strength.half_life) if claim.strength else (None, None)),
         )
-        self._db.run("REPLACE INTO claims VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", *row, commit)
+        self._db.run("REPLACE INTO claims VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", *row, commit)
         self._cite(claim.evidence, claim.id)
 
     def _cite(self, evidence: Iterable[str], entry: str) -> None:

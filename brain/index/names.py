@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 
 from brain.documents.access import Access
 from brain.documents.names import WORKSPACE, collision_key, path_of
@@ -29,6 +30,7 @@ class Listing:
     entries: int
     _number: int = 0
     problems: tuple[Problem, ...] = ()
+    last_used: datetime | None = None
 
 
 class Names:

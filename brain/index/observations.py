@@ -9,7 +9,6 @@ from functools import lru_cache
 from typing import Any
 
 from brain.documents.terms import terms
-from brain.documents.text import is_labelled
 from brain.errors import BrainError, Problem
 from brain.index.database import Database
 from brain.index.documents import SEPARATOR
@@ -145,7 +144,7 @@ class JournalIndexer:
                 highest = db.value("SELECT max(num) FROM observations WHERE num BETWEEN ? AND ?", first, last)
                 following[first] = first if highest is None else highest + 1
             number = following[first]
-            found_by = " ".join(terms(f"{o.key} {o.text}" if o.key and not is_labelled(o.text, o.key) else o.text))
+            found_by = " ".join(terms(o.statement()))
             context = _context(o.speaker, o.about)
             row = (
                 *(number, o.id, o.text, o.source, o.at.isoformat(), o.received.isoformat(), o.kind, o.about),

@@ -29,6 +29,8 @@ CREATE TABLE observations (
 );
 CREATE INDEX observations_session ON observations (session, kind, num) WHERE session IS NOT NULL;
 CREATE INDEX observations_key ON observations (key COLLATE NOCASE) WHERE key IS NOT NULL;
+CREATE INDEX observations_events ON observations (num) WHERE kind = 'event';
+CREATE INDEX observations_claims ON observations (num) WHERE kind IN ('fact', 'record');
 CREATE VIRTUAL TABLE observations_text USING fts5 (terms, content='', tokenize='ascii');
 CREATE TABLE pending (num INTEGER PRIMARY KEY);
 
@@ -38,11 +40,13 @@ CREATE TABLE frequencies (term TEXT PRIMARY KEY, entries INTEGER DEFAULT 0, obse
 -- From the log.
 CREATE TABLE claims (
     id TEXT PRIMARY KEY, doc TEXT, print TEXT, origin TEXT, at TEXT, key TEXT, evidence TEXT, replaces TEXT,
-    commit_id TEXT, live INTEGER
+    score REAL, half_life REAL, commit_id TEXT, live INTEGER
 ) WITHOUT ROWID;
 CREATE INDEX claims_print ON claims (print);
+CREATE INDEX claims_habit ON claims (doc) WHERE score IS NOT NULL AND live;
 CREATE INDEX claims_at ON claims (at);
 CREATE TABLE citations (observation TEXT, entry TEXT, PRIMARY KEY (observation, entry)) WITHOUT ROWID;
+CREATE INDEX citations_entry ON citations (entry);
 CREATE TABLE consumed (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE removals (doc TEXT, gist TEXT, text TEXT, at TEXT, evidence TEXT, PRIMARY KEY (doc, gist)) WITHOUT ROWID;
 CREATE TABLE renames (old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;

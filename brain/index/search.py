@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 from brain.config import Config
@@ -133,11 +133,39 @@ def matching(db: Database, table: Table, counts: dict[str, int], where: Where, l
     return numbered(db, table, set(found))
 
 
-def entries_with(db: Database, terms: Sequence[str]) -> Iterator[Entry]:
-    """Every entry that holds all the terms."""
-    if terms:
-        where = Where("num IN (SELECT rowid FROM entries_text WHERE entries_text MATCH ?)", (_all(terms),))
-        yield from map(entry_from_row, rows(db, "entries", where))
+def entries_with(db: Database, terms: Sequence[str], limit: int = -1) -> Iterator[Entry]:
+    """The entries that hold all the terms."""
+    return map(entry_from_row, _holding(db, "entries", terms, limit))
+
+
+def observations_with(db: Database, terms: Sequence[str], limit: int) -> Iterator[Observation]:
+    """The oldest observations that hold all the terms."""
+    return map(observations.from_row, _holding(db, "observations", terms, limit))
+
+
+def _holding(db: Database, table: Table, terms: Sequence[str], limit: int) -> list[Sequence[Any]]:
+    query = f"SELECT rowid FROM {table}_text WHERE {table}_text MATCH ? LIMIT ?"
+    return numbered(db, table, db.column(query, _all(terms), limit)) if terms else []
+
+
+def pending_events(db: Database) -> Iterator[Observation]:
+    query = f"SELECT {observations.COLUMNS} FROM pending CROSS JOIN observations o USING (num) WHERE kind = 'event'"
+    return map(observations.from_row, db.run(query).fetchall())
+
+
+def consumed_events(db: Database, since: datetime) -> Iterator[Observation]:
+    query = f"""
+        SELECT {observations.COLUMNS} FROM observations o INDEXED BY observations_events
+        WHERE kind = 'event' AND num >= ? AND num NOT IN pending"""
+    return map(observations.from_row, db.run(query, observations.first_number(since)).fetchall())
+
+
+def backing(db: Database, ids: list[str]) -> dict[str, tuple[bool, int, str]]:
+    """For the machine-written among these entries: whether it is more than an inference, its support, and its time."""
+    query = """
+        SELECT id, origin != 'inferred', json_array_length(evidence), at FROM claims
+        WHERE live AND id IN (SELECT value FROM json_each(?))"""
+    return {id: (bool(is_firm), support, at) for id, is_firm, support, at in db.run(query, json.dumps(ids))}
 
 
 def _all(terms: Sequence[str]) -> str:

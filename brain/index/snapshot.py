@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from brain.documents.access import OWNER, Access
+from brain.documents.decay import Strength
 from brain.documents.model import HEADER, Document, Entry
 from brain.documents.names import path_of
 from brain.documents.parse import parse
@@ -26,7 +27,7 @@ from brain.store.receipts import write_receipt
 ENTRY_COLUMNS = (
     "e.id, e.doc, e.headings, e.text, e.line, e.sensitivity, e.pinned, e.valid_from, e.valid_until, e.form, e.columns"
 )
-_CLAIM_COLUMNS = "id, doc, print, origin, at, key, evidence, replaces"
+_CLAIM_COLUMNS = "id, doc, print, origin, at, key, evidence, replaces, score, half_life"
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,11 @@ def entry_from_row(row: Sequence[Any]) -> Entry:
 
 
 def _claim(row: Sequence[Any]) -> Claim:
-    id, doc, print, origin, at, key, evidence, replaces = row
-    return Claim(id, doc, print, origin, datetime.fromisoformat(at), key, tuple(json.loads(evidence)), replaces)
+    id, doc, print, origin, at, key, evidence, replaces, score, half_life = row
+    strength = None if score is None else Strength(score, half_life)
+    return Claim(
+        id, doc, print, origin, datetime.fromisoformat(at), key, tuple(json.loads(evidence)), replaces, strength
+    )
 
 
 class Snapshot:
@@ -137,6 +141,10 @@ class Snapshot:
         row = self.db.run(f"SELECT {_CLAIM_COLUMNS} FROM claims WHERE id = ?", id).fetchone()
         return _claim(row) if row else None
 
+    def habit_claims(self) -> list[Claim]:
+        query = f"SELECT {_CLAIM_COLUMNS} FROM claims INDEXED BY claims_habit WHERE score IS NOT NULL AND live"
+        return [_claim(row) for row in self.db.run(query)]
+
     def removals(self, doc: str) -> list[Removal]:
         rows = self.db.run("SELECT text, at, evidence FROM removals WHERE doc = ?", doc)
         return [Removal(doc, text, datetime.fromisoformat(at), tuple(json.loads(ids))) for text, at, ids in rows]
@@ -147,7 +155,9 @@ class Snapshot:
 
     def entries_from(self, observation: str) -> list[str]:
         """The ids of the entries that rest, or rested, on an observation."""
-        return self.db.column("SELECT entry FROM citations JOIN claims ON id = entry WHERE observation = ?", observation)
+        return self.db.column(
+            "SELECT entry FROM citations JOIN claims ON id = entry WHERE observation = ?", observation
+        )
 
     def may_see(self, observation: Observation) -> bool:
         """An observation is as closed as its own marks say, and as the document it is about."""

@@ -65,6 +65,8 @@ class Request:
 
 
 def digest(snapshot: Snapshot, request: Request) -> Digest:
+    if not snapshot.config.inject:
+        return Digest(degraded=True, warnings=("recall is switched off by memory.inject in brain.toml",))
     query, sieve = checked_query(request.query), Sieve(snapshot, request.filters)
     pool = int(min(_MAX_POOL, max(POOL, Room.of(request.budget).tokens / _TOKENS_A_LINE)))
     while True:

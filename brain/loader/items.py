@@ -19,6 +19,7 @@ class Item:
     """An entry or an observation, as a digest or a search returns it. An observation has no `doc`.
 
     It is `outdated` if a newer line says the same with another value.
+    `contradicts` has the ids of live entries that disagree.
     """
 
     id: str
@@ -32,12 +33,26 @@ class Item:
     speaker: str | None = None
     at: datetime | None = None
     outdated: bool = False
+    contradicts: tuple[str, ...] = ()
 
 
 class Candidate:
     """A row of the index. Most are scored and dropped, so the entry or observation is built only when asked for."""
 
-    __slots__ = ("_row", "_source", "context", "doc", "id", "number", "outdated", "score", "terms", "text", "why")
+    __slots__ = (
+        "_row",
+        "_source",
+        "context",
+        "doc",
+        "id",
+        "number",
+        "outdated",
+        "score",
+        "standing",
+        "terms",
+        "text",
+        "why",
+    )
 
     def __init__(self, row: Sequence[Any], is_entry: bool) -> None:
         self._row = row
@@ -49,6 +64,7 @@ class Candidate:
         self.context: str = row[-2]
         self.number: int = row[-1]
         self.score = 0.0
+        self.standing = 0
         self.outdated = False
         self.why = ""
 
@@ -103,6 +119,6 @@ class Candidate:
         )
 
 
-def best_first(candidate: Candidate) -> tuple[float, bool, int]:
-    """Ties go to entries, and then to the later line."""
-    return -candidate.score, not candidate.doc, -candidate.number
+def best_first(candidate: Candidate) -> tuple[float, bool, int, int]:
+    """Ties go to entries, then to the better founded, then to the later line."""
+    return -candidate.score, not candidate.doc, candidate.standing, -candidate.number

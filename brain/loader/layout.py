@@ -1,8 +1,10 @@
 """Where each chosen line stands in the digest, and under which headings."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from brain.documents.contradictions import contradictions
 from brain.documents.model import Entry
 from brain.documents.text import heading_key, one_line
 from brain.index.snapshot import Snapshot
@@ -35,8 +37,12 @@ class Line:
 
 
 class Layout:
-    def __init__(self, snapshot: Snapshot, scope: Scope, standing: Standing) -> None:
+    def __init__(self, snapshot: Snapshot, scope: Scope, standing: Standing, ranked: Iterable[Candidate]) -> None:
         self._standing = standing
+        self._rivals: dict[str, dict[str, list[str]]] = {}
+        self._siblings: defaultdict[str | None, list[Candidate]] = defaultdict(list)
+        for candidate in ranked:
+            self._siblings[candidate.doc].append(candidate)
         self._snapshot = snapshot
         self._order = {doc: number for number, doc in enumerate(scope.documents)}
         self._names = {doc: listing.name for doc, listing in scope.documents.items()}
@@ -45,8 +51,22 @@ class Layout:
     def line(self, candidate: Candidate) -> Line:
         item, source = candidate.item(self._snapshot), candidate.source
         if isinstance(source, Entry):
-            return self._entry(item, source)
+            rivals = self._rivals_in(source.doc).get(source.id)
+            return self._entry(replace(item, contradicts=tuple(rivals)) if rivals else item, source)
         return self._observation(item, source, candidate.number)
+
+    def _rivals_in(self, doc: str) -> dict[str, list[str]]:
+        """Contradictions among the document's lines that are under consideration. Rules have their own order."""
+        if doc not in self._rivals:
+            siblings = self._siblings[doc] if len(self._siblings[doc]) > 1 else ()
+            notes = [c.source for c in siblings if isinstance(c.source, Entry)]
+            notes = [
+                e
+                for e in notes
+                if self._snapshot.config.kind(e._headings) == "notes" and e.in_force(self._snapshot.today)
+            ]
+            self._rivals[doc] = contradictions(notes)
+        return self._rivals[doc]
 
     def _entry(self, item: Item, entry: Entry) -> Line:
         # What every turn gets comes first and in a fixed order, so that a prompt cache can keep it.
@@ -61,6 +81,8 @@ class Layout:
         provenance = f"{item.id} {item.origin}" + (f" {self._day(item)}" if item.at else "")
         if item.outdated:
             provenance += f"; {_OUTDATED}"
+        if item.contradicts:
+            provenance += f"; contradicts {', '.join(item.contradicts[:3])}"
         if item.kind == "rules" and self._standing.book.read(entry).flaw:
             provenance += "; not understood as a rule"
         if proposal := self._waiting.get(entry.id):

@@ -61,10 +61,20 @@ class Ranker:
             conversation.spread(self._snapshot, where if with_neighbours else None, turns)
             conversation.weigh(self._query, period, list(turns.values()))
         found = [*filter(self._sieve.passes, entries.values()), *turns.values()]
+        self._weigh_support(list(entries.values()))
         ranked = sorted((candidate for candidate in found if candidate.score), key=best_first)
         if not period:  # Asked about a time, the value of that time is the one wanted.
             prefer_newest(self._snapshot, ranked, self._weights)
-        return sorted(ranked, key=best_first) + [candidate for candidate in found if not candidate.score]
+        return sorted(ranked, key=best_first) + sorted((c for c in found if not c.score), key=lambda c: c.standing)
+
+    def _weigh_support(self, entries: list[Candidate]) -> None:
+        """Among equals: a person's line, then what was stated, then the better supported, then the more recent."""
+        backing = search.backing(self._snapshot.db, [entry.id for entry in entries])
+        written = sorted(
+            (entry for entry in entries if entry.id in backing), key=lambda entry: backing[entry.id], reverse=True
+        )
+        for place, entry in enumerate(written, 1):
+            entry.standing = place
 
     def _entries(self, documents: list[Listing], taken: set[str]) -> dict[int, Candidate]:
         db, where = self._snapshot.db, self._sieve.entries

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from brain.documents.names import WORKSPACE, user_document
+from brain.documents.names import ARCHIVE, WORKSPACE, user_document
 from brain.documents.terms import STOP_WORDS
 from brain.documents.text import name_key, words
 from brain.index.names import Listing
@@ -38,7 +38,9 @@ def find_scope(snapshot: Snapshot, query: str, about: Iterable[str]) -> Scope:
     wanted = [WORKSPACE]
     if user := snapshot.access.user:
         wanted = [*(user_document(user, doc) for doc in (*scope.documents, WORKSPACE)), WORKSPACE]
-        own = [d for d in names.of_user(user) if not d.id.startswith(user_document(user, WORKSPACE) + "/")]
+        own = [
+            d for d in names.of_user(user) if not d.id.startswith((user_document(user, WORKSPACE) + "/", ARCHIVE + "/"))
+        ]
         scope.documents |= {listing.id: listing for listing in own[:_MAX_MENTIONS]}
     scope.documents |= {doc: listing for doc in wanted if (listing := names.get(doc))}
     return scope

@@ -32,7 +32,7 @@ class Selection:
         self._snapshot = snapshot
         self._scope = scope
         self._ranked = ranked
-        self._layout = Layout(snapshot, scope, self.standing)
+        self._layout = Layout(snapshot, scope, self.standing, ranked)
         self._in_play = [candidate for candidate in ranked if candidate.doc in scope.documents]
         self._entries = {candidate.id: candidate for candidate in ranked if candidate.doc}
         self._said: set[tuple[str | None, str]] = set()

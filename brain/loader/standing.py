@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from brain.decisions.rulebook import Rulebook
 from brain.documents.access import OWNER
+from brain.documents.decay import EXPIRED
 from brain.documents.model import Entry
 from brain.documents.names import WORKSPACE
 from brain.documents.rules.model import RULE_KINDS
@@ -17,6 +18,7 @@ from brain.index import search
 from brain.index.index import Index
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
+from brain.loader.echo import bears_our_marks
 from brain.store.observation import Observation
 
 HIDDEN = "hidden"
@@ -41,11 +43,14 @@ class Standing:
         return self._against_entry(source) if isinstance(source, Entry) else self._against_observation(source)
 
     def _against_entry(self, entry: Entry) -> str | None:
-        today = self._snapshot.today
-        if self._snapshot.config.kind(entry._headings) in RULE_KINDS:
+        today, kind = self._snapshot.today, self._snapshot.config.kind(entry._headings)
+        if kind in RULE_KINDS:
             reading = self.book.read(entry)
             if not reading.flaw and not reading.is_note:
                 return None if any(rule.in_force(today) for rule in reading.rules) else "the rule is not in force"
+        claim = self._snapshot.claim(entry) if kind == "habits" else None
+        if claim and claim.strength and claim.strength.after((self._snapshot.now - claim.at) / timedelta(1)) < EXPIRED:
+            return "the habit has faded"
         if not entry.in_force(today):
             return "it has expired" if entry.valid_until and entry.valid_until < today else "it is not yet in force"
         if not (entry.valid_from or entry.valid_until) and any(
@@ -72,6 +77,8 @@ class Standing:
         snapshot = self._snapshot
         if not snapshot.may_see(observation) or self._gives_a_secret_away(observation):
             return HIDDEN
+        if bears_our_marks(observation.text):
+            return "it is an echo of a digest"
         for id in snapshot.entries_from(observation.id):
             entry = snapshot.entry(id)
             if entry is None:
@@ -88,7 +95,7 @@ class Standing:
     def _against_claim(self, claim: Observation) -> str | None:
         """A fact that awaits consolidation is held to what consolidation will make of it."""
         snapshot, subjects = self._snapshot, self._subjects(claim)
-        text = f"{claim.key}: {claim.text}" if claim.key and not is_labelled(claim.text, claim.key) else claim.text
+        text = claim.statement()
         if any(says_again(removal.text, text) for listing in subjects for removal in snapshot.removals(listing.id)):
             return "a person has removed what it says"
         if not claim.key:

@@ -3,10 +3,11 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
+from brain.documents.decay import Strength
 from brain.documents.model import Origin
 from brain.documents.text import one_line, printable
 from brain.errors import BrainError
@@ -31,9 +32,16 @@ class Claim:
     key: str | None = None
     evidence: tuple[str, ...] = ()
     replaces: str | None = None
+    # Of a habit, as of `at`.
+    strength: Strength | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in {**vars(self), "at": self.at.isoformat()}.items() if value}
+        strength = astuple(self.strength) if self.strength else None
+        return {
+            name: value
+            for name, value in {**vars(self), "at": self.at.isoformat(), "strength": strength}.items()
+            if value
+        }
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Claim":
@@ -42,7 +50,12 @@ class Claim:
         key, replaces = (str(data[name]) if data.get(name) else None for name in ("key", "replaces"))
         evidence = tuple(map(str, data.get("evidence", ())))
         at = parse_time(data["at"])
-        return cls(str(data["id"]), str(data["doc"]), str(data["print"]), data["origin"], at, key, evidence, replaces)
+        strength = Strength(*map(float, data["strength"])) if "strength" in data else None
+        if strength and not strength.half_life > 0:
+            raise ValueError("not a half-life")
+        return cls(
+            str(data["id"]), str(data["doc"]), str(data["print"]), data["origin"], at, key, evidence, replaces, strength
+        )
 
 
 @dataclass(frozen=True)

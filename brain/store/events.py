@@ -6,6 +6,7 @@ from typing import Any
 from brain.documents.topics import Topics, phrase_key
 
 TOOL_USED, TOOL_FAILED, OPENED, ASKED_ABOUT = "tool used", "tool failed", "opened", "asked about"
+APPROVAL_ASKED = "asked for approval"
 _MAX_PHRASE_WORDS = 4
 
 
@@ -15,7 +16,9 @@ def _event(key: str, text: str, **more: Any) -> dict[str, Any]:
 
 def tool_called(name: str, ok: bool = True, seconds: float | None = None) -> dict[str, Any]:
     """`seconds` is this call's own duration."""
-    return _event(TOOL_USED if ok else TOOL_FAILED, name, tags=[] if seconds is None else [f"{round(seconds * 1000)}ms"])
+    return _event(
+        TOOL_USED if ok else TOOL_FAILED, name, tags=[] if seconds is None else [f"{round(seconds * 1000)}ms"]
+    )
 
 
 def opened(doc: str) -> dict[str, Any]:

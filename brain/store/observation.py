@@ -9,7 +9,7 @@ from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from brain.documents.markup import MAX_ENTRY_CHARS
-from brain.documents.text import SENSITIVITIES, one_line, printable
+from brain.documents.text import SENSITIVITIES, is_labelled, one_line, printable
 from brain.errors import BrainError
 from brain.times import parse_time
 
@@ -53,6 +53,14 @@ class Observation:
     def is_claim(self) -> bool:
         """Whether consolidation makes a line of it."""
         return self.kind in ("fact", "record") and self.source != "untrusted"
+
+    def statement(self) -> str:
+        """Its text as the line that it would become: under its key, if it has one."""
+        return f"{self.key}: {self.text}" if self.key and not is_labelled(self.text, self.key) else self.text
+
+    def conversation(self, zone: tzinfo) -> object:
+        """Without a session, a speaker's day counts as one conversation."""
+        return self.session or (self.speaker, self.at.astimezone(zone).date())
 
     def to_line(self) -> bytes:
         data = {name: value for name in FIELDS if (value := getattr(self, name))}

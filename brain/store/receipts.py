@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,6 +11,19 @@ from brain.documents.text import short_hash
 from brain.store import files
 
 FOLDER = f"{files.LOCAL}/receipts"
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """`lines` has the ids given from each document; observations stand under the empty id."""
+
+    id: str
+    at: datetime
+    kind: str
+    commit: str | None
+    user: str | None
+    turn: str | None
+    lines: Mapping[str, list[str]]
 
 
 def write_receipt(root: Path, at: datetime, fields: Mapping[str, object]) -> str:
@@ -29,3 +43,17 @@ def write_receipt(root: Path, at: datetime, fields: Mapping[str, object]) -> str
     finally:
         os.close(descriptor)
     return id
+
+
+def read_receipts(root: Path, since: datetime | None = None) -> Iterator[Receipt]:
+    """Oldest day first. A torn line is passed over."""
+    first = f"{since.astimezone(UTC):%Y%m%d}" if since else ""
+    for file in sorted((root / FOLDER).glob("*.jsonl")):
+        for line in (files.read(file) or b"").splitlines() if file.stem >= first else ():
+            try:
+                fields = json.loads(line)
+                receipt = Receipt(**fields | {"at": datetime.fromisoformat(fields["at"])})
+            except (ValueError, TypeError, KeyError):
+                continue
+            if since is None or receipt.at >= since:
+                yield receipt

@@ -1,0 +1,84 @@
+"""Taking spent observations out of the journal. They stay in git's history; only `erase` destroys."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from brain.consolidation.habits import WINDOW
+from brain.documents.text import count
+from brain.editing.writer import AGENT, Turn
+from brain.errors import BrainError
+from brain.index import search
+from brain.index.observations import first_number
+from brain.index.snapshot import Snapshot
+from brain.store import files
+from brain.store.commits import Message
+from brain.store.events import APPROVAL_ASKED
+from brain.store.journal import is_segment
+from brain.store.observation import stored_observation
+from brain.store.transaction import Rewrite
+
+
+@dataclass(frozen=True)
+class Pruned:
+    """How many events and messages were taken out, or would be."""
+
+    events: int
+    messages: int
+    commit: str | None = None
+
+
+def _spent(snapshot: Snapshot) -> tuple[list[str], list[str]]:
+    """Only what consolidation has consumed. A message that a live entry rests on is kept, for `why` to quote."""
+    # A pending event may yet start a habit, together with those of the week before it.
+    oldest = min([snapshot.now, *(event.at for event in search.pending_events(snapshot.db))])
+    query = "SELECT id FROM observations o WHERE kind = '{}' AND num < ? AND num NOT IN pending AND "
+    events = snapshot.db.column(query.format("event") + "key IS NOT ?", first_number(oldest - WINDOW), APPROVAL_ASKED)
+    days = snapshot.config.keep_messages_days
+    uncited = "NOT EXISTS (SELECT 1 FROM citations JOIN claims c ON c.id = entry AND live WHERE observation = o.id)"
+    messages = (
+        snapshot.db.column(query.format("message") + uncited, first_number(snapshot.now - timedelta(days)))
+        if days
+        else []
+    )
+    waiting = {id for proposal in snapshot.proposals() for id in proposal.evidence} if messages else set()
+    return events, [id for id in messages if id not in waiting]
+
+
+def preview(snapshot: Snapshot) -> Pruned:
+    events, messages = _spent(snapshot)
+    return Pruned(len(events), len(messages))
+
+
+def prune(turn: Turn) -> Pruned:
+    index = turn.snapshot.index
+    events, messages = _spent(turn.snapshot)
+    spent, result = {*events, *messages}, Pruned(len(events), len(messages))
+    if not spent:
+        return result
+    # Only a committed segment is rewritten, since nobody appends to those.
+    turn.segments = list(filter(is_segment, index.git.changed_paths()))
+    if turn.segments:
+        turn.commit({}, Message("Commit the journal", source="agent", action="journal"), AGENT, journal=True)
+    rewrites = {}
+    for path in index.git.paths("ls-tree", "-r", "-z", "--name-only", "HEAD", "_journal"):
+        data = files.read(files.inside(index.root, path))
+        kept = b"".join(line for line in (data or b"").splitlines(keepends=True) if not _is_among(line, spent))
+        if data is not None and kept != data:
+            rewrites[path] = Rewrite(data, kept or None)
+    subject = f"Prune {count(len(events), 'event')} and {count(len(messages), 'message')}"
+    return replace(result, commit=turn.commit(rewrites, Message(subject, source="agent", action="prune"), AGENT))
+
+
+def prune_as_set(turn: Turn) -> list[str]:
+    """What `memory.prune` asks for after a consolidation, with a note if it is only a dry run."""
+    mode = turn.snapshot.config.prune
+    found = Pruned(0, 0) if mode == "off" else prune(turn) if mode == "on" else preview(turn.snapshot)
+    would = f"pruning would take out {count(found.events, 'event')} and {count(found.messages, 'message')}"
+    return [would] if mode == "dry-run" and found != Pruned(0, 0) else []
+
+
+def _is_among(line: bytes, ids: set[str]) -> bool:
+    with suppress(BrainError):
+        return stored_observation(line).id in ids
+    return False

@@ -1,0 +1,20 @@
+"""Pinning and unpinning an entry."""
+
+import re
+
+from brain.documents.operations import Replace
+from brain.documents.text import tags, with_tag
+from brain.editing.entries import find_entry
+from brain.editing.plan import Plan
+from brain.errors import BrainError
+from brain.index.snapshot import Snapshot
+
+_TAG = re.compile(r"[ \t]*(?<![\w&/#])#pinned(?![\w-])", re.IGNORECASE)
+
+
+def pinning(snapshot: Snapshot, id: str, pinned: bool) -> Replace:
+    entry = find_entry(Plan(snapshot), str(id))[1].after
+    assert entry is not None
+    if not pinned and entry.pinned and "pinned" not in tags(entry.text):
+        raise BrainError("its whole section is pinned", "take #pinned off the heading", f"{entry.doc}.md", entry.line)
+    return Replace(id, with_tag(entry.text, "pinned") if pinned else _TAG.sub("", entry.text))
