@@ -86,14 +86,16 @@ class Snapshot:
             raise NotFound(f"there is no document {name!r}", "`brain list` shows the documents")
         return document
 
-    def leave_receipt(self, kind: str, lines: Iterable[tuple[str | None, str]], turn: str | None = None) -> str:
+    def leave_receipt(
+        self, kind: str, lines: Iterable[tuple[str | None, str]], turn: str | None = None, **facts: object
+    ) -> str:
         """Note which lines, by document and id, a caller was given. A disk that takes no receipt costs no answer."""
         given: dict[str, list[str]] = {}
         for doc, id in lines:
             given.setdefault(doc or "", []).append(id)
         fields = {"kind": kind, "commit": self.db.meta("head"), "user": self.access.user, "turn": turn, "lines": given}
         try:
-            return "" if self.index.pinned else write_receipt(self.index.root, self.now, fields)
+            return "" if self.index.pinned else write_receipt(self.index.root, self.now, {**fields, "facts": facts})
         except OSError:
             return ""
 

@@ -3,9 +3,10 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from brain.documents.text import short_hash
 from brain.store import files
@@ -15,7 +16,10 @@ FOLDER = f"{files.LOCAL}/receipts"
 
 @dataclass(frozen=True)
 class Receipt:
-    """`lines` has the ids given from each document; observations stand under the empty id."""
+    """`lines` has the ids given from each document; observations stand under the empty id.
+
+    `facts` are counts, flags and ids that depend on its kind.
+    """
 
     id: str
     at: datetime
@@ -24,6 +28,7 @@ class Receipt:
     user: str | None
     turn: str | None
     lines: Mapping[str, list[str]]
+    facts: Mapping[str, Any] = field(default_factory=dict)
 
 
 def write_receipt(root: Path, at: datetime, fields: Mapping[str, object]) -> str:
