@@ -29,6 +29,11 @@ if TYPE_CHECKING:
     from brain.loader.digest import Digest, Explanation
     from brain.loader.items import Item
     from brain.loader.packing import Budget
+    from brain.monitor.criteria import Criterion
+    from brain.monitor.drift import Week
+    from brain.monitor.feedback import GivenLine, Receipt
+    from brain.monitor.health import Health
+    from brain.monitor.margin import Margin
     from brain.store.observation import Observation
     from brain.store.proposals import Proposal
     from brain.workspace import Workspace
@@ -46,17 +51,21 @@ __all__ = [
     "Conflict",
     "Consolidated",
     "Create",
+    "Criterion",
     "Digest",
     "Document",
     "Entry",
     "EntryChange",
     "Erased",
     "Explanation",
+    "GivenLine",
+    "Health",
     "Imported",
     "Inspected",
     "Item",
     "Job",
     "Listing",
+    "Margin",
     "Merge",
     "NotFound",
     "Observation",
@@ -64,6 +73,7 @@ __all__ = [
     "Problem",
     "Proposal",
     "Pruned",
+    "Receipt",
     "Remove",
     "Rename",
     "Replace",
@@ -74,6 +84,7 @@ __all__ = [
     "Skipped",
     "Stats",
     "Vendor",
+    "Week",
     "Why",
     "Workspace",
 ]
@@ -105,6 +116,11 @@ _MODULES = {
     "loader.digest": ("Digest", "Explanation"),
     "loader.items": ("Item",),
     "loader.packing": ("Budget",),
+    "monitor.criteria": ("Criterion",),
+    "monitor.drift": ("Week",),
+    "monitor.feedback": ("GivenLine", "Receipt"),
+    "monitor.health": ("Health",),
+    "monitor.margin": ("Margin",),
     "store.observation": ("Observation",),
     "store.proposals": ("Proposal",),
     "workspace": ("Workspace",),

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
 from functools import cached_property
 from typing import Any
@@ -20,6 +20,12 @@ from brain.errors import BrainError
 FILE = "brain.toml"
 FORMAT = 1
 USER_LINES = 30
+_BANDS = {
+    "memories_per_user": (4, 14),
+    "recall_share": (18, 31),
+    "deletions_per_100": (0, 2.5),
+    "contradiction_rate": (0, 2),
+}
 SECTION_KINDS = ("notes", "habits", "routing", "approval")
 
 
@@ -32,6 +38,20 @@ class DocumentType:
 
 
 @dataclass(frozen=True)
+class Monitor:
+    """The hold-out's share, the kill criteria, and the usual range of each measure of drift."""
+
+    holdout: float = 0
+    min_sample: int = 30
+    margin_points: float = 2
+    margin_weeks: int = 4
+    wrong_percent: float = 3
+    deletions_per_100: float = 8
+    deletions_weeks: int = 2
+    bands: Mapping[str, tuple[float, float]] = field(default_factory=lambda: _BANDS)
+
+
+@dataclass(frozen=True)
 class Config:
     """What `brain.toml` says, with a default for all that it leaves out."""
 
@@ -41,6 +61,7 @@ class Config:
     topics: Topics = field(default_factory=Topics)
     conditions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     budget: int = 2000
+    monitor: Monitor = field(default_factory=Monitor)
     embeddings: str | None = None
     ingest: bool = True
     inject: bool = True
@@ -96,6 +117,14 @@ def _is_count(value: object) -> bool:
     return type(value) is int and value > 0
 
 
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and value >= 0
+
+
+def _is_band(value: object) -> bool:
+    return isinstance(value, list) and len(value) == 2 and all(map(_is_number, value)) and value[0] <= value[1]
+
+
 def _is_zone(value: object) -> bool:
     try:
         return value == "UTC" or (isinstance(value, str) and bool(ZoneInfo(value)))
@@ -122,6 +151,10 @@ _SETTINGS: dict[tuple[str, ...], tuple[Callable[[Any], bool], str]] = {
     ("memory", "decay"): (lambda value: value in tuple(STRATEGIES), " or ".join(STRATEGIES)),
     ("memory", "prune"): (lambda value: value in ("off", "dry-run", "on"), "off, dry-run or on"),
     ("memory", "keep_messages_days"): (_is_count, "a number of days"),
+    ("monitor", "holdout"): (lambda value: _is_number(value) and value <= 1, "a share from 0 to 1"),
+    **{("monitor", name): (_is_count, "a whole number") for name in ("min_sample", "margin_weeks", "deletions_weeks")},
+    **{("monitor", name): (_is_number, "a number") for name in ("margin_points", "wrong_percent", "deletions_per_100")},
+    **{("monitor", "bands", name): (_is_band, "a range like [4, 14]") for name in _BANDS},
     ("model", "name"): (_is_text, "the id of a model"),
     ("model", "base_url"): (_is_text, "a URL"),
 }
@@ -201,9 +234,15 @@ def load_config(data: bytes) -> Config:
         budget=table.get("digest", {}).get("budget", Config.budget),
         embeddings=table.get("digest", {}).get("embeddings") or None,
         **table.get("memory", {}),
+        monitor=_monitor(table.get("monitor", {})),
         model=table.get("model", {}).get("name") or None,
         base_url=table.get("model", {}).get("base_url") or None,
     )
+
+
+def _monitor(table: dict[str, Any]) -> Monitor:
+    bands = {name: (low, high) for name, (low, high) in table.get("bands", {}).items()}
+    return replace(Monitor(**table), bands={**_BANDS, **bands})
 
 
 def _topics(table: dict[str, Any], text: str) -> Topics:

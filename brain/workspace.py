@@ -54,6 +54,8 @@ if TYPE_CHECKING:
     from brain.decisions.vendors import Vendor
     from brain.editing.edit import Change
     from brain.importers.jobs.report import Imported
+    from brain.monitor.feedback import Receipt
+    from brain.monitor.health import Health
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -186,7 +188,9 @@ class Workspace:
     ) -> list[Item]:
         """The `k` best entries and observations, best first."""
         access, filters = self._access.narrowed(user, sensitivities), Filters(speaker, tags, since, until, kinds)
-        return self._handle.read(access, lambda snapshot: search(snapshot, query, k, filters))
+        return self._handle.read(
+            access, lambda snapshot: search(snapshot, query, k, filters, not self._access.every_user)
+        )
 
     def embed(self) -> int:
         """Compute the embeddings that are missing, ahead of the digests that would; say how many that was."""
@@ -245,8 +249,11 @@ class Workspace:
     def consolidate(self, dry_run: bool = False) -> Consolidated:
         """Turn pending facts and records into lines, in one commit."""
         from brain.consolidation import run as consolidation
+        from brain.monitor.criteria import enforce_daily
 
         self._need_owner("consolidate")
+        if not dry_run:
+            enforce_daily(self._handle)
         if dry_run:
             return self._handle.read(OWNER, consolidation.preview)
         return self._handle.write(OWNER, consolidation.consolidate)
@@ -269,8 +276,9 @@ class Workspace:
     ) -> Route:
         """Which vendor to send for `topic` at a place, with the lines that say so."""
         from brain.decisions import routing
+        from brain.monitor.feedback import with_receipt
 
-        return self._read(routing.route, topic, at, _listed(when), on, _listed(exclude))
+        return self._read(lambda s: with_receipt(s, routing.route(s, topic, at, _listed(when), on, _listed(exclude))))
 
     @measured
     def approval(
@@ -283,8 +291,9 @@ class Workspace:
     ) -> Approval:
         """Whether to ask before spending `amount`. No rule gives `unknown`, never `not_required`."""
         from brain.decisions import approvals
+        from brain.monitor.feedback import with_receipt
 
-        return self._read(approvals.approval, topic, at, amount, emergency, on)
+        return self._read(lambda s: with_receipt(s, approvals.approval(s, topic, at, amount, emergency, on)))
 
     def rules(self, at: str | None = None, on: Time | None = None) -> list[RuleLine]:
         """Every rule line in force at a place, nearest first, and how it was understood."""
@@ -415,6 +424,43 @@ class Workspace:
         self._need_owner("erase")
         given = {"text": text, "entry": entry, "doc": doc, "user": user, "speaker": speaker}
         return erasing.erase(self._handle, given, dry_run)
+
+    # Monitoring
+
+    def receipt(self, id: str) -> Receipt:
+        """What a digest or a lookup gave at the time."""
+        from brain.monitor import feedback
+
+        return self._read(feedback.receipt, id)
+
+    def feedback(
+        self,
+        receipt: str,
+        helpful: bool | None = True,
+        used: bool | None = None,
+        wrong: bool = False,
+        cross_user: bool = False,
+    ) -> None:
+        """Record whether an answer helped, drew on recall, was made `wrong` by it, or held another user's memory."""
+        from brain.monitor import criteria, feedback
+
+        self._handle.refuse_past()
+        self._read(feedback.record_feedback, receipt, helpful, used, wrong, cross_user)
+        criteria.after_feedback(self._handle, receipt, wrong, cross_user)
+
+    def health(self, weeks: int = 12) -> Health:
+        """Drift by week, the hold-out margin and the kill criteria; one that is met trips now."""
+        from brain.monitor import health
+
+        self._need_owner("see the health")
+        return self._write(health.health, weeks)
+
+    def lift(self, criterion: str, author: str | None = None, reason: str = "") -> Change:
+        """Lift a kill criterion that has tripped, as a person."""
+        from brain.monitor import criteria
+
+        self._need_owner("lift a trip")
+        return self._write(criteria.lift, criterion, author, reason)
 
     # Upkeep
 

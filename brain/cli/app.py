@@ -21,6 +21,7 @@ _COMMANDS = {
     "Decide": ("deciding.route", "deciding.approval", "deciding.rules"),
     "Upkeep": ("upkeep.watch", "upkeep.lint", "upkeep.stats", "upkeep.doctor", "reading.embed"),
     "Curate": ("curating.inspect", "curating.pin", "curating.unpin", "curating.merge", "curating.prune"),
+    "Monitor": ("monitoring.health", "monitoring.receipt", "monitoring.feedback", "monitoring.lift"),
     "Audit": ("history.log", "history.diff", "history.blame", "history.why", "history.undo", "erase.erase"),
     "Jobs": ("jobs.import_jobs", "jobs.log_job", "jobs.backtest"),
 }

@@ -68,6 +68,7 @@ def digest(
     max_chars: Annotated[int | None, typer.Option(min=0, help="A limit in characters as well.")] = None,
     max_items: Annotated[int | None, typer.Option(min=0, help="A limit in lines as well.")] = None,
     per_kind: Annotated[list[str] | None, typer.Option(metavar="KIND=TOKENS", help="A budget for one kind.")] = None,
+    turn: Annotated[str | None, typer.Option(help="Your id for this turn, for the hold-out.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Say why each line is in or out.")] = False,
     user: UserOption = None,
     sensitive: SensitiveFlag = False,
@@ -83,7 +84,7 @@ def digest(
     if not all(map(str.isdecimal, shares.values())):
         raise typer.BadParameter("write it like --per-kind notes=300")
     result = open_workspace(ctx).digest(
-        *(query, about or (), user, budget, max_chars, sensitivities(sensitive)),
+        *(query, about or (), user, budget, max_chars, sensitivities(sensitive), turn),
         max_items=max_items,
         per_kind={kind: int(tokens) for kind, tokens in shares.items()},
         explain=explain,
@@ -99,7 +100,7 @@ def _filters(speaker: _Speaker, tags: _Tags, since: _Since, until: _Until, kinds
 def _show_digest(result: Digest) -> None:
     if result.text:
         say(result.text)
-    else:
+    elif not result.degraded:
         say("Nothing fits this budget." if result.omitted else "Nothing in memory bears on that.", err=True)
     for line in result.explanations:
         say(f"{'in ' if line.included else 'out'} {line.score:6.2f}  {one_line(line.text)[:70]}  ({line.why})", "dim")

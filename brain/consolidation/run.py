@@ -28,6 +28,7 @@ from brain.editing.writer import Turn
 from brain.errors import BrainError
 from brain.index.snapshot import Removal, Snapshot
 from brain.progress import batches
+from brain.store import trips
 from brain.store.commits import Message
 from brain.store.git import Identity
 from brain.store.observation import Observation
@@ -57,6 +58,7 @@ def preview(snapshot: Snapshot) -> Consolidated:
 
 
 def consolidate(turn: Turn) -> Consolidated:
+    trips.refuse_if_stopped(turn.snapshot.index.root, trips.WRITES)
     run, built = _planned(turn.snapshot, ())
     report, queued = run.report(built), run.queue.rewrites()
     if not run.consumed and not queued and not built.rewrites:

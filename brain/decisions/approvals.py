@@ -31,6 +31,7 @@ class Approval:
     because: tuple[Citation, ...]
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
+    receipt: str = ""
 
 
 @dataclass(frozen=True)

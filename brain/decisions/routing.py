@@ -29,6 +29,7 @@ class Route:
     because: tuple[Citation, ...]
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
+    receipt: str = ""
 
 
 @dataclass

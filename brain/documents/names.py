@@ -8,7 +8,7 @@ from brain.errors import BrainError
 
 WORKSPACE = "workspace"
 ARCHIVE = "archive"
-SYSTEM_FOLDERS = ("_journal", "_jobs", "_review")
+SYSTEM_FOLDERS = ("_journal", "_jobs", "_review", "_trips")
 
 _FORBIDDEN = re.compile(r'[<>:"\\|?*\x00-\x1f\x7f\ud800-\udfff]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|git~\d)(\.|$)", re.IGNORECASE)

@@ -19,6 +19,7 @@ from brain.editing.suggestions import ask_about_approvals
 from brain.editing.writer import AGENT, Turn
 from brain.errors import BrainError
 from brain.loader.tokens import estimate_tokens
+from brain.store import trips
 from brain.store.commits import MAX_REASON_CHARS, Message
 from brain.store.git import Identity
 from brain.store.observation import Observation
@@ -65,6 +66,8 @@ def edit(
 ) -> Change:
     snapshot = turn.snapshot
     grounds = find_grounds(snapshot, source, evidence)
+    if operations and source != "human":
+        trips.refuse_if_stopped(snapshot.index.root, trips.WRITES)
     plan = Plan(snapshot)
     notes = apply_all(plan, operations, grounds)
     if all(effect.action == "confirm" for effect in plan.effects):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC
 
-from brain.documents.compare import compare
+from brain.documents.compare import Difference, compare, pair_up
 from brain.documents.model import HEADER, Entry, statements
 from brain.documents.names import id_of, is_document
 from brain.documents.parse import parse
@@ -24,6 +24,7 @@ _TABLES = (
     "citations",
     "consumed",
     "removals",
+    "deletions",
     "renames",
     "last_readable",
     "stale_saves",
@@ -173,6 +174,7 @@ class HistoryIndexer:
             (old.doc, new.doc) for old, new in difference.moved if old.doc in deleted and old.section != HEADER
         )
         renamed = {old: new for (old, new), _ in reversed(heirs.most_common())}
+        self._count_deletions(commit, difference)
         for entry in difference.removed:
             evidence = db.value("SELECT evidence FROM claims WHERE id = ?", entry.id) or "[]"
             db.run("UPDATE claims SET live = 0 WHERE id = ?", entry.id)
@@ -202,6 +204,14 @@ class HistoryIndexer:
         db.run("DELETE FROM last_readable WHERE doc = ?", doc)
         old = self._git.blobs([readable])[0] if readable else blobs[change.before] if change.before else None
         return statements(parse(doc, old or b"")), statements(new) if new else []
+
+    def _count_deletions(self, commit: Commit, difference: Difference) -> None:
+        """Machine lines that a person took out unasked. A correction is not a deletion."""
+        query = "SELECT 1 FROM claims WHERE id = ? AND live"
+        written = [entry for entry in difference.removed if entry.section != HEADER and self._db.value(query, entry.id)]
+        if written and commit.message.action not in ("approve", "stale-save"):
+            gone = (old for old, new in pair_up(written, difference.added) if old and not new)
+            self._db.run_many("INSERT INTO deletions VALUES (?)", ((commit.at.isoformat(),) for _ in gone))
 
     def _rename(self, old: str, new: str) -> None:
         self._db.run("UPDATE OR REPLACE removals SET doc = ? WHERE doc = ?", new, old)

@@ -49,6 +49,7 @@ CREATE TABLE citations (observation TEXT, entry TEXT, PRIMARY KEY (observation, 
 CREATE INDEX citations_entry ON citations (entry);
 CREATE TABLE consumed (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE removals (doc TEXT, gist TEXT, text TEXT, at TEXT, evidence TEXT, PRIMARY KEY (doc, gist)) WITHOUT ROWID;
+CREATE TABLE deletions (at TEXT);
 CREATE TABLE renames (old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;
 CREATE TABLE last_readable (doc TEXT PRIMARY KEY, blob TEXT) WITHOUT ROWID;
 CREATE TABLE stale_saves (commit_id TEXT, path TEXT, at TEXT);

@@ -1,9 +1,11 @@
 """The digest: the lines that matter to a query, as prompt text under a budget."""
 
+import hashlib
 from collections import Counter as Tally
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from brain.documents.names import ARCHIVE
 from brain.documents.terms import terms
 from brain.documents.text import count
 from brain.index.snapshot import Snapshot
@@ -16,7 +18,9 @@ from brain.loader.scope import find_scope
 from brain.loader.selection import Selection
 from brain.loader.standing import HIDDEN
 from brain.loader.tokens import estimate_tokens
+from brain.store import trips
 
+_FIRM = ("pinned", "rules")
 _SHORT_NOTE = "(More was left out.)"
 # A line takes about this many tokens at the least, which bounds how many are worth ranking.
 _TOKENS_A_LINE = 20
@@ -49,6 +53,7 @@ class Digest:
     warnings: tuple[str, ...] = ()
     explanations: tuple[Explanation, ...] = ()
     receipt: str = ""
+    held_out: bool = False
     degraded: bool = False
 
 
@@ -65,8 +70,37 @@ class Request:
 
 
 def digest(snapshot: Snapshot, request: Request) -> Digest:
+    """A digest as an agent gets it: subject to the switches and the hold-out, and with a receipt."""
     if not snapshot.config.inject:
         return Digest(degraded=True, warnings=("recall is switched off by memory.inject in brain.toml",))
+    standing = trips.trips(snapshot.index.root)
+    alarms = tuple(f"{trip} ({trip.hint})" for trip in standing)
+    if any(trips.CRITERIA[trip.criterion] == trips.RECALL for trip in standing):
+        return Digest(degraded=True, warnings=alarms)
+    turn = None if request.turn is None else str(request.turn)[:200]
+    held_out = _is_held_out(snapshot.config.monitor.holdout, turn)
+    result = compose(snapshot, request, firm_only=bool(held_out))
+    user = snapshot.access.user
+    receipt = snapshot.leave_receipt(
+        "digest",
+        [(item.doc, item.id) for item in result.items],
+        turn,
+        held_out=held_out,
+        matched=sum(item.score > 0 and item.kind not in _FIRM for item in result.items) if request.query.strip() else 0,
+        memories=sum(d.entries for d in snapshot.names.of_user(user) if d.type != ARCHIVE) if user else 0,
+    )
+    return replace(result, receipt=receipt, held_out=bool(held_out), warnings=(*alarms, *result.warnings))
+
+
+def _is_held_out(share: float, turn: str | None) -> bool | None:
+    """The same turn falls on the same side every time, on every machine. `None` is outside the experiment."""
+    if not share or turn is None:
+        return None
+    return int.from_bytes(hashlib.sha256(turn.encode(errors="replace")).digest()[:8]) < share * 2**64
+
+
+def compose(snapshot: Snapshot, request: Request, firm_only: bool = False) -> Digest:
+    """The digest itself. With `firm_only` it holds just the pinned lines and the rules."""
     query, sieve = checked_query(request.query), Sieve(snapshot, request.filters)
     pool = int(min(_MAX_POOL, max(POOL, Room.of(request.budget).tokens / _TOKENS_A_LINE)))
     while True:
@@ -75,6 +109,8 @@ def digest(snapshot: Snapshot, request: Request) -> Digest:
         ranked = ranker.rank(
             scope.documents.values(), (t for subject in scope.subjects.values() for t in terms(subject.name))
         )
+        if firm_only:
+            ranked = [c for c in ranked if c.doc in scope.documents and c.kind(snapshot) in _FIRM]
         selection = Selection(snapshot, scope, ranked, Packer(request.budget, request.kinds, request.counter))
         note, overflow = _select(selection, ranked)
         docs = {*scope.documents, *(candidate.doc for candidate in selection.chosen if candidate.doc)}
@@ -147,7 +183,6 @@ def _result(
         stable_chars=stable_length(lines),
         warnings=warnings,
         explanations=_explain(selection, ranked) if request.explain else (),
-        receipt=snapshot.leave_receipt("digest", [(item.doc, item.id) for item in items], request.turn),
     )
 
 

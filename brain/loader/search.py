@@ -9,13 +9,16 @@ from brain.loader.filters import Filters, Sieve, checked_query
 from brain.loader.items import Item
 from brain.loader.ranking import POOL, Ranker
 from brain.loader.standing import Standing
+from brain.store import trips
 
 _log = logging.getLogger("brain")
 
 
-def search(snapshot: Snapshot, query: str, k: int, filters: Filters) -> list[Item]:
+def search(snapshot: Snapshot, query: str, k: int, filters: Filters, is_view: bool) -> list[Item]:
     if type(k) is not int or k < 1:
         raise BrainError("k must be a whole number, 1 or more")
+    if is_view:  # The owner's search stays, for the audit.
+        trips.refuse_if_stopped(snapshot.index.root, trips.RECALL)
     query, sieve = checked_query(query), Sieve(snapshot, filters)
     while True:
         ranker, standing = Ranker(snapshot, query, sieve, max(POOL, 2 * k)), Standing(snapshot)

@@ -15,7 +15,7 @@ FOLDER = f"{files.LOCAL}/receipts"
 
 
 @dataclass(frozen=True)
-class Receipt:
+class Record:
     """`lines` has the ids given from each document; observations stand under the empty id.
 
     `facts` are counts, flags and ids that depend on its kind.
@@ -50,14 +50,16 @@ def write_receipt(root: Path, at: datetime, fields: Mapping[str, object]) -> str
     return id
 
 
-def read_receipts(root: Path, since: datetime | None = None) -> Iterator[Receipt]:
-    """Oldest day first. A torn line is passed over."""
+def read_receipts(root: Path, since: datetime | None = None, holding: str = "") -> Iterator[Record]:
+    """Oldest day first; with `holding`, only those that mention that id. A torn line is passed over."""
     first = f"{since.astimezone(UTC):%Y%m%d}" if since else ""
     for file in sorted((root / FOLDER).glob("*.jsonl")):
         for line in (files.read(file) or b"").splitlines() if file.stem >= first else ():
             try:
+                if holding.encode() not in line:
+                    continue
                 fields = json.loads(line)
-                receipt = Receipt(**fields | {"at": datetime.fromisoformat(fields["at"])})
+                receipt = Record(**fields | {"at": datetime.fromisoformat(fields["at"])})
             except (ValueError, TypeError, KeyError):
                 continue
             if since is None or receipt.at >= since:
