@@ -1,7 +1,8 @@
 """A Messages endpoint on a loopback port that plays a script and refuses what the real one refuses.
 
 Every reply opens with a thinking block whose signature is a hash of the system prompt, the tools and the messages
-before it. A request that brings such a block back after a different prefix gets a 400.
+before it. A request that brings such a block back after a different prefix gets a 400. A request for a stream gets
+the same reply as server-sent events, a few characters to each.
 """
 
 import hashlib
@@ -50,6 +51,11 @@ def fails(status, message="scripted failure", headers=None):
     return Raw(status, body, headers or {"retry-after-ms": "1"})
 
 
+def streams(*events):
+    body = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+    return Raw(200, body, {"content-type": "text/event-stream"})
+
+
 class ScriptedModel:
     """Answers each request with the next step: a `Says`, a `Raw`, or a function that returns one."""
 
@@ -91,7 +97,10 @@ class ScriptedModel:
             return fails(400, fault)
         step = self.steps.popleft()
         step = step() if callable(step) else step
-        return step if isinstance(step, Raw) else Raw(200, json.dumps(_message(request, step)))
+        if isinstance(step, Raw):
+            return step
+        message = _message(request, step)
+        return streams(*_events(message)) if request.get("stream") else Raw(200, json.dumps(message))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -123,6 +132,28 @@ def _message(request, step):
         "usage": {"input_tokens": 100, "output_tokens": 10},
         **step.extra,
     }
+
+
+def _events(message):
+    usage = message["usage"]
+    opening = {"content": [], "stop_reason": None, "stop_details": None, "usage": usage | {"output_tokens": 1}}
+    yield {"type": "message_start", "message": message | opening}
+    yield {"type": "ping"}
+    for index, block in enumerate(message["content"]):
+        empty = {name: {} if name == "input" else "" for name in block if name not in ("type", "id", "name")}
+        yield {"type": "content_block_start", "index": index, "content_block": block | empty}
+        for name in empty:
+            kind, key = ("input_json", "partial_json") if name == "input" else (name, name)
+            whole = json.dumps(block[name]) if name == "input" else block[name]
+            size = len(whole) if name == "signature" else 5
+            for start in range(0, len(whole), size):
+                delta = {"type": f"{kind}_delta", key: whole[start : start + size]}
+                yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
+    delta = {name: message.get(name) for name in ("stop_reason", "stop_details")}
+    counts = {"input_tokens": None, "output_tokens": usage["output_tokens"]}
+    yield {"type": "message_delta", "delta": delta, "usage": counts}
+    yield {"type": "message_stop"}
 
 
 def _sign(request, count):

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from scripted_model import Raw, Says, ScriptedModel, calls, fails, says, text
+from scripted_model import Raw, Says, ScriptedModel, calls, fails, says, streams, text
 
 from brain.model import Model, ModelError
 
@@ -131,3 +131,60 @@ def test_a_missing_key_is_reported_before_any_call(endpoint, monkeypatch, tmp_pa
 def test_the_sdk_is_not_imported_until_a_model_is_used():
     code = "import sys, brain.agent, brain.cli.chat; print('anthropic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+START = {"type": "message_start", "message": {"content": [], "stop_reason": None}}
+HALF_A_CALL = [
+    {
+        "type": "content_block_start",
+        "index": 0,
+        "content_block": {"type": "tool_use", "id": "t", "name": "add", "input": {}},
+    },
+    {"type": "content_block_delta", "index": 0, "delta": {"type": "input_json_delta", "partial_json": '{"text": "Do'}},
+]
+
+
+def ending(stop_reason):
+    return [{"type": "message_delta", "delta": {"stop_reason": stop_reason}}, {"type": "message_stop"}]
+
+
+def test_a_streamed_reply_equals_the_whole_one(endpoint, model):
+    step = Says([text("Zoë's gate 门"), *calls("search", query="gate").blocks], "tool_use")
+    endpoint.will(step, step)
+    assert model.reply("", [], [HELLO], 100, on_text=lambda piece: None) == model.reply("", [], [HELLO], 100)
+    assert [request.get("stream") for request in endpoint.requests] == [True, None]
+
+
+@pytest.mark.parametrize(
+    ("answer", "complaint"),
+    [
+        (streams(START, {"type": "error", "error": {"message": "Overloaded"}}), "broke off.*Overloaded"),
+        (streams(START, *HALF_A_CALL), "ended early"),
+        (Raw(200, "event: ping", {"content-type": "text/event-stream", "content-length": 99}), "broke off"),
+        (streams(START, *HALF_A_CALL, *ending("tool_use")), "did not answer with a message"),
+        (streams(START, HALF_A_CALL[1], *ending("tool_use")), "did not answer with a message"),
+        (Raw(200, "<html>Sign in</html>"), "did not answer with a message"),
+    ],
+)
+def test_a_broken_stream_is_an_error(endpoint, model, answer, complaint):
+    endpoint.will(answer)
+    with pytest.raises(ModelError, match=complaint):
+        model.reply("", [], [HELLO], 100, on_text=lambda piece: None)
+
+
+def test_a_stream_that_is_cut_off_in_a_call_keeps_its_stop_reason(endpoint, model):
+    endpoint.will(streams(START, *HALF_A_CALL, *ending("max_tokens")))
+    assert model.reply("", [], [HELLO], 100, on_text=lambda piece: None).stop_reason == "max_tokens"
+
+
+def test_a_server_that_cannot_stream_gives_its_words_in_one_piece(endpoint, model):
+    pieces = []
+    endpoint.will(Raw(200, '{"content": [{"type": "text", "text": "Hi there"}], "stop_reason": "end_turn"}'))
+    model.reply("", [], [HELLO], 100, on_text=pieces.append)
+    assert pieces == ["Hi there"]
+
+
+def test_a_fault_in_the_callers_callback_is_not_blamed_on_the_server(endpoint, model):
+    endpoint.will(says("Hi"))
+    with pytest.raises(ValueError, match="Hi"):
+        model.reply("", [], [HELLO], 100, on_text=int)

@@ -1,18 +1,22 @@
 """A client for the Messages API, or any server that speaks it."""
 
+import json
 import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from brain.model.failures import ENDPOINT_HINT, KEY_HINT, ModelError, explain
+from brain.model.failures import ENDPOINT_HINT, KEY_HINT, ModelError, broken_off, explain
 from brain.model.reply import Json, Reply, parse_reply
+from brain.model.stream import StreamedMessage
 
 if TYPE_CHECKING:
     import anthropic
     import httpx2
 
 _LONGEST_WAIT_SECONDS = 60
+_CACHE = {"type": "ephemeral"}
 
 
 class Model:
@@ -24,24 +28,75 @@ class Model:
         url = self._client.base_url
         self._endpoint = f"{url.scheme}://{url.netloc.decode()}"
 
-    def reply(self, system: str, tools: Sequence[Json], messages: Sequence[Json], max_tokens: int) -> Reply:
-        """Ask for the next message. The SDK retries a passing fault twice."""
+    def reply(
+        self,
+        system: str,
+        tools: Sequence[Json],
+        messages: Sequence[Json],
+        max_tokens: int,
+        *,
+        cache: bool = False,
+        on_text: Callable[[str], None] | None = None,
+    ) -> Reply:
+        """Ask for the next message. The SDK retries a passing fault twice.
+
+        `cache` is for a prompt that the next call will repeat. With `on_text` the reply is streamed to it.
+        """
         import anthropic
 
+        request: Json = {"model": self.name, "system": system, "messages": messages, "max_tokens": max_tokens}
+        if tools:
+            request["tools"] = tools
+        if cache:
+            # The first mark serves every conversation. The second follows the last block without altering a message.
+            request |= {"system": [{"type": "text", "text": system, "cache_control": _CACHE}], "cache_control": _CACHE}
+        if on_text:
+            request["stream"] = True
         try:
-            response = self._client.messages.with_raw_response.create(
-                model=self.name,
-                system=system,
-                tools=cast(Any, tools),
-                messages=cast(Any, messages),
-                max_tokens=max_tokens,
-            )
+            response = self._client.messages.with_raw_response.create(**request).http_response
         except anthropic.AnthropicError as error:
             raise explain(error, self._endpoint) from error
+        with closing(response):
+            if on_text and "text/event-stream" in response.headers.get("content-type", ""):
+                return self._follow(response, on_text)
+            with self._reading():
+                # The SDK's own parsing accepts any shape, which would only move the crash to the caller.
+                reply = parse_reply(json.loads(response.read()))
+        if on_text and reply.text:
+            on_text(reply.text)
+        return reply
+
+    def _follow(self, response: "httpx2.Response", on_text: Callable[[str], None]) -> Reply:
+        message = StreamedMessage()
+        # A generator, so that a fault in the caller's `on_text` is not blamed on the server.
+        for piece in self._pieces(response, message):
+            on_text(piece)
+        with self._reading():
+            return parse_reply(message.body())
+
+    def _pieces(self, response: "httpx2.Response", message: StreamedMessage) -> Iterator[str]:
+        import anthropic
+
+        with self._reading():
+            for event in (event.json() for event in anthropic.Stream.raw_events(response) if event.data):
+                if event["type"] == "error":
+                    raise broken_off(self._endpoint, event)
+                if event["type"] == "message_stop":
+                    return
+                if piece := message.take(event):
+                    yield piece
+        raise broken_off(self._endpoint, "the stream ended early")
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        import anthropic
+        import httpx2
+
         try:
-            # The SDK's own parsing accepts any shape, which would only move the crash to the caller.
-            return parse_reply(response.http_response.json())
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            yield
+        except (anthropic.AnthropicError, httpx2.HTTPError) as error:
+            raise broken_off(self._endpoint, str(error)) from error
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise ModelError(f"{self._endpoint} did not answer with a message", ENDPOINT_HINT) from error
 
     def close(self) -> None:

@@ -20,7 +20,10 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Reply:
-    """One response. `blocks` are what to send back, thinking included; `tokens` counts input and output."""
+    """One response. `blocks` are what to send back, thinking included; `tokens` counts input and output.
+
+    `cached` is the part of `tokens` that was read from the prompt cache.
+    """
 
     blocks: tuple[Json, ...]
     text: str
@@ -28,6 +31,7 @@ class Reply:
     stop_reason: str
     explanation: str
     tokens: int
+    cached: int = 0
 
 
 def parse_reply(body: Any) -> Reply:
@@ -44,4 +48,5 @@ def parse_reply(body: Any) -> Reply:
         stop_reason=str(body["stop_reason"]),
         explanation=str((body.get("stop_details") or {}).get("explanation") or ""),
         tokens=sum(usage.get(count) or 0 for count in _COUNTS),
+        cached=usage.get("cache_read_input_tokens") or 0,
     )
