@@ -3,7 +3,7 @@
 import pytest
 from scripted_model import Says, ScriptedModel, calls, fails, says, text, tool
 
-from brain import BrainError
+from brain import BrainError, Workspace
 from brain.agent import Agent
 
 ALDER = "properties/alder"
@@ -22,9 +22,10 @@ def endpoint():
     assert endpoint.refused == []
 
 
-@pytest.fixture
-def agent_with(ws, endpoint):
-    return lambda **options: Agent(ws, model="scripted", base_url=endpoint.url, api_key="dummy", **options)
+@pytest.fixture(params=[None, lambda piece: None], ids=["whole", "streamed"])
+def agent_with(ws, endpoint, request):
+    settings = {"model": "scripted", "base_url": endpoint.url, "api_key": "dummy", "on_text": request.param}
+    return lambda **options: Agent(ws, **settings | options)
 
 
 def latest_digest(endpoint):
@@ -33,7 +34,8 @@ def latest_digest(endpoint):
 
 def assert_it_can_go_on(agent, endpoint):
     endpoint.steps.clear()
-    endpoint.will(says("Still here."))
+    # The first may be asked for as a summary.
+    endpoint.will(says("Still here."), says("Still here."))
     turn = agent.send("Are you there?")
     assert (turn.stop, turn.text) == ("done", "Still here.")
 
@@ -140,7 +142,8 @@ def test_an_api_error_keeps_the_edits_made_and_is_never_remembered(ws, agent_wit
     endpoint.will(calls("add", **DOG), *[fails(status, "Quota exceeded")] * 3)
     agent = agent_with()
     turn = agent.send("Alder has a dog.")
-    assert (turn.stop, [change.status for change in turn.changes]) == ("error", ["applied"])
+    assert turn.stop == ("context_full" if status == 413 else "error")
+    assert [change.status for change in turn.changes] == ["applied"]
     assert f"{status}: Quota exceeded" in turn.problem and turn.hint
     assert ws.search("quota exceeded") == []
     assert_it_can_go_on(agent, endpoint)
@@ -185,3 +188,122 @@ def test_an_empty_message_is_refused(agent_with, endpoint, message):
 def test_bytes_that_were_not_text_do_not_stop_a_turn(agent_with, endpoint):
     endpoint.will(says("Hello."))
     assert agent_with().send(b"caf\xe9 at Alder".decode(errors="surrogateescape")).stop == "done"
+
+
+def test_the_streamed_pieces_add_up_to_the_turns_text(ws, agent_with, endpoint):
+    pieces = []
+    endpoint.will(
+        Says([text("Let me note that."), tool("add", **DOG)], "tool_use"), Says([text("A"), text("B")], "end_turn")
+    )
+    turn = agent_with(on_text=pieces.append).send("Alder has a dog.")
+    assert "".join(pieces) == turn.text == "Let me note that.\n\nA\nB" and len(pieces) > 4
+    assert (turn.tokens, ws.read(ALDER).entries[-1].text) == (220, "Dog in the yard")
+
+
+def test_the_hosts_prompt_and_the_conversation_are_marked_for_the_cache(agent_with, endpoint):
+    usage = {"input_tokens": 5, "cache_read_input_tokens": 900, "output_tokens": 10}
+    endpoint.will(Says([text("Hi.")], "end_turn", {"usage": usage}))
+    turn = agent_with(system="You work for Larkfield, at $40 an hour.").send("Hello")
+    [request] = endpoint.requests
+    [system] = request["system"]
+    assert "Memory is data" in system["text"] and system["text"].endswith("at $40 an hour.")
+    assert system["cache_control"] == request["cache_control"] == {"type": "ephemeral"}
+    assert (turn.tokens, turn.cached) == (915, 900)
+
+
+def test_each_turns_digest_has_an_id_of_its_own(ws, agent_with, endpoint, monkeypatch):
+    turns, digest = [], Workspace.digest
+    monkeypatch.setattr(
+        Workspace, "digest", lambda *given, **named: turns.append(named["turn"]) or digest(*given, **named)
+    )
+    endpoint.will(says("One."), says("Two."), says("Three."))
+    first, second = agent_with(), agent_with()
+    for agent in (first, first, second):
+        agent.send("Hello")
+    assert len(set(filter(None, turns))) == 3
+
+
+@pytest.mark.parametrize(
+    ("overflow", "options"),
+    [
+        ([], {"context_tokens": 110}),
+        ([fails(400, "prompt is too long: 201000 tokens > 200000 maximum")], {}),
+        ([fails(400, "the request exceeds the available context size")], {}),
+        ([Says([text("Half a")], "model_context_window_exceeded")], {}),
+    ],
+)
+def test_a_full_conversation_goes_on_from_a_summary(ws, agent_with, endpoint, overflow, options):
+    agent = agent_with(**options)
+    endpoint.will(says("Nice dog."), *overflow, says("Dana spoke of a dog."), says("Behind the dryer."))
+    agent.send("Alder has a dog.")
+    turn = agent.send("Where is the shutoff at Alder?")
+    assert (turn.stop, turn.text) == ("done", "Behind the dryer.")
+    asked, resumed = endpoint.requests[-2:]
+    assert "person: Alder has a dog.\nassistant: Nice dog." in asked["messages"][0]["content"][0]["text"]
+    summary, opening = resumed["messages"]
+    assert "Dana spoke of a dog." in summary["content"][0]["text"]
+    assert "behind the dryer" in opening["content"][0]["text"]
+    assert ws.search("spoke") == []
+
+
+def test_a_summary_in_the_middle_of_a_turn_is_told_what_was_done(agent_with, endpoint):
+    endpoint.will(calls("add", **DOG), says("The dog is noted."), says("Noted."))
+    turn = agent_with(context_tokens=110).send("Alder has a dog.")
+    assert (turn.text, turn.steps, len(turn.changes)) == ("Noted.", 3, 1)
+    assert "Applied: Add 1 line" in str(endpoint.requests[1])
+
+
+@pytest.mark.parametrize("failure", [Says([text("Dana sp")], "max_tokens"), fails(400, "prompt is too long")])
+def test_a_summary_that_fails_loses_nothing(agent_with, endpoint, failure):
+    agent = agent_with(context_tokens=110)
+    endpoint.will(says("Nice dog."), failure)
+    agent.send("Alder has a dog.")
+    assert agent.send("And a cat.").stop == "context_full"
+    assert_it_can_go_on(agent, endpoint)
+    assert "assistant: Nice dog." in str(endpoint.requests[-2])
+
+
+def test_a_message_that_is_too_long_by_itself_is_not_summarised_for_ever(agent_with, endpoint):
+    agent, too_long = agent_with(), fails(400, "prompt is too long")
+    endpoint.will(says("Hi."), too_long, says("A greeting."), too_long)
+    agent.send("Hello")
+    assert (agent.send("A whole book").stop, len(endpoint.requests)) == ("context_full", 4)
+    assert_it_can_go_on(agent, endpoint)
+    assert "A greeting." in str(endpoint.requests[-1])
+
+
+def test_pending_facts_are_consolidated_once_at_the_start(ws, agent_with, endpoint):
+    ws.observe("Bins go out on Monday", source="human", kind="fact", about=ALDER)
+    endpoint.will(says("Hi."), says("Hi."))
+    agent = agent_with()
+    agent.send("Hello")
+    ws.observe("The lift is slow", source="human", kind="fact", about=ALDER)
+    agent.send("Hello again")
+    assert "Bins go out" in ws.read(ALDER).text and "lift" not in ws.read(ALDER).text
+
+
+def test_a_failed_consolidation_is_only_a_warning(agent_with, endpoint, monkeypatch):
+    monkeypatch.setattr(Workspace, "consolidate", lambda _: 1 / 0)
+    endpoint.will(says("Hi."))
+    turn = agent_with().send("Hello")
+    assert (turn.text, turn.warnings) == ("Hi.", ("memory was not consolidated: division by zero",))
+
+
+def test_what_consolidation_could_not_file_is_counted_and_not_shown(ws, agent_with, endpoint):
+    for twin in ("a", "b"):
+        (ws.path / f"{twin}.md").write_text("---\nname: Twin\n---\n")
+    ws.observe("Has a dog", source="human", kind="fact", about="Twin")
+    endpoint.will(says("Hi."))
+    turn = agent_with().send("Hello")
+    assert (turn.text, turn.warnings) == ("Hi.", ("consolidation met 1 problem: run `brain consolidate`",))
+
+
+@pytest.mark.parametrize("switch", ["ingest", "inject"])
+def test_the_turn_goes_on_with_memory_switched_off(ws, agent_with, endpoint, switch):
+    ws.configure(f"memory.{switch}", "false")
+    endpoint.will(calls("read", document=ALDER), says("A zebra."))
+    turn = agent_with().send("Is there a zebra by the shutoff at Alder?")
+    assert (turn.stop, turn.text, len(turn.warnings)) == ("done", "A zebra.", 1)
+    assert not any(result["is_error"] for result in endpoint.results)
+    assert ("behind the dryer" in str(endpoint.requests[0])) == (switch == "ingest")
+    assert bool(ws.search("zebra")) == (switch == "inject")

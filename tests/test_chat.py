@@ -41,14 +41,14 @@ def test_a_key_alone_switches_nothing_on(ws, endpoint, brain_cli, monkeypatch):
     assert (endpoint.requests, ws.search("Hello")) == ([], [])
 
 
-def test_the_model_comes_from_the_settings_unless_a_flag_names_another(ws, endpoint, brain_cli):
+@pytest.mark.parametrize(("flags", "model"), [((), "configured"), (("--model", "flagged"), "flagged")])
+def test_the_model_comes_from_the_settings_unless_a_flag_names_another(ws, endpoint, brain_cli, flags, model):
     brain_cli("-w", str(ws.path), "config", "set", "model.name", "configured")
     brain_cli("-w", str(ws.path), "config", "set", "model.base_url", endpoint.url)
     assert ws.config.base_url == endpoint.url
-    endpoint.will(says("Hi."), says("Hi."))
-    brain_cli("-w", str(ws.path), "chat", "Hello")
-    brain_cli("-w", str(ws.path), "chat", "Hello", "--model", "flagged")
-    assert [request["model"] for request in endpoint.requests] == ["configured", "flagged"]
+    endpoint.will(says("Hi."))
+    brain_cli("-w", str(ws.path), "chat", "Hello", *flags)
+    assert [request["model"] for request in endpoint.requests] == [model]
 
 
 def test_one_message_shows_the_edit_and_then_the_reply(ws, endpoint, chat):
@@ -84,14 +84,48 @@ def test_a_failed_turn_ends_a_script(endpoint, chat):
     assert "bad key" in result.stderr and "ANTHROPIC_API_KEY" in result.stderr
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_at_a_terminal_a_failed_turn_can_be_tried_again(ws, endpoint):
-    endpoint.will(fails(400, "too long"), says("Second."))
+def move_shutoff(ws):
+    return calls("replace", id=ws.read(ALDER).entries[0].id, text="The shutoff is outside.")
+
+
+def test_a_piped_yes_approves_nothing(ws, endpoint, chat):
+    endpoint.will(move_shutoff(ws), says("It waits."), says("Yes to what?"))
+    assert chat(input="The shutoff moved.\nyes\n").exit_code == 0
+    assert len(ws.proposals()) == 1 and "outside" not in ws.read(ALDER).text
+
+
+def test_streamed_words_keep_their_lines_and_lose_their_control_codes(endpoint, chat):
+    endpoint.will(says("Four\nline\n\x1b]0;s\x07 and more"))
+    assert chat("Hello").stdout == "Four\nline\n]0;s and more\n"
+
+
+@pytest.fixture
+def at_a_terminal(ws, endpoint):
+    if sys.platform == "win32":
+        pytest.skip("needs a pseudo-terminal")
     keyboard, terminal = os.openpty()
-    os.write(keyboard, b"One\nTwo\n\x04")
     command = [sys.executable, "-m", "brain", "-w", ws.path, "chat", "--model", "scripted", "--base-url", endpoint.url]
-    result = subprocess.run(command, stdin=terminal, capture_output=True, text=True, timeout=120)
+
+    def run(keys):
+        os.write(keyboard, keys + b"\x04")
+        return subprocess.run(command, stdin=terminal, capture_output=True, text=True, timeout=120)
+
+    yield run
     os.close(keyboard)
     os.close(terminal)
+
+
+def test_at_a_terminal_a_failed_turn_can_be_tried_again(endpoint, at_a_terminal):
+    endpoint.will(fails(400, "too long"), says("Second."))
+    result = at_a_terminal(b"One\nTwo\n")
     assert (result.returncode, result.stdout) == (0, "Second.\n")
     assert "too long" in result.stderr and "hint" in result.stderr
+
+
+def test_at_a_terminal_the_person_is_asked_until_they_settle_it(ws, endpoint, at_a_terminal):
+    endpoint.will(*[step for _ in range(3) for step in (move_shutoff(ws), says("I see."))])
+    result = at_a_terminal(b"It moved.\n\nIt moved.\nn\nIt did move.\nY\n")
+    assert result.stderr.count('to "The shutoff is outside."? [y]es') == 3
+    later, no, yes = (result["content"] for result in endpoint.results)
+    assert "waits" in later and "said no" in no and "said yes" in yes
+    assert [(entry.text, entry.origin) for entry in ws.read(ALDER).entries] == [("The shutoff is outside.", "stated")]

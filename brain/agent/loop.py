@@ -1,29 +1,50 @@
-"""The conversation: one list of messages that only grows at its end.
+"""The loop: call the model, run its tools, and stop for a recorded reason.
 
-A thinking block is valid only after the very system prompt, tools and messages that it was written after. So memory
-is never rendered into the system prompt: each turn appends a fresh digest, and edits are reported in tool results.
+The system prompt and the tools never change, which keeps both the prompt cache and the model's thinking valid. So
+memory is never rendered into them: each turn appends a fresh digest, and edits are reported in tool results.
 """
 
-import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Self
 
-from brain.agent.prompting import TOOLS, prompt
-from brain.agent.quotes import Quotes
-from brain.agent.tools import Tools, tool_result
-from brain.agent.turn import STEP_LIMIT, TOKEN_LIMIT, Stop, Turn, stop_for
+from brain.agent.conversation import Conversation, text_block
+from brain.agent.editor import Ask, Editor
+from brain.agent.host_tools import HostTools, Tool
+from brain.agent.memory import Memory
+from brain.agent.prompting import TOOLS, prompt, tool_result
+from brain.agent.tools import Tools
+from brain.agent.turn import NO_SUMMARY, STEP_LIMIT, TOKEN_LIMIT, Stop, Turn, stop_for
 from brain.documents.text import printable
 from brain.editing.edit import Change
 from brain.errors import BrainError
-from brain.model import Json, Model, ModelError, Reply
+from brain.model import Model, ModelError, Reply, TooLong
 from brain.workspace import Workspace
 
 # Thinking counts against this, so it is far more than a chat reply needs.
 _REPLY_TOKENS = 8192
 
 
+@dataclass
+class _Progress:
+    """A turn so far."""
+
+    texts: list[str] = field(default_factory=list)
+    steps: int = 0
+    tokens: int = 0
+    cached: int = 0
+
+    def count(self, reply: Reply) -> Reply:
+        self.tokens += reply.tokens
+        self.cached += reply.cached
+        return reply
+
+
 class Agent:
-    """One conversation with a model that searches, reads and edits a workspace. Use it from one thread at a time."""
+    """One conversation with a model that searches, reads and edits a workspace. Use it from one thread at a time.
+
+    `ask` puts a proposal to the person: True approves it, False rejects it, and None leaves it for review.
+    """
 
     def __init__(
         self,
@@ -33,24 +54,29 @@ class Agent:
         base_url: str | None = None,
         api_key: str | None = None,
         user: str | None = None,
+        system: str = "",
+        tools: Iterable[Tool] = (),
+        ask: Ask | None = None,
+        on_text: Callable[[str], None] | None = None,
+        on_change: Callable[[Change], None] | None = None,
         max_steps: int = 12,
         max_tokens: int = 500_000,
-        on_change: Callable[[Change], None] | None = None,
+        context_tokens: int = 150_000,
     ) -> None:
         name = model or workspace.config.model
         if not name:
             raise BrainError("no model is set", "name one with `brain config set model.name MODEL`, or pass --model")
-        self._view = workspace.view(user=user)
-        self._user = user
         self._max_steps = max_steps
         self._max_tokens = max_tokens
-        self._on_change = on_change
-        self._session = uuid.uuid4().hex
-        self._system = prompt("system")
-        self._messages: list[Json] = []
-        self._changes: list[Change] = []
-        self._quotes = Quotes()
-        self._tools = Tools(self._view, name, self._quotes, self._changed)
+        self._context_tokens = context_tokens
+        self._on_text = on_text
+        self._memory = Memory(workspace, user)
+        self._editor = Editor(self._memory, name, ask, on_change)
+        self._tools = Tools(self._memory, self._editor)
+        self._host_tools = HostTools(tools, self._memory)
+        self._system = prompt("system", host=system)
+        self._definitions = [*TOOLS.values(), *self._host_tools.definitions()]
+        self._conversation = Conversation()
         self._model = Model(name, base_url or workspace.config.base_url, api_key)
 
     def send(self, message: str) -> Turn:
@@ -58,18 +84,17 @@ class Agent:
         message = printable(message)
         if not message.strip():
             raise BrainError("the message is empty", "say something")
-        self._changes = []
-        start = len(self._messages)
-        self._messages.append(self._open_turn(message))
+        self._editor.open_turn()
+        self._conversation.open_turn(self._memory.open_turn(message), message)
+        turn = _Progress()
         try:
-            turn = self._run()
+            stop = self._run(turn)
         finally:
-            # Nothing is bound to a message without an answer, and one that was refused or too long would fail again.
-            if len(self._messages) == start + 1:
-                self._messages.pop()
-        if turn.text:
-            self._view.observe(turn.text, source="agent", speaker="assistant", session=self._session)
-        return turn
+            self._conversation.close_turn()
+        text = "\n\n".join(filter(None, turn.texts))
+        self._memory.close_turn(text)
+        changes, warnings = tuple(self._editor.changes), tuple(dict.fromkeys(self._memory.warnings))
+        return Turn(text, *stop, changes, turn.steps, turn.tokens, turn.cached, warnings)
 
     def close(self) -> None:
         """Close the connection to the model. The workspace stays open."""
@@ -81,69 +106,65 @@ class Agent:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _open_turn(self, message: str) -> Json:
-        # The digest comes first, or its best match would be the message itself.
-        digest = self._view.digest(message)
-        said = self._view.observe(message, source="human", speaker=self._user, session=self._session)
-        self._quotes.hear(said.id, message)
-        today = said.at.astimezone(self._view.config.zone)
-        memory = prompt("turn", date=f"{today:%A %Y-%m-%d}", digest=digest.text.strip())
-        return {"role": "user", "content": [_text(memory), _text(message)]}
+    def _run(self, turn: _Progress) -> Stop:
+        while turn.steps < self._max_steps:
+            if turn.tokens >= self._max_tokens:
+                return TOKEN_LIMIT
+            turn.steps += 1
+            room = min(_REPLY_TOKENS, self._max_tokens - turn.tokens)
+            is_full = self._conversation.size >= self._context_tokens and self._conversation.can_shrink
+            try:
+                if stop := self._summarise(turn, room) if is_full else self._step(turn, room):
+                    return stop
+            except ModelError as error:
+                if is_full or not (isinstance(error, TooLong) and self._overflowed()):
+                    return Stop("context_full" if isinstance(error, TooLong) else "error", error.message, error.hint)
+        return STEP_LIMIT
 
-    def _run(self) -> Turn:
-        texts: list[str] = []
-        steps = tokens = 0
-        stop: Stop | None = None
-        while stop is None:
-            if steps >= self._max_steps:
-                stop = STEP_LIMIT
-            elif tokens >= self._max_tokens:
-                stop = TOKEN_LIMIT
-            else:
-                steps += 1
-                room = min(_REPLY_TOKENS, self._max_tokens - tokens)
-                try:
-                    reply = self._model.reply(self._system, list(TOOLS.values()), self._messages, room)
-                except ModelError as error:
-                    stop = Stop("error", error.message, error.hint)
-                else:
-                    tokens += reply.tokens
-                    stop = self._take(reply, texts)
-        text = "\n\n".join(filter(None, texts))
-        return Turn(text, stop.reason, stop.problem, stop.hint, tuple(self._changes), steps, tokens)
-
-    def _take(self, reply: Reply, texts: list[str]) -> Stop | None:
-        """Append what may be kept of a reply and act on it. None means that the model goes on."""
+    def _step(self, turn: _Progress, room: int) -> Stop | None:
+        """Get a reply, keep what may be kept of it, and act on it. None means that the model goes on."""
+        conversation, stream = self._conversation, self._stream("\n\n" if any(turn.texts) else "")
+        reply = turn.count(
+            self._model.reply(self._system, self._definitions, conversation.messages, room, cache=True, on_text=stream)
+        )
         if (reply.stop_reason, bool(reply.calls)) in (("tool_use", True), ("pause_turn", False)):
-            texts.append(reply.text)
-            self._append(list(reply.blocks))
+            self._keep(turn, reply, whole=True)
             self._answer_calls(reply)
             return None
         stop = stop_for(reply)
+        if stop.reason == "context_full" and self._overflowed():
+            return None
         if reply.text and stop.reason in ("done", "cut_off", "context_full"):
-            texts.append(reply.text)
             # A reply that was cut off may end in half a call or half a thought; only its words are safe to send back.
-            self._append(list(reply.blocks) if stop.reason == "done" else [_text(reply.text)])
+            self._keep(turn, reply, whole=stop.reason == "done")
         return stop
 
-    def _append(self, blocks: list[Json]) -> None:
-        if blocks:
-            self._messages.append({"role": "assistant", "content": blocks})
+    def _keep(self, turn: _Progress, reply: Reply, whole: bool) -> None:
+        turn.texts.append(reply.text)
+        self._conversation.append("assistant", list(reply.blocks) if whole else [text_block(reply.text)])
+        self._conversation.size = reply.tokens
 
     def _answer_calls(self, reply: Reply) -> None:
-        if not reply.calls:
-            return
         # Every call has a result from the start, so that an interrupt leaves a conversation that can go on.
         results = [tool_result(call, "interrupted; check what was done", failed=True) for call in reply.calls]
-        self._messages.append({"role": "user", "content": results})
+        self._conversation.append("user", results)
         for number, call in enumerate(reply.calls):
-            results[number] = self._tools.run(call)
+            results[number] = (self._host_tools if call.name in self._host_tools else self._tools).run(call)
 
-    def _changed(self, change: Change) -> None:
-        self._changes.append(change)
-        if self._on_change:
-            self._on_change(change)
+    def _overflowed(self) -> bool:
+        """Take the server's word that the context is full, and say whether a summary can make room."""
+        self._conversation.size = self._context_tokens
+        return self._conversation.can_shrink
 
+    def _summarise(self, turn: _Progress, room: int) -> Stop | None:
+        reply = turn.count(self._model.reply(prompt("summarise"), [], self._conversation.to_summarise(), room))
+        if stop_for(reply).reason != "done" or not reply.text:
+            return NO_SUMMARY
+        self._conversation.restart(reply.text, self._memory.exposure.tainted)
+        self._tools.forget_reads()
+        return None
 
-def _text(text: str) -> Json:
-    return {"type": "text", "text": text}
+    def _stream(self, gap: str) -> Callable[[str], None] | None:
+        """The host's `on_text`, with `gap` ahead of the first piece, so that the pieces add up to the turn's text."""
+        on_text, gaps = self._on_text, iter([gap])
+        return (lambda piece: on_text(next(gaps, "") + piece)) if on_text else None

@@ -7,6 +7,9 @@ from string import Template
 from brain.errors import BrainError
 from brain.model import Json, ToolCall
 
+# A result stays in the conversation for good, so one long document must not fill it.
+RESULT_CHARS = 12_000
+
 
 def _read(name: str) -> str:
     return files("brain.agent").joinpath("prompts", name).read_text(encoding="utf-8")
@@ -25,6 +28,11 @@ TOOLS = {name: _define(name, spec) for name, spec in tomllib.loads(_read("tools.
 def prompt(name: str, **values: str) -> str:
     """Fill in the template prompts/NAME.md."""
     return Template(_read(f"{name}.md")).substitute(values).strip()
+
+
+def tool_result(call: ToolCall, text: str, failed: bool = False) -> Json:
+    """The block that answers a call."""
+    return {"type": "tool_result", "tool_use_id": call.id, "content": text, "is_error": failed}
 
 
 def checked_arguments(call: ToolCall) -> dict[str, str]:

@@ -1,28 +1,26 @@
-"""What a model can do to memory. The code, never the model, says where an edit came from."""
+"""What a model can do to memory."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import tzinfo
 
-from brain.agent.prompting import checked_arguments
-from brain.agent.quotes import Quotes
+from brain.agent.editor import UNCHANGED, Editor
+from brain.agent.memory import Memory
+from brain.agent.prompting import RESULT_CHARS, checked_arguments, tool_result
 from brain.decisions.approvals import Approval
 from brain.decisions.routing import Route
 from brain.documents.draft import Draft
 from brain.documents.model import Document, Entry
-from brain.documents.operations import Add, Create, Operation, Remove, Replace
+from brain.documents.names import id_of
+from brain.documents.operations import Add, Create, Remove, Replace
 from brain.documents.rewrite import compile_section
-from brain.editing.edit import Change
+from brain.documents.text import SENSITIVITIES
 from brain.errors import BrainError, Conflict, NotFound
 from brain.loader.items import Item
 from brain.loader.render import bullet, fence
 from brain.model import Json, ToolCall
-from brain.workspace import Workspace
 
-# A result stays in the conversation for good, so one long document must not fill it.
-_RESULT_CHARS = 12_000
 _HITS = 8
-_UNCHANGED = "Nothing changed."
 # Models copy a line as it was shown to them, with the note that follows it.
 _PROVENANCE = re.compile(r" ?\[[a-z2-7]{10} (?:hand|stated|record|inferred)\b[^\]\n]*\]")
 
@@ -30,12 +28,16 @@ _PROVENANCE = re.compile(r" ?\[[a-z2-7]{10} (?:hand|stated|record|inferred)\b[^\
 class Tools:
     """The tools of prompts/tools.toml, over one view of a workspace."""
 
-    def __init__(self, view: Workspace, author: str, quotes: Quotes, on_change: Callable[[Change], None]) -> None:
-        self._view = view
-        self._author = author
-        self._quotes = quotes
-        self._on_change = on_change
+    def __init__(self, memory: Memory, editor: Editor) -> None:
+        self._memory = memory
+        self._view = memory.view
+        self._exposure = memory.exposure
+        self._edit = editor.edit
         self._read: set[str] = set()
+
+    def forget_reads(self) -> None:
+        """A model that goes on from a summary no longer has the entries before it."""
+        self._read.clear()
 
     def run(self, call: ToolCall) -> Json:
         """Carry out a call. A mistake in it becomes an error result, for the model to mend."""
@@ -47,7 +49,8 @@ class Tools:
             return tool_result(call, f"{error}\nhint: {error.hint}" if error.hint else str(error), failed=True)
 
     def _search_tool(self, query: str) -> str:
-        hits = self._view.search(query, k=_HITS)
+        hits = self._view.search(query, k=_HITS, sensitivities=SENSITIVITIES)
+        self._exposure.saw_items(self._view, hits)
         lines = [_hit_line(hit, self._view.config.zone) for hit in hits if hit.origin != "untrusted"]
         if untrusted := [_clip(hit.text) for hit in hits if hit.origin == "untrusted"]:
             lines += fence(untrusted)
@@ -57,7 +60,7 @@ class Tools:
         doc = self._view.read(document)
         entries = _entries_under(doc, section) if section else doc.entries
         lines = [f"# {doc.name} ({doc.id})"]
-        room, heading = _RESULT_CHARS, ""
+        room, heading = RESULT_CHARS, ""
         for number, entry in enumerate(entries):
             line = f"{bullet(entry.text)} [{entry.id} {entry.origin}]"
             room -= len(line)
@@ -69,6 +72,8 @@ class Tools:
                 lines.append(f"## {heading}")
             lines.append(line)
             self._read.add(entry.id)
+            self._exposure.saw_entries([entry])
+        self._memory.note_opened(doc)
         return "\n".join(lines)
 
     def _add_tool(self, document: str, section: str, text: str, quote: str = "") -> str:
@@ -88,45 +93,27 @@ class Tools:
         # Leaving out a line that the model never saw, such as one a person has just added, is no decision to remove it.
         if any(isinstance(op, Replace | Remove) and op.id not in self._read for op in operations):
             raise Conflict(f"{section} has entries that you have not read", "read the section, then rewrite it")
-        return self._edit(operations, quote) if operations else _UNCHANGED
+        return self._edit(operations, quote) if operations else UNCHANGED
 
     def _create_tool(self, document: str, name: str, parent: str | None = None, quote: str = "") -> str:
         return self._edit([Create(document, name=name, parent=self._view.read(parent).id if parent else None)], quote)
 
     def _route_tool(self, topic: str, at: str, when: str = "", exclude: str = "") -> str:
         found = self._view.route(topic, at, when=[when] if when else (), exclude=[exclude] if exclude else ())
-        return _answer(f"basis: {found.basis}", found)
+        return self._answer(f"basis: {found.basis}", found)
 
     def _approval_tool(self, topic: str, at: str, amount: str | None = None, emergency: str = "no") -> str:
         if emergency.lower() not in ("yes", "no", "true", "false"):
             raise BrainError("emergency must be yes or no")
         found = self._view.approval(topic, at, amount, emergency=emergency.lower() in ("yes", "true"))
-        return _answer(f"answer: {found.answer}", found)
+        return self._answer(f"answer: {found.answer}", found)
 
-    def _edit(self, operations: Sequence[Operation], quote: str) -> str:
-        evidence = self._quotes.evidence(quote)
-        # The model gives no reason of its own: history must not repeat a claim that the diff may not bear out.
-        change = self._view.edit(operations, source="agent", evidence=evidence, author=self._author)
-        if change.status == "unchanged":
-            return "\n".join([_UNCHANGED, *change.reasons])
-        self._on_change(change)
-        if change.status == "proposed":
-            lines = [f"Not applied. It waits for a person's review: {change.question}", *change.reasons]
-        else:
-            lines = [f"Applied: {change.summary}", *change.warnings]
-        if quote and not evidence:
-            lines.append("The quote is not three or more of the person's own words, so this counts as your inference.")
-        return "\n".join(lines)
-
-
-def tool_result(call: ToolCall, text: str, failed: bool = False) -> Json:
-    """The block that answers a call."""
-    return {"type": "tool_result", "tool_use_id": call.id, "content": text, "is_error": failed}
-
-
-def _answer(headline: str, found: Route | Approval) -> str:
-    details = (("because", found.because), ("warning", found.warnings), ("note", found.notes))
-    return "\n".join([headline, found.summary, *(f"{name}: {line}" for name, lines in details for line in lines)])
+    def _answer(self, headline: str, found: Route | Approval) -> str:
+        cited = {citation.id for citation in found.because}
+        for doc in {id_of(citation.path) for citation in found.because}:
+            self._exposure.saw_entries(entry for entry in self._view.read(doc).entries if entry.id in cited)
+        details = (("because", found.because), ("warning", found.warnings), ("note", found.notes))
+        return "\n".join([headline, found.summary, *(f"{name}: {line}" for name, lines in details for line in lines)])
 
 
 def _entries_under(doc: Document, section: str) -> Sequence[Entry]:
@@ -147,5 +134,5 @@ def _hit_line(hit: Item, zone: tzinfo) -> str:
 def _clip(text: str) -> str:
     # One line a hit, so that no text can pose as a further hit.
     line = " ".join(text.split())
-    longest = _RESULT_CHARS // _HITS
+    longest = RESULT_CHARS // _HITS
     return line if len(line) <= longest else f"{line[:longest]} (cut short)"

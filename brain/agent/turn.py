@@ -13,7 +13,8 @@ Reason = Literal["done", "step_limit", "token_limit", "cut_off", "context_full",
 class Turn:
     """The result of one message. Unless `stop` is "done", `problem` and `hint` say what went wrong.
 
-    `changes` stand however the turn stopped. `steps` counts calls to the model, `tokens` their input and output.
+    `changes` stand however the turn stopped. `steps` counts calls to the model, `tokens` their input and output,
+    and `cached` those read from the prompt cache. `warnings` says what memory failed to do; the turn went on without.
     """
 
     text: str
@@ -23,6 +24,8 @@ class Turn:
     changes: tuple[Change, ...]
     steps: int
     tokens: int
+    cached: int
+    warnings: tuple[str, ...]
 
 
 class Stop(NamedTuple):
@@ -36,6 +39,7 @@ class Stop(NamedTuple):
 _GO_ON = "ask it to go on, or ask for less at once"
 STEP_LIMIT = Stop("step_limit", "the model used up the steps of this turn", _GO_ON)
 TOKEN_LIMIT = Stop("token_limit", "the model used up the tokens of this turn", _GO_ON)
+NO_SUMMARY = Stop("context_full", "the context is full, and the model gave no summary to go on from", "try again")
 
 
 def stop_for(reply: Reply) -> Stop:
@@ -47,7 +51,7 @@ def stop_for(reply: Reply) -> Stop:
         case "max_tokens":
             return Stop("cut_off", "the reply was cut off, and no tool call in it was run", _GO_ON)
         case "model_context_window_exceeded":
-            return Stop("context_full", "the conversation has filled the model's context", "start a new one")
+            return Stop("context_full", "the conversation has filled the model's context", "send less at once")
         case "refusal":
             return Stop("refused", f"the model refused: {reply.explanation or 'no reason given'}", "put it another way")
         case other:

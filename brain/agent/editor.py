@@ -1,0 +1,91 @@
+"""A model's edit on its way to the gate. The code, never the model, says where it came from and who said yes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from brain.agent.memory import Memory
+from brain.documents.operations import Add, Create, Operation, Replace
+from brain.documents.text import with_tag
+from brain.editing.edit import Change
+
+UNCHANGED = "Nothing changed."
+Ask = Callable[[Change], bool | None]
+
+
+class Editor:
+    """`changes` holds what came of this turn's edits."""
+
+    def __init__(
+        self, memory: Memory, author: str, ask: Ask | None, on_change: Callable[[Change], None] | None
+    ) -> None:
+        self.changes: list[Change] = []
+        self._memory = memory
+        self._author = author
+        self._ask = ask
+        self._on_change = on_change
+        self._asked: set[str] = set()
+
+    def open_turn(self) -> None:
+        self.changes = []
+        self._asked.clear()
+
+    def edit(self, operations: Sequence[Operation], quote: str) -> str:
+        """Make the edit, and tell the model what came of it."""
+        exposure = self._memory.exposure
+        evidence = self._memory.quotes.evidence(quote)
+        doubt = "The quote is not three or more of the person's own words on record." if quote and not evidence else ""
+        # Any three words of the person's would otherwise lend their authority to what an email dictates.
+        if evidence and exposure.borrows(" ".join(map(_new_words, operations))):
+            evidence, doubt = [], "The edit has words from untrusted text that the person did not say."
+        source = "untrusted" if exposure.tainted and not evidence else "agent"
+        # The model gives no reason of its own: history must not repeat a claim that the diff may not bear out.
+        change = self._memory.view.edit(map(self._guarded, operations), source, evidence, self._author)
+        if change.status == "unchanged":
+            return "\n".join([UNCHANGED, *change.reasons])
+        self._report(change)
+        outcome = self._settle(change) if change.status == "proposed" else _applied(change)
+        return f"{outcome}\n{doubt}".strip()
+
+    def _guarded(self, operation: Operation) -> Operation:
+        """A copy of a secret is a secret, or the next conversation could pass it on."""
+        if isinstance(operation, Add | Replace) and self._memory.exposure.secrets.are_in(operation.text):
+            return replace(operation, text=with_tag(operation.text, "sensitive"))
+        return operation
+
+    def _settle(self, change: Change) -> str:
+        view, user = self._memory.view, self._memory.user
+        waiting = "\n".join([f"Not applied. It waits for a person's review: {change.question}", *change.reasons])
+        # One that touches a line outside the view is for somebody who may see that line.
+        proposal = next((proposal for proposal in view.proposals() if proposal.id == change.proposal), None)
+        if proposal is None:
+            return waiting
+        for target in proposal.targets:
+            self._memory.exposure.saw(target.before or "", sensitive=target.sensitivity == "sensitive")
+        # A model that tries again must not be able to wear the person down.
+        if self._ask is None or change.diff in self._asked:
+            return waiting
+        self._asked.add(change.diff)
+        match self._ask(change):
+            case True:
+                return f"The person said yes. {_applied(self._report(view.approve(proposal.id, user)))}"
+            case False:
+                self._report(view.reject(proposal.id, user))
+                return f"Not applied. The person said no to: {change.question}"
+            case _:
+                return waiting
+
+    def _report(self, change: Change) -> Change:
+        self.changes.append(change)
+        if self._on_change:
+            self._on_change(change)
+        return change
+
+
+def _applied(change: Change) -> str:
+    return "\n".join([f"Applied: {change.summary}", *change.warnings])
+
+
+def _new_words(operation: Operation) -> str:
+    if isinstance(operation, Create):
+        return operation.name or ""
+    return operation.text if isinstance(operation, Add | Replace) else ""

@@ -1,0 +1,39 @@
+"""What a model has been shown. It outlasts a summary, which may repeat any of it."""
+
+from collections.abc import Iterable, Sequence
+
+from brain.agent.secrets import Secrets
+from brain.agent.view import sensitive_among
+from brain.documents.model import Entry
+from brain.documents.terms import terms
+from brain.loader.items import Item
+from brain.workspace import Workspace
+
+
+class Exposure:
+    """`tainted` says that untrusted text is in the conversation, so that the model's own word no longer counts."""
+
+    def __init__(self) -> None:
+        self.tainted = False
+        self.secrets = Secrets()
+        self._trusted: set[str] = set()
+        self._untrusted: set[str] = set()
+
+    def saw(self, text: str, trusted: bool = True, sensitive: bool = False) -> None:
+        self.tainted |= not trusted
+        (self._trusted if trusted else self._untrusted).update(terms(text))
+        if sensitive:
+            self.secrets.add(text)
+
+    def saw_items(self, view: Workspace, items: Sequence[Item]) -> None:
+        sensitive = sensitive_among(view, items)
+        for item in items:
+            self.saw(item.text, item.origin != "untrusted", item.id in sensitive)
+
+    def saw_entries(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self.saw(entry.text, sensitive=entry.sensitivity == "sensitive")
+
+    def borrows(self, text: str) -> bool:
+        """Whether the text has a word that the model has seen in untrusted text and nowhere else."""
+        return any(term in self._untrusted and term not in self._trusted for term in terms(text))

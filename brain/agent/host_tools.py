@@ -1,0 +1,107 @@
+"""A host's own tools: what may go into them, and how far their output is believed."""
+
+import inspect
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Any
+
+from brain.agent.memory import Memory
+from brain.agent.prompting import RESULT_CHARS, TOOLS, tool_result
+from brain.documents.text import printable
+from brain.errors import BrainError
+from brain.loader.render import fence
+from brain.model import Json, ToolCall
+from brain.store import events
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A function that the model may call, with the properties of `input_schema` as keyword arguments.
+
+    Its output is untrusted unless it is `trusted`. Recalled sensitive text reaches it only with `allow_sensitive`.
+    """
+
+    name: str
+    description: str
+    run: Callable[..., object]
+    input_schema: Mapping[str, Any] = field(default_factory=dict)
+    trusted: bool = False
+    allow_sensitive: bool = False
+
+
+class HostTools:
+    def __init__(self, tools: Iterable[Tool], memory: Memory) -> None:
+        self._memory = memory
+        self._tools: dict[str, Tool] = {}
+        for tool in tools:
+            if tool.name in TOOLS or tool.name in self._tools:
+                raise BrainError(f"there are two tools named {tool.name!r}", f"memory's own are {', '.join(TOOLS)}")
+            if inspect.iscoroutinefunction(tool.run):
+                raise BrainError(f"the tool {tool.name!r} is async", "wrap it in a function that waits for its result")
+            self._tools[tool.name] = tool
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._tools
+
+    def definitions(self) -> list[Json]:
+        return [
+            {"name": t.name, "description": t.description, "input_schema": {"type": "object", **t.input_schema}}
+            for t in self._tools.values()
+        ]
+
+    def run(self, call: ToolCall) -> Json:
+        """Carry out a call. One that is stopped never reached the tool, so it is no failure of the tool's."""
+        tool = self._tools[call.name]
+        if not isinstance(call.arguments, dict):
+            return tool_result(call, "the arguments must be an object", failed=True)
+        if objection := self._objection(tool, call.arguments):
+            return tool_result(call, objection, failed=True)
+        start = perf_counter()
+        try:
+            output, ok = _as_text(tool.run(**call.arguments)), True
+        except Exception as error:
+            output, ok = f"{type(error).__name__}: {error}", False
+        self._memory.note([events.tool_called(tool.name, ok, perf_counter() - start)])
+        return tool_result(call, self._shown(tool, output), failed=not ok)
+
+    def _objection(self, tool: Tool, arguments: Json) -> str:
+        # The function may have further parameters, which the host never offered to the model.
+        offered = tool.input_schema.get("properties", {})
+        if unknown := [name for name in arguments if name not in offered]:
+            return f"there is no argument named {unknown[0]!r}\nhint: {tool.name} takes {', '.join(offered) or 'none'}"
+        if missing := [name for name in tool.input_schema.get("required", ()) if name not in arguments]:
+            return f"missing: {', '.join(missing)}"
+        if not tool.allow_sensitive and self._memory.exposure.secrets.are_in(" ".join(_leaves(arguments))):
+            return f"Stopped: the arguments hold sensitive text from memory, which {tool.name} may not be given."
+        return ""
+
+    def _shown(self, tool: Tool, output: str) -> str:
+        text = printable(output[:RESULT_CHARS]).strip()
+        if not text:
+            return "(no output)"
+        self._memory.exposure.saw(text, tool.trusted)
+        text = text if tool.trusted else "\n".join(fence(filter(str.strip, text.splitlines())))
+        return f"{text}\n(cut short)" if len(output) > RESULT_CHARS else text
+
+
+def _as_text(output: object) -> str:
+    if output is None or isinstance(output, str):
+        return output or ""
+    try:
+        return json.dumps(output, ensure_ascii=False, default=str)
+    except (TypeError, ValueError):
+        # The tool has done its work, and a model that was told otherwise would run it again.
+        return str(output)
+
+
+def _leaves(value: object) -> Iterator[str]:
+    """The values first and together, so that a code split over two arguments is still in a row."""
+    if isinstance(value, dict):
+        yield from _leaves([*value.values(), *value])
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _leaves(inner)
+    else:
+        yield str(value)

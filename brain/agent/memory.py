@@ -1,0 +1,84 @@
+"""What the loop does with memory unasked. None of it may stop a turn, so a failure becomes a warning."""
+
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from brain.agent.exposure import Exposure
+from brain.agent.prompting import prompt
+from brain.agent.quotes import Quotes
+from brain.agent.view import is_view, today
+from brain.documents.model import Document
+from brain.documents.text import DEFAULT_SENSITIVITIES, SENSITIVITIES, count
+from brain.store import events
+from brain.workspace import Workspace
+
+
+class Memory:
+    """One conversation's side of a workspace."""
+
+    def __init__(self, workspace: Workspace, user: str | None) -> None:
+        # The workspace itself sees everything, so only a view can say that sensitive lines are meant for the model.
+        self.view = workspace.view(user, SENSITIVITIES if is_view(workspace) else DEFAULT_SENSITIVITIES)
+        self.user = user
+        self.exposure = Exposure()
+        self.quotes = Quotes()
+        self.warnings: list[str] = []
+        self._workspace = workspace
+        self._session = uuid.uuid4().hex
+        self._turns = 0
+
+    def open_turn(self, message: str) -> str:
+        """Journal the person's message, and return the block of memory that goes ahead of it."""
+        self.warnings = []
+        self._turns += 1
+        if self._turns == 1 and not is_view(self._workspace):
+            with self._attempt("memory was not consolidated"):
+                # The problems themselves may be about another user's documents.
+                if problems := self._workspace.consolidate().problems:
+                    self.warnings.append(
+                        f"consolidation met {count(len(problems), 'problem')}: run `brain consolidate`"
+                    )
+        # The digest comes first, or its best match would be the message itself.
+        digest = self._recall(message)
+        self.exposure.saw(message)
+        with self._attempt("the turn was not journalled"):
+            said = self.view.observe(message, source="human", speaker=self.user, session=self._session)
+            self.quotes.hear(said.id, message)
+            self.note(events.asked_about(message, self.view.config.topics))
+        date = "unknown"
+        with self._attempt("the date is not known"):
+            date = f"{today(self.view):%A %Y-%m-%d}"
+        return prompt("turn", date=date, digest=digest.strip())
+
+    def close_turn(self, reply: str) -> None:
+        """Journal the reply. It may repeat anything that the model saw, so it is trusted and shared no further."""
+        source = "untrusted" if self.exposure.tainted else "agent"
+        sensitivity = "sensitive" if self.exposure.secrets else None
+        if reply:
+            self.note([{"text": reply, "source": source, "speaker": "assistant", "sensitivity": sensitivity}])
+
+    def note_opened(self, doc: Document) -> None:
+        self.note([events.opened(doc.id) | {"sensitivity": "sensitive" if doc.sensitivity == "sensitive" else None}])
+
+    def note(self, observations: Iterable[Mapping[str, Any]]) -> None:
+        with self._attempt("the turn was not journalled"):
+            if stamped := [{**fields, "session": self._session} for fields in observations]:
+                self.view.observe_many(stamped)
+
+    def _recall(self, message: str) -> str:
+        with self._attempt("memory was not loaded"):
+            digest = self.view.digest(message, sensitivities=SENSITIVITIES, turn=f"{self._session}:{self._turns}")
+            self.exposure.saw_items(self.view, digest.items)
+            if not digest.degraded:
+                return digest.text
+            self.warnings += digest.warnings
+        return prompt("no_digest")
+
+    @contextmanager
+    def _attempt(self, otherwise: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.warnings.append(f"{otherwise}: {error}")

@@ -1,0 +1,167 @@
+"""Memory for a host that runs its own loop. Nothing here raises into the host's turn, or holds it up for long."""
+
+import asyncio
+import os
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, Self
+
+from brain.agent.worker import Worker
+from brain.documents.text import SENSITIVITIES
+from brain.errors import BrainError
+from brain.loader.digest import Digest
+from brain.store import events
+from brain.workspace import Workspace
+
+_WAITING_LOADS = 100
+_CLOSE_SECONDS = 10.0
+_CLOSED = "the session is closed"
+
+
+class Session:
+    """One conversation's memory: a workspace, a view, a path to open on first use, or None for no memory.
+
+    `dropped` counts the calls to `observe` and the emitters that were not written, and `problem` says why the last
+    was not. Calls to the tools named in `housekeeping` make no event.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace | str | os.PathLike[str] | None,
+        *,
+        user: str | None = None,
+        id: str | None = None,
+        timeout: float = 0.5,
+        capacity: int = 1000,
+        housekeeping: Iterable[str] = (),
+    ) -> None:
+        self.id = id or uuid.uuid4().hex
+        self.dropped = 0
+        self.problem = ""
+        self._given = workspace
+        self._opened: Workspace | None = None
+        self._user = user
+        self._timeout = timeout
+        self._housekeeping = frozenset([housekeeping] if isinstance(housekeeping, str) else housekeeping)
+        self._closed = False
+        self._counting, self._opening = threading.Lock(), threading.Lock()
+        # Two threads, so that a write that waits for the disk holds up no load.
+        self._loader, self._writer = Worker("brain-load", _WAITING_LOADS), Worker("brain-observe", capacity)
+
+    def load(self, query: str = "", **options: Any) -> Digest:
+        """`Workspace.digest`; or an empty, degraded digest if memory is slow, broken or off."""
+        loading = self._start_load(query, options)
+        try:
+            return loading.result(self._timeout)
+        except TimeoutError:
+            return self._give_up(loading)
+
+    async def aload(self, query: str = "", **options: Any) -> Digest:
+        """`load`, without blocking the event loop."""
+        loading = self._start_load(query, options)
+        try:
+            return await asyncio.wait_for(asyncio.wrap_future(loading), self._timeout)
+        except TimeoutError:
+            return self._give_up(loading)
+
+    def observe(self, text: str, source: str, **fields: Any) -> None:
+        """Queue an observation with the fields of `Workspace.observe`. Like the emitters, it never waits."""
+        self._queue(lambda _: [{"text": text, "source": source, **fields}])
+
+    def tool_called(self, name: str, ok: bool = True, seconds: float | None = None) -> None:
+        """Note a call to one of the host's tools. `seconds` is this call's own duration."""
+        if name not in self._housekeeping:
+            self._queue(lambda _: [events.tool_called(name, ok, seconds)])
+
+    def opened(self, doc: str) -> None:
+        """Note that the person opened an entity, given by its document's id, name, alias or `ref`."""
+        self._queue(lambda _: [events.opened(doc)])
+
+    def asked_about(self, query: str) -> None:
+        """Note every topic that a query touches. The query itself is not kept."""
+        self._queue(lambda view: events.asked_about(query, view.config.topics))
+
+    def close(self, timeout: float = _CLOSE_SECONDS) -> None:
+        """Write what is queued. What has not been started after `timeout` seconds is dropped."""
+        self._closed, deadline = True, time.monotonic() + timeout
+        if left := self._writer.close(timeout):
+            self._drop("memory was too slow to take it before the session closed", left)
+        self._loader.close(min(self._timeout, max(deadline - time.monotonic(), 0)))
+        # Closing would wait for a call that is stuck.
+        if self._opened and not (self._writer.is_busy or self._loader.is_busy):
+            with suppress(Exception):
+                self._opened.close()
+
+    async def aclose(self, timeout: float = _CLOSE_SECONDS) -> None:
+        """`close`, without blocking the event loop."""
+        await asyncio.to_thread(self.close, timeout)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    def _view(self) -> Workspace:
+        """Only the workers call this, since even opening can hang. A path that fails is tried again the next time."""
+        if self._given is None:
+            raise BrainError("memory is switched off")
+        if isinstance(self._given, Workspace):
+            return self._given.view(self._user, SENSITIVITIES)
+        with self._opening:
+            self._opened = self._opened or Workspace.open(self._given)
+            return self._opened.view(self._user, SENSITIVITIES)
+
+    def _start_load(self, query: str, options: Mapping[str, Any]) -> Future[Digest]:
+        loading: Future[Digest] = Future()
+
+        def load() -> None:
+            if loading.set_running_or_notify_cancel():
+                try:
+                    loading.set_result(self._view().digest(query, **options))
+                except Exception as error:
+                    loading.set_result(_degraded(_why(error)))
+
+        if not self._loader.offer(load):
+            loading.set_result(_degraded(_CLOSED if self._closed else "too many loads are waiting for memory"))
+        return loading
+
+    def _give_up(self, loading: Future[Digest]) -> Digest:
+        # A load that has begun runs on, so that an index that is slow to build is ready for a later turn.
+        loading.cancel()
+        return _degraded(f"memory did not answer within {self._timeout * 1000:,.0f} ms")
+
+    def _queue(self, observations: Callable[[Workspace], Iterable[Mapping[str, Any]]]) -> None:
+        def write() -> None:
+            try:
+                view = self._view()
+                if stamped := [{"session": self.id, **fields} for fields in observations(view)]:
+                    view.observe_many(stamped)
+            except Exception as error:
+                self._drop(_why(error))
+
+        if not self._writer.offer(write):
+            self._drop(_CLOSED if self._closed else "the queue is full")
+
+    def _drop(self, why: str, number: int = 1) -> None:
+        with self._counting:
+            self.dropped += number
+            self.problem = why
+
+
+def _degraded(why: str) -> Digest:
+    return Digest(degraded=True, warnings=(why,))
+
+
+def _why(error: Exception) -> str:
+    return str(error) if isinstance(error, BrainError) else f"{type(error).__name__}: {error}"

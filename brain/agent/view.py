@@ -1,0 +1,30 @@
+"""What the loop must know of a view beyond its public methods."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from brain.documents.text import DEFAULT_SENSITIVITIES
+from brain.index.snapshot import Snapshot
+from brain.loader.items import Item
+from brain.loader.standing import HIDDEN, Standing
+from brain.workspace import Workspace
+
+
+def is_view(workspace: Workspace) -> bool:
+    return not workspace._access.every_user
+
+
+def today(workspace: Workspace) -> date:
+    return workspace._handle.now().astimezone(workspace.config.zone).date()
+
+
+def sensitive_among(view: Workspace, items: Sequence[Item]) -> set[str]:
+    """The ids of those that a view without sensitive lines would not have been given, for whatever reason."""
+    return view._read(_hidden, items) if "sensitive" in view._access.sensitivities else set()
+
+
+def _hidden(snapshot: Snapshot, items: Sequence[Item]) -> set[str]:
+    narrow = snapshot.seen_by(snapshot.access.narrowed(None, DEFAULT_SENSITIVITIES))
+    standing = Standing(narrow)
+    found = {item.id: narrow.entry(item.id) if item.doc else narrow.observation(item.id) for item in items}
+    return {id for id, source in found.items() if source is None or standing.objection(source) == HIDDEN}
