@@ -54,6 +54,8 @@ if TYPE_CHECKING:
     from brain.decisions.vendors import Vendor
     from brain.editing.edit import Change
     from brain.importers.jobs.report import Imported
+    from brain.loader.checks import Checked
+    from brain.monitor.bisect import Culprit
     from brain.monitor.feedback import Receipt
     from brain.monitor.health import Health
 
@@ -445,6 +447,8 @@ class Workspace:
         from brain.monitor import criteria, feedback
 
         self._handle.refuse_past()
+        if receipt == "":  # A degraded digest has none, and that must not break the turn.
+            return
         self._read(feedback.record_feedback, receipt, helpful, used, wrong, cross_user)
         criteria.after_feedback(self._handle, receipt, wrong, cross_user)
 
@@ -461,6 +465,22 @@ class Workspace:
 
         self._need_owner("lift a trip")
         return self._write(criteria.lift, criterion, author, reason)
+
+    # Checks
+
+    def check(self) -> list[Checked]:
+        """Ask every question of `checks.yaml`. A file that cannot be read whole is an error."""
+        from brain.loader.checks import run_checks
+
+        self._need_owner("run the checks")
+        return self._read(run_checks)
+
+    def bisect(self, name: str | None = None) -> Culprit:
+        """Find what broke the check with this name, or the first one that fails. No file is touched."""
+        from brain.monitor.bisect import bisect
+
+        self._need_owner("bisect")
+        return self._read(bisect, name)
 
     # Upkeep
 
