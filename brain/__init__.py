@@ -26,9 +26,11 @@ if TYPE_CHECKING:
     from brain.errors import BrainError, Busy, Conflict, NotFound, Problem
     from brain.importers.jobs.report import Imported, Skipped
     from brain.index.names import Listing
+    from brain.loader.checks import Checked
     from brain.loader.digest import Digest, Explanation
     from brain.loader.items import Item
     from brain.loader.packing import Budget
+    from brain.monitor.bisect import Culprit
     from brain.monitor.criteria import Criterion
     from brain.monitor.drift import Week
     from brain.monitor.feedback import GivenLine, Receipt
@@ -46,11 +48,13 @@ __all__ = [
     "Budget",
     "Busy",
     "Change",
+    "Checked",
     "Checkup",
     "Citation",
     "Conflict",
     "Consolidated",
     "Create",
+    "Culprit",
     "Criterion",
     "Digest",
     "Document",
@@ -113,6 +117,7 @@ _MODULES = {
     "errors": ("BrainError", "Busy", "Conflict", "NotFound", "Problem"),
     "importers.jobs.report": ("Imported", "Skipped"),
     "index.names": ("Listing",),
+    "loader.checks": ("Checked",),
     "loader.digest": ("Digest", "Explanation"),
     "loader.items": ("Item",),
     "loader.packing": ("Budget",),
@@ -121,6 +126,7 @@ _MODULES = {
     "monitor.feedback": ("GivenLine", "Receipt"),
     "monitor.health": ("Health",),
     "monitor.margin": ("Margin",),
+    "monitor.bisect": ("Culprit",),
     "store.observation": ("Observation",),
     "store.proposals": ("Proposal",),
     "workspace": ("Workspace",),

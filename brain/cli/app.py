@@ -23,6 +23,7 @@ _COMMANDS = {
     "Curate": ("curating.inspect", "curating.pin", "curating.unpin", "curating.merge", "curating.prune"),
     "Monitor": ("monitoring.health", "monitoring.receipt", "monitoring.feedback", "monitoring.lift"),
     "Audit": ("history.log", "history.diff", "history.blame", "history.why", "history.undo", "erase.erase"),
+    "Check": ("checking.check", "checking.bisect"),
     "Jobs": ("jobs.import_jobs", "jobs.log_job", "jobs.backtest"),
 }
 _NAMES = {"settings.app": "config", "review.app": "review", "jobs.log_job": "log-job"}

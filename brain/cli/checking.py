@@ -1,0 +1,55 @@
+"""Commands that test the memory: against `checks.yaml`, and against its own records."""
+
+from typing import Annotated
+
+import typer
+
+from brain import Checked, Culprit
+from brain.cli.common import JsonFlag, emit, open_workspace, say
+from brain.cli.history import show_changes
+from brain.documents.text import count, one_line
+
+_MAX_SHOWN = 20
+
+
+def check(ctx: typer.Context, as_json: JsonFlag = False) -> None:
+    """Ask the questions of checks.yaml. Exits with 1 if one gets another answer."""
+    results = open_workspace(ctx).check()
+    emit(results, as_json, _show_checks)
+    if not all(result.passed for result in results):
+        raise typer.Exit(1)
+
+
+def _show_checks(results: list[Checked]) -> None:
+    for result in results:
+        if result.passed:
+            say(f"pass  {result.name}", "green")
+        else:
+            say(f"FAIL  {result.name} (checks.yaml:{result.line})", "red")
+            say(f"      {result.detail}")
+    if failed := sum(not result.passed for result in results):
+        say(f"{failed} of {count(len(results), 'check')} failed; `brain bisect NAME` finds the cause.", "bold")
+    else:
+        say(f"{count(len(results), 'check')} passed." if results else "There are no checks: list them in checks.yaml.")
+
+
+def bisect(
+    ctx: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="A check; by default the first that fails.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find the commit that broke a check, with its author and evidence. No file is touched."""
+    emit(open_workspace(ctx).bisect(name), as_json, _show_culprit)
+
+
+def _show_culprit(culprit: Culprit) -> None:
+    say(f"{culprit.check}: {culprit.detail}")
+    if culprit.commit:
+        say(f"{culprit.commit[:8]}  {culprit.at:%Y-%m-%d %H:%M}  {culprit.author}: {culprit.subject}", "bold")
+    show_changes(culprit.changes[:_MAX_SHOWN])
+    if more := len(culprit.changes[_MAX_SHOWN:]):
+        say(f"    and {count(more, 'other change')}", "dim")
+    for said in culprit.evidence[:_MAX_SHOWN]:
+        say(f'    evidence: {said.speaker or said.source} on {said.at.date()}: "{one_line(said.text)[:300]}"')
+    if culprit.commit:
+        say(f"`brain undo {culprit.commit[:8]}` takes the whole commit back.", "dim")
