@@ -29,6 +29,7 @@ QUERIES = {
     "common words": [(0, 2), (2, 5), (5, 10), (10, 20)],
 }
 PAUSE_SECONDS = 1.1
+_BARE_SECONDS = 3.0
 # A child starts with its parent's peak memory, so a small process stands between.
 _LAUNCHER = """
 import resource, subprocess, sys, time
@@ -157,14 +158,15 @@ class Bench:
             self._load_bare()
         with Workspace.open(self._root) as workspace, closing(sqlite3.connect(self._home / "bare.db")) as bare:
             workspace.digest(self._query(kind))
-            started = time.monotonic()
             for _ in range(rounds):
                 query = self._query(kind)
                 time.sleep(pause)
                 row.ours.append(timed(workspace.digest, query))
-                # A slow baseline would put a pause between the digests, so it gets a share of the time only.
-                if pause or sum(row.bare) <= 0.8 * (time.monotonic() - started):
+                if pause or len(row.bare) < 5 or sum(row.bare) < _BARE_SECONDS:
                     row.bare.append(timed(top_100, query))
+                    # A slow baseline is itself a pause, and the scan after a pause has a row of its own.
+                    if not pause and row.bare[-1] > 0.1:
+                        workspace.digest(self._query(kind))
         return row
 
     def _load_bare(self) -> float:
