@@ -50,7 +50,7 @@ class Agent:
         self,
         workspace: Workspace,
         *,
-        model: str | None = None,
+        model: str | Model | None = None,
         base_url: str | None = None,
         api_key: str | None = None,
         user: str | None = None,
@@ -63,7 +63,7 @@ class Agent:
         max_tokens: int = 500_000,
         context_tokens: int = 150_000,
     ) -> None:
-        name = model or workspace.config.model
+        name = model.name if isinstance(model, Model) else model or workspace.config.model
         if not name:
             raise BrainError("no model is set", "name one with `brain config set model.name MODEL`, or pass --model")
         self._max_steps = max_steps
@@ -77,7 +77,7 @@ class Agent:
         self._system = prompt("system", host=system)
         self._definitions = [*TOOLS.values(), *self._host_tools.definitions()]
         self._conversation = Conversation()
-        self._model = Model(name, base_url or workspace.config.base_url, api_key)
+        self._model = model if isinstance(model, Model) else Model(name, base_url or workspace.config.base_url, api_key)
 
     def send(self, message: str) -> Turn:
         """Take the person's message and run the model until it answers or a limit stops it."""
