@@ -1,0 +1,25 @@
+"""Whether a text holds a phrase."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from brain.errors import BrainError
+
+
+def holds(text: str, phrase: str) -> bool:
+    """Apart from case and spacing. Latin words and numbers match whole, so `45` is in neither `450` nor an id."""
+    wanted = " ".join(phrase.casefold().split())
+    before, after = (bool(re.match("[a-z0-9]", end)) for end in (wanted[0], wanted[-1]))
+    pattern = "(?<![a-z0-9])" * before + re.escape(wanted) + "(?![a-z0-9])" * after
+    return re.search(pattern, " ".join(text.casefold().split())) is not None
+
+
+def compare(what: str, text: str, has: Iterable[str] = (), lacks: Iterable[str] = ()) -> Iterator[str]:
+    """A complaint for each phrase that is on the wrong side."""
+    yield from (f"{what} lacks {phrase!r}" for phrase in has if not holds(text, phrase))
+    yield from (f"{what} has {phrase!r}, which must be left out" for phrase in lacks if holds(text, phrase))
+
+
+def need_one(step: object, *names: str) -> None:
+    if all(getattr(step, name) in (None, ()) for name in names):
+        raise BrainError("this step would do or check nothing", f"give one of: {', '.join(names)}")

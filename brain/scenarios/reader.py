@@ -1,0 +1,126 @@
+"""YAML into dataclasses. A field's type says how its value is read, so `02134` and `no` stay as they were typed."""
+
+import dataclasses
+import difflib
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from types import UnionType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from brain.errors import BrainError
+
+MAX_DEPTH = 12
+_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
+_QUOTE_HINT = "put quotes around text that holds a colon, a comma, a # or [[brackets]]"
+
+
+def compose(text: str) -> Node:
+    try:
+        _check_shape(text)
+        node: Node | None = yaml.compose(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        cause = ", ".join(filter(None, [error.context, error.problem]))
+        raise BrainError(f"this is not valid YAML: {cause}", _QUOTE_HINT, line=line) from None
+    except yaml.reader.ReaderError as error:
+        raise BrainError("there is a control character", line=text.count("\n", 0, error.position) + 1) from None
+    if node is None:
+        raise BrainError("the file is empty", "a scenario needs `about` and `steps`", line=1)
+    return node
+
+
+def _check_shape(text: str) -> None:
+    """Aliases and nesting are how a small file gets to take unbounded time or stack."""
+    depth = 0
+    for event in yaml.parse(text, yaml.BaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.AliasEvent) or getattr(event, "tag", None):
+            raise BrainError("aliases and tags are not allowed", "write the value out", line=event.start_mark.line + 1)
+        if depth > MAX_DEPTH:
+            raise BrainError(f"this is nested over {MAX_DEPTH} deep", line=event.start_mark.line + 1)
+
+
+def line_of(node: Node) -> int:
+    return int(node.start_mark.line) + 1
+
+
+@contextmanager
+def located(line: int) -> Iterator[None]:
+    """Give this line to an error that has no nearer one."""
+    try:
+        yield
+    except BrainError as error:
+        error.line = error.line or line
+        raise
+
+
+def pairs(node: Node, known: Collection[str] | None = None) -> dict[str, Node]:
+    """A mapping whose keys are all different and, if `known` is given, all among those."""
+    if isinstance(node, ScalarNode) and not node.value:
+        return {}
+    if not isinstance(node, MappingNode):
+        raise BrainError("expected `key: value` pairs", line=line_of(node))
+    found: dict[str, Node] = {}
+    for key, value in node.value:
+        name = read(str, key)
+        if name in found:
+            raise BrainError(f"{name!r} is given twice", "YAML would keep only the last", line=line_of(key))
+        if known is not None and name not in known:
+            raise BrainError(f"unknown key {name[:60]!r}", suggest(name, known), line=line_of(key))
+        found[name] = value
+    return found
+
+
+def suggest(name: str, known: Collection[str]) -> str:
+    near = difflib.get_close_matches(name, list(known), 1)
+    return f"did you mean {near[0]!r}?" if near else f"use one of: {', '.join(known) or '(none)'}"
+
+
+def read(kind: Any, node: Node) -> Any:
+    """The node as a value of this type. A class with `from_node` reads itself."""
+    origin, inner = get_origin(kind), get_args(kind)
+    with located(line_of(node)):
+        if hasattr(kind, "from_node"):
+            return kind.from_node(node)
+        if origin is UnionType:
+            return read(inner[0], node)
+        if origin is tuple:
+            return tuple(read(inner[0], item) for item in (node.value if isinstance(node, SequenceNode) else [node]))
+        if origin is dict:
+            return {name: read(inner[1], value) for name, value in pairs(node).items()}
+        if dataclasses.is_dataclass(kind):
+            return _record(kind, node)
+        return _scalar(kind, node)
+
+
+def _record(kind: Any, node: Node) -> Any:
+    fields, types = dataclasses.fields(kind), get_type_hints(kind)
+    if isinstance(node, ScalarNode) and node.value and fields:
+        given: dict[str, Node] = {fields[0].name: node}  # `day: 5` is short for `day: {to: 5}`.
+    else:
+        given = pairs(node, [field.name for field in fields])
+    for field in fields:
+        if field.name not in given and field.default is field.default_factory is dataclasses.MISSING:
+            raise BrainError(f"{field.name!r} is missing")
+    return kind(**{name: read(types[name], value) for name, value in given.items()})
+
+
+def _scalar(kind: Any, node: Node) -> object:
+    if not isinstance(node, ScalarNode):
+        raise BrainError("expected text", _QUOTE_HINT)
+    text: str = node.value
+    if not text.strip():
+        raise BrainError("the value is empty", _QUOTE_HINT)
+    if re.search("[\0\ud800-\udfff]", text):
+        raise BrainError("the value holds an escape that is no character")
+    if get_origin(kind) is Literal and text not in get_args(kind):
+        raise BrainError(f"{text[:60]!r} is not allowed here", suggest(text, get_args(kind)))
+    if kind is bool and text.lower() not in _FLAGS:
+        raise BrainError(f"expected yes or no, not {text[:60]!r}")
+    if kind is int and not re.fullmatch("[0-9]{1,9}", text):
+        raise BrainError(f"expected a whole number, not {text[:60]!r}")
+    return _FLAGS[text.lower()] if kind is bool else int(text) if kind is int else text
