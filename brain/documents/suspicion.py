@@ -4,7 +4,7 @@ import re
 
 from brain.documents.text import plain
 
-_VALUE = r"[*_\"'`]*\s*(?:for [\w -]{1,40}?\s*)?(?:is |are |was |[:=#-]\s*)?[*_\"'`\s]*"
+_VALUE = r"[*_\"'`]*\s*(?:(?:for|at|to|of|on|in) [\w -]{1,40}?\s*)?(?:is |are |was |[:=#-]\s*)?[*_\"'`\s]*"
 _LOCKS = r"gate|door|alarm|lock ?box|access|entry|key ?pad|garage|safe|security|lock|building|mailbox|wi-?fi"
 _SECRET = re.compile(
     rf"\b(?:(?:{_LOCKS})[ -]?(?:code|combo|combination|pin)s?|pin(?: code| number)?|combination|passcode|lock ?box)\b"
