@@ -19,6 +19,7 @@ from brain.index.index import Index
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.loader.echo import bears_our_marks
+from brain.loader.replaced import Replaced
 from brain.store.observation import Observation
 
 HIDDEN = "hidden"
@@ -87,7 +88,13 @@ class Standing:
                 return "the entry made from it is not in force"
         if observation.is_claim:
             return self._against_claim(observation)
+        if self._replaced.is_repeated_in(observation):
+            return "what it says has been replaced"
         return "a person has removed what it says" if self._was_removed(observation) else None
+
+    @cached_property
+    def _replaced(self) -> Replaced:
+        return Replaced(self._snapshot)
 
     def _subjects(self, observation: Observation) -> list[Listing]:
         return self._snapshot.seen_by(OWNER).names.matching(observation.about or WORKSPACE)
