@@ -17,6 +17,7 @@ from brain.errors import BrainError, Problem
 from brain.index.documents import NAME_RANK
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
+from brain.loader.checks import read_checks
 from brain.progress import batches
 
 _STALE_SAVE_NOTICE = timedelta(days=7)
@@ -35,6 +36,7 @@ def lint(snapshot: Snapshot, docs: Sequence[str] | None = None) -> list[Problem]
             problems += (problem for entry in entries for problem in _entry(snapshot, entry))
     problems += _twins(snapshot, {listing.id for listing in listings})
     problems += _stale_saves(snapshot, {path_of(listing.id) for listing in listings})
+    problems += read_checks(snapshot)[1] if docs is None and snapshot.access.every_user else []
     return sorted(set(problems), key=lambda problem: (problem.path, problem.line, problem.message))
 
 

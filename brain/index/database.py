@@ -41,6 +41,7 @@ class Database:
         self._file = root / files.LOCAL / "cache" / f"index-{_VERSION:08x}.db"
         self._connection: sqlite3.Connection | None = None
         self._identity: tuple[int, int | None] | None = None
+        self._is_rehearsing = False
 
     def connect(self) -> bool:
         """Open the file if it is not open, was deleted, or came through a fork. Say whether it was opened."""
@@ -110,7 +111,22 @@ class Database:
         return [row[0] for row in self.run(sql, *values)]
 
     @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """A transaction that is always rolled back, with any that begin inside it."""
+        self.run("BEGIN IMMEDIATE")
+        self._is_rehearsing = True
+        try:
+            yield
+        finally:
+            self._is_rehearsing = False
+            with suppress(sqlite3.Error):
+                self.run("ROLLBACK")
+
+    @contextmanager
     def transaction(self) -> Iterator[None]:
+        if self._is_rehearsing:
+            yield
+            return
         self.run("BEGIN IMMEDIATE")
         try:
             yield
@@ -123,7 +139,7 @@ class Database:
     def state(self) -> tuple[object, ...]:
         """Differs after any change, through this connection or another."""
         assert self._connection is not None
-        return self._identity, self._connection.total_changes, self.value("PRAGMA data_version")
+        return self._identity, self._is_rehearsing, self._connection.total_changes, self.value("PRAGMA data_version")
 
     def meta(self, name: str) -> Any:
         return self.value("SELECT value FROM meta WHERE name = ?", name)

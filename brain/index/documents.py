@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain, filterfalse
 from pathlib import Path
@@ -73,6 +73,10 @@ class DocumentIndexer:
             if (known is not None or may_be_new) and files.signature(f"{self._prefix}{doc}.md") != known:
                 changed.append(doc)
         return self._update(changed, gone=())
+
+    def lay_over(self, documents: Mapping[str, Document | None]) -> None:
+        """Index these documents in place of their files; `None` takes one out."""
+        self._store([_Reading(doc, "" if document else None, b"", document) for doc, document in documents.items()])
 
     def _list(self, known: dict[str, str]) -> list[str]:
         """The documents' files that git does not ignore. Git is asked only when the answer may have changed."""

@@ -14,7 +14,7 @@ from brain.documents.text import gist
 from brain.errors import BrainError
 from brain.index.database import Database
 from brain.progress import batches
-from brain.store.commits import Claim, Commit, FileChange, read_log
+from brain.store.commits import Claim, Commit, FileChange, Message, read_log
 from brain.store.git import Git
 from brain.store.journal import is_segment
 from brain.store.proposals import is_proposal, read_proposal
@@ -107,6 +107,18 @@ class HistoryIndexer:
         db, message = self._db, commit.message
         if changes := self._edited(commit):
             self._follow_person(commit, changes, blobs)
+        self.follow_claims(message, commit.id)
+        consumed = [(id,) for id in message.consumed]
+        db.run_many("INSERT OR IGNORE INTO consumed VALUES (?)", consumed)
+        db.run_many("DELETE FROM pending WHERE num = (SELECT num FROM observations WHERE id = ?)", consumed)
+        if message.action == "undo":
+            db.run("DELETE FROM stale_saves WHERE commit_id = ?", message.target)
+        for change in commit.files:
+            self._follow_file(commit, change, blobs)
+
+    def follow_claims(self, message: Message, commit: str) -> None:
+        """Take in what a commit moved, dropped and wrote."""
+        db = self._db
         for old, new in message.moved:
             self._rename(old, new)
         carried = {claim.print for claim in message.wrote}
@@ -115,14 +127,7 @@ class HistoryIndexer:
                 db.run("DELETE FROM claims WHERE id = ?", id)
             db.run("UPDATE claims SET live = 0 WHERE id = ?", id)
         for claim in message.wrote:
-            self._claim(claim, commit.id)
-        consumed = [(id,) for id in message.consumed]
-        db.run_many("INSERT OR IGNORE INTO consumed VALUES (?)", consumed)
-        db.run_many("DELETE FROM pending WHERE num = (SELECT num FROM observations WHERE id = ?)", consumed)
-        if message.action == "undo":
-            db.run("DELETE FROM stale_saves WHERE commit_id = ?", message.target)
-        for change in commit.files:
-            self._follow_file(commit, change, blobs)
+            self._claim(claim, commit)
 
     def _follow_file(self, commit: Commit, change: FileChange, blobs: Mapping[str, bytes | None]) -> None:
         db, message = self._db, commit.message

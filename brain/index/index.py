@@ -3,12 +3,14 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
 from brain import config
+from brain.documents.model import Document
 from brain.documents.names import id_of, is_document
 from brain.errors import BrainError
 from brain.index.database import Database, is_damage
@@ -17,7 +19,7 @@ from brain.index.history import HistoryIndexer
 from brain.index.jobs import JobIndexer
 from brain.index.observations import JournalIndexer
 from brain.store import files
-from brain.store.commits import Commit
+from brain.store.commits import Commit, Message
 from brain.store.git import Git
 from brain.store.jobs import is_job_file
 from brain.store.journal import Journal, is_segment
@@ -150,6 +152,19 @@ class Index:
         self._documents.check((id_of(path) for path in paths if is_document(path)), may_be_new=True)
         self._observations.check(filter(is_segment, paths))
         self._jobs.check(filter(is_job_file, paths))
+
+    @contextmanager
+    def rehearsal(self, documents: Mapping[str, Document | None], message: Message) -> Iterator[None]:
+        """The index as a commit of these documents would leave it, for this connection alone and never for good."""
+        # A look at the files would undo what is laid over them.
+        scanned, self._scanned_now = self._scanned_now, True
+        try:
+            with self.db.rehearsal():
+                self._documents.lay_over(documents)
+                self._history.follow_claims(message, "")
+                yield
+        finally:
+            self._scanned_now = scanned
 
     def check(self, docs: Iterable[str]) -> bool:
         """Look at these documents' files, and say whether any had changed."""
