@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from brain.editing.edit import Change
     from brain.editing.observing import Observed
     from brain.errors import BrainError, Busy, Conflict, NotFound, Problem
-    from brain.importers.jobs.report import Imported, Skipped
+    from brain.importers.report import Imported, Skipped
     from brain.index.names import Listing
     from brain.loader.checks import Checked
     from brain.loader.digest import Digest, Explanation
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from brain.monitor.feedback import GivenLine, Receipt
     from brain.monitor.health import Health
     from brain.monitor.margin import Margin
+    from brain.monitor.sweep import Finding, Swept
     from brain.store.observation import Observation
     from brain.store.proposals import Proposal
     from brain.workspace import Workspace
@@ -54,14 +55,15 @@ __all__ = [
     "Conflict",
     "Consolidated",
     "Create",
-    "Culprit",
     "Criterion",
+    "Culprit",
     "Digest",
     "Document",
     "Entry",
     "EntryChange",
     "Erased",
     "Explanation",
+    "Finding",
     "GivenLine",
     "Health",
     "Imported",
@@ -87,6 +89,7 @@ __all__ = [
     "SetField",
     "Skipped",
     "Stats",
+    "Swept",
     "Vendor",
     "Week",
     "Why",
@@ -115,7 +118,7 @@ _MODULES = {
     "editing.edit": ("Change",),
     "editing.observing": ("Observed",),
     "errors": ("BrainError", "Busy", "Conflict", "NotFound", "Problem"),
-    "importers.jobs.report": ("Imported", "Skipped"),
+    "importers.report": ("Imported", "Skipped"),
     "index.names": ("Listing",),
     "loader.checks": ("Checked",),
     "loader.digest": ("Digest", "Explanation"),
@@ -127,6 +130,7 @@ _MODULES = {
     "monitor.health": ("Health",),
     "monitor.margin": ("Margin",),
     "monitor.bisect": ("Culprit",),
+    "monitor.sweep": ("Finding", "Swept"),
     "store.observation": ("Observation",),
     "store.proposals": ("Proposal",),
     "workspace": ("Workspace",),

@@ -53,11 +53,12 @@ if TYPE_CHECKING:
     from brain.decisions.routing import Route
     from brain.decisions.vendors import Vendor
     from brain.editing.edit import Change
-    from brain.importers.jobs.report import Imported
+    from brain.importers.report import Imported
     from brain.loader.checks import Checked
     from brain.monitor.bisect import Culprit
     from brain.monitor.feedback import Receipt
     from brain.monitor.health import Health
+    from brain.monitor.sweep import Swept
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -320,6 +321,26 @@ class Workspace:
         found = export.read_export(path, self.config, map, dates)
         return self._read(run.preview, found) if dry_run else self._write(run.run, found)
 
+    def import_memory(self, path: str | os.PathLike[str], source: str = "human", dry_run: bool = False) -> Imported:
+        """Bring in a folder of notes, a file such as CLAUDE.md, a chat transcript or a mem0 export."""
+        from brain.importers.memories import import_memory
+
+        self._need_owner("import")
+        return import_memory(self._handle, Path(path).expanduser(), source, dry_run)
+
+    def export(
+        self,
+        format: Literal["jsonl", "agents"] = "jsonl",
+        budget: int | None = None,
+        user: str | None = None,
+        sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES,
+    ) -> str:
+        """The memory as JSON Lines, or as the text of an AGENTS.md of at most `budget` tokens."""
+        from brain.audit.exporting import export
+
+        tokens = self.config.budget if budget is None else budget
+        return self._handle.read(self._access.narrowed(user, sensitivities), lambda s: export(s, format, tokens))
+
     def log_job(
         self, topic: str, at: str, vendor: str, id: str | None = None, on: date | str | None = None, asked: bool = False
     ) -> Job:
@@ -481,6 +502,18 @@ class Workspace:
 
         self._need_owner("bisect")
         return self._read(bisect, name)
+
+    def sweep(
+        self, *, model: str | Literal[False] | None = None, base_url: str | None = None, api_key: str | None = None
+    ) -> Swept:
+        """Find the lines that a record or a newer line contradicts, and propose to remove them.
+
+        The model is `brain.toml`'s, if it names one; `model=False` calls none.
+        """
+        from brain.monitor.sweep import sweep
+
+        self._need_owner("sweep")
+        return sweep(self._handle, model, base_url, api_key)
 
     # Upkeep
 

@@ -23,8 +23,8 @@ _COMMANDS = {
     "Curate": ("curating.inspect", "curating.pin", "curating.unpin", "curating.merge", "curating.prune"),
     "Monitor": ("monitoring.health", "monitoring.receipt", "monitoring.feedback", "monitoring.lift"),
     "Audit": ("history.log", "history.diff", "history.blame", "history.why", "history.undo", "erase.erase"),
-    "Check": ("checking.check", "checking.bisect", "scenario.app"),
-    "Jobs": ("jobs.import_jobs", "jobs.log_job", "jobs.backtest"),
+    "Check": ("checking.check", "checking.bisect", "checking.sweep", "scenario.app"),
+    "Jobs": ("jobs.import_jobs", "jobs.log_job", "jobs.backtest", "moving.export"),
 }
 _NAMES = {"settings.app": "config", "review.app": "review", "scenario.app": "scenario", "jobs.log_job": "log-job"}
 

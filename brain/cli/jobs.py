@@ -1,5 +1,6 @@
 """Commands for job history."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -33,19 +34,27 @@ def _mapping(pairs: list[str] | None) -> dict[str, str]:
 
 def import_jobs(
     ctx: typer.Context,
-    file: _File,
+    file: Annotated[str, typer.Argument(help="An export, a transcript, a markdown file or a folder of notes.")],
     pairs: _Map = None,
     dates: _Dates = None,
+    source: Annotated[Literal["human", "untrusted"], typer.Option(help="Whose word notes or chats are.")] = "human",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen and change nothing.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Import work orders or purchase orders as job history, or a property or vendor directory."""
-    result = open_workspace(ctx).import_jobs(file, _mapping(pairs), dates, dry_run)
-    emit(result, as_json, lambda _: _show_imported(result, dry_run))
+    """Import job history, a property or vendor directory, or memory kept elsewhere."""
+    from brain.importers.memories import is_memory
+
+    workspace, is_jobs = open_workspace(ctx), pairs or not is_memory(Path(file).expanduser())
+    result = (
+        workspace.import_jobs(file, _mapping(pairs), dates, dry_run)
+        if is_jobs
+        else workspace.import_memory(file, source, dry_run)
+    )
+    emit(result, as_json, lambda _: _show_imported(result, dry_run, "job" if is_jobs else "line"))
 
 
-def _show_imported(result: Imported, dry_run: bool) -> None:
-    parts = [count(result.imported, "job")]
+def _show_imported(result: Imported, dry_run: bool, what: str) -> None:
+    parts = [count(result.imported, what)]
     for number, noun in ((result.updated, "update"), (len(result.created), "new document"), (result.entries, "record")):
         parts += [count(number, noun)] if number else []
     commit = f" [{result.commit[:8]}]" if result.commit else ""

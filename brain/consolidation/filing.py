@@ -7,6 +7,7 @@ from brain.documents.operations import Create
 from brain.documents.text import name_key, slug
 from brain.editing.documents import find_document
 from brain.editing.plan import Open, Plan
+from brain.errors import BrainError
 from brain.store.observation import Observation
 
 _UNTYPED_FOLDER = "notes"
@@ -40,6 +41,10 @@ def _users_own(plan: Plan, user: str, subject: Open | None, about: str) -> Home:
     subject_id = subject.doc if subject else _id_for(plan, about)
     doc = user_document(user, subject_id)
     if found := find_document(plan, doc):
+        if found.draft.document.user != user:
+            raise BrainError(
+                "this is not that user's own document", "set `user:` in its header, or move it", f"{found.doc}.md", 1
+            )
         return Home(found)
     name = user if subject_id == WORKSPACE else f"{user} on {subject.draft.document.name if subject else about}"
     is_sensitive = subject is not None and subject.draft.document.sensitivity == "sensitive"

@@ -12,7 +12,7 @@ SYSTEM_FOLDERS = ("_journal", "_jobs", "_review", "_trips")
 
 _FORBIDDEN = re.compile(r'[<>:"\\|?*\x00-\x1f\x7f\ud800-\udfff]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|git~\d)(\.|$)", re.IGNORECASE)
-_PLAIN_USER = re.compile(r"[a-z0-9][a-z0-9_-]{0,60}")
+_PLAIN_PART = re.compile(r"[a-z0-9][a-z0-9_-]{0,60}")
 _MAX_PART_BYTES = 200
 _MAX_DEPTH = 16
 
@@ -25,13 +25,15 @@ def id_of(path: str) -> str:
     return path[: -len(".md")]
 
 
+def safe_part(name: str) -> str:
+    """A file or folder name that no other text maps to, on any system."""
+    is_plain = _PLAIN_PART.fullmatch(name) and not _WINDOWS_DEVICE.match(name)
+    return name if is_plain else f"{slug(name)[:40]}+{short_hash(name)}"
+
+
 def user_document(user: str, about: str) -> str:
     """Where one user's facts about a shared document are kept, so that no other user recalls them."""
-    folder = (
-        user
-        if _PLAIN_USER.fullmatch(user) and not _WINDOWS_DEVICE.match(user)
-        else f"{slug(user)[:40]}+{short_hash(user)}"
-    )
+    folder = safe_part(user)
     return f"users/{folder}" if about == WORKSPACE else f"users/{folder}/{about}"
 
 

@@ -72,7 +72,20 @@ class Merge:
     into: str
 
 
-Operation = Add | Replace | Remove | Create | SetField | Rename | Merge
+@dataclass(frozen=True)
+class Overwrite:
+    """Give a whole file new text, or none to delete it, and with `to` a new id. It is for doors that deal in files.
+
+    `seen` is a hash of the text that the writer read, and `None` for a new file.
+    """
+
+    doc: str
+    text: str | None
+    seen: str | None
+    to: str | None = None
+
+
+Operation = Add | Replace | Remove | Create | SetField | Rename | Merge | Overwrite
 _KINDS: dict[str, type[Operation]] = {
     "add": Add,
     "replace": Replace,
@@ -81,6 +94,7 @@ _KINDS: dict[str, type[Operation]] = {
     "set_field": SetField,
     "rename": Rename,
     "merge": Merge,
+    "overwrite": Overwrite,
 }
 _NAMES = {kind: name for name, kind in _KINDS.items()}
 
@@ -92,7 +106,9 @@ def check(operation: object) -> Operation:
     for field in fields(operation):
         value = getattr(operation, field.name)
         listed = field.name in ("aliases", "value") and isinstance(value, list | tuple)
-        optional = value is None and (field.default is None or field.name == "value")
+        optional = value is None and (
+            field.default is None or field.name == "value" or (isinstance(operation, Overwrite) and field.name != "doc")
+        )
         if not optional and not all(isinstance(part, str) for part in (value if listed else [value])):
             raise BrainError(f"{type(operation).__name__}: {field.name} must be text, not {type(value).__name__}")
     return operation

@@ -30,7 +30,8 @@ def subject(effects: Sequence[Effect]) -> str:
         parts.append(
             f"{done} in {where}" + (f" ({min(sections)})" if len(docs) == len(sections) == 1 and min(sections) else "")
         )
-    text = "; ".join(parts[:4])
+    parts += _each("delete", [e.open.doc for e in effects if e.action == "delete"])
+    text = "; ".join(parts[:4] or _each("lay out", [e.open.doc for e in effects if e.action == "write"]))
     return text[:1].upper() + text[1:]
 
 
@@ -44,7 +45,7 @@ def _net(effects: Sequence[Effect]) -> list[Effect]:
             action = "confirm" if same else "replace" if before and after else "add" if after else "remove"
             effect = replace(effect, action=action, before=before, held=first.held)
         net[effect.slot or number] = effect
-    return [effect for effect in net.values() if effect.before or effect.after or effect.to]
+    return [effect for effect in net.values() if effect.before or effect.after or effect.to or effect.rivals]
 
 
 def _each(verb: str, names: list[str], noun: str = "document") -> list[str]:
@@ -60,6 +61,9 @@ def _target(effect: Effect) -> Target:
     if effect.to:
         change = (f"id: {document.id}", f"id: {effect.to}")
         return Target(document.id, HEADER, "id:" + document.id, None, *change, document.sensitivity, document.user)
+    if effect.action in ("write", "delete"):
+        old, new = ("the file", None) if effect.action == "delete" else ("its layout", "a new layout")
+        return Target(document.id, HEADER, "file:" + document.id, None, old, new, document.sensitivity, document.user)
     entries = [entry for entry in (effect.before, effect.after, *(rival for rival, _ in effect.rivals)) if entry]
     at_stake = effect.before or next((rival for rival, _ in effect.rivals), None)
     slot = texts.short_hash(document.id, texts.name_key(effect.key) if effect.key else texts.gist(entries[0].text))

@@ -53,7 +53,7 @@ def create(plan: Plan, operation: Create, grounds: Grounds) -> Iterator[Effect]:
     existing = names.find(doc) if (plan.snapshot.index.root / path_of(doc)).is_file() else None
     if existing and existing.id == doc and (not operation.name or existing.name == name):
         return
-    _refuse_collision(plan, doc)
+    refuse_collision(plan, doc)
     given = {
         "type": operation.type or (kind.name if kind else None),
         "name": name,
@@ -72,7 +72,7 @@ def create(plan: Plan, operation: Create, grounds: Grounds) -> Iterator[Effect]:
     yield Effect("create", open, None, entry)
 
 
-def _refuse_collision(plan: Plan, doc: str) -> None:
+def refuse_collision(plan: Plan, doc: str) -> None:
     """Two files, or two folders, whose names differ only in case would be one on macOS and Windows."""
     folder = plan.snapshot.index.root
     files.inside(folder, path_of(doc))
@@ -139,7 +139,7 @@ def rename(plan: Plan, open: Open, to: str, name: str | None, grounds: Grounds) 
     old = open.id or open.doc
     if "/" not in to:
         name, to = name or to, "/".join([*old.split("/")[:-1], texts.slug(to)])
-    to = new_id(to)
+    to = new_id(to.removeprefix("./"))
     if old == WORKSPACE:
         raise BrainError("the workspace's own document keeps its id", "set its `name` field instead")
     former = [
@@ -148,7 +148,7 @@ def rename(plan: Plan, open: Open, to: str, name: str | None, grounds: Grounds) 
         *([old] if to != old else []),
     ]
     if to != old:
-        _refuse_collision(plan, to)
+        refuse_collision(plan, to)
         yield Effect("rename", open, to=to, rivals=tuple(_all_entries(plan, open)))
     if name:
         yield from set_field(plan, open, "name", name, grounds)

@@ -11,7 +11,8 @@ from brain.documents import text as texts
 from brain.documents.draft import Draft, Slot
 from brain.documents.model import Document, Entry, Origin, field_entry
 from brain.documents.names import collision_key, path_of
-from brain.documents.splice import splice
+from brain.documents.parse import parse
+from brain.documents.splice import Spliced, splice
 from brain.editing.grounds import Grounds
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
@@ -27,6 +28,8 @@ class Open:
     data: bytes | None
     id: str | None
     field_claims: dict[str, Claim | None] = field(default_factory=dict)
+    # The whole new file, where the writer gave that instead of changes to splice in.
+    written: bytes | None = None
 
     @property
     def doc(self) -> str:
@@ -43,7 +46,7 @@ class Effect:
     """One thing that an operation does, worked out but not yet done.
 
     The actions are add, replace, remove, confirm (same text, better grounds), set (a header field), create,
-    move (an entry, unchanged), and rename and merge (a document).
+    move (an entry, unchanged), and rename, merge, write and delete (a document).
     """
 
     action: str
@@ -59,6 +62,7 @@ class Effect:
     rivals: tuple[tuple[Entry, Claim | None], ...] = ()
     fields: tuple[tuple[str, tuple[str, ...]], ...] = ()
     to: str | None = None
+    data: bytes | None = None
 
 
 @dataclass(frozen=True)
@@ -117,6 +121,8 @@ class Plan:
                 self._claims[effect.slot] = effect.claim
             if effect.action == "create":
                 self.opened[open.doc] = open
+            if effect.action in ("write", "delete"):
+                open.written, open.id = effect.data, None if effect.data is None else open.id
             if effect.to:
                 self._moved.append((open.id or open.doc, effect.to or ""))
                 open.id = effect.to if effect.action == "rename" else None
@@ -138,7 +144,8 @@ class Plan:
             before[open.doc] = open.data
             new = None
             if open.id:
-                spliced = splice(open.draft, open.id)
+                given = open.written
+                spliced = splice(open.draft, open.id) if given is None else Spliced(given, parse(open.id, given))
                 after[open.id], new = spliced.data, spliced.document
                 documents[open.id] = new
             for held, claim in self._claim_changes(open, new):

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from brain.documents.operations import Add, Create, Merge, Operation, Remove, Rename, Replace, SetField
+from brain.documents.operations import Add, Create, Merge, Operation, Overwrite, Remove, Rename, Replace, SetField
 from brain.editing import documents, entries
 from brain.editing.documents import open_document
 from brain.editing.grounds import Grounds
+from brain.editing.overwrite import overwrite
 from brain.editing.plan import Effect, Plan
 
 
@@ -23,6 +24,8 @@ def effects_of(plan: Plan, operation: Operation, grounds: Grounds) -> Iterator[E
             yield from documents.set_field(plan, open_document(plan, doc), field, value, grounds)
         case Rename(doc, to, name):
             yield from documents.rename(plan, open_document(plan, doc), to, name, grounds)
+        case Overwrite():
+            yield from list(overwrite(plan, operation, grounds))
         case Merge(doc, into):
             yield from documents.merge(plan, open_document(plan, doc), open_document(plan, into), grounds)
 

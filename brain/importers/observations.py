@@ -25,7 +25,7 @@ class ObservationFile:
 
 def read_observations(data: bytes, path: str, defaults: Mapping[str, Any], zone: tzinfo = UTC) -> ObservationFile:
     result, now = ObservationFile(), system_clock()
-    for number, line in _lines(data, path):
+    for number, line in json_lines(data, path):
         try:
             given = read_json(decode(line, path)[0])
             for record in given if isinstance(given, list) else [given]:
@@ -37,7 +37,7 @@ def read_observations(data: bytes, path: str, defaults: Mapping[str, Any], zone:
     return result
 
 
-def _lines(data: bytes, path: str) -> Iterator[tuple[int, bytes]]:
+def json_lines(data: bytes, path: str) -> Iterator[tuple[int, bytes]]:
     """Each line by itself, so that one undecodable line costs no other."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
         data = decode(data, path)[0].encode()

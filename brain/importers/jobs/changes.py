@@ -4,6 +4,7 @@ from brain.documents.operations import Create, Operation
 from brain.editing.entries import Superseded
 from brain.editing.gate import Gate
 from brain.editing.grounds import Grounds
+from brain.editing.guard import Guard
 from brain.editing.plan import Plan
 from brain.editing.queue import Queue
 from brain.editing.resolve import effects_of
@@ -15,11 +16,11 @@ AUTHOR = Identity("import", "import@brain.invalid")
 
 
 class Changes:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, guard: Guard | None = None) -> None:
         self.plan = Plan(snapshot)
         self.queue = Queue(snapshot)
         self.warnings: list[str] = []
-        self._gate = Gate(self.plan)
+        self._gate = Gate(self.plan, guard=guard)
         self._grounds = Grounds("record", snapshot.now)
 
     def make(self, operation: Operation, may_ask: bool = True) -> bool:

@@ -13,7 +13,7 @@ from brain.importers.jobs import parties
 from brain.importers.jobs.dates import DateOrder, read_dates
 from brain.importers.jobs.orders import is_overfull, is_total
 from brain.importers.jobs.parties import Party
-from brain.importers.jobs.report import Skips
+from brain.importers.report import Skips
 from brain.importers.jobs.tables import Table
 
 # 1.500 fits neither form: it is one and a half in some places, and fifteen hundred in others.

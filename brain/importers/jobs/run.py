@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from brain.documents.text import count
+from brain.editing.guard import BatchGuard
 from brain.editing.plan import Built
 from brain.editing.writer import Turn
 from brain.importers.jobs.catalogue import Ambiguous, Catalogue
@@ -12,7 +13,7 @@ from brain.importers.jobs.changes import AUTHOR, Changes
 from brain.importers.jobs.export import Export
 from brain.importers.jobs.merging import Merger
 from brain.importers.jobs.records import Records
-from brain.importers.jobs.report import Imported, Skips
+from brain.importers.report import Imported, Skips
 from brain.index.snapshot import Snapshot
 from brain.progress import batches
 from brain.store import jobs
@@ -45,7 +46,16 @@ def run(turn: Turn, export: Export) -> Imported:
 
 def _planned(snapshot: Snapshot, export: Export) -> tuple[Imported, dict[str, Rewrite], Built]:
     snapshot.index.rescan()
-    changes, skips = Changes(snapshot), Skips(export.skips)
+    guard = BatchGuard(snapshot)
+    while True:
+        changes = Changes(snapshot, guard)
+        planned = _plan_once(snapshot, export, changes)
+        if not guard.finds_fault(changes.plan):
+            return planned
+
+
+def _plan_once(snapshot: Snapshot, export: Export, changes: Changes) -> tuple[Imported, dict[str, Rewrite], Built]:
+    skips = Skips(export.skips)
     catalogue = Catalogue(changes)
     records = Records(changes, catalogue)
     merger = Merger(snapshot.db, catalogue, records)

@@ -17,7 +17,7 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Imported:
-    """`imported` counts new jobs, `updated` known ones that changed, and `entries` what a directory changed."""
+    """`imported` counts new jobs, lines or observations; `updated` known jobs that changed; `entries` a directory's."""
 
     imported: int
     updated: int

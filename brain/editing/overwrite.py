@@ -1,0 +1,106 @@
+"""What giving a whole file new text would do, entry by entry, so that the gate sees each line that changes."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from brain.documents import text as texts
+from brain.documents.compare import compare, pair_up
+from brain.documents.draft import Draft, Slot
+from brain.documents.markup import refuse_placeholder
+from brain.documents.model import Document, Entry, field_entry, statements
+from brain.documents.names import WORKSPACE, new_id
+from brain.documents.operations import Overwrite
+from brain.documents.parse import parse
+from brain.editing.documents import refuse_collision
+from brain.editing.grounds import Grounds
+from brain.editing.plan import Effect, Open, Plan, claim_for
+from brain.errors import BrainError, Conflict
+
+
+def overwrite(plan: Plan, operation: Overwrite, grounds: Grounds) -> Iterator[Effect]:
+    open = _opened(plan, operation)
+    old = open.draft.document
+    if open.data is None:
+        yield Effect("create", open, None, field_entry(open.doc, "name", (old.name,)))
+    # Headings, comments and order are nobody's entry, so in a file with a person's lines they count as theirs.
+    held = [(entry, plan.snapshot.claim(entry)) for entry in statements(old)]
+    theirs = tuple(pair for pair in held if pair[1] is None)
+    if old.text.strip() and not held:
+        theirs = ((field_entry(open.doc, "name", (old.name,)), None),)
+    if operation.text is None:
+        yield from (Effect("remove", open, slot.after, None, slot, plan.claim(slot)) for slot in list(open.draft.slots))
+        yield Effect("delete", open, rivals=theirs)
+        return
+    data = old._encoding.encode(operation.text, old.path)
+    new = _checked(plan, parse(open.doc, data), old, grounds)
+    if operation.to:
+        refuse_collision(plan, to := new_id(operation.to))
+        yield Effect("rename", open, to=to, rivals=tuple(held))
+    if data != open.data:
+        yield from _fields(plan, open, new, grounds)
+        yield from _entries(plan, open, new, grounds)
+        yield Effect("write", open, rivals=theirs, data=data)
+
+
+def _opened(plan: Plan, operation: Overwrite) -> Open:
+    snapshot, doc = plan.snapshot, operation.doc
+    if operation.seen is None and operation.text is not None:
+        doc = new_id(doc)
+        if not snapshot.has_file(doc):
+            refuse_collision(plan, doc)
+            return Open(
+                Draft(
+                    replace(
+                        parse(doc, b""), sensitivity=parse(doc, operation.text.encode(errors="replace")).sensitivity
+                    )
+                ),
+                None,
+                doc,
+            )
+    elif (listing := snapshot.names.find(doc)) and listing.id == doc and doc not in plan.opened:
+        open = plan.open(doc)
+        shown = snapshot.access.redact(open.draft.document)
+        if shown and shown.text == open.draft.document.text and texts.short_hash(shown.text) == operation.seen:
+            if doc == WORKSPACE and (operation.text is None or operation.to):
+                raise BrainError("the workspace's own document stays where it is")
+            return open
+    raise Conflict(f"{doc} is not as it was seen", "read it again")
+
+
+def _checked(plan: Plan, new: Document, old: Document, grounds: Grounds) -> Document:
+    if not new._whole:
+        fault = new.problems[-1]
+        raise BrainError(fault.message, fault.hint, fault.path, fault.line)
+    if not plan.snapshot.access.allows(
+        "public" if "public" in plan.snapshot.access.sensitivities else "private", new.user
+    ):
+        raise BrainError("this view cannot write for another user")
+    if old.text and grounds.origin in ("inferred", "untrusted"):
+        kept = set(old.text.splitlines())
+        refuse_placeholder("\n".join(line.lstrip("-* ") for line in new.text.splitlines() if line not in kept))
+    return new
+
+
+def _fields(plan: Plan, open: Open, new: Document, grounds: Grounds) -> Iterator[Effect]:
+    old = open.draft.document._header
+    for name in dict.fromkeys((*old.fields, *new._header.fields)):
+        was, now = old.values(name), new._header.values(name)
+        if was != now:
+            before, after = (field_entry(open.doc, name, values) if values else None for values in (was, now))
+            held = plan.snapshot.claim(before) if before else None
+            claim = claim_for(after, grounds, replaces=before) if after else None
+            yield Effect("set", open, before, after, held=held, claim=claim, key=name, fields=((name, now),))
+
+
+def _entries(plan: Plan, open: Open, new: Document, grounds: Grounds) -> Iterator[Effect]:
+    slots = {slot.before.id: slot for slot in open.draft.slots if slot.before}
+    sections = {slot.before.id: slot.section for slot in Draft(new).slots if slot.before}
+    difference = compare(open.draft.document.entries, new.entries)
+    pairs: list[tuple[Entry | None, Entry | None]] = [*pair_up(difference.removed, difference.added), *difference.moved]
+    for before, after in pairs:
+        claim = claim_for(after, grounds, replaces=before) if after else None
+        if before:
+            slot = slots[before.id]
+            yield Effect("replace" if after else "remove", open, before, after, slot, plan.claim(slot), claim)
+        elif after:
+            yield Effect("add", open, None, after, Slot(sections[after.id], None, None), None, claim)

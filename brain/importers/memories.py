@@ -1,0 +1,161 @@
+"""Bringing in memory kept elsewhere: folders of notes, instruction files, transcripts and exports."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from brain.documents.access import OWNER
+from brain.documents.encoding import decode
+from brain.documents.names import WORKSPACE, is_hidden, new_id
+from brain.documents.operations import Add, Operation, Overwrite
+from brain.documents.parse import MAX_DOCUMENT_BYTES, parse
+from brain.documents.wrapping import wrapped
+from brain.editing import edit, observing
+from brain.editing.grounds import find_grounds
+from brain.editing.handle import Handle, plain_errors
+from brain.editing.plan import Plan
+from brain.editing.resolve import apply_all
+from brain.errors import BrainError
+from brain.importers import transcripts
+from brain.importers.observations import json_lines
+from brain.importers.report import Imported, Skips
+from brain.index.snapshot import Snapshot
+from brain.progress import batches
+from brain.store.observation import Observation, read_json
+
+_MAX_FILE_BYTES = 500 * 1024 * 1024
+_NOTES = (".md", ".markdown", ".txt")
+# Where the memory tool of Anthropic's SDK keeps a model's files.
+_TOOL_FOLDER = "memories"
+
+
+def is_memory(path: Path) -> bool:
+    """Whether `brain import` should take it for memory, and not for job history."""
+    if path.is_dir() or path.suffix.lower() in _NOTES[:2]:
+        return True
+    with suppress(OSError, BrainError):
+        if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
+            data = _bytes(path)
+            for _, line in json_lines(data, str(path)):
+                with suppress(BrainError):
+                    given = json.loads(line) if len(line) > 1_000_000 else read_json(line)
+                    return any(map(transcripts.is_memory, (given, next(transcripts.records_in(given), None))))
+    return False
+
+
+def import_memory(handle: Handle, path: Path, source: str, dry_run: bool) -> Imported:
+    if source not in ("human", "untrusted"):
+        raise BrainError("the source of an import is human or untrusted")
+    with plain_errors():
+        if not path.is_dir() and path.suffix.lower() not in _NOTES[:2]:
+            return _observations(handle, path, source, dry_run)
+        if (path / _TOOL_FOLDER).is_dir() and len(os.listdir(path)) == 1:
+            path /= _TOOL_FOLDER
+        if path.is_dir() and path.resolve().is_relative_to(handle.index.root):
+            raise BrainError(f"{path} is inside the workspace", "its markdown files are documents already")
+        is_models = path.name == _TOOL_FOLDER and path.is_dir()
+        warnings: list[str] = []
+        operations = list(_notes(path, is_models, warnings) if path.is_dir() else _instructions(path))
+        return _documents(handle, operations, "agent" if is_models and source == "human" else source, warnings, dry_run)
+
+
+def _bytes(file: Path, limit: int = _MAX_FILE_BYTES) -> bytes:
+    if file.stat().st_size > limit:
+        raise BrainError(f"the file is over {limit // 2**20} MiB", "split it up", str(file))
+    return file.read_bytes()
+
+
+def _notes(folder: Path, is_models: bool, warnings: list[str]) -> Iterator[Operation]:
+    """Each file becomes the document of the same path."""
+    for top, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not is_hidden(name) and name != "node_modules")
+        for file in (Path(top, name) for name in sorted(names) if not is_hidden(name)):
+            suffix, relative = file.suffix.lower(), file.relative_to(folder)
+            try:
+                if file.is_symlink() or not file.is_file() or not (is_models or suffix in _NOTES):
+                    raise BrainError("it is not a note")
+                text = decode(_bytes(file, MAX_DOCUMENT_BYTES), str(relative))[0]
+                is_markdown = suffix == ".md" or not is_models
+                doc = new_id((relative.with_suffix("") if is_markdown else relative).as_posix())
+                yield Overwrite(doc, text if is_markdown else wrapped(text), None)
+            except BrainError as error:
+                warnings.append(f"{relative} was left out: {error.message}")
+
+
+def _instructions(file: Path) -> Iterator[Operation]:
+    """One file, such as CLAUDE.md, holds what applies everywhere; so its entries join the workspace's document."""
+    document = parse(file.stem, _bytes(file, MAX_DOCUMENT_BYTES))
+    if not document._whole:
+        fault = document.problems[-1]
+        raise BrainError(fault.message, fault.hint, str(file), fault.line)
+    for entry in document.entries:
+        is_under_title = entry._headings in ((), (document.name,))
+        text = entry.text + (
+            " #sensitive" if entry.sensitivity == "sensitive" and "#sensitive" not in entry.text else ""
+        )
+        yield Add(WORKSPACE, "Notes" if is_under_title else entry.section, text)
+
+
+def _usable(
+    snapshot: Snapshot, operations: list[Operation], source: str, warnings: list[str]
+) -> tuple[list[Operation], Plan]:
+    """Those that change something and can be applied; one bad file does not hold up the rest."""
+    plan, grounds, usable = Plan(snapshot), find_grounds(snapshot, source, ()), []
+    for operation in (operation for batch in batches(operations, 200, "reading notes") for operation in batch):
+        done = len(plan.effects)
+        try:
+            if not isinstance(operation, Overwrite) or not snapshot.has_file(operation.doc):
+                apply_all(plan, [operation], grounds)
+            elif snapshot.load(operation.doc)[1].text != operation.text:
+                raise BrainError("the workspace has another document of that name")
+        except BrainError as error:
+            warnings.append(f"{getattr(operation, 'doc', '')} was left out: {error}")
+        usable += [operation] if len(plan.effects) > done else []
+    return usable, plan
+
+
+def _documents(
+    handle: Handle, operations: list[Operation], source: str, warnings: list[str], dry_run: bool
+) -> Imported:
+    usable, plan = handle.read(OWNER, lambda snapshot: _usable(snapshot, operations, source, warnings))
+    created = tuple(effect.open.doc for effect in plan.effects if effect.action == "create")
+    added = sum(effect.action == "add" for effect in plan.effects)
+    result = Imported(added, 0, 0, len(warnings), (), created, (), tuple(warnings))
+    if dry_run or not usable:
+        return result
+    change = handle.write(OWNER, lambda turn: edit.edit(turn, usable, source, (), None, "Imported."))
+    if change.proposal:
+        return replace(result, imported=0, created=(), proposals=(change.proposal,))
+    return replace(result, commit=change.commit)
+
+
+def _observations(handle: Handle, file: Path, source: str, dry_run: bool) -> Imported:
+    skips, found = Skips(), list[Observation]()
+    for number, line in json_lines(_bytes(file), str(file)):
+        for place, record in enumerate(_records(line, number, skips)):
+            try:
+                fields = transcripts.observation_of(record, file.stem, number * 1_000_000 + place, source)
+                found.append(observing.prepare(handle, OWNER, fields))
+            except (transcripts.Skip, BrainError) as error:
+                skips.add(str(error), number)
+    if dry_run:
+        added = handle.read(OWNER, lambda snapshot: len({o.id for o in found if not snapshot.observation(o.id)}))
+    else:
+        added = observing.record(handle, found, may_repeat=True).added
+    reasons = skips.summary()
+    if not found:
+        raise BrainError(
+            "it holds no turn of a chat and no memory" + (f": {reasons[0].reason}" if reasons else ""), path=str(file)
+        )
+    return Imported(added, 0, 0, sum(reason.count for reason in reasons) + len(found) - added, reasons, (), (), ())
+
+
+def _records(line: bytes, number: int, skips: Skips) -> Iterator[Any]:
+    try:
+        yield from transcripts.records_in(json.loads(decode(line, "")[0], strict=False))
+    except (ValueError, RecursionError, BrainError):
+        skips.add("it is not valid JSON", number)

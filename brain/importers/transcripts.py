@@ -1,0 +1,111 @@
+"""Chat transcripts and mem0's exports, as observations."""
+
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from brain.documents.text import short_hash
+from brain.errors import BrainError
+
+_PEOPLE, _MODELS = ("user", "human"), ("assistant", "ai", "model", "bot")
+_OWN_FIELDS = (
+    "id",
+    "text",
+    "source",
+    "at",
+    "kind",
+    "about",
+    "section",
+    "key",
+    "speaker",
+    "user",
+    "session",
+    "tags",
+    "sensitivity",
+)
+Fields = dict[str, Any]
+
+
+class Skip(Exception):
+    """Why a record makes no observation."""
+
+
+def is_memory(record: object) -> bool:
+    """Whether a JSON record is a turn of a chat or a memory, and not a work order."""
+    return isinstance(record, dict) and (
+        bool({"role", "messages", "memory", "memories", "sessionId", "leafUuid", "record"} & record.keys())
+        or {"text", "source"} <= record.keys()
+    )
+
+
+def records_in(given: Any) -> Iterator[Any]:
+    """The turns or memories of one JSON value, each with what its wrapper says of them all."""
+    inner = (
+        next((given[key] for key in ("messages", "results", "memories") if isinstance(given.get(key), list)), None)
+        if isinstance(given, dict)
+        else given
+    )
+    if not isinstance(inner, list):
+        yield given
+        return
+    session = (
+        _first(given, "session_id", "conversation_id", "id") or short_hash(repr(inner[:3]))
+        if isinstance(given, dict)
+        else None
+    )
+    for record in inner:
+        yield {"session_id": session, **record} if session and isinstance(record, dict) and "role" in record else record
+
+
+def observation_of(record: Any, session: str, position: int, source: str) -> Fields:
+    """`source` is for the person's turns. An id is made from the record, so that a second import adds nothing."""
+    if not isinstance(record, dict):
+        raise Skip("it is not a JSON object")
+    if "memory" in record:
+        fields = {"text": record["memory"], "source": "agent", "kind": "fact", "user": record.get("user_id")}
+        return fields | {"id": f"mem0:{short_hash(str(record.get('id')), str(record['memory']))}", "at": _time(record)}
+    if {"text", "source"} <= record.keys():
+        return {name: record[name] for name in _OWN_FIELDS if record.get(name) is not None}
+    turn = record["message"] if isinstance(record.get("message"), dict) else record
+    role, text = str(turn.get("role", "")).lower(), _text(turn.get("content", turn.get("text")))
+    if role not in (*_PEOPLE, *_MODELS) or not text.strip() or record.get("isMeta"):
+        raise Skip("it is not something that the person or the assistant said")
+    session = str(_first(record, "sessionId", "session_id", "conversation_id", "session") or session)[:200]
+    # A subagent's prompt and a summary of earlier turns have the person's role, and are a model's words.
+    is_persons = role in _PEOPLE and not (record.get("isSidechain") or record.get("isCompactSummary"))
+    return {
+        "id": f"chat:{short_hash(session, str(_first(record, 'uuid') or position))}{short_hash(role, text)}",
+        "text": text,
+        "source": source if is_persons else "untrusted" if source == "untrusted" else "agent",
+        "speaker": _first(turn, "name", "speaker"),
+        "user": _first(record, "user_id", "user"),
+        "session": session,
+        "at": _time(record),
+    }
+
+
+def _first(record: Mapping[str, Any], *names: str) -> Any:
+    return next(
+        (record[name] for name in names if isinstance(record.get(name), str | int | float) and record[name]), None
+    )
+
+
+def _text(content: object) -> str:
+    """Tool calls and their results are left out."""
+    if isinstance(content, list):
+        parts = (
+            part.get("text") if isinstance(part, dict) and part.get("type", "text") == "text" else part
+            for part in content
+        )
+        return "\n".join(part for part in parts if isinstance(part, str))
+    return content if isinstance(content, str) else ""
+
+
+def _time(record: Mapping[str, Any]) -> Any:
+    value = _first(record, "updated_at", "created_at", "timestamp", "at", "time", "date")
+    if not isinstance(value, int | float):
+        return value
+    try:
+        return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
+    except (ValueError, OverflowError, OSError):
+        raise BrainError(f"I can't read {value} as a time") from None

@@ -1,0 +1,69 @@
+"""Whole-file edits, for doors whose callers think in files. They reach the gate as operations like any other."""
+
+from brain.documents.compare import compare, pair_up
+from brain.documents.markup import refuse_placeholder
+from brain.documents.model import Document, statements
+from brain.documents.operations import Add, Operation, Overwrite, Remove, Rename, Replace, SetField
+from brain.documents.parse import parse
+from brain.documents.text import short_hash
+from brain.errors import BrainError
+from brain.index.snapshot import Snapshot
+from brain.workspace import Workspace
+
+
+class File:
+    """A document by its exact id, as a view shows it at one moment; `document` is `None` if it has none."""
+
+    def __init__(self, view: Workspace, doc: str) -> None:
+        self.doc = doc
+        self.document, self._is_machines = view._read(_look, doc)
+
+    def write(self, text: str | None) -> list[Operation]:
+        """`None` deletes it. A file that machines alone wrote gets the very text; any other keeps its own layout."""
+        old = self.document
+        if old is None:
+            return [Overwrite(self.doc, text, None)] if text is not None else []
+        if self._is_machines:
+            return [Overwrite(self.doc, text, short_hash(old.text))]
+        new = parse(self.doc, (text or "").encode(errors="replace"))
+        if not new._whole:
+            raise BrainError(new.problems[-1].message, new.problems[-1].hint, old.path, new.problems[-1].line)
+        operations = _entry_operations(old, new)
+        for name in dict.fromkeys((*old._header.fields, *new._header.fields)) if text is not None else ():
+            if old._header.values(name) != (values := new._header.values(name)):
+                operations.append(SetField(self.doc, name, values or None))
+        return operations
+
+    def move(self, to: str, text: str | None = None) -> list[Operation]:
+        assert self.document is not None
+        if self._is_machines:
+            return [
+                Overwrite(self.doc, self.document.text if text is None else text, short_hash(self.document.text), to)
+            ]
+        return [Rename(self.doc, to if "/" in to else f"./{to}")]
+
+
+def _look(snapshot: Snapshot, doc: str) -> tuple[Document | None, bool]:
+    if snapshot.names.get(doc) is None and snapshot.has_file(doc):
+        snapshot.index.rescan()
+    snapshot.index.check([doc])
+    if snapshot.names.get(doc) is None:
+        return None, False
+    whole = snapshot.load(doc)[1]
+    shown = snapshot.access.redact(whole)
+    if shown and not whole._whole:
+        raise BrainError(f"it cannot be read: {whole.problems[-1].message}", "a person must mend it", whole.path)
+    return shown, shown is not None and shown.text == whole.text and all(map(snapshot.claim, statements(whole)))
+
+
+def _entry_operations(old: Document, new: Document) -> list[Operation]:
+    difference = compare(old.entries, new.entries)
+    moves = [pair for source, entry in difference.moved for pair in ((source, None), (None, entry))]
+    operations: list[Operation] = []
+    for before, after in (*pair_up(difference.removed, difference.added), *moves):
+        if after:
+            refuse_placeholder(after.text)
+            operations.append(Replace(before.id, after.text) if before else Add(old.id, after.section, after.text))
+        elif before:
+            operations.append(Remove(before.id))
+    return operations
