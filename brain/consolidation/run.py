@@ -21,6 +21,7 @@ from brain.editing import documents, entries, review
 from brain.editing.edit import commit_plan
 from brain.editing.gate import Gate
 from brain.editing.grounds import Grounds
+from brain.editing.guard import BatchGuard, Guard
 from brain.editing.hand import uncommitted_removals
 from brain.editing.plan import Built, Effect, Plan
 from brain.editing.queue import Queue
@@ -73,8 +74,9 @@ def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal]) -> tuple["_Run"
     """A document that cannot take its lines holds up its own facts and no others."""
     pending = list(snapshot.pending())
     blocked: dict[str, BrainError] = {}
+    guard = BatchGuard(snapshot)
     while True:
-        run = _Run(snapshot, uncommitted, blocked)
+        run = _Run(snapshot, uncommitted, blocked, guard)
         for batch in batches(pending, 200, "consolidating"):
             for observation in batch:
                 run.take(observation)
@@ -82,20 +84,25 @@ def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal]) -> tuple["_Run"
         notice_patterns(snapshot, run.queue)
         run.marks = notice_new_parents(run.plan, run.queue)
         try:
-            return run, run.plan.build()
+            built = run.plan.build()
         except BrainError as error:
             if not error.path or id_of(error.path) in blocked:
                 raise
             blocked[id_of(error.path)] = error
+        else:
+            if not guard.finds_fault(run.plan):
+                return run, built
 
 
 class _Run:
-    def __init__(self, snapshot: Snapshot, uncommitted: Sequence[Removal], blocked: dict[str, BrainError]) -> None:
+    def __init__(
+        self, snapshot: Snapshot, uncommitted: Sequence[Removal], blocked: dict[str, BrainError], guard: Guard
+    ) -> None:
         self.plan = Plan(snapshot)
         self.queue = Queue(snapshot)
         self.consumed: list[str] = []
         self.marks: list[str] = []
-        self._gate = Gate(self.plan, uncommitted)
+        self._gate = Gate(self.plan, uncommitted, guard)
         self._blocked = blocked
         self._echoes = Echoes(snapshot)
         self._outcomes: Counter[str] = Counter()

@@ -11,6 +11,7 @@ from brain.documents.terms import says_again
 from brain.documents.text import SENSITIVITIES, gist, is_labelled
 from brain.editing import consequences, rules
 from brain.editing.grounds import Grounds
+from brain.editing.guard import Guard
 from brain.editing.plan import Effect, Plan
 from brain.index.snapshot import Removal
 from brain.store.commits import Claim
@@ -30,7 +31,8 @@ class Verdict:
 
 
 class Gate:
-    def __init__(self, plan: Plan, uncommitted: Sequence[Removal] = ()) -> None:
+    def __init__(self, plan: Plan, uncommitted: Sequence[Removal] = (), guard: Guard | None = None) -> None:
+        self._guard = guard
         self._plan = plan
         self._snapshot = plan.snapshot
         self._uncommitted = uncommitted
@@ -54,6 +56,8 @@ class Gate:
             reasons.append("it rests on untrusted text")
         reasons += _removes_too_much(effects)
         reasons += consequences.objections(self._plan, effects, grounds)
+        self._guard = self._guard or Guard(self._snapshot)
+        reasons += self._guard.objections(self._plan, effects)
         return Verdict(tuple(dict.fromkeys(reasons)))
 
     def _contradicts_a_hand_rule(self, effect: Effect) -> bool:
@@ -113,7 +117,11 @@ def _overrides(effect: Effect, grounds: Grounds) -> Iterator[str]:
             yield "it changes a pinned line"
         elif grounds.origin == "inferred" and claim.origin != "inferred":
             yield f"an inference would override a {claim.origin} {what}"
-    if effect.action in ("rename", "merge") and effect.open.data is not None and not effect.open.draft.values("name"):
+    if (
+        effect.action in ("rename", "merge")
+        and effect.open.data is not None
+        and not (effect.rivals or effect.open.draft.values("name"))
+    ):
         yield "it moves a file that a person made"
     if effect.action == "set" and _exposes(effect):
         yield "it changes who may see the document"
