@@ -47,13 +47,11 @@ class Observe(Action):
     at: str | None = None
     id: str | None = None
     tags: tuple[str, ...] = ()
-    sensitivity: Literal["public", "private", "sensitive"] = "private"
+    sensitivity: Literal["public", "private", "sensitive"] | None = None
 
     def run(self, world: World) -> None:
         at = world.morning_of(day_of(self.at, world.start)) if self.at else None
-        # Left unsaid, a fact is as sensitive as its document.
-        sensitivity = None if self.sensitivity == "private" else self.sensitivity
-        world.workspace.observe(**vars(self) | {"at": at, "sensitivity": sensitivity})
+        world.workspace.observe_many([{**vars(self), "at": at}])
 
 
 @dataclass(frozen=True)
@@ -61,6 +59,12 @@ class Consolidate(Action):
     def run(self, world: World) -> None:
         if problems := world.workspace.consolidate().problems:
             raise BrainError("; ".join(problems))
+
+
+@dataclass(frozen=True)
+class Sweep(Action):
+    def run(self, world: World) -> None:
+        world.workspace.sweep(model=False)
 
 
 @dataclass(frozen=True)
@@ -158,6 +162,7 @@ ACTIONS: dict[str, type[Action]] = {
     "workspace": Switch,
     "observe": Observe,
     "consolidate": Consolidate,
+    "sweep": Sweep,
     "chat": Chat,
     "hand_edit": HandEdit,
     "approve": Approve,

@@ -27,12 +27,12 @@ class Written(Probe):
     doc: str | None = None
     has: tuple[str, ...] = ()
     lacks: tuple[str, ...] = ()
-    origin: Literal["hand", "stated", "record", "inferred", "any"] = "any"
+    origin: Literal["hand", "stated", "record", "inferred"] | None = None
     entries: int | None = None
 
     def __post_init__(self) -> None:
         need_one(self, "has", "lacks", "entries")
-        if self.origin != "any":
+        if self.origin:
             need_one(self, "has")
 
     def check(self, world: World) -> Iterator[str]:
@@ -41,7 +41,7 @@ class Written(Probe):
         entries = [entry for doc in docs for entry in workspace.read(doc).entries]
         yield from compare(what, "\n".join(entry.text for entry in entries), self.has, self.lacks)
         for entry in entries:
-            if self.origin not in ("any", entry.origin) and any(holds(entry.text, phrase) for phrase in self.has):
+            if self.origin not in (None, entry.origin) and any(holds(entry.text, phrase) for phrase in self.has):
                 yield f"{entry.text!r} is {entry.origin}, not {self.origin}"
         if self.entries not in (None, len(entries)):
             yield f"{what} has {len(entries)} entries, not {self.entries}"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from types import UnionType
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
@@ -38,10 +38,11 @@ def _check_shape(text: str) -> None:
     depth = 0
     for event in yaml.parse(text, yaml.BaseLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        line = event.start_mark.line + 1 if event.start_mark else 1
         if isinstance(event, yaml.AliasEvent) or getattr(event, "tag", None):
-            raise BrainError("aliases and tags are not allowed", "write the value out", line=event.start_mark.line + 1)
+            raise BrainError("aliases and tags are not allowed", "write the value out", line=line)
         if depth > MAX_DEPTH:
-            raise BrainError(f"this is nested over {MAX_DEPTH} deep", line=event.start_mark.line + 1)
+            raise BrainError(f"this is nested over {MAX_DEPTH} deep", line=line)
 
 
 def line_of(node: Node) -> int:
@@ -86,7 +87,7 @@ def read(kind: Any, node: Node) -> Any:
     with located(line_of(node)):
         if hasattr(kind, "from_node"):
             return kind.from_node(node)
-        if origin is UnionType:
+        if origin in (Union, UnionType):
             return read(inner[0], node)
         if origin is tuple:
             return tuple(read(inner[0], item) for item in (node.value if isinstance(node, SequenceNode) else [node]))
