@@ -211,6 +211,7 @@ def test_a_very_long_document_and_a_very_common_word_still_give_the_best_line(wo
     ws = workspace_with({"workspace.md": f"- Keys are at the desk #pinned\n- Boiler valve is red\n{lines}"})
     assert found(ws.digest("boiler valve", max_items=2)) == ["Keys are at the desk #pinned", "Boiler valve is red"]
     assert len(ws.search("boiler check", k=300)) == 300
+    assert "3,000 lines of workspace" in ws.digest("boiler valve", max_items=2).text
 
 
 def test_a_receipt_holds_no_text(workspace_with):

@@ -63,6 +63,11 @@ def rows(db: Database, table: Table, where: Where, order: str = "num", limit: in
     return db.run(query, where.first, where.last, *where.values, limit).fetchall()
 
 
+def count_entries(db: Database, where: Where) -> int:
+    query = f"SELECT count(*) FROM entries e WHERE num BETWEEN ? AND ? AND {where.sql}"
+    return int(db.value(query, where.first, where.last, *where.values))
+
+
 def numbered(db: Database, table: Table, numbers: Iterable[int], where: Where = _ANY) -> list[Sequence[Any]]:
     wanted = sorted(number for number in numbers if where.first <= number <= where.last)
     query = f"{_SELECT[table]} WHERE num IN (SELECT value FROM json_each(?)) AND {where.sql}"

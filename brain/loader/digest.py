@@ -112,7 +112,7 @@ def compose(snapshot: Snapshot, request: Request, firm_only: bool = False) -> Di
         if firm_only:
             ranked = [c for c in ranked if c.doc in scope.documents and c.kind(snapshot) in _FIRM]
         selection = Selection(snapshot, scope, ranked, Packer(request.budget, request.kinds, request.counter))
-        note, overflow = _select(selection, ranked)
+        note, overflow = _select(selection, ranked, ranker.unread)
         docs = {*scope.documents, *(candidate.doc for candidate in selection.chosen if candidate.doc)}
         if not snapshot.index.check(docs):
             warnings = (*scope.warnings, *ranker.warnings, *sorted(map(str, snapshot.problems(docs))))
@@ -120,12 +120,12 @@ def compose(snapshot: Snapshot, request: Request, firm_only: bool = False) -> Di
         snapshot.index.rescan()
 
 
-def _select(selection: Selection, ranked: list[Candidate]) -> tuple[str, bool]:
+def _select(selection: Selection, ranked: list[Candidate], unread: Mapping[str, int]) -> tuple[str, bool]:
     """Fill the budget, keeping a little back to say what was left out. Only pinned lines come before that note."""
     packer = selection.packer
     whole = packer.room.times(1)
     lost = selection.take_pinned()
-    notes = _notes([c for c in ranked if c not in selection.verdicts], len(lost))
+    notes = _notes([c for c in ranked if c not in selection.verdicts], len(lost), unread)
     fitting = (note for note in notes if whole.times(1 / 8 if note != notes[-1] else 1 / 4).holds(packer.cost(note)))
     reserve = packer.cost(next(fitting, ""))
     reserve = reserve if packer.room.holds(reserve) else Room(0, 0, 0)
@@ -136,15 +136,17 @@ def _select(selection: Selection, ranked: list[Candidate]) -> tuple[str, bool]:
     if 0 < len(left) <= 2:  # The room kept for the note may hold all that it would speak of.
         selection.fill_if_all_fit(left)
         left = [candidate for candidate in left if selection.may_want(candidate)]
-    return next((note for note in _notes(left, len(lost)) if packer.room.holds(packer.cost(note))), ""), bool(lost)
+    return next((note for note in _notes(left, len(lost), unread) if packer.room.holds(packer.cost(note))), ""), bool(
+        lost
+    )
 
 
-def _notes(left: list[Candidate], pinned: int) -> list[str]:
+def _notes(left: list[Candidate], pinned: int, unread: Mapping[str, int]) -> list[str]:
     """Ways to say what was left out, the fullest first."""
     if not left:
         return []
     most = Tally(candidate.doc for candidate in left if candidate.doc).most_common(2)
-    parts = [f"{count(number, 'line')} of {doc}" for doc, number in most]
+    parts = [f"{count(number + unread.get(doc, 0), 'line')} of {doc}" for doc, number in most]
     if other := len(left) - sum(number for _, number in most):
         parts.append(f"{other} {'other ' if parts else ''}{'match' if other == 1 else 'matches'}")
     alarm = f"{count(pinned, 'pinned line')} did not fit. " if pinned else ""

@@ -35,6 +35,8 @@ class Ranker:
         self._sieve = sieve
         self._pool = pool
         self.warnings: list[str] = []
+        # For each long document, how many of its lines were not even considered.
+        self.unread: dict[str, int] = {}
         counts = search.frequencies(snapshot.db, dict.fromkeys(terms(query)))
         total = sum(counts.pop(""))
         rarest = sorted((term for term in counts if sum(counts[term])), key=lambda term: (sum(counts[term]), term))
@@ -88,6 +90,8 @@ class Ranker:
             else:
                 found |= self._scored("entries", search.outline(db, within, self._snapshot.config, _LARGE_DOCUMENT))
                 found |= self._matching("entries", within)
+                considered = sum(candidate.doc == listing.id for candidate in found.values())
+                self.unread[listing.id] = search.count_entries(db, within) - considered
         for number, candidate in self._matching("entries", where).items():
             if number not in found and (not taken or self._score(candidate.terms, candidate.context, taken)):
                 found[number] = candidate

@@ -20,6 +20,8 @@ def search(snapshot: Snapshot, query: str, k: int, filters: Filters, is_view: bo
     if is_view:  # The owner's search stays, for the audit.
         trips.refuse_if_stopped(snapshot.index.root, trips.RECALL)
     query, sieve = checked_query(query), Sieve(snapshot, filters)
+    if not query.strip() and filters == Filters():
+        return []
     while True:
         ranker, standing = Ranker(snapshot, query, sieve, max(POOL, 2 * k)), Standing(snapshot)
         ranked = (c for c in ranker.rank(with_neighbours=False) if c.score and not standing.objection(c.source))
