@@ -1,20 +1,16 @@
 """What all commands share: finding the workspace, and printing."""
 
-import dataclasses
 import json
-import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, datetime
-from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from brain import BrainError, Problem, Workspace, config
-from brain.documents import operations
+from brain.documents.data import as_data
 from brain.documents.text import DEFAULT_SENSITIVITIES, SENSITIVITIES, printable
 from brain.times import Clock, parse_time
 
@@ -70,23 +66,6 @@ def read_input(file: str) -> bytes:
         return sys.stdin.buffer.read() if file == "-" else Path(file).expanduser().read_bytes()
     except OSError as error:
         raise BrainError(f"the file cannot be read: {error.strerror}", path=file) from None
-
-
-def as_data(value: object) -> object:
-    """A result as JSON values: its public fields and properties."""
-    if isinstance(value, operations.Operation):
-        return operations.to_json(value)
-    if dataclasses.is_dataclass(value):
-        properties = [name for name, member in vars(type(value)).items() if isinstance(member, property)]
-        names = (*(field.name for field in dataclasses.fields(value)), *properties)
-        return {name: as_data(getattr(value, name)) for name in names if not name.startswith("_")}
-    if isinstance(value, Mapping):
-        return {name: as_data(inner) for name, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [as_data(inner) for inner in value]
-    if isinstance(value, datetime | date):
-        return value.isoformat()
-    return str(value) if isinstance(value, Decimal | os.PathLike) else value
 
 
 def emit(result: _Result, as_json: bool, render: Callable[[_Result], object]) -> None:

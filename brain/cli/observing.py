@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from brain import Consolidated, Workspace
-from brain.cli.common import JsonFlag, as_data, emit, open_workspace, read_input, report, say, show_diff, warn
+from brain.cli.common import JsonFlag, emit, open_workspace, read_input, report, say, show_diff, warn
+from brain.documents.data import as_data
 from brain.documents.text import count
 from brain.importers.observations import read_observations
 

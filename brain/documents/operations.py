@@ -96,7 +96,7 @@ _KINDS: dict[str, type[Operation]] = {
     "merge": Merge,
     "overwrite": Overwrite,
 }
-_NAMES = {kind: name for name, kind in _KINDS.items()}
+NAMES = {kind: name for name, kind in _KINDS.items()}
 
 
 def check(operation: object) -> Operation:
@@ -115,7 +115,7 @@ def check(operation: object) -> Operation:
 
 
 def to_json(operation: Operation) -> dict[str, Any]:
-    return {"op": _NAMES[type(operation)], **asdict(operation)}
+    return {"op": NAMES[type(operation)], **asdict(operation)}
 
 
 def from_json(data: Mapping[str, Any]) -> Operation:
