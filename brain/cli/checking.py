@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from brain import Checked, Culprit
-from brain.cli.common import JsonFlag, emit, open_workspace, say
+from brain import BrainError, Checked, Culprit, Swept
+from brain.cli.common import JsonFlag, emit, open_workspace, report, say, warn
 from brain.cli.history import show_changes
 from brain.documents.text import count, one_line
 
@@ -53,3 +53,26 @@ def _show_culprit(culprit: Culprit) -> None:
         say(f'    evidence: {said.speaker or said.source} on {said.at.date()}: "{one_line(said.text)[:300]}"')
     if culprit.commit:
         say(f"`brain undo {culprit.commit[:8]}` takes the whole commit back.", "dim")
+
+
+def sweep(
+    ctx: typer.Context,
+    no_model: Annotated[bool, typer.Option("--no-model", help="Call no model, though brain.toml names one.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find the lines that a record or a newer line contradicts, and put them up for review."""
+    swept = open_workspace(ctx).sweep(model=False if no_model else None)
+    emit(swept, as_json, _show_swept)
+    if swept.problems:
+        raise typer.Exit(1)
+
+
+def _show_swept(swept: Swept) -> None:
+    for finding in swept.findings:
+        say(f"{finding.proposal or '(later) '}  {finding.doc}: {one_line(finding.text)[:200]}", "yellow")
+        say(f"          against: {one_line(finding.against)[:200]}")
+    advice = "; `brain review` settles them." if swept.findings else "."
+    say(f"Checked {count(swept.checked, 'line')} and found {count(swept.found, 'contradiction')}{advice}", "bold")
+    warn(*swept.warnings)
+    for problem in swept.problems:
+        report(BrainError(problem))

@@ -168,9 +168,13 @@ class Schedule:
         if (last := self._last(now)) and now - last < _INTERVAL:
             self._due = last + _INTERVAL
             return
-        problems = sweep(self._handle, stop=self._stop).problems
-        self._due = now + _INTERVAL
-        yield from map(BrainError, problems)
+        try:
+            problems = sweep(self._handle, stop=self._stop).problems
+        except BrainError as error:
+            yield error
+        else:
+            self._due = now + _INTERVAL
+            yield from map(BrainError, problems)
 
     def _last(self, now: datetime) -> datetime | None:
         index = self._handle.index
