@@ -1,0 +1,83 @@
+"""What each event does with memory."""
+
+import json
+import re
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from brain.documents.suspicion import looks_secret
+from brain.integrations.claude_code.answers import END, PROMPT, START, TOOL_FAILED, TOOL_USED, prompt
+from brain.integrations.claude_code.blanking import BLANK, blanked
+from brain.store import events, files
+from brain.workspace import Workspace
+
+# Past 10,000 characters Claude Code shows the model a stub. The rest is for the JSON around it, and for a warning.
+_CONTEXT_CHARS = 9000
+_DIGEST_CHARS = 8000
+# What runs longer is a pasted file or log.
+_PROMPT_CHARS = 8000
+_HOUSEKEEPING = re.compile(r"mcp__brain__|Todo|Task[A-Z]|ToolSearch")
+# Claude Code submits reports of its own as prompts, each in a tag. A command with no words after it says nothing.
+_NOT_SAID = re.compile(r"\s*(?:<[a-z][\w-]*[\s>]|/mcp__|/[\w:-]+\s*$|$)")
+Event = Mapping[str, Any]
+
+
+def recall(view: Workspace, event: Event) -> str:
+    """The context for the model: a briefing at the start, and a digest for a prompt."""
+    name, query = event["hook_event_name"], _said(event)
+    if name != START and not query:
+        return ""
+    # With a turn's id a digest takes part in the hold-out.
+    turn = f"{_text(event, 'session_id')}:{time.time_ns()}" if query else None
+    room = _DIGEST_CHARS
+    while True:
+        digest = view.digest(query, max_chars=room, turn=turn)
+        if digest.degraded or (query and not digest.text.strip()):
+            return ""
+        context = prompt("turn" if query else "start", digest=digest.text.strip())
+        # Counted as it is sent, and as JavaScript counts: an escape or an emoji is two.
+        if len(json.dumps(context, ensure_ascii=False).encode("utf-16-le", "replace")) // 2 <= _CONTEXT_CHARS:
+            return context
+        room = room * 3 // 4
+
+
+def journal(view: Workspace, event: Event) -> None:
+    session = _text(event, "session_id")[:200] or None
+    if view.config.ingest and (found := [{**fields, "session": session} for fields in _observations(view, event)]):
+        view.observe_many(found)
+
+
+def consolidate_if_due(workspace: Workspace, name: str) -> None:
+    """At either end of a session, and in between every `memory.consolidate_minutes`."""
+    stamp, minutes = files.local_folder(workspace.path) / "hooks-consolidated", workspace.config.consolidate_minutes
+    is_recent = stamp.exists() and abs(time.time() - stamp.stat().st_mtime) < minutes * 60
+    if minutes and (name in (START, END) or not is_recent):
+        stamp.touch()
+        workspace.consolidate()
+
+
+def _observations(view: Workspace, event: Event) -> Iterator[dict[str, Any]]:
+    name, tool = event["hook_event_name"], _text(event, "tool_name")
+    if said := _said(event):
+        # What is left may be a door code or a card number, which is the person's to keep but not to be recalled.
+        is_secret = looks_secret(said.replace(BLANK, "…"))
+        yield {"text": said, "source": "human", "sensitivity": "sensitive" if is_secret else None}
+        yield from events.asked_about(said, view.config.topics)
+    elif name in (TOOL_USED, TOOL_FAILED) and tool and not _HOUSEKEEPING.match(tool) and not event.get("is_interrupt"):
+        yield events.tool_called(tool[:200], ok=name == TOOL_USED)
+
+
+def _said(event: Event) -> str:
+    """The person's own words, without their secrets; empty if the event has none."""
+    text = _text(event, "prompt")
+    if event["hook_event_name"] != PROMPT or event.get("agent_id") or _NOT_SAID.match(text):
+        return ""
+    # Cut between words, and the rest after blanking: half of a key no longer looks like one.
+    kept = text if len(text) <= 2 * _PROMPT_CHARS else text[: 2 * _PROMPT_CHARS].rsplit(None, 1)[0]
+    return blanked(kept)[:_PROMPT_CHARS].strip()
+
+
+def _text(event: Event, field: str) -> str:
+    value = event.get(field)
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""

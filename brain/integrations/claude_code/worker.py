@@ -1,0 +1,69 @@
+"""The process behind a hook. It answers, journals, lets the hook go, and then consolidates if that is due."""
+
+import gc
+import json
+import os
+import sys
+from contextlib import suppress
+
+from brain.errors import BrainError
+from brain.integrations.claude_code.answers import ANSWERED, EVENTS, answer, unavailable
+
+
+def main() -> None:
+    # Imports make many objects and few cycles.
+    gc.set_threshold(50_000)
+    event = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", errors="replace"))
+    if not isinstance(event, dict) or (name := event.get("hook_event_name")) not in EVENTS:
+        return
+    if name in ANSWERED:
+        _send(answer(name, unavailable("it did not answer in time")))
+    else:
+        _release_hook()
+
+    from brain.integrations.claude_code import hooks
+    from brain.workspace import Workspace
+
+    try:
+        workspace = Workspace.open(sys.argv[1])
+    except Exception as error:
+        _send(answer(name, unavailable("it cannot be opened"), [_why(error)]))
+        return
+    with workspace:
+        view, context, problems = workspace.view(), "", []
+        try:
+            # The digest comes first, or its best match would be the prompt itself.
+            context = hooks.recall(view, event)
+        except Exception as error:
+            context, problems = unavailable("it failed"), [_why(error)]
+        _send(answer(name, context, problems))
+        try:
+            hooks.journal(view, event)
+        except Exception as error:
+            _send(answer(name, context, [*problems, f"not journalled: {_why(error)}"]))
+        _release_hook()
+        hooks.consolidate_if_due(workspace, name)
+
+
+def _send(line: str) -> None:
+    # The hook may have stopped waiting.
+    with suppress(OSError):
+        data = f"{line}\n".encode(errors="replace")
+        while data:
+            data = data[os.write(sys.stdout.fileno(), data) :]
+
+
+def _release_hook() -> None:
+    """The hook returns when the pipe closes."""
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), sys.stdout.fileno())
+
+
+def _why(error: Exception) -> str:
+    if isinstance(error, BrainError):
+        return f"{error} ({error.hint})" if error.hint else str(error)
+    return f"{type(error).__name__}: {error}"
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+"""What a host's model can do to memory, apart from the protocol. Every method may be called from any thread."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from brain.agent.editor import Editor
+from brain.agent.memory import Memory
+from brain.agent.quotes import Quotes
+from brain.agent.tools import Tools
+from brain.documents.text import one_line
+from brain.editing.edit import Change
+from brain.errors import BrainError, NotFound
+from brain.integrations.mcp import turns
+from brain.integrations.mcp.wording import TOOLS, directory, prompt
+from brain.model import ToolCall
+from brain.store.observation import Observation
+from brain.workspace import Workspace
+
+_AUTHOR = "mcp"
+# Claude Code cuts a tool's output at 25,000 tokens, whatever budget the workspace has.
+_RECALL_CHARS = 20_000
+
+
+@dataclass(frozen=True)
+class Result:
+    """`proposed` is a change to put to the person, if the client can."""
+
+    text: str
+    failed: bool = False
+    proposed: Change | None = None
+
+
+class Door:
+    """A server cannot tell where a conversation ends, so it holds everything that it has shown against the model."""
+
+    def __init__(self, workspace: Workspace, user: str | None) -> None:
+        self._memory = Memory(workspace, user)
+        self.view = self._memory.view
+        self._shown: list[Observation] = []
+        self._answered: set[str] = set()
+
+    def call(self, name: str, arguments: Mapping[str, object]) -> Result:
+        """Run a tool. A mistake becomes a failed result, for the model to mend."""
+        # A client's model may send `800` or `true` where the schema says a string.
+        given = {key: str(value) if isinstance(value, int | float) else value for key, value in arguments.items()}
+        try:
+            if name not in TOOLS:
+                raise BrainError(f"there is no tool named {name[:80]!r}", f"the tools are {', '.join(TOOLS)}")
+            return Result(self._recall(given)) if name == "recall" else self._run(ToolCall("", name, given))
+        except BrainError as error:
+            return Result(explained(error), failed=True)
+
+    def settle(self, change: Change, answer: bool) -> Result:
+        """Act on the person's own answer to a proposal."""
+        id, user = change.proposal or "", self._memory.user
+        self._answered.add(change.diff)
+        try:
+            if answer:
+                applied = self.view.approve(id, user)
+                return Result("\n".join([f"The person said yes. Applied: {applied.summary}", *applied.warnings]))
+            self.view.reject(id, user)
+            return Result(f"Not applied. The person said no to: {change.question}")
+        except NotFound:
+            return Result("Not applied. The proposal is stale or settled by now.\nhint: read the document again", True)
+        except BrainError as error:
+            return Result(explained(error), failed=True)
+
+    def consolidation(self, page: int) -> str:
+        """The prompt that has the host's model write down what was said. Page 1 is the newest."""
+        pages = self.view._read(turns.unwritten)
+        if page > len(pages):
+            return prompt("nothing", directory=directory(self.view))
+        self._shown, zone = pages[page - 1], self.view.config.zone
+        lines = (
+            f"- {turn.at.astimezone(zone):%A %Y-%m-%d}, {turn.speaker or 'the person'}: {_clipped(turn.text)}"
+            for turn in reversed(self._shown)
+        )
+        return prompt(
+            "consolidate", directory=directory(self.view), page=page, pages=len(pages), messages="\n".join(lines)
+        )
+
+    def _recall(self, arguments: Mapping[str, object]) -> str:
+        query = arguments.get("query") or ""
+        if not isinstance(query, str) or arguments.keys() - {"query"}:
+            raise BrainError("recall takes one string, named query", "leave it out for a briefing")
+        digest = self.view.digest(query, max_chars=_RECALL_CHARS)
+        if digest.degraded:
+            raise BrainError("; ".join(digest.warnings), "go on without memory, and tell the person")
+        self._memory.exposure.saw_items(self.view, digest.items)
+        parts = [digest.text.strip() or "Nothing in memory matches.", *(f"warning: {w}" for w in digest.warnings)]
+        return "\n".join(parts if query.strip() else [*parts, "", directory(self.view)])
+
+    def _run(self, call: ToolCall) -> Result:
+        # Calls run side by side, and share only what the model has seen.
+        memory = copy.copy(self._memory)
+        memory.warnings, memory.quotes = [], Quotes()
+        if isinstance(call.arguments, dict) and call.arguments.get("quote"):
+            said = {turn.id: turn for turn in (*reversed(self._shown), *reversed(self.view._read(turns.latest)))}
+            for turn in said.values():
+                memory.quotes.hear(turn.id, turn.text)
+                memory.exposure.saw(turn.text)
+        editor = Editor(memory, _AUTHOR, ask=None, on_change=None)
+        result = Tools(memory, editor).run(call)
+        return Result(result["content"], result["is_error"], next(filter(self._may_ask, editor.changes), None))
+
+    def _may_ask(self, change: Change) -> bool:
+        """A model that tries again must not wear the person down, nor is a hidden line theirs to decide on."""
+        if change.status != "proposed" or change.diff in self._answered:
+            return False
+        return any(proposal.id == change.proposal for proposal in self.view.proposals())
+
+
+def explained(error: BrainError) -> str:
+    return f"{error}\nhint: {error.hint}" if error.hint else str(error)
+
+
+def _clipped(text: str) -> str:
+    # One line a message, so that no text can pose as a further one.
+    line = one_line(text)
+    return line if len(line) <= turns.SHOWN_CHARS else f"{line[: turns.SHOWN_CHARS]} (cut short)"

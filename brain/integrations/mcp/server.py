@@ -1,0 +1,142 @@
+"""The protocol's handlers. Each parses a request, calls the door in a thread and renders the result."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any, TypeVar
+from urllib.parse import quote, unquote
+
+from mcp import MCPError, types
+from mcp.server.lowlevel import Server
+
+from brain.agent.view import is_view
+from brain.errors import BrainError
+from brain.integrations.mcp.asking import Context, Questions
+from brain.integrations.mcp.door import Door, explained
+from brain.integrations.mcp.wording import CHANGING, READING, TOOLS, prompt
+from brain.workspace import Workspace
+
+_SCHEME, _MARKDOWN = "memory:///", "text/markdown"
+_PAGE = 500
+_CONSOLIDATE = types.Prompt(
+    name="consolidate",
+    description="Write down what has been said and is not yet in memory.",
+    arguments=[types.PromptArgument(name="page", description="1, the default, has the newest messages")],
+)
+_Result = TypeVar("_Result")
+_log = logging.getLogger("brain")
+
+
+def build_server(workspace: Workspace, user: str | None = None) -> Server[Any]:
+    """A server on a view of the workspace, which it consolidates for as long as it runs."""
+    handlers = _Handlers(Door(workspace, user))
+
+    @asynccontextmanager
+    async def lifespan(_: Server[Any]) -> AsyncIterator[None]:
+        upkeep = asyncio.create_task(_keep_consolidated(workspace))
+        try:
+            yield
+        finally:
+            upkeep.cancel()
+
+    return Server(
+        "brain",
+        version=version("brainmd"),
+        instructions=prompt("instructions"),
+        lifespan=lifespan,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_resources=handlers.list_resources,
+        on_list_resource_templates=handlers.list_templates,
+        on_read_resource=handlers.read_resource,
+        on_list_prompts=handlers.list_prompts,
+        on_get_prompt=handlers.get_prompt,
+    )
+
+
+async def _keep_consolidated(workspace: Workspace) -> None:
+    minutes = 1.0
+    while not is_view(workspace):
+        try:
+            if configured := workspace.config.consolidate_minutes:
+                minutes = configured
+                await asyncio.to_thread(workspace.consolidate)
+        except BrainError as error:
+            _log.warning("memory was not consolidated: %s", error)
+        await asyncio.sleep(minutes * 60)
+
+
+class _Handlers:
+    def __init__(self, door: Door) -> None:
+        self._door = door
+        self._questions = Questions()
+
+    async def list_tools(self, ctx: Context, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[types.Tool(**TOOLS[name], annotations=_hints(name)) for name in TOOLS])
+
+    async def call_tool(
+        self, ctx: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        answer: bool | types.InputRequiredResult | None
+        if params.request_state:
+            result, answer = self._questions.take(params)
+        else:
+            result = await asyncio.to_thread(self._door.call, params.name, params.arguments or {})
+            answer = await self._questions.ask(ctx, result)
+        if isinstance(answer, types.InputRequiredResult):
+            return answer
+        if result.proposed and answer is not None:
+            result = await asyncio.to_thread(self._door.settle, result.proposed, answer)
+        return types.CallToolResult(content=[types.TextContent(text=result.text)], is_error=result.failed)
+
+    async def list_resources(
+        self, ctx: Context, params: types.PaginatedRequestParams | None
+    ) -> types.ListResourcesResult:
+        after = (params.cursor if params else None) or ""
+        found = sorted((d for d in await _outside(self._door.view.documents) if d.id > after), key=lambda d: d.id)
+        resources = [
+            types.Resource(name=d.id, title=d.name, uri=_SCHEME + quote(d.id), mime_type=_MARKDOWN)
+            for d in found[:_PAGE]
+        ]
+        return types.ListResourcesResult(
+            resources=resources, next_cursor=resources[-1].name if len(found) > _PAGE else None
+        )
+
+    async def list_templates(self, ctx: Context, params: object) -> types.ListResourceTemplatesResult:
+        template = types.ResourceTemplate(name="document", uri_template=_SCHEME + "{+id}", mime_type=_MARKDOWN)
+        return types.ListResourceTemplatesResult(resource_templates=[template])
+
+    async def read_resource(self, ctx: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+        if not params.uri.startswith(_SCHEME):
+            raise MCPError(types.INVALID_PARAMS, f"a document's address looks like {_SCHEME}workspace")
+        doc = await _outside(lambda: self._door.view.read(unquote(params.uri.removeprefix(_SCHEME))))
+        contents = types.TextResourceContents(uri=params.uri, mime_type=_MARKDOWN, text=doc.text)
+        return types.ReadResourceResult(contents=[contents])
+
+    async def list_prompts(self, ctx: Context, params: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[_CONSOLIDATE])
+
+    async def get_prompt(self, ctx: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        page = (params.arguments or {}).get("page") or "1"
+        if params.name != _CONSOLIDATE.name:
+            raise MCPError(types.INVALID_PARAMS, f"the only prompt is {_CONSOLIDATE.name}")
+        if not (page.isdecimal() and len(page) < 10 and int(page)):
+            raise MCPError(types.INVALID_PARAMS, "page must be a number from 1 up")
+        text = await _outside(lambda: self._door.consolidation(int(page)))
+        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))])
+
+
+def _hints(name: str) -> types.ToolAnnotations:
+    if name in READING:
+        return types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    return types.ToolAnnotations(read_only_hint=False, destructive_hint=name in CHANGING, open_world_hint=False)
+
+
+async def _outside(work: Callable[[], _Result]) -> _Result:
+    """Run off the event loop, and give a failure the protocol's form."""
+    try:
+        return await asyncio.to_thread(work)
+    except BrainError as error:
+        raise MCPError(types.INVALID_PARAMS, explained(error)) from None

@@ -1,0 +1,35 @@
+"""What the host's model is told, read from the files in prompts/."""
+
+import tomllib
+from importlib.resources import files
+from string import Template
+
+from brain.agent.prompting import TOOLS as _LOOP_TOOLS
+from brain.documents.text import one_line
+from brain.workspace import Workspace
+
+READING = ("recall", "read", "route", "approval")
+ADDING = ("add", "create")
+CHANGING = ("replace", "remove")
+_MAX_LISTED = 50
+
+
+def _read(name: str) -> str:
+    return files(__package__).joinpath("prompts", name).read_text(encoding="utf-8")
+
+
+_DEFINED = {"recall": tomllib.loads(_read("recall.toml")), **_LOOP_TOOLS}
+TOOLS = {name: _DEFINED[name] for name in (*READING, *ADDING, *CHANGING)}
+
+
+def prompt(name: str, **values: object) -> str:
+    """Fill in the template prompts/NAME.md."""
+    return Template(_read(f"{name}.md")).substitute(values).strip()
+
+
+def directory(view: Workspace) -> str:
+    """The documents, those nearest the top first."""
+    found = sorted(view.documents(), key=lambda listing: (listing.id.count("/"), listing.id))
+    names = [f"{listing.id} ({one_line(listing.name)[:80]})" for listing in found[:_MAX_LISTED]]
+    more = f", and {len(found) - _MAX_LISTED:,} more" if len(found) > _MAX_LISTED else ""
+    return f"Documents: {', '.join(names) or 'none'}{more}"
