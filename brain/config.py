@@ -68,6 +68,7 @@ class Config:
     decay: str = "exponential"
     prune: str = "off"
     keep_messages_days: int | None = None
+    consolidate_minutes: int = 10
     model: str | None = None
     base_url: str | None = None
 
@@ -151,6 +152,7 @@ _SETTINGS: dict[tuple[str, ...], tuple[Callable[[Any], bool], str]] = {
     ("memory", "decay"): (lambda value: value in tuple(STRATEGIES), " or ".join(STRATEGIES)),
     ("memory", "prune"): (lambda value: value in ("off", "dry-run", "on"), "off, dry-run or on"),
     ("memory", "keep_messages_days"): (_is_count, "a number of days"),
+    ("memory", "consolidate_minutes"): (lambda v: type(v) is int and 0 <= v <= 10**6, "a number of minutes, or 0"),
     ("monitor", "holdout"): (lambda value: _is_number(value) and value <= 1, "a share from 0 to 1"),
     **{("monitor", name): (_is_count, "a whole number") for name in ("min_sample", "margin_weeks", "deletions_weeks")},
     **{("monitor", name): (_is_number, "a number") for name in ("margin_points", "wrong_percent", "deletions_per_100")},

@@ -249,17 +249,25 @@ class Workspace:
         return observing.record_many(self._handle, self._access, observations)
 
     @measured
-    def consolidate(self, dry_run: bool = False) -> Consolidated:
-        """Turn pending facts and records into lines, in one commit."""
-        from brain.consolidation import run as consolidation
+    def consolidate(
+        self,
+        dry_run: bool = False,
+        *,
+        model: str | Literal[False] | None = None,
+        base_url: str | None = None,
+        api_key: str | None = None,
+    ) -> Consolidated:
+        """Turn pending facts and records into lines; with a model, messages too. Check `problems` for what failed.
+
+        The model is `model`, or else the one that `brain.toml` names; `False` means none.
+        """
+        from brain.consolidation import starting
         from brain.monitor.criteria import enforce_daily
 
         self._need_owner("consolidate")
         if not dry_run:
             enforce_daily(self._handle)
-        if dry_run:
-            return self._handle.read(OWNER, consolidation.preview)
-        return self._handle.write(OWNER, consolidation.consolidate)
+        return starting.consolidate(self._handle, dry_run, model, base_url, api_key)
 
     def configure(self, name: str, value: str) -> None:
         """Change one setting of `brain.toml`, as a person; the file's comments stay."""
@@ -579,13 +587,18 @@ class Workspace:
         self._need_owner("repair")
         return doctor.doctor(self._handle)
 
-    def watch(self, stop: threading.Event) -> Iterator[Revision | Problem | BrainError]:
-        """Commit a person's saves until `stop` is set, and yield each commit, problem and obstacle."""
+    def watch(self, stop: threading.Event) -> Iterator[Revision | Problem | Consolidated | BrainError]:
+        """Commit a person's saves, and consolidate and sweep when due, until `stop` is set, and yield what happens."""
         from brain.audit import watch
+        from brain.consolidation.starting import Schedule
+        from brain.monitor import sweep
+        from brain.monitor.criteria import enforce_daily
 
         self._need_owner("watch")
         self._handle.refuse_past()
-        return watch.watch(self._handle, stop)
+        schedule = Schedule(self._handle, stop.is_set, lambda: enforce_daily(self._handle))
+        sweeps = sweep.Schedule(self._handle, stop.is_set)
+        return watch.watch(self._handle, stop, lambda: (*schedule.look(), *sweeps.look()))
 
     def _read(self, work: Callable[Concatenate[Snapshot, _P], _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
         return self._handle.read(self._access, lambda snapshot: work(snapshot, *args, **kwargs))

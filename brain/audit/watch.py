@@ -1,8 +1,9 @@
 """Committing a person's saves as they come, and telling what was understood."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from typing import TypeVar
 
 from brain.audit.history import History, Revision
 from brain.audit.lint import lint
@@ -14,23 +15,33 @@ from brain.errors import BrainError, Problem
 from brain.index.snapshot import Snapshot
 
 _MAX_REVISIONS = 50
+_Report = TypeVar("_Report")
 
 
-def watch(handle: Handle, stop: threading.Event) -> Iterator[Revision | Problem | BrainError]:
-    """Yield each new commit, whoever made it, with the problems of its documents; and an obstacle, once."""
+def watch(
+    handle: Handle, stop: threading.Event, chores: Callable[[], Iterable[_Report]]
+) -> Iterator[Revision | Problem | BrainError | _Report]:
+    """Yield each new commit, whoever made it, with the problems of its documents; and an obstacle, once.
+
+    `chores` is called at each look, and what it gives is passed on.
+    """
     seen = handle.index.head()
     obstacle = None
     for _ in looks(handle.index.root, stop):
         try:
             handle.write(OWNER, lambda turn: None)
             seen, news = handle.read(OWNER, partial(_news, seen=seen))
+            # Told before the chores, which may wait for a model or fail.
+            yield from news
+            if reports := list(chores()):
+                seen, news = handle.read(OWNER, partial(_news, seen=seen))
+                yield from (*news, *reports)
         except BrainError as error:
             if str(error) != obstacle:
                 obstacle = str(error)
                 yield error
         else:
             obstacle = None
-            yield from news
 
 
 def _news(snapshot: Snapshot, seen: str | None) -> tuple[str | None, list[Revision | Problem]]:

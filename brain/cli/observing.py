@@ -70,19 +70,28 @@ def _observe_file(workspace: Workspace, file: str, defaults: dict[str, Any], as_
 def consolidate(
     ctx: typer.Context,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the diff and change nothing.")] = False,
+    model: Annotated[str | None, typer.Option(help="The model, instead of model.name in brain.toml.")] = None,
+    base_url: Annotated[str | None, typer.Option(help="A Messages endpoint, instead of model.base_url.")] = None,
+    no_model: Annotated[bool, typer.Option("--no-model", help="Use none, though brain.toml names one.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Turn pending facts and records into lines."""
-    result = open_workspace(ctx).consolidate(dry_run)
+    """Turn pending facts and records into lines; with a model, messages too."""
+    if no_model and (model or base_url):
+        raise typer.BadParameter("--no-model goes with neither --model nor --base-url")
+    result = open_workspace(ctx).consolidate(dry_run, model=False if no_model else model, base_url=base_url)
     emit(result, as_json, lambda r: show_consolidated(r, dry_run))
     for problem in result.problems:
-        say(f"still pending: {problem}", "red", err=True)
+        say(f"not done: {problem}" if result.calls else f"still pending: {problem}", "red", err=True)
     if result.problems:
         raise typer.Exit(1)
 
 
 def show_consolidated(result: Consolidated, dry_run: bool = False) -> None:
     show_diff(result.diff)
+    show_summary(result, dry_run)
+
+
+def show_summary(result: Consolidated, dry_run: bool = False) -> None:
     outcomes = {
         "written": result.applied,
         "known already": result.unchanged,
@@ -91,5 +100,7 @@ def show_consolidated(result: Consolidated, dry_run: bool = False) -> None:
     }
     details = ", ".join(f"{number:,} {outcome}" for outcome, number in outcomes.items() if number) or "no new facts"
     done = f"{'Would consolidate' if dry_run else 'Consolidated'} {count(result.consumed, 'observation')}: {details}."
-    say(done if result.consumed else "Nothing to consolidate.", "bold")
+    say(done if result.consumed else f"Nothing {'was consolidated' if result.problems else 'to consolidate'}.", "bold")
+    if result.calls:
+        say(f"The model took {count(result.calls, 'call')} and {count(result.tokens, 'token')}.")
     warn(*result.warnings)

@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
-from brain import BrainError, Checkup, Problem, Revision, Stats, Workspace
+from brain import BrainError, Checkup, Consolidated, Problem, Revision, Stats, Workspace
 from brain.cli.common import JsonFlag, emit, open_workspace, report, say, show_change
 from brain.cli.history import show_revisions
+from brain.cli.observing import show_summary
 from brain.documents.text import one_line
 
 
@@ -76,7 +77,7 @@ def _show_stats(result: Stats) -> None:
 
 
 def watch(ctx: typer.Context, as_json: JsonFlag = False) -> None:
-    """Commit a person's saves as they come, and print what was understood. Ctrl-C ends it."""
+    """Commit a person's saves as they come, print what was understood, and consolidate. Ctrl-C ends it."""
     workspace, stop = open_workspace(ctx), threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
@@ -84,5 +85,7 @@ def watch(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     for news in workspace.watch(stop):
         if isinstance(news, BrainError):
             report(news)
+        elif isinstance(news, Consolidated):
+            emit(news, as_json, show_summary)
         else:
             emit(news, as_json, lambda n: show_revisions([n]) if isinstance(n, Revision) else report(n, err=False))

@@ -1,7 +1,7 @@
 """One consolidation: every pending fact through the gate, and one commit with the ids it consumed."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -36,11 +36,16 @@ from brain.store.observation import Observation
 
 AUTHOR = Identity("consolidation", "consolidation@brain.invalid")
 _MAX_SUGGESTIONS = 20
+# What a run is to do. It may be called again with a fresh run, so it changes nothing else.
+Work = Callable[["Run"], None]
 
 
 @dataclass(frozen=True)
 class Consolidated:
-    """What a run did, or would do. The observations behind `problems` stay pending."""
+    """What a run did, or would do. The observations behind `problems` stay pending.
+
+    `documents` are those that changed; `calls` and `tokens` are what a model was asked and used.
+    """
 
     consumed: int
     applied: int
@@ -51,16 +56,19 @@ class Consolidated:
     warnings: tuple[str, ...]
     diff: str
     commit: str | None = None
+    documents: tuple[str, ...] = ()
+    calls: int = 0
+    tokens: int = 0
 
 
-def preview(snapshot: Snapshot) -> Consolidated:
-    run, built = _planned(snapshot, uncommitted_removals(snapshot))
+def preview(snapshot: Snapshot, work: Work | None = None) -> Consolidated:
+    run, built = _planned(snapshot, uncommitted_removals(snapshot), work)
     return run.report(built)
 
 
-def consolidate(turn: Turn) -> Consolidated:
+def consolidate(turn: Turn, work: Work | None = None) -> Consolidated:
     trips.refuse_if_stopped(turn.snapshot.index.root, trips.WRITES)
-    run, built = _planned(turn.snapshot, ())
+    run, built = _planned(turn.snapshot, (), work)
     report, queued = run.report(built), run.queue.rewrites()
     if not run.consumed and not queued and not built.rewrites:
         return replace(report, warnings=(*turn.warnings, *report.warnings, *prune_as_set(turn)))
@@ -70,17 +78,17 @@ def consolidate(turn: Turn) -> Consolidated:
     return replace(report, commit=change.commit, warnings=(*change.warnings, *report.warnings, *prune_as_set(turn)))
 
 
-def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal]) -> tuple["_Run", Built]:
+def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal], work: Work | None) -> tuple["Run", Built]:
     """A document that cannot take its lines holds up its own facts and no others."""
-    pending = list(snapshot.pending())
+    pending = [] if work else list(snapshot.pending())
     blocked: dict[str, BrainError] = {}
     guard = BatchGuard(snapshot)
     while True:
-        run = _Run(snapshot, uncommitted, blocked, guard)
-        for batch in batches(pending, 200, "consolidating"):
-            for observation in batch:
-                run.take(observation)
-        run.tend(pending)
+        run = Run(snapshot, uncommitted, blocked, guard)
+        if work:
+            work(run)
+        else:
+            run.take_all(pending)
         notice_patterns(snapshot, run.queue)
         run.marks = notice_new_parents(run.plan, run.queue)
         try:
@@ -94,7 +102,7 @@ def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal]) -> tuple["_Run"
                 return run, built
 
 
-class _Run:
+class Run:
     def __init__(
         self, snapshot: Snapshot, uncommitted: Sequence[Removal], blocked: dict[str, BrainError], guard: Guard
     ) -> None:
@@ -102,10 +110,10 @@ class _Run:
         self.queue = Queue(snapshot)
         self.consumed: list[str] = []
         self.marks: list[str] = []
-        self._gate = Gate(self.plan, uncommitted, guard)
+        self.gate = Gate(self.plan, uncommitted, guard)
         self._blocked = blocked
         self._echoes = Echoes(snapshot)
-        self._outcomes: Counter[str] = Counter()
+        self.outcomes: Counter[str] = Counter()
         self._problems: list[str] = []
         self._warnings: list[str] = []
         self._guesses = 0
@@ -113,20 +121,26 @@ class _Run:
             if proposal.stale:
                 self.queue.close(proposal.id)
 
+    def take_all(self, pending: list[Observation]) -> None:
+        for batch in batches(pending, 200, "consolidating"):
+            for observation in batch:
+                self.take(observation)
+        self.tend(pending)
+
     def tend(self, pending: Sequence[Observation]) -> None:
-        self._warnings += learn_habits(self.plan, self._gate, pending)
+        self._warnings += learn_habits(self.plan, self.gate, pending)
         self._warnings += keep_to_caps(self.plan)
 
     def take(self, observation: Observation) -> None:
         try:
             if observation.is_claim and self._echoes.is_echo(observation):
-                self._outcomes["unchanged"] += 1
+                self.outcomes["unchanged"] += 1
             elif observation.is_claim:
-                self._outcomes[self._file(observation)] += 1
+                self.outcomes[self.file(observation)] += 1
             elif observation.kind == "message" and observation.source == "human":
-                self._outcomes.update(self._hear(observation))
+                self.outcomes.update(self._hear(observation))
         except entries.Superseded:
-            self._outcomes["unchanged"] += 1
+            self.outcomes["unchanged"] += 1
         except BrainError as error:
             self._problems.append(f"observation {observation.id}: {error}" + (f" ({error.hint})" if error.hint else ""))
             return
@@ -144,11 +158,11 @@ class _Run:
             doubts += ("it was said in one user's own conversation",) if message.user else ()
             for rule in spoken.rules if plan.book.vendors.is_place(open.doc) else ():
                 section = plan.snapshot.config.section_for(rule.kind, (s.title for s in open.draft.document._sections))
-                yield self._file(
+                yield self.file(
                     replace(message, text=str(rule), about=open.doc, section=section, key=None, user=None), doubts
                 )
 
-    def _file(self, observation: Observation, doubts: tuple[str, ...] = ()) -> str:
+    def file(self, observation: Observation, doubts: tuple[str, ...] = ()) -> str:
         plan, grounds = self.plan, Grounds(observation.origin, observation.at, (observation,))
         home = home_of(plan, observation)
         operations: list[Operation] = []
@@ -161,7 +175,7 @@ class _Run:
             raise self._blocked[open.doc]
         text = _tagged(observation)
         effects += entries.add(plan, open, observation.section, text, observation.key, grounds)
-        verdict = self._gate.judge(effects, grounds)
+        verdict = self.gate.judge(effects, grounds)
         if verdict.replay:
             return "dropped"
         changes = [effect.slot.section for effect in effects if effect.slot and effect.action != "confirm"]
@@ -190,13 +204,14 @@ class _Run:
             diffs.append(text_diff(path, before, after))
         return Consolidated(
             consumed=len(self.consumed),
-            applied=self._outcomes["applied"],
-            unchanged=self._outcomes["unchanged"],
-            dropped=self._outcomes["dropped"],
+            applied=self.outcomes["applied"],
+            unchanged=self.outcomes["unchanged"],
+            dropped=self.outcomes["dropped"],
             proposals=tuple(proposal.id for proposal in self.queue.added()),
             problems=tuple(self._problems),
             warnings=tuple(self._warnings),
             diff="".join(diffs),
+            documents=tuple(sorted(map(id_of, built.rewrites))),
         )
 
 

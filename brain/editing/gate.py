@@ -60,6 +60,9 @@ class Gate:
         reasons += self._guard.objections(self._plan, effects)
         return Verdict(tuple(dict.fromkeys(reasons)))
 
+    def is_mass_removal(self, effects: Sequence[Effect]) -> bool:
+        return any(_removes_too_much(effects))
+
     def _contradicts_a_hand_rule(self, effect: Effect) -> bool:
         """Adding one rule finds its rivals itself; a line of several, or a rewritten one, does not."""
         book = self._plan.book

@@ -1,0 +1,1 @@
+"""Consolidation with a model: it suggests operations, code checks them, and the gate judges them."""

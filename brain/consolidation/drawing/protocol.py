@@ -1,0 +1,111 @@
+"""What a model is sent, from the files in prompts/, and the check of its reply's form."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from string import Template
+
+from brain.errors import BrainError
+from brain.model import Json, Reply
+
+_TOOL = "submit"
+_MAX_OPERATIONS = 200
+_MAX_VALUE_CHARS = 1000
+_SCHEMAS: dict[str, Json] = {"unsure": {"type": "boolean"}, "ids": {"type": "array", "items": {"type": "string"}}}
+_FENCE = re.compile(r"\A```(?:json)?|```\Z")
+
+
+class BadReply(BrainError):
+    """The model answered, but with nothing that can be used."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """`task` names a table of tools.toml."""
+
+    task: str
+    system: str
+    text: str
+
+
+@cache
+def _read(name: str) -> str:
+    return files("brain.consolidation.drawing").joinpath("prompts", name).read_text(encoding="utf-8")
+
+
+def _spec(task: str) -> Json:
+    return dict(tomllib.loads(_read("tools.toml"))[task])
+
+
+def prompt(name: str, **values: str) -> str:
+    return Template(_read(f"{name}.md")).substitute(values).rstrip()
+
+
+def json_lines(rows: Iterable[object]) -> str:
+    """As JSON, no text can pass itself off as another message, speaker or line."""
+    return "\n".join(json.dumps(row, ensure_ascii=False) for row in rows) or "(none)"
+
+
+def tool(task: str) -> Json:
+    spec = _spec(task)
+    names = (name for needed, optional in spec["operations"].values() for name in (*needed, *optional))
+    fields = {"op": {"type": "string", "enum": list(spec["operations"])}}
+    fields |= {name: _SCHEMAS.get(name, {"type": "string"}) for name in names}
+    listed = {"type": "array", "items": {"type": "object", "properties": fields, "required": ["op"]}}
+    schema = {"type": "object", "properties": {"operations": listed}, "required": ["operations"]}
+    return {"name": _TOOL, "description": spec["description"], "input_schema": schema}
+
+
+def operations_in(reply: Reply, task: str) -> list[Json]:
+    """Only an explicit empty list means that there is nothing to do. Servers need not enforce a schema."""
+    if reply.stop_reason == "refusal":
+        raise BadReply("the model refused")
+    if reply.stop_reason in ("max_tokens", "model_context_window_exceeded"):
+        raise BadReply("the reply was cut off")
+    if reply.stop_reason not in ("tool_use", "end_turn", "stop_sequence"):
+        raise BadReply(f"the reply stopped with {reply.stop_reason[:40]!r}")
+    if any(call.name != _TOOL for call in reply.calls):
+        raise BadReply("the reply calls a tool that does not exist")
+    listed = []
+    for body in [call.arguments for call in reply.calls] or [_as_json(reply.text)]:
+        if not isinstance(body, dict) or not isinstance(body.get("operations"), list):
+            raise BadReply("the reply holds no list of operations")
+        listed += body["operations"]
+    if len(listed) > _MAX_OPERATIONS:
+        raise BadReply(f"the reply holds more than {_MAX_OPERATIONS} operations")
+    forms = _spec(task)["operations"]
+    return [_checked(operation, forms) for operation in listed]
+
+
+def _as_json(text: str) -> object:
+    """A server without tools may still have the model write their input."""
+    try:
+        body = json.loads(_FENCE.sub("", text.strip()))
+        json.dumps(body, ensure_ascii=False).encode()  # Half a surrogate pair could not be stored.
+    except (ValueError, RecursionError):
+        return None
+    return body
+
+
+def _checked(operation: object, forms: Json) -> Json:
+    if not isinstance(operation, dict) or not isinstance(kind := operation.get("op"), str) or kind not in forms:
+        raise BadReply(f"an operation is not one of {', '.join(forms)}")
+    needed, optional = forms[kind]
+    # Models often fill a field that they do not need with null or "".
+    given = {name: value for name in (*needed, *optional) if (value := operation.get(name)) not in (None, "", [])}
+    for name in (*needed, *given):
+        if not _fits(name, given.get(name)):
+            raise BadReply(f"the {name} of an operation ({kind}) is missing, too long or of the wrong type")
+    return {"op": kind, **given}
+
+
+def _fits(name: str, value: object) -> bool:
+    if name == "unsure":
+        return isinstance(value, bool)
+    if name == "ids":
+        return isinstance(value, list) and all(_fits("id", id) for id in value)
+    return isinstance(value, str) and bool(value.strip()) and (name == "quote" or len(value) <= _MAX_VALUE_CHARS)
