@@ -50,7 +50,9 @@ class History:
 
     def commit(self, name: str) -> Commit:
         name = str(name)
-        id = self._git.resolve(name) if self._git.exists else None
+        # Git can find a commit by a pattern in its message, which would spell out a hidden reason letter by letter.
+        is_allowed = self.snapshot.access.every_user or not {":", "{"} & set(name)
+        id = self._git.resolve(name) if is_allowed and self._git.exists else None
         if id is None or not self._git.contains(id):
             raise NotFound(f"there is no commit {name[:60]!r} in this history", "`brain log` lists them")
         return self.commits("-1", head=id)[0]

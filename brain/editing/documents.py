@@ -116,9 +116,17 @@ def _values(plan: Plan, name: str, value: str | Sequence[str] | None, open: Open
     return values
 
 
+def _refuse_closed(plan: Plan, open: Open) -> None:
+    """A view may know a document by one public line. Changing its header, or merging it, could open the rest."""
+    document = open.draft.document
+    if open.data is not None and not plan.snapshot.access.allows(document.sensitivity, document.user):
+        raise BrainError(f"this view sees only some lines of {open.doc}", "it can change those lines alone")
+
+
 def set_field(
     plan: Plan, open: Open, name: str, value: str | Sequence[str] | None, grounds: Grounds
 ) -> Iterator[Effect]:
+    _refuse_closed(plan, open)
     name = field_name(name)
     document = open.draft.document
     if faults := [p for p in document._header.problems if "sensitivity" not in p.message]:
@@ -157,6 +165,7 @@ def rename(plan: Plan, open: Open, to: str, name: str | None, grounds: Grounds) 
 
 def merge(plan: Plan, open: Open, into: Open, grounds: Grounds) -> Iterator[Effect]:
     """Effects that are to be applied one by one, since an entry may need the section that an earlier one made."""
+    _refuse_closed(plan, open)
     old, new = open.draft.document, into.draft.document
     if open is into or old.id == WORKSPACE:
         raise BrainError(f"{old.id} cannot be merged into {new.id}")

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from brain.documents.access import Access
@@ -43,7 +43,9 @@ class Names:
 
     def _select(self, condition: str, *values: object) -> list[Listing]:
         rows = self._db.run(f"SELECT {_COLUMNS} FROM documents d WHERE {condition}", *values).fetchall()
-        return [listing for row in rows if self._is_visible(listing := Listing(*row))]
+        found = (listing for row in rows if self._is_visible(listing := Listing(*row)))
+        # One open line makes a document known, but not its header.
+        return [d if self._access.allows(d.sensitivity, d.user) else replace(d, ref=None) for d in found]
 
     def _is_visible(self, listing: Listing) -> bool:
         if self._access.allows(listing.sensitivity, listing.user):

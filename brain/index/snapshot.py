@@ -105,7 +105,8 @@ class Snapshot:
     def listings(self, type: str | None = None) -> list[Listing]:
         self.index.rescan()
         faulty = set(self.db.column("SELECT path FROM problems"))
-        found = self.names.all(type)
+        allows = self.access.allows
+        found = (d if allows(d.sensitivity, d.user) else replace(d, parent=None) for d in self.names.all(type))
         return [replace(d, problems=tuple(self.problems([d.id]))) if path_of(d.id) in faulty else d for d in found]
 
     def entries(self, listing: Listing) -> list[Entry]:
