@@ -113,6 +113,15 @@ def test_a_save_from_a_stale_buffer_is_reported_and_one_step_to_undo(workspace_w
     )
 
 
+def test_a_view_hears_of_a_stale_save_without_its_path(workspace_with):
+    ws = workspace_with(FILES)
+    for text in ("Dog in the yard", "Lift is slow"):
+        ws.edit([Add(DOC, "Quirks", text)])
+    file_of(ws).write_text(ALDER + "- Gate sticks\n")
+    (warning,) = ws.view().edit([]).warnings
+    assert DOC not in warning
+
+
 def test_correcting_the_newest_line_is_not_a_stale_save(workspace_with):
     ws = workspace_with(FILES)
     ws.edit([Add(DOC, "Quirks", "Dog in the yard")])

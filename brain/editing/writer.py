@@ -23,6 +23,8 @@ from brain.times import Clock
 _Result = TypeVar("_Result")
 AGENT = Identity("agent", "agent@brain.invalid")
 _MAX_ATTEMPTS = 20
+# A view may not learn the path of a document that is closed to it.
+_UNNAMED_SAVE = "a save by hand may have undone an earlier write; the workspace's owner can see it with `brain log`"
 
 
 @dataclass
@@ -114,6 +116,8 @@ class Writer:
         warnings += hand.warnings
         index.follow_history(hand.commits[-1] if hand.commits else None)
         index.take_in(filter(is_segment, changed))
+        if warnings and not access.every_user:
+            warnings[:] = [_UNNAMED_SAVE]
         turn = Turn(Snapshot(index, access, self._clock()), commits, warnings, list(filter(is_segment, changed)))
         self._restore_reverted_segments(turn)
         return turn
