@@ -13,8 +13,8 @@ from brain.importers.jobs import parties
 from brain.importers.jobs.dates import DateOrder, read_dates
 from brain.importers.jobs.orders import is_overfull, is_total
 from brain.importers.jobs.parties import Party
-from brain.importers.report import Skips
 from brain.importers.jobs.tables import Table
+from brain.importers.report import Skips
 
 # 1.500 fits neither form: it is one and a half in some places, and fifteen hundred in others.
 _POINT = re.compile(r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})(?:\.(\d\d?|\d{4}))?")

@@ -10,8 +10,8 @@ from brain.importers.jobs.columns import check_mapping
 from brain.importers.jobs.dates import DateOrder
 from brain.importers.jobs.directories import Listed, read_directory
 from brain.importers.jobs.orders import Order, OrderReader
-from brain.importers.report import Skips
 from brain.importers.jobs.tables import missing_column, read_tables
+from brain.importers.report import Skips
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from brain.documents.text import short_hash, words
 from brain.importers.jobs import parties
 from brain.importers.jobs.dates import DateOrder, read_dates
 from brain.importers.jobs.parties import Party
-from brain.importers.report import Skips
 from brain.importers.jobs.tables import Table, missing_column
 from brain.importers.jobs.trades import Trades
+from brain.importers.report import Skips
 from brain.progress import batches
 
 _GROUP = re.compile(r"'?(?:->|→)\s*(.+)", re.DOTALL)
