@@ -91,7 +91,8 @@ def test_erasing_one_user_takes_all_of_theirs_and_nothing_of_another(ws):
     done = ws.erase(user="anouk")
 
     assert (done.entries, done.observations) == (148, 148)
-    assert done.documents == ("users/anouk", f"users/anouk/{DOC}")
+    archived = ("archive/users/anouk/2026", f"archive/users/anouk/{DOC}/2026")  # The lines past the cap.
+    assert done.documents == (*archived, "users/anouk", f"users/anouk/{DOC}")
     assert ws.search("parcel", k=500, user="anouk") == []
     assert [e.origin for doc in ("users/anouk2", f"users/anouk2/{DOC}") for e in ws.read(doc).entries] == ["stated"] * 5
     assert ws.consolidate().consumed == 0
