@@ -1,5 +1,6 @@
 """The log and the diff, as changes to entries."""
 
+from dataclasses import replace
 from datetime import date, datetime
 from itertools import islice
 
@@ -23,7 +24,9 @@ def log(
     since: Time | None,
     until: Time | None,
     limit: int | None,
+    max_files: int | None = None,
 ) -> list[Revision]:
+    """Of a commit with over `max_files` files, only the lines of that many are given."""
     if origin not in (None, *ORIGINS):
         raise BrainError(f"{origin!r} is not an origin", f"use one of {', '.join(ORIGINS)}")
     if limit is not None and limit < 0:
@@ -39,6 +42,8 @@ def log(
         if (author or "").casefold() in commit.author.casefold()
         and (start or commit.at) <= commit.at <= (end or commit.at)
     ]
+    if max_files and not docs:
+        commits = [replace(commit, files=commit.files[:max_files]) for commit in commits]
     revisions = history.revisions(commits, docs)
     return list(islice((r for r in revisions if not origin or origin in {c.origin for c in r.changes}), limit))
 

@@ -26,12 +26,13 @@ def serve(
     ] = None,
     rate: Annotated[int, typer.Option(min=1, help="Requests a minute for each token.")] = RATE,
 ) -> None:
-    """Serve a workspace, or a folder of workspaces, as a JSON API."""
+    """Serve a workspace, or a folder of workspaces, as a web page and a JSON API."""
     from brain.server.app import build_app
     from brain.server.running import Server
 
     with closing(_tenants(ctx.obj)) as tenants:
-        server = Server(build_app(tenants, [host, *(allow_host or ())], rate), host, port)
+        app = build_app(tenants, [host, *(allow_host or ())], rate)
+        server = Server(app, host, port)
         # uvicorn raises the signal again once it has drained, which would otherwise end the process as killed.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: server.stop())
@@ -39,6 +40,8 @@ def serve(
             warn("this is plain HTTP, so tokens cross the network in the clear; put a TLS proxy in front")
         say(f"Serving {tenants.path} at {server.url}", "bold")
         _offer_a_token(tenants)
+        for root in tenants.roots():
+            say(f"Open {root.name} in a browser: {app.state.visitors.link(server.url, root)}")
         server.run()
 
 

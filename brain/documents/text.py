@@ -87,6 +87,10 @@ def without_tags(text: str) -> str:
     return " ".join(_TAG.sub("", text).split()) if "#" in text else text
 
 
+def without_tag(text: str, tag: str) -> str:
+    return re.sub(rf"[ \t]*(?<![\w&/#])#{re.escape(tag)}(?![\w-])", "", text, flags=re.IGNORECASE)
+
+
 def with_tag(text: str, tag: str) -> str:
     if tag in tags(text):
         return text

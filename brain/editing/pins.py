@@ -1,15 +1,11 @@
 """Pinning and unpinning an entry."""
 
-import re
-
 from brain.documents.operations import Replace
-from brain.documents.text import tags, with_tag
+from brain.documents.text import tags, with_tag, without_tag
 from brain.editing.entries import find_entry
 from brain.editing.plan import Plan
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
-
-_TAG = re.compile(r"[ \t]*(?<![\w&/#])#pinned(?![\w-])", re.IGNORECASE)
 
 
 def pinning(snapshot: Snapshot, id: str, pinned: bool) -> Replace:
@@ -17,4 +13,4 @@ def pinning(snapshot: Snapshot, id: str, pinned: bool) -> Replace:
     assert entry is not None
     if not pinned and entry.pinned and "pinned" not in tags(entry.text):
         raise BrainError("its whole section is pinned", "take #pinned off the heading", f"{entry.doc}.md", entry.line)
-    return Replace(id, with_tag(entry.text, "pinned") if pinned else _TAG.sub("", entry.text))
+    return Replace(id, with_tag(entry.text, "pinned") if pinned else without_tag(entry.text, "pinned"))

@@ -120,6 +120,17 @@ class Names:
             raise NotFound(f"its parent {listing.parent!r} does not exist", hint, path_of(listing.id), 1)
         return found
 
+    def children(self, doc: str | None, limit: int, offset: int = 0) -> list[Listing]:
+        """One page of the documents whose parent is this one; or, for None, of those with no parent."""
+        if doc is None:
+            top = (
+                "NOT EXISTS (SELECT 1 FROM documents WHERE id = d.parent AND id != ?)"
+                " AND NOT EXISTS (SELECT 1 FROM names WHERE key = d.parent_key AND doc != ?)"
+            )
+            return self._select(f"{top} ORDER BY d.id LIMIT ? OFFSET ?", WORKSPACE, WORKSPACE, limit, offset)
+        named = "d.parent_key IN (SELECT key FROM names WHERE doc = ? UNION SELECT ?)"
+        return self._select(f"{named} ORDER BY d.id LIMIT ? OFFSET ?", doc, name_key(doc), limit, offset)
+
     def below(self, doc: str) -> Iterator[Listing]:
         """The documents that have this one on their scope chain."""
         seen, waiting = {doc}, [doc]

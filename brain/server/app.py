@@ -11,6 +11,7 @@ from brain.server import RATE, reading, writing
 from brain.server.auth import token_router
 from brain.server.guard import Guard
 from brain.server.metrics import Measured, Metrics
+from brain.server.page.routes import add_page, upload_limit
 from brain.server.rate import Rate
 from brain.server.replies import handle_errors
 from brain.server.tenants import Tenants
@@ -47,9 +48,10 @@ def build_app(tenants: Tenants, hosts: Iterable[str] = (), rate: int = RATE) -> 
     app.state.rate = Rate(rate)
     app.state.queues = defaultdict(asyncio.Lock)
     app.state.metrics = Metrics()
-    app.add_middleware(Guard, hosts=tuple(hosts))
+    app.add_middleware(Guard, hosts=tuple(hosts), larger=upload_limit)
     app.add_middleware(Measured, metrics=app.state.metrics)
     handle_errors(app)
     for router in (reading.router, writing.router, _open, _operating):
         app.include_router(router)
+    add_page(app)
     return app

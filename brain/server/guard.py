@@ -1,7 +1,7 @@
 """What every request passes before it reaches a route: its Host, its Origin, and the size of its body."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -26,10 +26,11 @@ def _hostname(url: str) -> str | None:
 
 
 class Guard:
-    """`hosts` are the names that the server answers to, besides those of loopback."""
+    """`hosts` are the names that the server answers to, besides those of loopback; `larger` may raise a size limit."""
 
-    def __init__(self, app: ASGIApp, hosts: Iterable[str]) -> None:
+    def __init__(self, app: ASGIApp, hosts: Iterable[str], larger: Callable[[Request], int | None]) -> None:
         self._app = app
+        self._larger = larger
         self._hosts = _LOOPBACK | {_hostname(f"//{host}") or host.lower() for host in hosts}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -38,7 +39,8 @@ class Guard:
         request = Request(scope, receive)
         try:
             self._check_names(request.headers)
-            unread: list[Message] = [{"type": "http.request", "body": await _body(request)}]
+            body = await _body(request, self._larger(request) or MAX_BODY_BYTES)
+            unread: list[Message] = [{"type": "http.request", "body": body}]
         except Refusal as refusal:
             return await refusal.response(scope, receive, send)
         except ClientDisconnect:
@@ -58,17 +60,17 @@ class Guard:
             raise Refusal(403, "requests from other sites are refused", "call the API from your own server")
 
 
-async def _body(request: Request) -> bytes:
+async def _body(request: Request, limit: int) -> bytes:
     """Counted as it arrives, since a chunked body states no length."""
-    too_large = Refusal(413, f"a request may hold {MAX_BODY_BYTES:,} bytes", "split it up")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+    too_large = Refusal(413, f"a request may hold {limit:,} bytes", "split it up")
+    if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     body = bytearray()
     try:
         async with asyncio.timeout(BODY_SECONDS):
             async for chunk in request.stream():
                 body += chunk
-                if len(body) > MAX_BODY_BYTES:
+                if len(body) > limit:
                     raise too_large
     except TimeoutError:
         raise Refusal(408, "the body took too long to arrive", "send it again", {"Connection": "close"}) from None

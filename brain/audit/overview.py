@@ -1,0 +1,63 @@
+"""A workspace at a glance, at a cost that does not grow with its size."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from brain.audit.lint import lint
+from brain.errors import Problem
+from brain.index.names import Listing
+from brain.index.snapshot import Snapshot
+from brain.store import trips
+
+BRANCHES = 40
+_TWIGS = 12
+_RECENT = 8
+# In a larger workspace only the faults met while indexing are listed, until a person asks for the rest.
+_LINTED_DOCUMENTS = 300
+
+
+@dataclass(frozen=True)
+class Branch:
+    """`has_more` says that it has children beyond those given."""
+
+    listing: Listing
+    children: "tuple[Branch, ...]"
+    has_more: bool
+
+
+@dataclass(frozen=True)
+class Overview:
+    documents: int
+    recent: tuple[tuple[datetime, str, str], ...]
+    problems: tuple[Problem, ...]
+    is_linted: bool
+    trips: tuple[trips.Trip, ...]
+
+
+def tree(snapshot: Snapshot, under: str | None, start: int) -> tuple[list[Branch], bool]:
+    """One page of the documents under one, or of those under none, three levels deep; and whether more follow."""
+    found = snapshot.names.children(under, BRANCHES + 1, start)
+    return [_branch(snapshot, listing, 2) for listing in found[:BRANCHES]], len(found) > BRANCHES
+
+
+def _branch(snapshot: Snapshot, listing: Listing, depth: int) -> Branch:
+    children = snapshot.names.children(listing.id, _TWIGS + 1 if depth else 1)
+    shown = tuple(_branch(snapshot, child, depth - 1) for child in children[:_TWIGS]) if depth else ()
+    return Branch(listing, shown, len(children) > len(shown))
+
+
+def overview(snapshot: Snapshot, lint_all: bool) -> Overview:
+    index, head = snapshot.index, snapshot.index.head()
+    documents = snapshot.db.value("SELECT count(*) FROM documents")
+    log = (
+        index.git.paths("log", "-z", f"-{_RECENT}", "--no-show-signature", "--format=%at%n%an%n%s", head)
+        if head
+        else []
+    )
+    recent = tuple(
+        (datetime.fromtimestamp(int(seconds), UTC).astimezone(snapshot.config.zone), author, subject)
+        for seconds, author, subject in (line.split("\n", 2) for line in log)
+    )
+    is_linted = lint_all or documents <= _LINTED_DOCUMENTS
+    problems = tuple(lint(snapshot) if is_linted else snapshot.problems())
+    return Overview(documents, recent, problems, is_linted, tuple(trips.trips(index.root)))

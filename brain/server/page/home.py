@@ -1,0 +1,56 @@
+"""The first page: search, the tree, recent changes, and what needs attention."""
+
+from itertools import groupby
+
+from fastapi import Response
+
+from brain.audit import overview
+from brain.documents.names import WORKSPACE
+from brain.documents.operations import Create
+from brain.documents.text import slug
+from brain.index.names import Listing
+from brain.index.snapshot import Snapshot
+from brain.server.page.frame import Visit, page
+
+
+@page("GET", "/")
+def home(visit: Visit) -> Response:
+    as_of, query = visit.text("as_of"), visit.text("q").strip()
+    memory = visit.workspace.as_of(as_of) if as_of else visit.workspace
+    if query:
+        hits = memory.search(query, 30, sensitivities=("public", "private", *(["sensitive"] if visit.reveal else [])))
+        return visit.render("search", query=query, as_of=as_of, hits=hits, named=memory._read(_named, query))
+    under = memory.read(visit.text("under")) if visit.text("under") else None
+    start = visit.number("start")
+    branches, has_more = memory._read(overview.tree, under.id if under else None, start)
+    top = memory._read(lambda snapshot: snapshot.names.get(WORKSPACE))
+    groups = groupby(
+        (b for b in branches if b.listing.id != WORKSPACE), lambda branch: branch.listing.id.rpartition("/")[0]
+    )
+    return visit.render(
+        "home",
+        top=top,
+        under=under,
+        groups=[(folder, list(members)) for folder, members in groups],
+        following=start + overview.BRANCHES if has_more else 0,
+        overview=memory._read(overview.overview, bool(visit.text("lint"))),
+        types=memory.config.types,
+        as_of=as_of,
+    )
+
+
+def _named(snapshot: Snapshot, query: str) -> list[Listing]:
+    near = map(snapshot.names.get, snapshot.names.near(query))
+    return list(dict.fromkeys([*snapshot.names.matching(query)[:10], *filter(None, near)]))
+
+
+@page("POST", "/new")
+def new(visit: Visit) -> Response:
+    name, parent = visit.text("name").strip(), visit.text("parent").strip()
+    above = visit.workspace.read(parent).id if parent else None
+    # Many properties have a 2B, so a unit's file is named after its parent too.
+    within = above.rpartition("/")[2] if above and "/" in above and visit.workspace.read(above).parent else ""
+    doc = "/".join(filter(None, (visit.text("folder"), within, slug(name) if name else "")))
+    change = visit.workspace.edit([Create(doc if name else "", name, parent=above)], "human", author=visit.visitor.name)
+    visit.tell_of(change, "Created.")
+    return visit.go(f"/docs/{doc}")

@@ -1,0 +1,157 @@
+"""The page, in a real browser. Every name is invented."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from test_server_support import serving
+
+from brain import Add, Create, Replace
+
+DOC = "properties/alder"
+FILES = {f"{DOC}.md": "# Alder Court\n\n## Quirks\n- Gate code is 4411\n- Safe opens with 9082 #sensitive\n"}
+EXPORT = "Work Order,Property,Vendor,Category,Created,Amount\n1,Heron Flats,Rapid Rooter,Plumbing,2026-01-05,120\n"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if found is None:
+        pytest.skip("there is no Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found)
+
+
+@pytest.fixture
+def ws(workspace_with):
+    return workspace_with(FILES)
+
+
+@pytest.fixture
+def served(ws, clock):
+    with serving(ws.path, clock) as server:
+        yield server
+
+
+@pytest.fixture
+def page(browser, ws, served):
+    with browser.new_context(base_url=served.url) as context:
+        context.set_default_timeout(15_000)
+        page = context.new_page()
+        page.goto(f"/signin?key={served.secret(ws, name='Dana', owner=True)}")
+        yield page
+
+
+def texts(ws):
+    return [entry.text for entry in ws.read(DOC).entries]
+
+
+def click(page, button):
+    with page.expect_navigation():
+        page.get_by_role("button", name=button, exact=True).first.click()
+
+
+def retype(page, text):
+    page.goto(f"/docs/{DOC}")
+    page.get_by_label("Edit: Gate code").click()
+    page.get_by_label("The line").first.fill(text)
+
+
+def test_a_line_is_corrected_under_the_persons_name_and_undone(page, ws):
+    retype(page, "Gate code is 5522")
+    click(page, "Save")
+    assert (texts(ws)[0], ws.log()[0].author) == ("Gate code is 5522", "Dana")
+    page.goto("/history")
+    click(page, "Undo")
+    assert texts(ws)[0] == "Gate code is 4411"
+
+
+def test_a_stale_save_shows_both_versions_and_loses_neither(page, ws):
+    retype(page, "Gate code is 5522")
+    ws.edit([Replace(ws.read(DOC).entries[0].id, "Gate code is 7733")], "human")
+    click(page, "Save")
+    expect(page.get_by_text("Gate code is 7733")).to_be_visible()
+    expect(page.get_by_label("Your version")).to_have_value("Gate code is 5522")
+    click(page, "Keep both")
+    assert {"Gate code is 5522", "Gate code is 7733"} <= set(texts(ws))
+
+
+@pytest.mark.parametrize(("answer", "code"), [("Approve", "6644"), ("Reject", "4411")])
+def test_a_proposal_is_answered(page, ws, answer, code):
+    assert ws.edit([Replace(ws.read(DOC).entries[0].id, "Gate code is 6644")]).status == "proposed"
+    page.goto("/review")
+    click(page, answer)
+    assert (texts(ws)[0], ws.proposals()) == (f"Gate code is {code}", [])
+
+
+def test_a_proposal_is_amended(page, ws):
+    ws.edit([Replace(ws.read(DOC).entries[0].id, "Gate code is 6644")])
+    page.goto("/review")
+    page.get_by_text("Amend", exact=True).click()
+    page.get_by_label("Your wording").fill("Gate code is 6655")
+    click(page, "Save my wording")
+    assert (texts(ws)[0], ws.proposals()) == ("Gate code is 6655", [])
+
+
+def test_an_export_is_previewed_and_then_imported(page, ws):
+    page.goto("/import")
+    page.set_input_files("input[type=file]", {"name": "jobs.csv", "mimeType": "text/csv", "buffer": EXPORT.encode()})
+    before = ws.log()[0].commit
+    click(page, "Preview")
+    assert ws.log()[0].commit == before
+    click(page, "Import")
+    assert ws.read("Heron Flats").name == "Heron Flats"
+
+
+def test_a_document_is_edited_as_text_and_renamed(page, ws):
+    page.goto(f"/docs/{DOC}?raw=1&reveal=1")
+    page.locator("textarea").first.fill(FILES[f"{DOC}.md"] + "- Dog in the yard\n")
+    click(page, "Save")
+    assert texts(ws)[-1] == "Dog in the yard"
+    page.locator("summary", has_text="Rename").click()
+    page.get_by_label("New name").fill("Birch Court")
+    click(page, "Rename")
+    expect(page.get_by_role("heading", level=1)).to_have_text(ws.read("Birch Court").name)
+
+
+def test_the_tree_shows_each_document_once(page, ws):
+    ws.edit([Create("units/2b", "2B", parent=DOC), Create("owners/lund", "Lund", parent="workspace")], "human")
+    page.goto("/")
+    assert [page.locator(f".tree a[href='/docs/{doc}']").count() for doc in (DOC, "units/2b", "owners/lund")] == [1] * 3
+
+
+def test_a_decision_is_tried(page, ws):
+    ws.edit([Create("vendors/rooter", "Rapid Rooter"), Add(DOC, "Vendors", "plumbing: [[Rapid Rooter]]")], "human")
+    page.goto("/try?topic=plumbing&at=Alder+Court&amount=900")
+    expect(page.locator("#decision")).to_contain_text("Rapid Rooter")
+
+
+def test_a_secret_is_erased_after_a_preview(page, ws):
+    page.goto("/erase")
+    page.get_by_label("Which").fill("9082")
+    click(page, "Preview")
+    assert "9082" in ws.read(DOC).text
+    click(page, "Erase for good")
+    assert "9082" not in ws.read(DOC).text
+
+
+def test_text_stays_text_and_secrets_stay_masked_on_every_page(page, ws):
+    ws.edit([Add(DOC, "Quirks", "Gate <marquee>sticks</marquee>")], "human")
+    id = ws.read(DOC).entries[-1].id
+    showing = (f"/docs/{DOC}", f"/why/{id}", "/history", "/?q=gate+safe", "/try?q=gate+safe")
+    for path in (*showing, "/", "/review", "/import", "/drift", "/erase"):
+        response = page.goto(path)
+        assert (response.status, page.locator("marquee").count(), "9082" in page.content()) == (200, 0, False), path
+        assert "default-src 'none'" in response.headers["content-security-policy"]
+        assert path not in showing or "<marquee>" in page.inner_text("main"), path
+    page.goto(f"/docs/{DOC}?reveal=1")
+    expect(page.get_by_text("Safe opens with 9082").first).to_be_visible()
+
+
+def test_only_an_owner_signs_in_and_a_form_needs_its_token(ws, served):
+    client = served.client()
+    assert client.get("/").status_code == 401
+    assert client.get("/signin", params={"key": served.secret(ws, source="human")}).status_code == 401
+    assert client.get("/signin", params={"key": served.secret(ws, owner=True)}, follow_redirects=True).is_success
+    assert client.post(f"/docs/{DOC}", data={"action": "add", "section": "Quirks", "text": "No"}).status_code == 403
+    assert len(texts(ws)) == 2
