@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from brain.monitor.sweep import Finding, Swept
     from brain.store.observation import Observation
     from brain.store.proposals import Proposal
+    from brain.sync.run import Synced
     from brain.workspace import Workspace
 
 __all__ = [
@@ -90,6 +91,7 @@ __all__ = [
     "Skipped",
     "Stats",
     "Swept",
+    "Synced",
     "Vendor",
     "Week",
     "Why",
@@ -133,6 +135,7 @@ _MODULES = {
     "monitor.sweep": ("Finding", "Swept"),
     "store.observation": ("Observation",),
     "store.proposals": ("Proposal",),
+    "sync.run": ("Synced",),
     "workspace": ("Workspace",),
 }
 

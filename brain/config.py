@@ -69,6 +69,7 @@ class Config:
     prune: str = "off"
     keep_messages_days: int | None = None
     consolidate_minutes: int = 10
+    sync_seconds: int = 0
     model: str | None = None
     base_url: str | None = None
 
@@ -153,6 +154,7 @@ _SETTINGS: dict[tuple[str, ...], tuple[Callable[[Any], bool], str]] = {
     ("memory", "prune"): (lambda value: value in ("off", "dry-run", "on"), "off, dry-run or on"),
     ("memory", "keep_messages_days"): (_is_count, "a number of days"),
     ("memory", "consolidate_minutes"): (lambda v: type(v) is int and 0 <= v <= 10**6, "a number of minutes, or 0"),
+    ("sync", "seconds"): (lambda v: type(v) is int and 0 <= v <= 10**6, "a number of seconds, or 0"),
     ("monitor", "holdout"): (lambda value: _is_number(value) and value <= 1, "a share from 0 to 1"),
     **{("monitor", name): (_is_count, "a whole number") for name in ("min_sample", "margin_weeks", "deletions_weeks")},
     **{("monitor", name): (_is_number, "a number") for name in ("margin_points", "wrong_percent", "deletions_per_100")},
@@ -236,6 +238,7 @@ def load_config(data: bytes) -> Config:
         budget=table.get("digest", {}).get("budget", Config.budget),
         embeddings=table.get("digest", {}).get("embeddings") or None,
         **table.get("memory", {}),
+        sync_seconds=table.get("sync", {}).get("seconds", 0),
         monitor=_monitor(table.get("monitor", {})),
         model=table.get("model", {}).get("name") or None,
         base_url=table.get("model", {}).get("base_url") or None,

@@ -31,6 +31,7 @@ from brain.loader.items import Item
 from brain.loader.packing import Budget
 from brain.loader.search import search
 from brain.loader.tokens import estimate_tokens
+from brain.store import driver
 from brain.store.observation import Observation
 from brain.store.proposals import Proposal
 from brain.telemetry import Telemetry, measured
@@ -59,6 +60,7 @@ if TYPE_CHECKING:
     from brain.monitor.feedback import Receipt
     from brain.monitor.health import Health
     from brain.monitor.sweep import Swept
+    from brain.sync.run import Synced
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -100,6 +102,7 @@ class Workspace:
             raise NotFound(f"{root} is not a workspace: it has no {config.FILE}", f"make one with `brain init {root}`")
         workspace = cls(Handle.of(root, clock or system_clock), OWNER, telemetry)
         _ = workspace.config
+        driver.install(workspace._handle.index.git)
         return workspace
 
     def close(self) -> None:
@@ -374,6 +377,7 @@ class Workspace:
         """The machine edits that wait for a person, oldest first."""
         from brain.editing import review
 
+        self._handle.judge_merges()
         return self._read(review.listed)
 
     @measured
@@ -587,18 +591,32 @@ class Workspace:
         self._need_owner("repair")
         return doctor.doctor(self._handle)
 
-    def watch(self, stop: threading.Event) -> Iterator[Revision | Problem | Consolidated | BrainError]:
-        """Commit a person's saves, and consolidate and sweep when due, until `stop` is set, and yield what happens."""
+    @measured
+    def sync(self, remote: str = "origin") -> Synced:
+        """Merge by entry with a git remote, given by name or address, and push. An unreachable one is a warning."""
+        from brain.sync.run import sync
+
+        self._need_owner("sync")
+        return sync(self._handle, remote)
+
+    def watch(self, stop: threading.Event) -> Iterator[Revision | Problem | Consolidated | Synced | BrainError]:
+        """Commit a person's saves, and consolidate, sweep and sync when due, until `stop`; yield what happens."""
         from brain.audit import watch
         from brain.consolidation.starting import Schedule
         from brain.monitor import sweep
         from brain.monitor.criteria import enforce_daily
+        from brain.sync import schedule as syncing
 
         self._need_owner("watch")
         self._handle.refuse_past()
         schedule = Schedule(self._handle, stop.is_set, lambda: enforce_daily(self._handle))
         sweeps = sweep.Schedule(self._handle, stop.is_set)
-        return watch.watch(self._handle, stop, lambda: (*schedule.look(), *sweeps.look()))
+        syncs = syncing.Schedule()
+        return watch.watch(
+            self._handle,
+            stop,
+            lambda: (*syncs.look(self.config.sync_seconds, self.sync), *schedule.look(), *sweeps.look()),
+        )
 
     def _read(self, work: Callable[Concatenate[Snapshot, _P], _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
         return self._handle.read(self._access, lambda snapshot: work(snapshot, *args, **kwargs))

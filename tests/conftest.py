@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from clones import Clones
 from hypothesis import HealthCheck, settings
+from support import FILES
 
 from brain import Workspace
 from brain.cli import main
@@ -61,6 +63,21 @@ def workspace_with(tmp_path, clock):
 
     yield make
     for workspace in opened:
+        workspace.close()
+
+
+@pytest.fixture
+def clones_of(workspace_with, tmp_path, clock):
+    made = []
+
+    def make(files=FILES, number=2):
+        made.append(Clones(workspace_with(files), tmp_path, clock))
+        for _ in range(number - 1):
+            made[-1].another()
+        return made[-1]
+
+    yield make
+    for workspace in (workspace for clones in made for workspace in clones.all):
         workspace.close()
 
 

@@ -25,7 +25,7 @@ _COMMANDS = {
     "Audit": ("history.log", "history.diff", "history.blame", "history.why", "history.undo", "erase.erase"),
     "Check": ("checking.check", "checking.bisect", "checking.sweep", "scenario.app"),
     "Connect": ("connecting.connect", "connecting.mcp"),
-    "Serve": ("serving.serve", "serving.token"),
+    "Serve": ("serving.serve", "serving.token", "syncing.sync"),
     "Jobs": ("jobs.import_jobs", "jobs.log_job", "jobs.backtest", "moving.export"),
 }
 _NAMES = {"settings.app": "config", "review.app": "review", "scenario.app": "scenario", "jobs.log_job": "log-job"}

@@ -29,6 +29,7 @@ def serve(
     """Serve a workspace, or a folder of workspaces, as a web page and a JSON API."""
     from brain.server.app import build_app
     from brain.server.running import Server
+    from brain.server.syncing import syncing
 
     with closing(_tenants(ctx.obj)) as tenants:
         app = build_app(tenants, [host, *(allow_host or ())], rate)
@@ -42,7 +43,8 @@ def serve(
         _offer_a_token(tenants)
         for root in tenants.roots():
             say(f"Open {root.name} in a browser: {app.state.visitors.link(server.url, root)}")
-        server.run()
+        with syncing(tenants):
+            server.run()
 
 
 def _tenants(options: Options) -> Tenants:

@@ -7,10 +7,11 @@ from typing import Annotated
 
 import typer
 
-from brain import BrainError, Checkup, Consolidated, Problem, Revision, Stats, Workspace
+from brain import BrainError, Checkup, Consolidated, Problem, Revision, Stats, Synced, Workspace
 from brain.cli.common import JsonFlag, emit, open_workspace, report, say, show_change
 from brain.cli.history import show_revisions
 from brain.cli.observing import show_summary
+from brain.cli.syncing import show_synced
 from brain.documents.text import one_line
 
 
@@ -77,7 +78,7 @@ def _show_stats(result: Stats) -> None:
 
 
 def watch(ctx: typer.Context, as_json: JsonFlag = False) -> None:
-    """Commit a person's saves as they come, print what was understood, and consolidate. Ctrl-C ends it."""
+    """Commit a person's saves as they come, print what was understood, consolidate and sync. Ctrl-C ends it."""
     workspace, stop = open_workspace(ctx), threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
@@ -87,5 +88,7 @@ def watch(ctx: typer.Context, as_json: JsonFlag = False) -> None:
             report(news)
         elif isinstance(news, Consolidated):
             emit(news, as_json, show_summary)
+        elif isinstance(news, Synced):
+            emit(news, as_json, show_synced)
         else:
             emit(news, as_json, lambda n: show_revisions([n]) if isinstance(n, Revision) else report(n, err=False))

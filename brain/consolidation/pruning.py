@@ -14,7 +14,6 @@ from brain.index.snapshot import Snapshot
 from brain.store import files
 from brain.store.commits import Message
 from brain.store.events import APPROVAL_ASKED
-from brain.store.journal import is_segment
 from brain.store.observation import stored_observation
 from brain.store.transaction import Rewrite
 
@@ -57,9 +56,7 @@ def prune(turn: Turn) -> Pruned:
     if not spent:
         return result
     # Only a committed segment is rewritten, since nobody appends to those.
-    turn.segments = list(filter(is_segment, index.git.changed_paths()))
-    if turn.segments:
-        turn.commit({}, Message("Commit the journal", source="agent", action="journal"), AGENT, journal=True)
+    turn.commit_journal()
     rewrites = {}
     for path in index.git.paths("ls-tree", "-r", "-z", "--name-only", "HEAD", "_journal"):
         data = files.read(files.inside(index.root, path))

@@ -26,6 +26,11 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
         return theirs, False
 
 
+def unite(base: list[str], ours: list[str], theirs: list[str]) -> str:
+    """Lines with their ends, merged so that where the two changes clash, the new lines of both stay."""
+    return _merge_lines(_bare(base), _bare(ours), theirs, keep_both=True)[0]
+
+
 def _bare(lines: list[str]) -> list[str]:
     return [line.rstrip("\r\n") for line in lines]
 
@@ -46,7 +51,7 @@ def _without(lines: list[str], present: Counter[str]) -> list[str]:
     return missing if missing == lines or any(map(str.strip, missing)) else []
 
 
-def _merge_lines(base: list[str], ours: list[str], theirs: list[str]) -> tuple[str, bool]:
+def _merge_lines(base: list[str], ours: list[str], theirs: list[str], keep_both: bool = False) -> tuple[str, bool]:
     bare = _bare(theirs)
     blocks = SequenceMatcher(None, base, bare, autojunk=False).get_matching_blocks()
     kept = {old + step: new + step for old, new, size in blocks for step in range(size)}
@@ -64,6 +69,10 @@ def _merge_lines(base: list[str], ours: list[str], theirs: list[str]) -> tuple[s
         missing = _without(lines, gained)
         if not all(number in kept for number in range(start, end)):
             clean &= not missing and not any(number in kept for number in range(start, end))
+            if keep_both:
+                dropped.update(kept[number] for number in range(start, end) if number in kept)
+                above = max((kept[number] + 1 for number in range(start) if number in kept), default=0)
+                inserted.setdefault(above, []).extend(missing)
             continue
         dropped.update(kept[number] for number in range(start, end))
         if start < end:

@@ -89,11 +89,11 @@ def question(found: Sequence[Target], access: Access) -> str:
     more = f", with {texts.count(len(found) - 1, 'other change')}" if len(found) > 1 else ""
     if not visible([first], access):
         return f"In {first.doc}, change a line that is not shown here{more}?"
-    before, after = _quote(first.before), _quote(first.after)
+    before, after = quote(first.before), quote(first.after)
     change = f"change {before} to {after}" if before and after else f"add {after}" if after else f"remove {before}"
     return f"In {first.doc}, {change}{more}?"
 
 
-def _quote(text: str | None) -> str:
+def quote(text: str | None) -> str:
     line = texts.one_line(text or "")
     return line and f'"{line if len(line) <= _MAX_QUOTE_CHARS else line[: _MAX_QUOTE_CHARS - 1] + "…"}"'

@@ -1,7 +1,7 @@
 """The gate: whether a machine's edit applies at once, waits for a person, or is dropped."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -31,7 +31,16 @@ class Verdict:
 
 
 class Gate:
-    def __init__(self, plan: Plan, uncommitted: Sequence[Removal] = (), guard: Guard | None = None) -> None:
+    """With `commits`, only what people removed in those commits counts as removed."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        uncommitted: Sequence[Removal] = (),
+        guard: Guard | None = None,
+        commits: Container[str] | None = None,
+    ) -> None:
+        self._commits = commits
         self._guard = guard
         self._plan = plan
         self._snapshot = plan.snapshot
@@ -78,7 +87,8 @@ class Gate:
         if new is None or effect.action == "move":
             return
         if doc not in self._removals:
-            self._removals[doc] = self._snapshot.removals(doc) + [r for r in self._uncommitted if r.doc == doc]
+            committed = [r for r in self._snapshot.removals(doc) if self._commits is None or r.commit in self._commits]
+            self._removals[doc] = committed + [r for r in self._uncommitted if r.doc == doc]
         book = self._plan.book
         understood = rules.rules_of(book, new)
         for removal in self._removals[doc]:

@@ -29,6 +29,12 @@ class Guard:
         self._snapshot = snapshot
         self._checks, self._problems = read_checks(snapshot)
 
+    def watch_only_failing(self) -> bool:
+        """Forget the checks that pass as the memory stands, and say whether any is left."""
+        self._checks = [check for check in self._checks if not ask(self._snapshot, check, written_only=True).passed]
+        self._problems = []
+        return bool(self._checks)
+
     def objections(self, plan: Plan, effects: Sequence[Effect]) -> list[str]:
         if self._problems:
             return [f"the checks cannot be read ({self._problems[0]})"]

@@ -2,14 +2,14 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
-from brain.documents.access import Access
-from brain.editing.writer import Turn, Writer
-from brain.errors import BrainError
+from brain.documents.access import OWNER, Access
+from brain.editing.writer import Turn, Writer, unjudged_merges
+from brain.errors import BrainError, Busy
 from brain.index.index import Index
 from brain.index.snapshot import Snapshot
 from brain.store.git import Git
@@ -67,6 +67,12 @@ class Handle:
         self.refuse_past()
         with plain_errors():
             return self.writer.write(access, work)
+
+    def judge_merges(self) -> None:
+        """A plain `git pull` cannot open a review itself, so whoever asks for the proposals has that done first."""
+        if not self.index.pinned and self.read(OWNER, lambda snapshot: unjudged_merges(snapshot.index)):
+            with suppress(Busy):
+                self.write(OWNER, lambda turn: None)
 
     def close(self) -> None:
         self.index.close()

@@ -64,6 +64,16 @@ class Queue:
     def close(self, id: str) -> None:
         del self.open[id]
 
+    def thin_out(self, rejected: Sequence[Proposal]) -> None:
+        """After a merge: keep the best founded proposal for each target, and none that was rejected elsewhere."""
+        refused = [_outcome(proposal.targets) for proposal in rejected]
+        kept: list[Proposal] = []
+        for proposal in sorted(self.open.values(), key=lambda p: (trust(p.origin), p.at, p.id), reverse=True):
+            if _outcome(proposal.targets) in refused or any(_competes(proposal.targets, p.targets) for p in kept):
+                self.close(proposal.id)
+            else:
+                kept.append(proposal)
+
     def added(self) -> list[Proposal]:
         return [proposal for id, proposal in self.open.items() if id not in self._stored]
 

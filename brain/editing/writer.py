@@ -12,7 +12,7 @@ from brain.editing.hand import commit_hand_edits
 from brain.errors import BrainError, Busy, Conflict
 from brain.index.index import Index
 from brain.index.snapshot import Snapshot
-from brain.store import erasure, files, gitlocks, transaction
+from brain.store import driver, erasure, files, gitlocks, transaction
 from brain.store.commits import Commit, Message
 from brain.store.git import Git, GitFailed, Identity
 from brain.store.journal import is_segment
@@ -23,6 +23,7 @@ from brain.times import Clock
 _Result = TypeVar("_Result")
 AGENT = Identity("agent", "agent@brain.invalid")
 _MAX_ATTEMPTS = 20
+_MAX_MERGES = 10
 # A view may not learn the path of a document that is closed to it.
 _UNNAMED_SAVE = "a save by hand may have undone an earlier write; the workspace's owner can see it with `brain log`"
 
@@ -55,6 +56,12 @@ class Turn:
             with suppress(GitFailed, OSError):
                 git.run("repack", "--geometric=2", "-d", "--quiet")
         return done.commit.id
+
+    def commit_journal(self) -> None:
+        """Commit every observation so far, if any is not committed."""
+        self.segments = list(filter(is_segment, self.snapshot.index.git.changed_paths()))
+        if self.segments:
+            self.commit({}, Message("Commit the journal", source="agent", action="journal"), AGENT, journal=True)
 
 
 class Writer:
@@ -101,6 +108,7 @@ class Writer:
                 self._git.init()
             warnings += [note for note in self.recover() if "by hand" in note]
             wait_for_git(lambda: gitlocks.obstacle(self._git))
+            driver.install(self._git)
             changed = sorted({*self._git.changed_paths(), *outdated})
             try:
                 return self._index.use(lambda: work(self._begin(access, changed, commits, warnings)))  # noqa: B023
@@ -119,6 +127,8 @@ class Writer:
         if warnings and not access.every_user:
             warnings[:] = [_UNNAMED_SAVE]
         turn = Turn(Snapshot(index, access, self._clock()), commits, warnings, list(filter(is_segment, changed)))
+        if _judge_merges(turn):
+            turn.snapshot = Snapshot(index, access, self._clock())
         self._restore_reverted_segments(turn)
         return turn
 
@@ -133,3 +143,21 @@ class Writer:
                 Message("Restore the observations that a revert took along", source="agent", action="journal"),
                 AGENT,
             )
+
+
+def unjudged_merges(index: Index) -> list[str]:
+    """The merges whose machine edits have not met the gate again, be they made by a sync or by plain git."""
+    merges = index.db.column("SELECT commit_id FROM merges ORDER BY rowid")[-_MAX_MERGES:]
+    return merges if merges and merges[-1] != index.db.meta("judged") else []
+
+
+def _judge_merges(turn: Turn) -> bool:
+    index = turn.snapshot.index
+    if merges := unjudged_merges(index):
+        from brain.editing.merging.judging import judge
+
+        for merge in merges:
+            judge(turn, merge)
+        with index.db.transaction():
+            index.db.set_meta("judged", merges[-1])
+    return bool(merges)

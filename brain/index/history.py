@@ -29,6 +29,7 @@ _TABLES = (
     "last_readable",
     "stale_saves",
     "reverted_segments",
+    "merges",
 )
 _BATCH = 200
 
@@ -111,6 +112,10 @@ class HistoryIndexer:
         consumed = [(id,) for id in message.consumed]
         db.run_many("INSERT OR IGNORE INTO consumed VALUES (?)", consumed)
         db.run_many("DELETE FROM pending WHERE num = (SELECT num FROM observations WHERE id = ?)", consumed)
+        if len(commit.parents) == 2:
+            db.run("INSERT INTO merges VALUES (?)", commit.id)
+        elif message.action not in ("", "hand", "stale-save"):
+            db.run("DELETE FROM merges")
         if message.action == "undo":
             db.run("DELETE FROM stale_saves WHERE commit_id = ?", message.target)
         for change in commit.files:
@@ -193,10 +198,12 @@ class HistoryIndexer:
                 self._cite(json.loads(db.value("SELECT evidence FROM claims WHERE id = ?", entry.id)), entry.id)
             if source.doc != entry.doc and source.doc not in renamed:
                 self._remember_removal(source.doc, source.text, commit, "[]")
-        # Whatever stands in the file now is not removed, be it put back, a twin, or only given a tag.
-        db.run_many(
-            "DELETE FROM removals WHERE doc = ? AND gist = ?", ((entry.doc, gist(entry.text)) for entry in after)
-        )
+        # What this commit put back, left a twin of, or only gave a tag is not removed. A line that merely stands in
+        # the file says nothing: on another branch a person may have removed it.
+        touched = {gist(entry.text) for entry in (*difference.removed, *difference.added)}
+        touched.update(gist(entry.text) for _, entry in difference.moved)
+        standing = ((entry.doc, said) for entry in after if (said := gist(entry.text)) in touched)
+        db.run_many("DELETE FROM removals WHERE doc = ? AND gist = ?", standing)
 
     def _versions(self, change: FileChange, blobs: Mapping[str, bytes | None]) -> tuple[list[Entry], list[Entry]]:
         """A file that cannot be read changes nothing; once mended, it is compared with its last readable version."""
@@ -223,6 +230,5 @@ class HistoryIndexer:
         self._db.run("REPLACE INTO renames VALUES (?, ?)", old, new)
 
     def _remember_removal(self, doc: str, text: str, commit: Commit, evidence: str) -> None:
-        self._db.run(
-            "REPLACE INTO removals VALUES (?, ?, ?, ?, ?)", doc, gist(text), text, commit.at.isoformat(), evidence
-        )
+        row = doc, gist(text), text, commit.at.isoformat(), evidence, commit.id
+        self._db.run("REPLACE INTO removals VALUES (?, ?, ?, ?, ?, ?)", *row)

@@ -48,7 +48,11 @@ CREATE INDEX claims_at ON claims (at);
 CREATE TABLE citations (observation TEXT, entry TEXT, PRIMARY KEY (observation, entry)) WITHOUT ROWID;
 CREATE INDEX citations_entry ON citations (entry);
 CREATE TABLE consumed (id TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE removals (doc TEXT, gist TEXT, text TEXT, at TEXT, evidence TEXT, PRIMARY KEY (doc, gist)) WITHOUT ROWID;
+CREATE TABLE removals (
+    doc TEXT, gist TEXT, text TEXT, at TEXT, evidence TEXT, commit_id TEXT, PRIMARY KEY (doc, gist)
+) WITHOUT ROWID;
+-- The merges that no write has followed yet.
+CREATE TABLE merges (commit_id TEXT);
 CREATE TABLE deletions (at TEXT);
 CREATE TABLE renames (old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;
 CREATE TABLE last_readable (doc TEXT PRIMARY KEY, blob TEXT) WITHOUT ROWID;

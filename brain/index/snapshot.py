@@ -38,6 +38,7 @@ class Removal:
     text: str
     at: datetime
     evidence: tuple[str, ...]
+    commit: str = ""
 
 
 def entry_from_row(row: Sequence[Any]) -> Entry:
@@ -149,8 +150,11 @@ class Snapshot:
         return [_claim(row) for row in self.db.run(query)]
 
     def removals(self, doc: str) -> list[Removal]:
-        rows = self.db.run("SELECT text, at, evidence FROM removals WHERE doc = ?", doc)
-        return [Removal(doc, text, datetime.fromisoformat(at), tuple(json.loads(ids))) for text, at, ids in rows]
+        rows = self.db.run("SELECT text, at, evidence, commit_id FROM removals WHERE doc = ?", doc)
+        return [
+            Removal(doc, text, datetime.fromisoformat(at), tuple(json.loads(ids)), commit)
+            for text, at, ids, commit in rows
+        ]
 
     def observation(self, id: str) -> Observation | None:
         row = self.db.run(f"SELECT {observations.COLUMNS} FROM observations o WHERE id = ?", id).fetchone()

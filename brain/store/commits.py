@@ -73,6 +73,8 @@ class Message:
     consumed: tuple[str, ...] = ()
     # What a machine's edit rested on, which tells whose word a removal was.
     origin: str = ""
+    # Random, and kept when an erasure rewrites the commit, so that another clone can tell which one it became.
+    nonce: str = ""
 
     def render(self) -> str:
         trailers = [("Source", self.source), ("Action", self.action), ("Target", self.target), ("Origin", self.origin)]
@@ -80,6 +82,7 @@ class Message:
         trailers += [("Moved", _json(pair)) for pair in self.moved]
         for name, ids in (("Dropped", self.dropped), ("Consumed", self.consumed)):
             trailers += [(name, _json(ids[n : n + _IDS_A_LINE])) for n in range(0, len(ids), _IDS_A_LINE)]
+        trailers.append(("Nonce", self.nonce))
         # Indented, so that neither git nor we can take a line of the reason for a trailer.
         reason = "\n".join(f"  {line}".rstrip() for line in printable(self.reason).strip().split("\n"))
         block = "\n".join(f"Brain-{name}: {value}" for name, value in trailers if value)
@@ -104,6 +107,7 @@ class Message:
                 action=found.get("Action", [""])[0],
                 target=found.get("Target", [""])[0],
                 origin=found.get("Origin", [""])[0],
+                nonce=found.get("Nonce", [""])[0],
                 wrote=tuple(Claim.from_json(json.loads(value)) for value in found.get("Wrote", ())),
                 dropped=tuple(str(id) for value in found.get("Dropped", ()) for id in json.loads(value)),
                 moved=tuple((str(old), str(new)) for old, new in map(json.loads, found.get("Moved", ()))),
@@ -137,7 +141,7 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def read_log(git: Git, *arguments: str) -> Iterator[Commit]:
+def read_log(git: Git, *arguments: str, stdin: bytes = b"") -> Iterator[Commit]:
     """The commits that `git log` gives for the arguments, each with the files it changed."""
     options = (
         "--raw",
@@ -148,7 +152,7 @@ def read_log(git: Git, *arguments: str) -> Iterator[Commit]:
         "--no-follow",
         "--encoding=UTF-8",
     )
-    output = git.run("log", "-z", *options, "--format=" + "%x00".join(_FIELDS), *arguments)
+    output = git.run("log", "-z", *options, "--format=" + "%x00".join(_FIELDS), *arguments, stdin=stdin)
     tokens = iter(output.split(b"\0"))
     commit = None
     for token in tokens:

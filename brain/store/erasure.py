@@ -36,7 +36,7 @@ _GIT_LEFTOVERS = (
     *("fast_import_crash_*", "filter-repo", "gitk.cache", "brain-index-*", "sharedindex.*", "info/refs"),
     "objects/info/commit-graph*",
 )
-_LOCAL_LEFTOVERS = ("write", "written", "receipts", "cache")
+_LOCAL_LEFTOVERS = ("write", "written", "receipts", "cache", "sync")
 
 
 @dataclass(frozen=True)
@@ -143,7 +143,7 @@ def _move_branch(git: Git, switch: Switch) -> None:
         except GitFailed:
             if git.head() == switch.old_head:
                 raise
-    if git.text("merge-base", switch.new_head, switch.branch, ok=(0, 1, 128)) != switch.new_head:
+    if git.merge_base(switch.new_head, switch.branch) != switch.new_head:
         _drop(folder)
         raise Conflict("somebody moved the branch during the erasure, so nothing was erased", "erase again")
 
@@ -221,17 +221,22 @@ def _purge(git: Git, switch: Switch) -> None:
         known = {*switch.stashes, *(line.split()[1] for line in switch.stashes.values())}
         later = [line for line in log.splitlines(keepends=True) if line.split()[1].decode() not in known]
         files.write_synced(stash, b"".join((*(line.encode("latin-1") for line in switch.stashes.values()), *later)))
-    for leftover in leftovers(git):
-        if leftover.is_relative_to(git.common):
-            _delete(leftover, stash)
-    # Without -f a kept object could be stored as a difference from an erased one.
-    git.run("repack", "-a", "-d", "-f", "-n", "--quiet")
-    git.run("prune", "--expire=now")
+    drop_old_objects(git)
     # Last, so that no reader fills a new index from the old files.
     with locked(files.local_folder(git.root) / "index.lock"):
         for leftover in leftovers(git):
             if not leftover.is_relative_to(git.common):
                 _delete(leftover, stash)
+
+
+def drop_old_objects(git: Git) -> None:
+    """Delete the reflogs, and every object that no ref or stash needs. The caller holds the write lock."""
+    for leftover in leftovers(git):
+        if leftover.is_relative_to(git.common):
+            _delete(leftover, git.common / "logs/refs/stash")
+    # Without -f a kept object could be stored as a difference from an erased one.
+    git.run("repack", "-a", "-d", "-f", "-n", "--quiet")
+    git.run("prune", "--expire=now")
 
 
 def _delete(path: Path, but: Path) -> None:

@@ -33,6 +33,10 @@ class GitFailed(BrainError):
     """The git program refused or failed."""
 
 
+class GitTimedOut(GitFailed):
+    """The git program was ended because it took too long."""
+
+
 class GitKilled(GitFailed):
     """A signal ended the git program, which may have left its lock files."""
 
@@ -84,6 +88,7 @@ class Git:
         env: Mapping[str, str] | None = None,
         ok: Sequence[int] = (0,),
         settings: Sequence[str] = (),
+        timeout: float | None = None,
     ) -> bytes:
         try:
             # Only GitPython's command runner: its Repo and index objects are not safe between threads.
@@ -97,7 +102,11 @@ class Git:
         process = runner.execute(
             command, istream=subprocess.PIPE, as_process=True, env={**self.environment(), **(env or {})}
         )
-        output, errors = process.communicate(stdin)
+        try:
+            output, errors = process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            process.terminate()
+            raise GitTimedOut(f"git {arguments[0]} failed: no answer in {timeout:.0f} seconds") from None
         if process.returncode not in ok:
             cause = errors.decode(errors="replace").strip() or f"exit status {process.returncode}"
             failure = GitKilled if process.returncode < 0 else GitFailed
@@ -142,7 +151,10 @@ class Git:
 
     def contains(self, commit: str) -> bool:
         """Whether the commit is in the history of HEAD."""
-        return self.text("merge-base", commit, "HEAD", ok=(0, 1, 128)) == commit
+        return self.merge_base(commit, "HEAD") == commit
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.text("merge-base", one, other, ok=(0, 1, 128)) or None
 
     def blobs(self, names: Sequence[str]) -> list[bytes | None]:
         """The contents of objects named by id or as `commit:path`; `None` for a missing one."""

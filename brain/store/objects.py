@@ -3,8 +3,10 @@
 import hashlib
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from brain.store import files
 from brain.store.commits import Commit, FileChange, Message
@@ -12,6 +14,24 @@ from brain.store.git import Git, Identity
 
 COMMITTER = Identity("brain", "brain@brain.invalid")
 _FEW_FILES = 10
+
+
+class Stored(NamedTuple):
+    """What a path holds in a commit."""
+
+    mode: str
+    id: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+
+class Heading(NamedTuple):
+    """A commit's author and committer lines, and its message."""
+
+    people: bytes
+    text: bytes
 
 
 def blob_id(data: bytes | None, like: str) -> str | None:
@@ -35,34 +55,66 @@ def build_commit(
     at: datetime,
 ) -> Commit:
     """Store a commit on `parent`, synced to disk. No branch points at it yet."""
+    parents = (parent,) if parent else ()
+    text, heading = headed(message, author, at)
+    commit, before = store_commit(git, parents, heading, contents, executable)
+    changes = [
+        FileChange(path, old, blob_id(contents[path], commit)) for path, old in zip(contents, before, strict=True)
+    ]
+    changed = [change for change in changes if change.before != change.after]
+    return Commit(commit, parents, author.name, at.replace(microsecond=0), Message.parse(text), changed)
+
+
+def headed(message: Message, author: Identity, at: datetime) -> tuple[str, Heading]:
+    """The text of a new commit, and the whole of its heading."""
     when = f"{max(int(at.timestamp()), 0)} {at.strftime('%z')[:5]}"
-    stream = [b"commit refs/brain/next\nmark :1\n"]
-    for role, who in (("author", author), ("committer", COMMITTER)):
-        stream.append(f"{role} {who.name} <{who.email}> {when}\n".encode())
-    text = message.render()
-    stream.append(_data(text.encode(errors="replace")))
-    if parent:
-        stream.append(f"from {parent}\n".encode())
+    roles = (("author", author), ("committer", COMMITTER))
+    people = "".join(f"{role} {who.name} <{who.email}> {when}\n" for role, who in roles)
+    text = replace(message, nonce=os.urandom(6).hex()).render()
+    return text, Heading(people.encode(), text.encode(errors="replace"))
+
+
+def store_commit(
+    git: Git,
+    parents: Sequence[str],
+    heading: Heading,
+    contents: Mapping[str, bytes | Stored | None],
+    executable: Collection[str] = (),
+) -> tuple[str, list[str | None]]:
+    """Store the first parent's files with `contents` laid over them. Return the id, and the blobs that were there."""
+    stream = [b"commit refs/brain/next\nmark :1\n", heading.people, _data(heading.text)]
+    stream += [f"{'merge' if number else 'from'} {parent}\n".encode() for number, parent in enumerate(parents)]
     stream += [b"ls %b\n" % quoted(path) for path in contents]
     for path, data in sorted(contents.items(), key=lambda item: item[1] is not None):
-        mode = b"100755" if path in executable else b"100644"
-        stream.append(
-            b"D %b\n" % quoted(path) if data is None else b"M %b inline %b\n%b" % (mode, quoted(path), _data(data))
-        )
+        if data is None:
+            stream.append(b"D %b\n" % quoted(path))
+        elif isinstance(data, Stored):
+            stream.append(b"M %b %b %b\n" % (data.mode.encode(), data.id.encode(), quoted(path)))
+        else:
+            mode = b"100755" if path in executable else b"100644"
+            stream.append(b"M %b inline %b\n%b" % (mode, quoted(path), _data(data)))
     # Resetting the branch to nothing keeps fast-import from writing any ref.
     stream.append(b"\nget-mark :1\nreset refs/brain/next\n\ndone\n")
     # Git unpacks a small pack at once, so compressing it is wasted.
     settings = ("pack.compression=0",) if len(contents) <= _FEW_FILES else ()
     output = git.run("fast-import", "--quiet", "--done", stdin=b"".join(stream), settings=settings)
     *listed, commit = output.decode(errors="replace").split("\n")[:-1]
-    before = [line.split()[2] if line.startswith("100") else None for line in listed]
-    changes = [
-        FileChange(path, old, blob_id(contents[path], commit)) for path, old in zip(contents, before, strict=True)
-    ]
-    changed = [change for change in changes if change.before != change.after]
-    return Commit(
-        commit, (parent,) if parent else (), author.name, at.replace(microsecond=0), Message.parse(text), changed
-    )
+    return commit, [line.split()[2] if line.startswith("100") else None for line in listed]
+
+
+def differences(git: Git, old: str | None, new: str) -> dict[str, tuple[Stored | None, Stored | None]]:
+    """Each path that differs between two commits, with what it held in each. `None` is the time before the first."""
+    old = old or git.text("hash-object", "-t", "tree", "--stdin")
+    listed = git.paths("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", old, new)
+    found = {}
+    for about, path in zip(listed[::2], listed[1::2], strict=True):
+        old_mode, new_mode, old_id, new_id, _ = about[1:].split()
+        found[path] = _stored(old_mode, old_id), _stored(new_mode, new_id)
+    return found
+
+
+def _stored(mode: str, id: str) -> Stored | None:
+    return Stored(mode, id) if int(mode) else None
 
 
 def clear_crash_reports(git: Git) -> None:

@@ -11,19 +11,19 @@ The branch moves before any file does, so a machine's line is never in a file wi
 import json
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from brain.documents.merge import merge
 from brain.errors import BrainError, Busy
 from brain.store import files, gitlocks
-from brain.store.commits import Commit, Message, read_log
+from brain.store.commits import Commit, FileChange, Message, read_log
 from brain.store.git import Git, GitFailed, Identity
 from brain.store.locks import wait_for_git
-from brain.store.objects import blob_id, build_commit, clear_crash_reports
+from brain.store.objects import blob_id, build_commit, clear_crash_reports, differences
 from brain.store.placing import place, restore_save, was_raced
 
 _INTENT = "intent.json"
@@ -62,11 +62,44 @@ def commit(
 
     The caller holds the write lock.
     """
+    contents = {**recorded, **{path: rewrite.after for path, rewrite in rewrites.items()}}
+    parent = git.head()
+
+    def build() -> Commit:
+        return build_commit(git, parent, contents, _executable(git, contents), message, author, at)
+
+    return _carry_out(git, parent, build, rewrites, list(contents))
+
+
+def advance(git: Git, head: str, to: str) -> Committed:
+    """Move the branch and the files from `head` to a commit that is stored already. The caller holds the write lock."""
+    changed = differences(git, head, to)
+    for path, versions in changed.items():
+        is_local = any(part.lower().rstrip(". ") in (".git", "git~1", files.LOCAL) for part in path.split("/"))
+        if is_local or not all(version.is_file for version in versions if version):
+            raise BrainError("brain does not write links, submodules or hidden state", "use `git pull` for it", path)
+    changes = [FileChange(path, old and old.id, new and new.id) for path, (old, new) in changed.items()]
+    blobs = iter(git.blobs([blob or "none:" for change in changes for blob in (change.before, change.after)]))
+    rewrites = {change.path: Rewrite(next(blobs), next(blobs)) for change in changes}
+    executable = {path for path, (_, new) in changed.items() if new and new.mode == "100755"}
+    (made,) = read_log(git, "-1", to, "--")
+    if git.head() != head:
+        raise Outdated([])
+    return _carry_out(git, head, lambda: replace(made, files=changes), rewrites, list(rewrites), executable)
+
+
+def _carry_out(
+    git: Git,
+    parent: str | None,
+    build: Callable[[], Commit],
+    rewrites: Mapping[str, Rewrite],
+    paths: list[str],
+    executable: Collection[str] = (),
+) -> Committed:
     folder = files.local_folder(git.root) / "write"
     targets = {path: files.inside(git.root, path) for path in rewrites}
     for target in targets.values():
         _need_writable(target)
-    parent = git.head()
     if folder.exists():  # An earlier commit of this turn is not tidied up yet.
         raise Outdated([])
     folder.mkdir()
@@ -74,11 +107,12 @@ def commit(
         for number, (path, rewrite) in enumerate(rewrites.items()):
             if rewrite.after is not None:
                 files.write_synced(folder / str(number), rewrite.after, like=targets[path])
-        contents = {**recorded, **{path: rewrite.after for path, rewrite in rewrites.items()}}
-        made = build_commit(git, parent, contents, _executable(git, contents), message, author, at)
+            if path in executable:
+                (folder / str(number)).chmod(0o755)
+        made = build()
         _recheck(made, rewrites, targets)
         written = [[path, blob_id(rewrite.before, made.id)] for path, rewrite in rewrites.items()]
-        intent = {"commit": made.id, "parent": parent, "written": written, "paths": list(contents)}
+        intent = {"commit": made.id, "parent": parent, "written": written, "paths": paths}
         files.write_synced(folder / _INTENT, json.dumps(intent).encode())
         files.sync_folder(folder)
         files.sync_folder(folder.parent)
@@ -104,7 +138,7 @@ def commit(
             "check the disk and its permissions; the next read or write finishes it",
         ) from error
     try:
-        warnings += _close(git, folder, made.id, rewrites, list(contents))
+        warnings += _close(git, folder, made.id, rewrites, paths)
     except (Busy, GitFailed, OSError) as error:
         # The commit and the files are on disk, so to report a failure would be false.
         warnings.append(f"the write is saved, and the next one tidies up after it: {error}")

@@ -12,6 +12,7 @@ from brain.audit.erasing.repository import Object
 from brain.documents.text import count
 from brain.store import erasure, files
 from brain.store.objects import blob_id
+from brain.store.remote import without_credentials
 
 _MAX_NAMED = 10
 _MAX_FILE_BYTES = 64 * 1024 * 1024
@@ -63,12 +64,11 @@ def unreached(plan: Plan) -> Iterator[str]:
     """The copies that this erasure leaves."""
     git = plan.survey.git
     for remote in git.text("remote").splitlines():
-        # A token in the address must not end up in a log of this report.
-        address = re.sub(r"(?<=://)[^/]*@", "", git.text("remote", "get-url", "--", remote, ok=(0, 2, 128)))
-        yield f"the remote {remote} ({address}): force-push to it, since a pull or fetch brings the old history back"
+        address = without_credentials(git.text("remote", "get-url", "--", remote, ok=(0, 2, 128)))
+        yield f"the remote {remote} ({address}), until `brain sync {remote}` replaces its history"
     yield from _other_files(plan)
     yield from _other_documents(plan)
-    yield "any other clone or backup, and whatever was sent to a model or shown to a reader"
+    yield "any other clone until it syncs, any backup, and whatever was sent to a model or shown to a reader"
 
 
 def _other_files(plan: Plan) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """From what the caller names to all that has to go."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from brain.audit.erasing.lineage import Lineage
 from brain.audit.erasing.phrase import Phrase
@@ -36,30 +37,37 @@ class Matter:
         return name == self.user or (self.speaker is not None and name.casefold() == self.speaker.casefold())
 
 
-def select(survey: Survey, lineage: Lineage, by: str, value: str) -> Matter:
+Chooser = Callable[[Survey, Lineage], Matter]
+
+
+def select(by: str, value: str, survey: Survey, lineage: Lineage) -> Matter:
     if by == "text":
-        return _by_text(survey, Phrase(value))
+        return of_text(survey, Phrase(value))
     if by == "entry":
         matter = _by_entry(survey, lineage, value)
     elif by == "doc":
-        matter = _by_document(survey, lineage, value)
+        matter = of_document(survey, lineage, _find(survey, lineage, value))
     else:
-        person = Matter(user=value) if by == "user" else Matter(speaker=value)
-        matter = _by_person(survey, lineage, person)
+        matter = of_person(survey, lineage, Matter(user=value) if by == "user" else Matter(speaker=value))
+    return completed(survey, matter)
+
+
+def completed(survey: Survey, matter: Matter) -> Matter:
+    """With the entries that stood only in the versions that go."""
     kept = {id for version, ids in survey.said.items() if version not in matter.versions for id in ids}
     matter.entries |= survey.entries.keys() - kept
     return matter
 
 
-def _by_text(survey: Survey, phrase: Phrase) -> Matter:
+def of_text(survey: Survey, phrase: Phrase) -> Matter:
     return Matter(
         phrase,
         entries={e.id for e in survey.entries.values() if e.section != HEADER and phrase.is_in(e.text)},
-        observations={o.id for o in survey.observations if phrase.is_in(_free_text(o))},
+        observations={o.id for o in survey.observations if phrase.is_in(free_text(o))},
     )
 
 
-def _free_text(observation: Observation) -> str:
+def free_text(observation: Observation) -> str:
     """What its writer chose, as against what the format did. The fence keeps a match inside one field."""
     return " 0x0 ".join((*(getattr(observation, name) or "" for name in _FREE_FIELDS), *observation.tags))
 
@@ -69,7 +77,10 @@ def _by_entry(survey: Survey, lineage: Lineage, id: str) -> Matter:
         raise NotFound(f"no entry ever had the id {id[:40]!r}", "`brain show` and `brain log` give the ids")
     if _is_field(survey.entries[id], _GUARDS):
         raise BrainError("this header field limits who may read the document", "erase by text, document or user")
-    ids = lineage.values(id)
+    return of_entries(survey, lineage, lineage.values(id))
+
+
+def of_entries(survey: Survey, lineage: Lineage, ids: set[str]) -> Matter:
     entries = [survey.entries[id] for id in ids if id in survey.entries]
     quotes = [Phrase(text) for text in sorted({texts.without_tags(entry.text) for entry in entries})]
     matter = Matter(quotes=quotes, entries=ids, observations=_evidence(lineage, ids))
@@ -90,8 +101,7 @@ def _by_entry(survey: Survey, lineage: Lineage, id: str) -> Matter:
     return matter
 
 
-def _by_document(survey: Survey, lineage: Lineage, name: str) -> Matter:
-    doc = _find(survey, lineage, name)
+def of_document(survey: Survey, lineage: Lineage, doc: str) -> Matter:
     versions = lineage.versions([doc])
     docs = {id_of(path) for path, _ in versions}
     # What single users said about the document is kept in documents of their own.
@@ -123,9 +133,11 @@ def _find(survey: Survey, lineage: Lineage, name: str) -> str:
     raise NotFound(f"there is no document {name[:80]!r}, and never was", "`brain list` shows the documents")
 
 
-def _by_person(survey: Survey, lineage: Lineage, matter: Matter) -> Matter:
+def of_person(survey: Survey, lineage: Lineage, matter: Matter, until: datetime | None = None) -> Matter:
+    """With `until`, what was observed after that second stays."""
     for o in survey.observations:
-        if matter.is_person((o.user if matter.user else o.speaker) or ""):
+        is_later = until is not None and o.received.replace(microsecond=0) > until
+        if not is_later and matter.is_person((o.user if matter.user else o.speaker) or ""):
             matter.observations.add(o.id)
     for id in lineage.claims.keys() & survey.entries.keys():
         group = lineage.same(id)
@@ -135,7 +147,7 @@ def _by_person(survey: Survey, lineage: Lineage, matter: Matter) -> Matter:
     # A document goes whole if it was made for their words and never held another's.
     shared = {entry.doc for entry in survey.entries.values() if entry.id not in matter.entries}
     own = {e.doc for e in map(survey.entries.get, matter.entries) if e and e.section == HEADER} - shared
-    matter.entries -= {entry.id for entry in survey.entries.values() if _is_field(entry, _FRAME)}
+    matter.entries -= {entry.id for entry in survey.entries.values() if is_frame(entry)}
     if matter.user:
         latest = {path: document for (path, _), document in survey.documents.items()}
         latest |= {v[0]: survey.documents[v] for v in survey.working.items() if v in survey.documents}
@@ -146,6 +158,10 @@ def _by_person(survey: Survey, lineage: Lineage, matter: Matter) -> Matter:
         if not (matter.user and owner and owner != matter.user):
             matter.versions.add(version)
     return matter
+
+
+def is_frame(entry: Entry) -> bool:
+    return _is_field(entry, _FRAME)
 
 
 def _is_field(entry: Entry, names: tuple[str, ...]) -> bool:

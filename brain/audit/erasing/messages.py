@@ -1,7 +1,7 @@
 """What commits and tags say once the matter is out of them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from brain.audit.erasing.documents import redacted
@@ -117,6 +117,6 @@ class Messages:
         )
 
 
-def record(by: str, counts: str) -> Message:
-    """What stays of an erasure: when, by whom and how much."""
-    return Message(f"Erase by {'document' if by == 'doc' else by}", counts, action="erase")
+def record(by: str, counts: str, places: Sequence[str]) -> Message:
+    """What stays of an erasure: when, by whom, which way and how much."""
+    return Message(f"Erase by {'document' if by == 'doc' else by}", counts, "human", "erase", " ".join((by, *places)))

@@ -32,6 +32,10 @@ class _Folding(dict[int, str]):
 _FOLDING = _Folding()
 
 
+def folded(text: str) -> str:
+    return text.translate(_FOLDING)
+
+
 class Phrase:
     def __init__(self, text: str) -> None:
         words = text.translate(_FOLDING).split()
@@ -55,6 +59,10 @@ class Phrase:
     def is_in(self, content: str | bytes) -> bool:
         # The loose pattern begins with a literal, which the regex engine finds many times faster.
         return any(self._loose.search(text) and self._pattern.search(text) for text in _readings(content))
+
+    def span(self, folded_text: str) -> tuple[int, int] | None:
+        found = self._pattern.search(folded_text)
+        return found.span() if found else None
 
     def is_inside_a_word(self, content: bytes) -> bool:
         return any(map(self._loose.search, _readings(content)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from brain import config
 from brain.audit.erasing.lineage import Lineage
-from brain.audit.erasing.matter import select
+from brain.audit.erasing.matter import Chooser
 from brain.audit.erasing.messages import Messages
 from brain.audit.erasing.repository import read_objects
 from brain.audit.erasing.scrubber import Scrubber
@@ -25,11 +25,10 @@ class Reworded:
 
 
 class Plan:
-    def __init__(self, git: Git, by: str, value: str) -> None:
-        self.by = by
+    def __init__(self, git: Git, choose: Chooser) -> None:
         self.survey = survey = Survey(git)
         self.lineage = Lineage(survey)
-        self.matter = select(survey, self.lineage, by, value)
+        self.matter = choose(survey, self.lineage)
         self.scrubber = Scrubber(survey, self.matter)
         # The versions that change, with their new bytes.
         self.contents: dict[Version, bytes | None] = {}

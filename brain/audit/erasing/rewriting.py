@@ -22,7 +22,7 @@ from brain.store.objects import COMMITTER, blob_id, build_commit
 _SIGNATURE = re.compile(rb"^-----BEGIN [A-Z ]*(SIGNATURE|SIGNED MESSAGE)-----.*", re.DOTALL | re.MULTILINE)
 
 
-def rewrite(plan: Plan, folder: Path, record: Message, now: datetime) -> Switch:
+def rewrite(plan: Plan, folder: Path, record: Message | None, now: datetime) -> Switch:
     survey, git, renamed = plan.survey, plan.survey.git, plan.scrubber.renamed
     blobs = {version: blob_id(data, survey.head) for version, data in plan.contents.items()}
     stream = (b"blob\ndata %d\n%b\n" % (len(data), data) for data in set(plan.contents.values()) if data is not None)
@@ -34,7 +34,8 @@ def rewrite(plan: Plan, folder: Path, record: Message, now: datetime) -> Switch:
     person = git.person()
     is_erased = any(plan.messages.people(f"author {person.name} <{person.email}>".encode(errors="replace")))
     author = COMMITTER if is_erased else person
-    head = build_commit(git, ids.get(survey.head, survey.head), {}, (), record, author, now).id
+    head = ids.get(survey.head, survey.head)
+    head = build_commit(git, head, {}, (), record, author, now).id if record else head
     index = [
         (path, blob, renamed.get(path, path), blobs.get((path, blob), blob))
         for path, (_, blob) in survey.staged.items()

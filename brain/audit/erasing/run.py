@@ -1,10 +1,13 @@
 """One erasure: plan, rewrite, switch, verify."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import islice
+from datetime import datetime
+from functools import partial
+from itertools import chain, islice
 
-from brain.audit.erasing import checking, messages, repository
+from brain.audit.erasing import checking, messages, places, repository
+from brain.audit.erasing.matter import Chooser, select
 from brain.audit.erasing.phrase import MARK, MIN_LETTERS, Phrase
 from brain.audit.erasing.plan import Plan
 from brain.audit.erasing.report import Erased, report
@@ -13,8 +16,11 @@ from brain.documents.text import SENSITIVITIES, one_line
 from brain.editing.handle import Handle, plain_errors
 from brain.errors import BrainError, Busy
 from brain.store import erasure, gitlocks
-from brain.store.git import GitFailed
+from brain.store.commits import Message
+from brain.store.git import Git, GitFailed
+from brain.store.journal import Journal
 from brain.store.locks import wait_for_git
+from brain.store.remote import sync_lock
 
 # Striking one of these out would change who may read what, or be undone by the erasure's own record.
 _OWN_WORDS = (*SENSITIVITIES, "sensitivity", "user", "pinned", MARK, "brain", "brain.invalid")
@@ -24,18 +30,31 @@ _MAX_NAMED = 5
 def erase(handle: Handle, given: Mapping[str, str | None], dry_run: bool) -> Erased:
     by, value = _checked(given)
     handle.refuse_past()
-    git = handle.index.git
-    with plain_errors(), handle.writer.lock():
+    git, choose = handle.index.git, partial(select, by, value)
+    # A fetch meanwhile would bring old objects in behind the check.
+    with plain_errors(), sync_lock(git), handle.writer.lock():
         if git.exists:
             handle.writer.recover()
             wait_for_git(lambda: gitlocks.obstacle(git))
         repository.refuse_unsupported(git)
         if dry_run:
-            return _preview(Plan(git, by, value))
+            return _preview(Plan(git, choose))
         with handle.index.journal.lock():
-            plan = Plan(git, by, value)
+            plan = Plan(git, choose)
             result = replace(_preview(plan), lines=())
-            return result if result.status == "nothing" else _carry_out(handle, plan, result)
+            if result.status == "nothing":
+                return result
+            return replace(result, status="erased", commit=_carry_out(plan, _record(plan, by, result), handle.now()))
+
+
+def follow(git: Git, choosers: Iterable[Chooser], now: datetime) -> None:
+    """Make erasures that have their record in another clone. The caller holds the write lock."""
+    wait_for_git(lambda: gitlocks.obstacle(git))
+    repository.refuse_unsupported(git)
+    with Journal(git).lock():
+        for plan in (Plan(git, choose) for choose in choosers):
+            if _has_work(plan):
+                _carry_out(plan, None, now)
 
 
 def _checked(given: Mapping[str, str | None]) -> tuple[str, str]:
@@ -55,19 +74,31 @@ def _checked(given: Mapping[str, str | None]) -> tuple[str, str]:
     return by, one_line(value)
 
 
-def _preview(plan: Plan) -> Erased:
+def _has_work(plan: Plan) -> bool:
     # With nothing to rewrite, a text can still be in a tag, a reflog, a dangling object or the index.
-    has_work = plan.contents or plan.commits or plan.scrubber.renamed or any(checking.remains(plan))
-    return replace(report(plan), status="planned" if has_work else "nothing")
+    return bool(plan.contents or plan.commits or plan.scrubber.renamed or any(checking.remains(plan)))
 
 
-def _carry_out(handle: Handle, plan: Plan, result: Erased) -> Erased:
-    git = handle.index.git
-    record = messages.record(plan.by, result.summary)
+def _preview(plan: Plan) -> Erased:
+    return replace(report(plan), status="planned" if _has_work(plan) else "nothing")
+
+
+def _record(plan: Plan, by: str, result: Erased) -> Message:
+    survey, phrase = plan.survey, plan.matter.phrase
+    changed = survey.contents((version for version in survey.versions if version in plan.contents), "noting places")
+    in_files = (piece for (path, _), data in changed for piece in places.pieces_of_file(path, data))
+    in_commits = (piece for commit in survey.commits for piece in places.pieces_of_commit(commit))
+    found = places.places(phrase, chain(in_files, in_commits)) if phrase else []
+    record = messages.record(by, result.summary, found)
     if plan.scrubber.holds(record.render()):
-        record = replace(record, subject=MARK, reason="")
+        return replace(record, subject=MARK, reason="", target=" ".join(found))
+    return record
+
+
+def _carry_out(plan: Plan, record: Message | None, now: datetime) -> str:
+    git = plan.survey.git
     with erasure.preparing(git) as folder:
-        switch = rewrite(plan, folder, record, handle.now())
+        switch = rewrite(plan, folder, record, now)
         erasure.intend(git, switch, plan.files)
     try:
         erasure.finish(git)
@@ -77,4 +108,4 @@ def _carry_out(handle: Handle, plan: Plan, result: Erased) -> Erased:
     if left := list(islice(checking.remains(plan), _MAX_NAMED)):
         hint = "it may have been saved or committed again meanwhile; erase once more"
         raise BrainError(f"the erasure is not complete: some of it is still in {', '.join(left)}", hint)
-    return replace(result, status="erased", commit=switch.new_head)
+    return switch.new_head

@@ -1,0 +1,112 @@
+"""One branch of a git remote."""
+
+import re
+import time
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from brain.documents.text import one_line, short_hash
+from brain.errors import BrainError, NotFound
+from brain.store import files
+from brain.store.git import Git, GitFailed
+from brain.store.locks import locked
+
+TIMEOUT_SECONDS = 300
+_SETTINGS = ("http.lowSpeedLimit=1", "http.lowSpeedTime=30", "maintenance.auto=false")
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+
+
+class Unreachable(BrainError):
+    """The remote gave no answer, or none that git could use."""
+
+
+class Refused(BrainError):
+    """The remote answered, and did not take the push."""
+
+
+def sync_lock(git: Git) -> AbstractContextManager[None]:
+    """Held for a whole sync, and always taken before the write lock."""
+    return locked(files.local_folder(git.root) / "sync.lock", git.head)
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text)
+
+
+class Remote:
+    """The branch that the current one follows on a remote, which is given by its name or its address."""
+
+    def __init__(self, git: Git, name: str) -> None:
+        self._git = git
+        self._is_named = name in git.text("remote").splitlines()
+        if not isinstance(name, str) or name.startswith("-") or not (self._is_named or re.search(r"[/:\\]", name)):
+            hint = "add it with `git remote add NAME ADDRESS`, or give its address"
+            raise NotFound(f"there is no remote {str(name)[:80]!r}", hint)
+        is_folder = not self._is_named and Path(name).expanduser().exists()
+        self._target = str(Path(name).expanduser().resolve()) if is_folder else name
+        self.name = without_credentials(name)
+        self._local = (git.branch() or "").removeprefix("refs/heads/")
+        is_upstream = self._setting("remote") == name
+        self._branch = (self._setting("merge") if is_upstream else "") or f"refs/heads/{self._local}"
+        folder = name if self._is_named else short_hash(self._target)
+        self.tracking = f"refs/remotes/{folder}/{self._branch.removeprefix('refs/heads/')}"
+        # Its other branches and tags, as of the last fetch.
+        self.others: list[str] = []
+
+    def _setting(self, name: str) -> str:
+        return self._git.text("config", "--get", f"branch.{self._local}.{name}", ok=(0, 1))
+
+    def _call(self, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
+        try:
+            return self._git.run(*arguments, ok=ok, settings=_SETTINGS, timeout=TIMEOUT_SECONDS).decode(
+                errors="replace"
+            )
+        except GitFailed as error:
+            cause = error.message.partition("failed: ")[2].split("\n")[0].removeprefix("fatal: ")
+            raise Unreachable(without_credentials(f"{self.name} cannot be reached: {one_line(cause)}")) from None
+
+    def fetch(self) -> str | None:
+        """The commit that its branch is at, now stored here; `None` if it has no such branch."""
+        listed = (line.split("\t") for line in self._call("ls-remote", "--refs", self._target).splitlines())
+        refs = {name: id for id, name in listed}
+        tip, self.others = refs.pop(self._branch, None), sorted(refs)
+        if tip is None or tip == self._git.resolve(self.tracking):
+            return tip
+        options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+        self._call("fetch", *options, self._target, f"+{self._branch}:{self.tracking}")
+        return self._git.resolve(self.tracking)
+
+    def forget(self) -> None:
+        """Let go of what was fetched."""
+        self._git.run("update-ref", "-d", self.tracking)
+
+    def push(self, commit: str, replacing: str | None = None) -> None:
+        """With `replacing`, the branch's history is given up, provided that it is still at that commit."""
+        lease = [f"--force-with-lease={self._branch}:{replacing}"] if replacing else []
+        options = ("--porcelain", "--no-follow-tags", "--no-recurse-submodules", *lease)
+        answer = self._call("push", *options, self._target, f"{commit}:{self._branch}", ok=(0, 1))
+        flags = {line[0]: line.rpartition("\t")[2] for line in answer.splitlines() if "\t" in line}
+        if not flags:
+            raise Unreachable(f"{self.name} cannot be reached: the connection broke off")
+        if "!" in flags:
+            hint = "after an erasure it must allow a forced push" if replacing else "check your right to push there"
+            raise Refused(f"{self.name} refused the push: {one_line(flags['!'])}", hint)
+        self._git.run("update-ref", self.tracking, commit)
+        if self._is_named and not self._setting("remote"):
+            self._git.run("branch", "--quiet", f"--set-upstream-to={self.tracking}", ok=(0, 1, 128))
+
+    def drop_old_objects(self) -> bool:
+        """Prune the remote, if it is a bare repository on this machine. Say whether it is."""
+        address = self._git.text("ls-remote", "--get-url", self._target).removeprefix("file://")
+        folder = self._git.root / address
+        env = {name: str(folder) for name in ("GIT_DIR", "GIT_COMMON_DIR")}
+        env |= {"GIT_OBJECT_DIRECTORY": str(folder / "objects"), "GIT_INDEX_FILE": str(folder / "index")}
+        if not (folder / "objects").is_dir() or self._git.run("config", "core.bare", env=env, ok=(0, 1)) != b"true\n":
+            return False
+        # Only what was there before now goes: a push that is under way has objects that no ref names yet.
+        before = int(time.time())
+        time.sleep(1.05)
+        self._git.run("reflog", "expire", "--expire=now", "--all", env=env)
+        self._git.run("repack", "-A", "-d", "-f", "--quiet", env=env)
+        self._git.run("prune", f"--expire=@{before} +0000", env=env)
+        return True

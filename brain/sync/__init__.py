@@ -1,0 +1,1 @@
+"""Syncing with a git remote."""

@@ -1,0 +1,106 @@
+"""Bringing two histories to the same erasures, so that they can be merged."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from brain.audit.erasing.following import Lesson
+from brain.audit.erasing.run import follow
+from brain.editing.handle import Handle
+from brain.store import erasure, files
+from brain.store.git import Git
+from brain.store.remote import Remote
+from brain.sync.twins import Histories, Node
+
+_OWED = "prune-owed"
+
+
+@dataclass(frozen=True)
+class Joined:
+    """The two tips, on a history that they share."""
+
+    ours: str
+    theirs: str
+
+
+class Erasures:
+    def __init__(self, handle: Handle, remote: Remote) -> None:
+        self._handle = handle
+        self._git = handle.index.git
+        self._remote = remote
+        self._owed = files.local_folder(self._git.root) / _OWED
+        self._made: set[str] = set()
+        self.is_remote_stale = False
+        self.notes: list[str] = []
+
+    def join(self, ours: str, theirs: str) -> Joined | None:
+        """`None` if this clone had to erase first, which also takes what was fetched."""
+        histories = Histories(self._git, "--branches", "--tags", ours, theirs)
+        own, other = histories.behind(ours), histories.behind(theirs)
+        is_stale, self.is_remote_stale = bool(histories.missed(own)), bool(histories.missed(other))
+        unknown = ({node.key for node in other} & histories.records.keys()) - {node.key for node in own}
+        if missed := (unknown | histories.missed(own)) - self._made:
+            self._made |= missed
+            self._owe()
+            local = set(histories.nodes.values()) - (set(other) - set(own))
+            if self._follow_here(self._lesson(histories, [n for n in histories.nodes.values() if n in local], missed)):
+                return None
+        if not is_stale and not self.is_remote_stale:
+            return Joined(ours, theirs)
+        self._owe()
+        if self.is_remote_stale and not {node.key for node in other} <= {node.key for node in own}:
+            theirs = self._follow_aside(self._lesson(histories, other, histories.missed(other)))
+        new = Histories(self._git, ours, theirs).joined(ours if self.is_remote_stale else theirs)
+        return Joined(new[ours], new[theirs])
+
+    def _lesson(self, histories: Histories, nodes: list[Node], missed: set[str]) -> Lesson:
+        records = [record for key, record in histories.records.items() if key in missed]
+        return Lesson(self._git, list(histories.pairs(nodes)), records)
+
+    def _follow_here(self, lesson: Lesson) -> bool:
+        if not (choosers := list(lesson.choosers())):
+            return False
+        self._remote.forget()
+        with self._handle.writer.lock():
+            self._handle.writer.recover()
+            follow(self._git, choosers, self._handle.now())
+        self.notes.append("something was erased in another clone, and is now erased here too")
+        return True
+
+    def _follow_aside(self, lesson: Lesson) -> str:
+        """Erase in a copy of the remote's history, which has work that this clone has not seen. Return its tip."""
+        root = files.local_folder(self._git.root) / "sync"
+        shutil.rmtree(root, ignore_errors=True)
+        root.mkdir()
+        try:
+            Git(root).init()
+            copy = Git(root)
+            copy.run("fetch", "--quiet", "--no-tags", str(self._git.root), self._remote.tracking)
+            copy.run("reset", "--quiet", "--hard", "FETCH_HEAD")
+            follow(copy, list(lesson.choosers()), self._handle.now())
+            self._git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", str(root), "HEAD")
+            return copy.head() or ""
+        finally:
+            shutil.rmtree(root, ignore_errors=True)
+
+    def after_replacing(self) -> Iterator[str]:
+        """What is still to do about the remote's old history."""
+        remote = self._remote
+        if remote.others:
+            yield f"{remote.name} has other refs, such as {remote.others[0]}, which may keep what was erased"
+        if not remote.drop_old_objects():
+            yield f"the history of {remote.name} is replaced; its host keeps the old objects until it prunes them"
+
+    def _owe(self) -> None:
+        """On disk, so that the next sync prunes if this one is killed."""
+        files.write_synced(self._owed, b"")
+
+    def sweep_up(self, is_pushed: bool) -> None:
+        """Drop the old history's objects."""
+        if self._owed.exists():
+            if self.is_remote_stale and not is_pushed:
+                self._remote.forget()
+            with self._handle.writer.lock():
+                self._handle.writer.recover()
+                erasure.drop_old_objects(self._git)
+            self._owed.unlink()

@@ -1,0 +1,168 @@
+"""One sync: commit, fetch, merge, push, and again if somebody else pushed first."""
+
+import random
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from brain import config
+from brain.documents.access import OWNER
+from brain.editing.hand import is_persons
+from brain.editing.handle import Handle, plain_errors
+from brain.editing.merging.sides import Parting
+from brain.editing.writer import AGENT, Turn
+from brain.errors import BrainError, Conflict
+from brain.store import files, transaction
+from brain.store.commits import Message
+from brain.store.git import Git
+from brain.store.objects import blob_id, differences, headed, store_commit
+from brain.store.remote import Refused, Remote, Unreachable, sync_lock
+from brain.sync.erasures import Erasures, Joined
+from brain.sync.trees import Merged
+from brain.sync.twins import has_erasure
+
+_MAX_ATTEMPTS = 30
+_MAX_REFUSALS = 3
+
+
+@dataclass(frozen=True)
+class Synced:
+    """`synced` means that the remote has all that this clone had. `proposals` are the ids that are new here."""
+
+    status: Literal["synced", "unreachable"]
+    pulled: int
+    pushed: int
+    proposals: tuple[str, ...]
+    warnings: tuple[str, ...]
+    commit: str
+
+
+def sync(handle: Handle, remote: str) -> Synced:
+    handle.refuse_past()
+    with plain_errors(), sync_lock(handle.index.git):
+        return _Sync(handle, remote).run()
+
+
+class _Sync:
+    def __init__(self, handle: Handle, remote: str) -> None:
+        self._handle = handle
+        self._git = handle.index.git
+        self._warnings: list[str] = []
+        self._pulled = self._pushed = self._refusals = 0
+        self._head = ""
+        self._known = self._open = handle.write(OWNER, self._settle)
+        self._remote = Remote(self._git, remote)
+        self._erasures = Erasures(handle, self._remote)
+
+    def run(self) -> Synced:
+        is_done = False
+        try:
+            is_done = any(self._attempt(number) for number in range(_MAX_ATTEMPTS))
+            if not is_done:
+                raise Conflict(f"others kept pushing to {self._remote.name} first", "sync again; nothing is lost")
+        except Unreachable as error:
+            self._warnings.append(f"{error}. All work is kept here, and the next sync sends it")
+        finally:
+            self._erasures.sweep_up(is_done)
+        warnings = tuple(dict.fromkeys((*self._erasures.notes, *self._warnings)))
+        proposals = tuple(id for id in self._open if id not in self._known)
+        return Synced(
+            "synced" if is_done else "unreachable", self._pulled, self._pushed, proposals, warnings, self._head
+        )
+
+    def _settle(self, turn: Turn) -> list[str]:
+        """By now the turn has committed hand edits and judged any merge."""
+        turn.commit_journal()
+        self._warnings += turn.warnings
+        self._head = self._git.head() or ""
+        return [proposal.id for proposal in turn.snapshot.proposals()]
+
+    def _attempt(self, number: int) -> bool:
+        time.sleep(random.uniform(0, 0.05 * number))
+        fetched = self._remote.fetch()
+        if fetched == self._head:
+            return True
+        if fetched is None and any(name.startswith("refs/heads/") for name in self._remote.others):
+            self._warnings.append(f"{self._remote.name} has other branches, but not this one, which is added to it")
+        if fetched and not self._take_in(fetched):
+            return False
+        return fetched == self._head or self._push(fetched)
+
+    def _take_in(self, fetched: str) -> bool:
+        """Make what was fetched a part of this clone's history. Say whether that could be done at this attempt."""
+        ours = self._head
+        joined = self._erasures.join(ours, fetched) if has_erasure(self._git, ours, fetched) else Joined(ours, fetched)
+        if joined and joined.ours == ours and self._git.merge_base(ours, joined.theirs) == joined.theirs:
+            return True
+        is_merged = joined is not None and self._handle.write(OWNER, lambda turn: self._merge(turn, ours, joined))
+        self._open = self._handle.write(OWNER, self._settle)
+        return is_merged
+
+    def _merge(self, turn: Turn, planned_on: str, joined: Joined) -> bool:
+        git, theirs = self._git, joined.theirs
+        head = git.head() or ""
+        if joined.ours != planned_on and head != planned_on:
+            return False  # A commit came since the old history was replayed.
+        ours = head if joined.ours == planned_on else joined.ours
+        self._warnings += turn.warnings
+        base = git.merge_base(ours, theirs)
+        _refuse_unfit(git, self._remote.name, base, ours, theirs)
+        target = theirs if base == ours else ours if base == theirs else self._merged(turn, ours, theirs)
+        if target != head:
+            _refuse_to_overwrite(git, head, target)
+            self._warnings += transaction.advance(git, head, target).warnings
+            turn.snapshot.index.follow_history()
+            turn.snapshot.index.take_in(differences(git, head, target))
+        self._pulled += _count(git, theirs, ours)
+        return True
+
+    def _merged(self, turn: Turn, ours: str, theirs: str) -> str:
+        """The remote is the first parent, so that its line of history only ever grows."""
+        merged = Merged(Parting.of(self._git, ours, theirs))
+        self._warnings += merged.warnings
+        _, heading = headed(Message("Merge with the remote", source="agent", action="sync"), AGENT, turn.snapshot.now)
+        return store_commit(self._git, (theirs, ours), heading, merged.contents)[0]
+
+    def _push(self, fetched: str | None) -> bool:
+        remote = self._remote
+        replacing = fetched if fetched and self._git.merge_base(fetched, self._head) != fetched else None
+        if replacing and not self._erasures.is_remote_stale:
+            return False  # A person reset the branch meanwhile. Only an erasure may replace a history.
+        count = _count(self._git, self._head, fetched)
+        try:
+            remote.push(self._head, replacing)
+        except Refused:
+            self._refusals += remote.fetch() == fetched
+            if self._refusals == _MAX_REFUSALS:
+                raise
+            return False
+        self._pushed = count
+        if replacing:
+            self._warnings += self._erasures.after_replacing()
+        return True
+
+
+def _count(git: Git, tip: str, but: str | None) -> int:
+    return int(git.text("rev-list", "--count", tip, *([f"^{but}"] if but else []), "--"))
+
+
+def _refuse_unfit(git: Git, remote: str, base: str | None, ours: str, theirs: str) -> None:
+    """Taking in a wrong or unreadable workspace would leave this one unable to sync again."""
+    (settings,) = git.blobs([f"{theirs}:{config.FILE}"])
+    if base is None and _count(git, ours, None) > 1 and (settings is not None or _count(git, theirs, None) > 1):
+        hint = "check the address; to join the two all the same, run `git pull --allow-unrelated-histories`"
+        raise BrainError(f"{remote} holds a history that this workspace was never part of", hint)
+    try:
+        config.load_config(settings or b"")
+    except BrainError as error:
+        raise BrainError(f"on {remote}, {error}", error.hint or "mend it in the clone that it came from") from None
+    if settings is None and base is not None:
+        raise BrainError(f"{remote} has no {config.FILE} any more", "restore it in the clone that deleted it")
+
+
+def _refuse_to_overwrite(git: Git, head: str, target: str) -> None:
+    """Brain has just committed its own kinds of file. Any other that differs from its commit is a person's work."""
+    changes = {path: old for path, (old, _) in differences(git, head, target).items() if not is_persons(path)}
+    for path, old in changes.items():
+        if blob_id(files.read(git.root / path), head) != (old and old.id):
+            raise BrainError("the remote changes this file, and so have you", "commit it with git, or move it", path)
