@@ -1,6 +1,6 @@
 """What adding, replacing and removing an entry would do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from brain.documents import text as texts
@@ -76,6 +76,7 @@ def add(plan: Plan, open: Open, title: str | None, text: str, key: str | None, g
         yield from _add_rule(plan, open, section, understood[0], text, grounds)
         return
     rivals = _same_key(plan, open, section, key) if key else []
+    _refuse_hidden(plan, open, rivals, grounds)
     twins = [slot for slot in draft.saying(text) if title is None or slot in rivals or _same_section(slot, section)]
     displaced = [slot for slot in rivals if slot not in twins and slot.after and _span(slot.after) == _span(new)]
     if not grounds.is_final and any(_outlasts(plan, slot, grounds) for slot in displaced):
@@ -98,6 +99,7 @@ def _add_rule(plan: Plan, open: Open, section: Section, rule: Rule, text: str, g
     text = text if grounds.origin == "hand" else rules.canonical((rule,), text)
     found = rules.rivals_of(plan.book, open.draft, rule)
     losers = [*found.displaced, *(slot for slot, _ in found.trimmed), *found.tangled]
+    _refuse_hidden(plan, open, losers, grounds)
     if not grounds.is_final and any(_outlasts(plan, slot, grounds) for slot in losers):
         raise Superseded(f"a newer rule for {', '.join(rule.topics)} is already in {open.doc}")
     if found.twins:
@@ -115,6 +117,15 @@ def _add_rule(plan: Plan, open: Open, section: Section, rule: Rule, text: str, g
         # The topics that stay keep their origin and their time.
         effect, held = _replacing(plan, open, slot, rest, grounds, None), plan.claim(slot)
         yield replace(effect, claim=held and replace(held, print=texts.text_print(rest), replaces=held.id))
+
+
+def _refuse_hidden(plan: Plan, open: Open, slots: Iterable[Slot], grounds: Grounds) -> None:
+    """The gate asks nothing of a person, so theirs is the last word only on lines that they can see."""
+    allows, user = plan.snapshot.access.allows, open.draft.document.user
+    if grounds.is_final and any(slot.after and not allows(slot.after.sensitivity, user) for slot in slots):
+        raise BrainError(
+            f"this would change a line of {open.doc} that is hidden from you", "ask somebody who may see that line"
+        )
 
 
 def _is_item(slot: Slot) -> bool:
@@ -160,6 +171,7 @@ def _again(plan: Plan, open: Open, slot: Slot, text: str, key: str | None, groun
     for tag in sorted(texts.tags(text) - texts.tags(entry.text) - slot.section.tags):
         tagged = texts.with_tag(tagged, tag)
     if tagged != entry.text:
+        _refuse_hidden(plan, open, [slot], grounds)
         yield _replacing(plan, open, slot, tagged, grounds, key)
         return
     claim = claim_for(entry, grounds, key or (held.key if held else None))
