@@ -88,3 +88,10 @@ def test_an_unknown_document_is_an_error_and_a_broken_chain_a_warning(workspace_
     result = ws.digest(about="a")
     assert "A line" in result.text
     assert "'nowhere' does not exist" in result.warnings[0]
+
+
+def test_a_heading_is_not_repeated_where_the_stable_part_ends(workspace_with):
+    ws = workspace_with({"workspace.md": "## Notes\n- Tabs #pinned\n- Spaces\n"})
+    digest = ws.digest()
+    assert [line.split()[0] for line in digest.text.splitlines()] == ["##", "###", "-", "-"]
+    assert digest.text[digest.stable_chars :].startswith("\n- Spaces")

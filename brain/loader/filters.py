@@ -14,7 +14,7 @@ from brain.loader.items import KINDS, Candidate
 from brain.store import observation
 from brain.times import parse_time
 
-MAX_QUERY_CHARS = 20_000
+_MAX_QUERY_CHARS = 20_000
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ def checked_query(query: object) -> str:
     """A pasted page is cut to its start and its end, where the question usually is."""
     if not isinstance(query, str):
         raise BrainError("the query must be text")
-    half = MAX_QUERY_CHARS // 2
-    return query if len(query) <= MAX_QUERY_CHARS else f"{query[:half]} {query[-half:]}"
+    half = _MAX_QUERY_CHARS // 2
+    return query if len(query) <= _MAX_QUERY_CHARS else f"{query[:half]} {query[-half:]}"
 
 
 def _listed(given: Iterable[str]) -> set[str]:

@@ -129,7 +129,11 @@ def assemble(lines: Iterable[Line]) -> list[str]:
     open_groups: tuple[Group, ...] = ()
     for line in lines:
         text += [group.closing for group in open_groups if group.closing and group not in line.groups]
-        text += [group.opening for group in line.groups if group not in open_groups]
+        fresh = [group for group in line.groups if group not in open_groups]
+        # Where the stable part ends in the document with which the rest begins, its heading still stands.
+        if len(fresh) > 1 and open_groups and fresh[0].opening == open_groups[0].opening:
+            fresh = fresh[2:] if fresh[1].opening == open_groups[-1].opening else fresh[1:]
+        text += [group.opening for group in fresh]
         text.append(line.text)
         open_groups = line.groups
     return text + [group.closing for group in open_groups if group.closing]
