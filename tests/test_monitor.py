@@ -136,3 +136,10 @@ def test_a_measure_outside_its_band_is_a_breach_and_bands_can_be_set(workspace_w
     assert health() == (1, ["recall_share is 100.0 in the week of 2026-03-02, outside 18 to 31"])
     ws.configure("monitor.bands.recall_share", "[50, 100]")
     assert health() == (0, [])
+
+
+def test_a_wrong_answer_does_not_count_as_helpful(workspace_with):
+    ws = workspace_with()
+    receipt = ws.digest().receipt
+    ws.feedback(receipt, wrong=True)
+    assert (ws.receipt(receipt).helpful, ws.receipt(receipt).wrong) == (False, True)

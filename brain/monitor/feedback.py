@@ -97,6 +97,8 @@ def record_feedback(
     if not all(flag is None or isinstance(flag, bool) for flag in (helpful, used, wrong, cross_user)):
         raise BrainError("helpful, used, wrong and cross_user are each true or false")
     _stored(snapshot, id)
+    # `helpful` is true by default, and would count a wrong answer in recall's favour.
+    helpful = False if wrong else helpful
     if not snapshot.leave_receipt(
         "feedback", [], on=id, helpful=helpful, used=used, wrong=wrong, cross_user=cross_user
     ):
