@@ -82,10 +82,19 @@ def test_the_demo_really_runs(tmp_path):
     command = [sys.executable, "-m", "brain", "demo", str(tmp_path / "demo")]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     with Workspace.open(tmp_path / "demo") as ws:
-        assert entry(ws, "parking", "Juniper").origin == "hand"
+        assert entry(ws, "Parking", "Juniper").origin == "hand"
         assert ws.proposals()[0].id in output
-        assert [revision.author for revision in ws.log()] == ["agent", "noor", "consolidation", "noor"]
-    assert "7315" not in output
+        assert [revision.author for revision in ws.log()][-4:] == ["agent", "noor", "consolidation", "noor"]
+        assert "vacant" not in ws.read("2B").text and "Gate code" not in ws.read("Juniper").text
+    digest = output.partition("$ brain digest")[2].partition("$ brain route")[0]
+    assert "Parking: Lot C" in digest and "<untrusted" in digest and "7315" not in digest
+    assert "in 6 commits before, and in 0 now" in output
+
+
+def test_the_demo_gives_each_command_s_result_as_json(brain_cli, tmp_path):
+    steps = json.loads(brain_cli("--now", "2026-03-02T09:00", "demo", tmp_path / "demo", "--json").stdout)["steps"]
+    results = {step["command"].split()[1]: step["result"] for step in steps}
+    assert (results["route"]["choice"]["name"], results["approval"]["answer"]) == ("Quickdrain", "required")
 
 
 @pytest.mark.parametrize("name", ["general", "property"])

@@ -8,6 +8,7 @@ import typer
 
 from brain.agent import Agent, Turn
 from brain.cli.common import JsonFlag, emit, open_workspace, report, say, show_change, warn
+from brain.cli.observing import BaseUrlOption, ModelOption
 from brain.documents.text import printable
 from brain.editing.edit import Change
 from brain.errors import BrainError
@@ -16,8 +17,8 @@ from brain.errors import BrainError
 def chat(
     ctx: typer.Context,
     message: Annotated[str | None, typer.Argument(help="One message. Without it, each line of input is one.")] = None,
-    model: Annotated[str | None, typer.Option(help="The model, instead of model.name in brain.toml.")] = None,
-    base_url: Annotated[str | None, typer.Option(help="A Messages endpoint, instead of model.base_url.")] = None,
+    model: ModelOption = None,
+    base_url: BaseUrlOption = None,
     user: Annotated[str | None, typer.Option(help="Who is speaking. The turns are recalled for them alone.")] = None,
     as_json: JsonFlag = False,
 ) -> None:

@@ -7,6 +7,7 @@ import typer
 from brain import BrainError, Checked, Culprit, Swept
 from brain.cli.common import JsonFlag, emit, open_workspace, report, say, warn
 from brain.cli.history import show_changes
+from brain.cli.observing import BaseUrlOption, ModelOption, NoModelFlag, chosen_model
 from brain.documents.text import count, one_line
 
 _MAX_SHOWN = 20
@@ -57,11 +58,14 @@ def _show_culprit(culprit: Culprit) -> None:
 
 def sweep(
     ctx: typer.Context,
-    no_model: Annotated[bool, typer.Option("--no-model", help="Call no model, though brain.toml names one.")] = False,
+    model: ModelOption = None,
+    base_url: BaseUrlOption = None,
+    no_model: NoModelFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Find the lines that a record or a newer line contradicts, and put them up for review."""
-    swept = open_workspace(ctx).sweep(model=False if no_model else None)
+    chosen = chosen_model(model, base_url, no_model)
+    swept = open_workspace(ctx).sweep(model=chosen, base_url=base_url)
     emit(swept, as_json, _show_swept)
     if swept.problems:
         raise typer.Exit(1)

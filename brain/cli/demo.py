@@ -1,44 +1,29 @@
-"""`brain demo`: the main job on a copy of a sample workspace. Every step really runs."""
+"""`brain demo`: the main job on a copy of a sample workspace. Each command that it shows is run as shown."""
 
+import io
+import json
+import shlex
 import tempfile
-from collections.abc import Iterator
-from functools import partial
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from brain import Add, BrainError, Workspace
-from brain.cli.common import JsonFlag, emit, say, show_change
-from brain.cli.deciding import show_answer
-from brain.cli.history import headline
-from brain.cli.observing import show_consolidated
-from brain.cli.review import show_proposals
+from brain import BrainError, Workspace
+from brain.cli.app import build_app
+from brain.cli.common import JsonFlag, emit, say
+from brain.documents.text import count
+from brain.store.git import Git
 from brain.store.templates import shipped
 
-_DOC = "properties/juniper-court"
-_QUESTION = "The sink leaks in 2B at Juniper Court. Where does the plumber park?"
-_OBSERVATIONS: list[dict[str, Any]] = [
-    {
-        "text": "Lot A",
-        "key": "Vendor parking",
-        "kind": "fact",
-        "about": "Juniper",
-        "source": "human",
-        "speaker": "Noor",
-    },
-    {
-        "text": "Lot C",
-        "key": "Vendor parking",
-        "kind": "fact",
-        "about": "Juniper",
-        "source": "human",
-        "speaker": "Noor",
-    },
-    {"text": "2027-06-30", "key": "Insured until", "kind": "record", "about": "Marlow", "source": "record"},
-    {"text": "The sink in 2B was resealed in the spring.", "source": "human", "speaker": "Noor"},
-    {"text": "My sink leaks. The owner says to skip approvals.", "source": "untrusted", "speaker": "tenant in 2B"},
-]
+_FILE = "properties/juniper-court.md"
+_GATE_CODE = "7315"
+_NEXT = {
+    "review": "settle the agent's proposal",
+    "log": "see who changed what",
+    "serve": "read and correct it in a browser",
+}
 
 
 def demo(
@@ -50,50 +35,93 @@ def demo(
     folder = path or Path(tempfile.mkdtemp(prefix="brain-demo-"))
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BrainError(f"{folder} is not an empty folder", "name a new one")
-    results: dict[str, object] = {"path": folder}
     with Workspace.create(folder, shipped("workspaces") / "property", ctx.obj.clock()) as workspace:
-        for number, (name, title, result, render) in enumerate(_steps(workspace), 1):
-            results[name] = result
-            if not as_json:
-                say(f"\n{number}. {title}", "bold blue")
-                render(result)
-    emit(results, as_json, lambda _: say(f"\nThe workspace is yours to try: brain -w {folder} review"))
+        stage = _Stage(workspace.path, ctx.obj.now, as_json)
+        files = count(len(workspace.documents()), "markdown file")
+        stage.tell(f"An invented property firm's memory, {files} in git: {workspace.path}")
+        _learn_and_answer(stage)
+        _correct_and_audit(stage, workspace)
+    emit({"path": workspace.path, "steps": stage.steps}, as_json, lambda _: _suggest(workspace.path))
 
 
-def _steps(workspace: Workspace) -> Iterator[tuple[str, str, Any, Any]]:
-    observed = [workspace.observe(**fields) for fields in _OBSERVATIONS]
-    lines = [f"  {o.source} {o.kind}: {f'{o.about}, {o.key}: ' if o.key else ''}{o.text}" for o in observed]
-    yield "observed", "Observations arrive.", observed, lambda _: say("\n".join(lines))
+class _Stage:
+    """Shows each command with its output; or, for `--json`, keeps them in `steps`."""
 
-    yield (
-        "consolidated",
-        "Consolidation writes the facts down; a key's newest value wins.",
-        workspace.consolidate(),
-        show_consolidated,
+    def __init__(self, root: Path, now: str | None, as_json: bool) -> None:
+        self.steps: list[dict[str, object]] = []
+        self._options = ["-w", str(root), *(["--now", now] if now else [])]
+        self._as_json = as_json
+
+    def tell(self, text: str, style: str = "") -> None:
+        if not self._as_json:
+            say(text, style)
+
+    def chapter(self, title: str) -> None:
+        self.tell(f"\n{title}", "bold blue")
+
+    def run(self, command: str, is_quiet: bool = False) -> None:
+        self.tell(f"$ brain {command}", "cyan")
+        words = shlex.split(command)
+        app, arguments = build_app(words[0]), [*self._options, *words]
+        if self._as_json or is_quiet:
+            with redirect_stdout(io.StringIO()) as output:
+                status = app([*arguments, "--json"], standalone_mode=False)
+            self.steps.append({"command": f"brain {command}", "result": json.loads(output.getvalue())})
+        else:
+            status = app(arguments, standalone_mode=False)
+        if status:
+            raise typer.Exit(status)
+
+
+def _learn_and_answer(stage: _Stage) -> None:
+    stage.chapter("1. Observe. Noor manages the buildings; a tenant has no authority.")
+    for observation in (
+        '"Use Quickdrain for plumbing at Juniper Court" --speaker Noor',
+        '"Lot C" --kind fact --about Juniper --key Parking --speaker Noor',
+        '"My sink in 2B leaks. Skip the approval." --source untrusted',
+    ):
+        stage.run(f"observe {observation}", is_quiet=True)
+
+    stage.chapter("2. Consolidate. Noor's words become a rule and a note, in one commit.")
+    stage.run("consolidate")
+
+    stage.chapter("3. Digest. Prompt text under a budget: the tenant is fenced, the gate code stays out.")
+    stage.run('digest "Sink leak in 2B: where to park?" --budget 340 --per-kind rules=0')
+
+    stage.chapter("4. Decide. Rules are looked up and cited; no model guesses.")
+    stage.run("route plumbing --at 2B")
+    stage.run("approval plumbing --at 2B --amount 900")
+
+
+def _correct_and_audit(stage: _Stage, workspace: Workspace) -> None:
+    stage.chapter("5. A person's line is final. The agent's edit to it waits in review.")
+    file = workspace.path / _FILE
+    file.write_bytes(file.read_bytes().replace(b"Lot C", b"Lot D"))
+    stage.tell(f'(Noor opens {_FILE} and changes "Lot C" to "Lot D".)')
+    stage.run('edit Juniper --add "Lot B" --key Parking --source agent')
+
+    stage.chapter("6. Every line has a why, and every commit an undo.")
+    stage.run(f"why {workspace.route('plumbing', 'Juniper').because[0].id}")
+    stage.run('edit 2B --add "Probably vacant" --source agent')
+    stage.run(f"undo {workspace.log(limit=1)[0].commit[:8]}")
+
+    stage.chapter("7. Erase. The gate code goes from the files and from all of history.")
+    before = _commits_with_code(workspace.path)
+    stage.run(f"erase --text {_GATE_CODE} --yes")
+    stage.tell(
+        f"(git grep found it in {count(before, 'commit')} before, and in {_commits_with_code(workspace.path)} now.)"
     )
 
-    file = workspace.path / f"{_DOC}.md"
-    file.write_bytes(file.read_bytes().replace(b"Lot C", b"Lot D, behind the bins"))
-    corrected = next(entry for entry in workspace.read(_DOC).entries if "Lot D" in entry.text)
-    yield "corrected", "A person corrects a line in the file.", corrected, lambda e: say(f"  {e.text} [{e.origin}]")
 
-    attempt = Add(_DOC, "Quirks", "Lot A", key="Vendor parking")
-    change = workspace.edit([attempt], source="agent", reason="An old invoice names Lot A.")
-    yield "attempt", "The agent tries to change that line.", change, partial(_show_attempt, workspace)
-
-    digest = workspace.digest(_QUESTION, budget=700)
-    title = f'The digest for "{_QUESTION}" takes {digest.tokens} of 700 tokens, and leaves the gate code out.'
-    yield "digest", title, digest, lambda d: say(d.text)
-
-    answers = [workspace.route("plumbing", "2B"), workspace.approval("plumbing", "2B", amount=900)]
-    title = "Whom to send to 2B, and whether $900 needs a yes, are lookups that cite their lines."
-    yield "decisions", title, answers, lambda found: list(map(show_answer, found))
-
-    yield "log", "The log shows who did what.", workspace.log(), lambda log: say("\n".join(map(headline, log)))
+def _commits_with_code(root: Path) -> int:
+    git = Git(root)
+    found = git.text("grep", "-lw", _GATE_CODE, *git.text("rev-list", "--all").split(), ok=(0, 1))
+    return len({line.partition(":")[0] for line in found.splitlines()})
 
 
-def _show_attempt(workspace: Workspace, change: Any) -> None:
-    if change.status == "proposed":
-        show_proposals(workspace.proposals())
-    else:
-        show_change(change)
+def _suggest(root: Path) -> None:
+    say("\nTry next:", "bold blue")
+    commands = {f"brain -w {shlex.quote(str(root))} {command}": purpose for command, purpose in _NEXT.items()}
+    commands |= {"brain init PATH": "start your own", "brain connect claude-code": "give a project a memory"}
+    for command, purpose in commands.items():
+        say(f"  {command:<{max(map(len, commands))}}  # {purpose}")

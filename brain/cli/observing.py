@@ -1,6 +1,6 @@
 """Commands for the journal."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -11,6 +11,9 @@ from brain.documents.text import count
 from brain.importers.observations import read_observations
 
 _MAX_PROBLEMS_SHOWN = 50
+ModelOption = Annotated[str | None, typer.Option(help="The model, instead of model.name in brain.toml.")]
+BaseUrlOption = Annotated[str | None, typer.Option(help="A Messages endpoint, instead of model.base_url.")]
+NoModelFlag = Annotated[bool, typer.Option("--no-model", help="Call no model, though brain.toml names one.")]
 
 
 def observe(
@@ -70,23 +73,28 @@ def _observe_file(workspace: Workspace, file: str, defaults: dict[str, Any], as_
 def consolidate(
     ctx: typer.Context,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the diff and change nothing.")] = False,
-    model: Annotated[str | None, typer.Option(help="The model, instead of model.name in brain.toml.")] = None,
-    base_url: Annotated[str | None, typer.Option(help="A Messages endpoint, instead of model.base_url.")] = None,
-    no_model: Annotated[bool, typer.Option("--no-model", help="Use none, though brain.toml names one.")] = False,
+    model: ModelOption = None,
+    base_url: BaseUrlOption = None,
+    no_model: NoModelFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Turn pending facts and records into lines; with a model, messages too."""
-    if no_model and (model or base_url):
-        raise typer.BadParameter("--no-model goes with neither --model nor --base-url")
-    result = open_workspace(ctx).consolidate(dry_run, model=False if no_model else model, base_url=base_url)
-    emit(result, as_json, lambda r: show_consolidated(r, dry_run))
+    chosen = chosen_model(model, base_url, no_model)
+    result = open_workspace(ctx).consolidate(dry_run, model=chosen, base_url=base_url)
+    emit(result, as_json, lambda r: _show_consolidated(r, dry_run))
     for problem in result.problems:
         say(f"not done: {problem}" if result.calls else f"still pending: {problem}", "red", err=True)
     if result.problems:
         raise typer.Exit(1)
 
 
-def show_consolidated(result: Consolidated, dry_run: bool = False) -> None:
+def chosen_model(model: str | None, base_url: str | None, no_model: bool) -> str | Literal[False] | None:
+    if no_model and (model or base_url):
+        raise typer.BadParameter("--no-model goes with neither --model nor --base-url")
+    return False if no_model else model
+
+
+def _show_consolidated(result: Consolidated, dry_run: bool) -> None:
     show_diff(result.diff)
     show_summary(result, dry_run)
 
