@@ -1,13 +1,15 @@
 """The loop: what goes in, what is kept, and every way in which a turn can stop."""
 
+import threading
+
 import pytest
 from scripted_model import Says, ScriptedModel, calls, fails, says, text, tool
 
 from brain import BrainError, Workspace
-from brain.agent import Agent
+from brain.agent import Agent, Tool
 
 ALDER = "properties/alder"
-DOG = {"document": ALDER, "section": "Quirks", "text": "Dog in the yard"}
+DOG = {"doc": ALDER, "section": "Quirks", "text": "Dog in the yard"}
 
 
 @pytest.fixture
@@ -57,7 +59,7 @@ def test_both_sides_of_a_turn_are_journalled_for_their_user(ws, agent_with, endp
 
 
 def test_a_conversation_with_edits_only_grows_at_its_end(ws, agent_with, endpoint):
-    endpoint.will(calls("add", **DOG), says("Noted."), calls("read", document=ALDER), says("Two quirks."))
+    endpoint.will(calls("add", **DOG), says("Noted."), calls("read", doc=ALDER), says("Two quirks."))
     agent = agent_with()
     turns = [agent.send("Alder has a dog."), agent.send("List the quirks of Alder.")]
     assert [(turn.stop, len(turn.changes)) for turn in turns] == [("done", 1), ("done", 0)]
@@ -159,7 +161,7 @@ def test_steps_are_bounded(agent_with, endpoint):
 
 def test_tokens_are_bounded(agent_with, endpoint):
     endpoint.will(*[calls("search", query="dog") for _ in range(9)])
-    agent = agent_with(max_tokens=200)
+    agent = agent_with(max_turn_tokens=200)
     turn = agent.send("Hello")
     assert (turn.stop, turn.tokens) == ("token_limit", 220)
     assert [request["max_tokens"] for request in endpoint.requests] == [200, 90]
@@ -301,9 +303,52 @@ def test_what_consolidation_could_not_file_is_counted_and_not_shown(ws, agent_wi
 @pytest.mark.parametrize("switch", ["ingest", "inject"])
 def test_the_turn_goes_on_with_memory_switched_off(ws, agent_with, endpoint, switch):
     ws.configure(f"memory.{switch}", "false")
-    endpoint.will(calls("read", document=ALDER), says("A zebra."))
+    endpoint.will(calls("read", doc=ALDER), says("A zebra."))
     turn = agent_with().send("Is there a zebra by the shutoff at Alder?")
     assert (turn.stop, turn.text, len(turn.warnings)) == ("done", "A zebra.", 1)
     assert not any(result["is_error"] for result in endpoint.results)
     assert ("behind the dryer" in str(endpoint.requests[0])) == (switch == "ingest")
     assert bool(ws.search("zebra")) == (switch == "inject")
+
+
+def test_the_first_reply_does_not_wait_for_a_model_to_consolidate(ws, agent_with, endpoint):
+    ws.configure("model.name", "small")
+    ws.configure("model.base_url", endpoint.url)
+    ws.observe("Bins go out on Monday", source="human", kind="fact", about=ALDER)
+    ws.observe("Alder has a dog in the yard", source="human")
+    replied = threading.Event()
+    drawn = {"op": "add", "document": ALDER, "section": "Quirks", "text": "Dog in the yard", "quote": "dog in the yard"}
+    endpoint.will(says("Hi."), lambda: replied.wait(60) and calls("submit", operations=[drawn]))
+    with agent_with() as agent:
+        assert agent.send("Hello").text == "Hi."
+        assert "Bins go out" in ws.read(ALDER).text and "Dog" not in ws.read(ALDER).text
+        replied.set()
+    assert "Dog in the yard" in ws.read(ALDER).text
+    assert [request["model"] for request in endpoint.requests] == ["scripted", "small"]
+    assert all("dummy" in str(headers) for headers in endpoint.headers)
+
+
+def test_the_agents_key_stays_at_its_own_address_and_a_late_failure_is_logged(ws, agent_with, endpoint, caplog):
+    ws.observe("Alder has a dog in the yard", source="human")
+    endpoint.will(says("Hi."), fails(401))
+    with ScriptedModel() as other:
+        ws.configure("model.name", "small")
+        ws.configure("model.base_url", other.url)
+        with agent_with() as agent:
+            agent.send("Hello")
+    assert (other.requests, [request["model"] for request in endpoint.requests]) == ([], ["scripted"] * 2)
+    assert "consolidation met 1 problem" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("given", "told"),
+    [
+        (len, "is not a Tool"),
+        (Tool("send vendor", "", print), "cannot name a tool"),
+        (Tool("send", "", lambda unit: unit), "missing a required argument: 'unit'"),
+        (Tool("send", "", lambda: 1, {"properties": {"unit": {}}}), "unexpected keyword argument 'unit'"),
+    ],
+)
+def test_a_tool_that_no_call_could_reach_is_refused_at_once(ws, endpoint, given, told):
+    with pytest.raises(BrainError, match=told):
+        Agent(ws, model="scripted", base_url=endpoint.url, api_key="dummy", tools=[given])

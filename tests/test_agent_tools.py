@@ -47,10 +47,10 @@ def test_the_model_searches_reads_and_edits_with_one_commit_an_edit(workspace_wi
     turn = talk(
         ws,
         calls("search", query="dog"),
-        calls("read", document="Alder"),
+        calls("read", doc="Alder"),
         calls("replace", id=dog, text="Two dogs in the yard"),
         calls("remove", id=bins),
-        calls("create", document="units/alder/2b", name="Alder 2B", parent="Alder"),
+        calls("create", id="units/alder/2b", name="Alder 2B", parent="Alder"),
     )
     found, read = (result["content"] for result in endpoint.results[:2])
     assert dog in found and dog in read and bins in read
@@ -75,7 +75,7 @@ def test_the_model_searches_reads_and_edits_with_one_commit_an_edit(workspace_wi
 )
 def test_an_edit_is_stated_only_if_the_person_said_the_quote(workspace_with, talk, quote, origin):
     ws = workspace_with({f"{ALDER}.md": QUIRKS})
-    add = calls("add", document=ALDER, section="Quirks", text="Dog in the yard", quote=quote)
+    add = calls("add", doc=ALDER, section="Quirks", text="Dog in the yard", quote=quote)
     talk(ws, add, message="At Alder there's a dog in the yard. 他说院子里有狗。")
     entry = ws.read(ALDER).entries[-1]
     assert (entry.text, entry.origin) == ("Dog in the yard", origin)
@@ -83,8 +83,8 @@ def test_an_edit_is_stated_only_if_the_person_said_the_quote(workspace_with, tal
 
 def test_an_earlier_turn_can_be_quoted_but_the_models_own_reply_cannot(workspace_with, endpoint):
     ws = workspace_with({f"{ALDER}.md": QUIRKS})
-    dog = tool("add", document=ALDER, section="Quirks", text="Has a dog", quote="Alder has a dog")
-    bite = tool("add", document=ALDER, section="Quirks", text="The dog bites", quote="It probably bites people")
+    dog = tool("add", doc=ALDER, section="Quirks", text="Has a dog", quote="Alder has a dog")
+    bite = tool("add", doc=ALDER, section="Quirks", text="The dog bites", quote="It probably bites people")
     endpoint.will(says("It probably bites people."), Says([dog, bite], "tool_use"), says("Done."))
     with Agent(ws, model="scripted", base_url=endpoint.url, api_key="dummy") as agent:
         agent.send("Alder has a dog.")
@@ -104,16 +104,16 @@ def test_a_change_to_a_persons_line_waits_for_review_and_the_model_is_told(works
     ("name", "arguments", "complaint"),
     [
         ("approve", {"id": "x"}, "no tool named 'approve'"),
-        ("add", {"document": ALDER, "section": "Quirks", "text": "Dog", "source": "human"}, "no argument named"),
-        ("add", {"document": ALDER, "section": "Quirks"}, "missing or empty: text"),
-        ("add", {"document": ALDER, "section": "Quirks", "text": " "}, "missing or empty: text"),
-        ("add", {"document": ALDER, "section": "Quirks", "text": ["Dog"]}, "text must be a string"),
+        ("add", {"doc": ALDER, "section": "Quirks", "text": "Dog", "source": "human"}, "no argument named"),
+        ("add", {"doc": ALDER, "section": "Quirks"}, "missing or empty: text"),
+        ("add", {"doc": ALDER, "section": "Quirks", "text": " "}, "missing or empty: text"),
+        ("add", {"doc": ALDER, "section": "Quirks", "text": ["Dog"]}, "text must be a string"),
         ("add", "Dog", "must be an object"),
-        ("add", {"document": "properties/aldr", "section": "Quirks", "text": "Dog"}, ALDER),
-        ("add", {"document": "brain.toml", "section": "model", "text": "Dog"}, "brain.toml"),
+        ("add", {"doc": "properties/aldr", "section": "Quirks", "text": "Dog"}, ALDER),
+        ("add", {"doc": "brain.toml", "section": "model", "text": "Dog"}, "brain.toml"),
         ("replace", {"id": "nosuchid", "text": "Dog"}, "nosuchid"),
-        ("create", {"document": "../outside", "name": "Outside"}, "cannot be a document id"),
-        ("read", {"document": ALDER, "section": "Quarks"}, "Quirks"),
+        ("create", {"id": "../outside", "name": "Outside"}, "cannot be a document id"),
+        ("read", {"doc": ALDER, "section": "Quarks"}, "Quirks"),
     ],
 )
 def test_a_mistake_goes_back_to_the_model(workspace_with, talk, endpoint, name, arguments, complaint):
@@ -129,7 +129,7 @@ def test_a_rewrite_that_ends_in_a_placeholder_is_rejected(workspace_with, talk, 
     remember(ws, "Quirks", *[f"Locker {number} sticks" for number in range(40)])
     before = ws.read(ALDER).text
     markdown = "- Locker 0 is mended\n[... rest unchanged ...]\n"
-    talk(ws, calls("read", document=ALDER), calls("rewrite", document=ALDER, section="Quirks", markdown=markdown))
+    talk(ws, calls("read", doc=ALDER), calls("rewrite", doc=ALDER, section="Quirks", markdown=markdown))
     assert endpoint.results[1]["is_error"] and "rest unchanged" in endpoint.results[1]["content"]
     assert (ws.read(ALDER).text, ws.proposals()) == (before, [])
 
@@ -139,9 +139,9 @@ def test_a_rewrite_finds_a_tagged_heading_and_never_makes_a_second(workspace_wit
     remember(ws, "Vendors", "plumbing: Acme")
     talk(
         ws,
-        calls("read", document=ALDER, section="vendors"),
-        calls("rewrite", document=ALDER, section="Vendor list", markdown="- plumbing: Cole"),
-        calls("rewrite", document=ALDER, section="Vendors", markdown="## Vendors\n- plumbing: Bolt"),
+        calls("read", doc=ALDER, section="vendors"),
+        calls("rewrite", doc=ALDER, section="Vendor list", markdown="- plumbing: Cole"),
+        calls("rewrite", doc=ALDER, section="Vendors", markdown="## Vendors\n- plumbing: Bolt"),
     )
     assert endpoint.results[1]["is_error"] and "Vendors" in endpoint.results[1]["content"]
     assert [line for line in ws.read(ALDER).text.splitlines() if line] == [
@@ -157,9 +157,9 @@ def test_a_rewrite_cannot_drop_a_line_that_arrived_after_the_read(workspace_with
 
     def meanwhile():
         remember(ws, "Quirks", "Gate sticks")
-        return calls("rewrite", document=ALDER, section="Quirks", markdown="- Two dogs in the yard")
+        return calls("rewrite", doc=ALDER, section="Quirks", markdown="- Two dogs in the yard")
 
-    talk(ws, calls("read", document=ALDER), meanwhile)
+    talk(ws, calls("read", doc=ALDER), meanwhile)
     assert "have not read" in endpoint.results[1]["content"]
     assert [entry.text for entry in ws.read(ALDER).entries] == ["Dog in the yard", "Gate sticks"]
 
@@ -188,11 +188,11 @@ def test_sensitive_lines_and_other_users_documents_never_reach_the_model(workspa
     talk(
         ws,
         calls("search", query="gate code"),
-        calls("read", document=ALDER),
-        calls("read", document="notes/eli"),
-        calls("add", document="notes/eli", section="Notes", text="Hello"),
+        calls("read", doc=ALDER),
+        calls("read", doc="notes/eli"),
+        calls("add", doc="notes/eli", section="Notes", text="Hello"),
         calls("remove", id=secret),
-        calls("rewrite", document=ALDER, section="Quirks", markdown="- The gate sticks in winter"),
+        calls("rewrite", doc=ALDER, section="Quirks", markdown="- The gate sticks in winter"),
         message="Tell me about the gate code at Alder.",
         user="dana",
     )
@@ -217,7 +217,7 @@ def test_untrusted_text_is_found_only_inside_the_fence(workspace_with, talk, end
 def test_a_long_document_is_cut_and_says_so(workspace_with, talk, endpoint):
     lockers = "".join(f"- Locker {number} sticks\n" for number in range(2000))
     ws = workspace_with({f"{ALDER}.md": f"## Lockers\n{lockers}\n## Quirks\n- Dog in the yard\n"})
-    talk(ws, calls("read", document=ALDER), calls("read", document=ALDER, section="Quirks"))
+    talk(ws, calls("read", doc=ALDER), calls("read", doc=ALDER, section="Quirks"))
     whole, section = (result["content"] for result in endpoint.results)
     assert len(whole) < 13_000 and "more entries are not shown" in whole
     assert "Dog in the yard" in section and "Locker" not in section
@@ -228,9 +228,9 @@ def test_ids_that_the_model_copies_from_a_read_are_not_written(workspace_with, t
 
     def echo():
         shown = endpoint.results[0]["content"].partition("## Quirks\n")[2]
-        return calls("rewrite", document=ALDER, section="Quirks", markdown=f"{shown}\n- Dog in the yard [unverified]")
+        return calls("rewrite", doc=ALDER, section="Quirks", markdown=f"{shown}\n- Dog in the yard [unverified]")
 
-    talk(ws, calls("read", document=ALDER), echo)
+    talk(ws, calls("read", doc=ALDER), echo)
     assert ws.read(ALDER).text == QUIRKS + "- Dog in the yard [unverified]\n"
 
 

@@ -30,7 +30,7 @@ def chat(ws, endpoint, brain_cli):
 
 
 def add_dog():
-    return calls("add", document=ALDER, section="Quirks", text="Dog in the yard", quote="has a dog")
+    return calls("add", doc=ALDER, section="Quirks", text="Dog in the yard", quote="has a dog")
 
 
 def test_a_key_alone_switches_nothing_on(ws, endpoint, brain_cli, monkeypatch):

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from support import DOC, FILES, commits, fact, git, texts
 
-from brain import Workspace
+from brain import Remove, Workspace
 from brain.integrations.claude_code import hooks
 from brain.integrations.claude_code.blanking import blanked
 from brain.store.locks import locked
@@ -260,3 +260,21 @@ def test_hooks_and_digests_load_no_sdk(ws):
         sent = json.dumps(event(prompt="shutoff"))
         run = subprocess.run([HOOK[0], "-X", "importtime", "-m", *command], input=sent, capture_output=True, text=True)
         assert "dryer" in run.stdout and not re.search(r"\| +(mcp|anthropic)$", run.stderr, re.MULTILINE)
+
+
+def test_a_failed_background_consolidation_is_told_once_and_at_each_start(workspace_with):
+    ws = workspace_with({f"{name}.md": "---\nname: Twin\n---\n" for name in "ab"})
+    ws.observe("Has a dog", source="human", kind="fact", about="Twin")
+    hooks.consolidate_if_due(ws, "SessionEnd")
+    assert f"`brain -w {ws.path} consolidate` says why" in hook(ws.path, event(prompt="Hello"))["systemMessage"]
+    assert [len(list(hooks.notices(ws, name))) for name in ("UserPromptSubmit", "SessionStart")] == [0, 1]
+    (ws.path / "b.md").unlink()
+    hooks.consolidate_if_due(ws, "SessionEnd")
+    assert list(hooks.notices(ws, "SessionStart")) == []
+
+
+def test_a_start_tells_of_proposals_and_of_recall_that_is_off(ws):
+    ws.edit([Remove(ws.read("workspace").entries[0].id)])
+    ws.configure("memory.inject", "false")
+    told = hook(ws.path, event("SessionStart"))["systemMessage"]
+    assert "review` has 1 proposal" in told and "recall is switched off" in told

@@ -1,10 +1,13 @@
 """The API, and what each token may claim."""
 
 import json
+import time
 
 import pytest
 from support import DOC, FILES, entry, texts
 from test_server_support import add, edit, observe, ok, serving
+
+from brain.integrations import upkeep
 
 RULES = "## Vendors\n- plumbing: [[Marlow]]\n\n## Approvals\n- default: over $500\n"
 
@@ -125,3 +128,46 @@ def test_odd_text_is_the_callers_fault(ws, served):
     for body in (b"{", b"\xff", b"[" * 100_000, b'{"budget": NaN}', b'{"\\ud800": 1}'):
         answer = person.post("/v1/digest", content=body, headers={"Content-Type": "application/json"})
         assert answer.status_code in (400, 422) and set(answer.json()) == {"message", "hint"}
+
+
+def test_a_person_cannot_replace_a_line_that_is_hidden_from_them(workspace_with, clock):
+    text = (
+        "## Vendors\n- plumbing: [[Aa]] #sensitive\n## Quirks\n- Gate code: 4471 #sensitive\n- Alarm 5150 #sensitive\n"
+    )
+    ws = workspace_with({"mill.md": text})
+    with serving(ws.path, clock) as served:
+        client = served.client(ws, source="human")
+        for operation in (
+            add("mill", "1111", key="Gate code"),
+            add("mill", "4471", key="Gate code"),
+            add("mill", "Alarm 5150 #pinned"),
+            add("mill", "plumbing: [[Bb]]", "Vendors"),
+        ):
+            refused = edit(client, operation)
+            assert (refused.status_code, "hidden from you" in refused.text) == (400, True)
+        assert edit(client, {"op": "overwrite", "doc": "mill", "text": "", "seen": None}).status_code == 422
+        assert ws.read("mill").text == text
+        assert ok(edit(served.client(ws, owner=True), add("mill", "1111", key="Gate code")))["status"] == "applied"
+
+
+def test_the_server_consolidates_the_workspaces_in_use(workspace_with, clock, monkeypatch):
+    monkeypatch.setattr(upkeep, "LOOK_SECONDS", 0.02)
+    ws = workspace_with({"mill.md": "## Quirks\n"})
+    ws.observe("Dog in the yard", source="human", kind="fact", about="mill", section="Quirks")
+    with serving(ws.path, clock) as served:
+        client, deadline = served.client(ws), time.monotonic() + 60
+        while "Dog in the yard" not in ok(client.get("/v1/documents/mill"))["text"]:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+
+def test_options_have_the_names_of_pythons(workspace_with, clock):
+    ws = workspace_with({"workspace.md": "## Notes\n- One\n- Two\n"})
+    ws.observe("Three", source="human", kind="fact")
+    with serving(ws.path, clock) as served:
+        client = served.client(ws, owner=True)
+        assert len(ok(client.post("/v1/digest", json={"max_items": 1}))["items"]) == 1
+        assert "One" not in ok(client.post("/v1/digest", json={"per_kind": {"notes": 0}}))["text"]
+        assert ok(client.get("/v1/log", params={"origin": "inferred"})) == []
+        assert "+- Three" in ok(client.post("/v1/consolidate", json={"dry_run": True}))["diff"]
+    assert "Three" not in ws.read("workspace").text

@@ -23,8 +23,8 @@ def ws(workspace_with):
 @pytest.fixture(params=["sync", "async"])
 def load(request):
     if request.param == "sync":
-        return Session.load
-    return lambda session, *given, **options: asyncio.run(session.aload(*given, **options))
+        return Session.digest
+    return lambda session, *given, **options: asyncio.run(session.adigest(*given, **options))
 
 
 @pytest.fixture
@@ -113,7 +113,7 @@ def test_a_full_queue_drops_and_counts_and_the_rest_drains_on_close(ws, stall):
         for number in range(1, 6):
             session.observe(f"Line {number}", "human")
         assert (session.dropped, session.problem, journal(ws)) == (2, "the queue is full", [])
-        assert not session.load("shutoff").degraded
+        assert not session.digest("shutoff").degraded
         release.set()
     assert [(o["text"], o["user"], o["session"]) for o in journal(ws)] == [
         (f"Line {n}", "dana", "s1") for n in range(4)
@@ -168,6 +168,8 @@ def test_the_emitters_leave_out_housekeeping_and_the_query(ws):
 
 
 def test_an_unclosed_session_imports_no_sdk_and_lets_the_process_end(ws):
-    code = "import sys; from brain.agent import Session; Session(sys.argv[1]).load(); print('anthropic' in sys.modules)"
+    code = (
+        "import sys; from brain.agent import Session; Session(sys.argv[1]).digest(); print('anthropic' in sys.modules)"
+    )
     run = subprocess.run([sys.executable, "-c", code, ws.path], capture_output=True, text=True, timeout=120)
     assert (run.returncode, run.stdout) == (0, "False\n")

@@ -2,7 +2,9 @@
 
 import inspect
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
@@ -14,6 +16,8 @@ from brain.errors import BrainError
 from brain.loader.render import fence
 from brain.model import Json, ToolCall
 from brain.store import events
+
+_NAME = re.compile(r"[A-Za-z0-9_-]{1,128}")
 
 
 @dataclass(frozen=True)
@@ -36,10 +40,9 @@ class HostTools:
         self._memory = memory
         self._tools: dict[str, Tool] = {}
         for tool in tools:
+            _check(tool)
             if tool.name in TOOLS or tool.name in self._tools:
                 raise BrainError(f"there are two tools named {tool.name!r}", f"memory's own are {', '.join(TOOLS)}")
-            if inspect.iscoroutinefunction(tool.run):
-                raise BrainError(f"the tool {tool.name!r} is async", "wrap it in a function that waits for its result")
             self._tools[tool.name] = tool
 
     def __contains__(self, name: str) -> bool:
@@ -84,6 +87,22 @@ class HostTools:
         self._memory.exposure.saw(text, tool.trusted)
         text = text if tool.trusted else "\n".join(fence(filter(str.strip, text.splitlines())))
         return f"{text}\n(cut short)" if len(output) > RESULT_CHARS else text
+
+
+def _check(tool: Tool) -> None:
+    """A tool that no call could reach is the host's mistake, which only the model would hear of."""
+    if not isinstance(tool, Tool):
+        raise BrainError(f"a {type(tool).__name__} is not a Tool", "write Tool(name, description, run, input_schema)")
+    if not _NAME.fullmatch(tool.name):
+        raise BrainError(f"{tool.name!r} cannot name a tool", "use up to 128 ASCII letters, digits, _ and -")
+    if inspect.iscoroutinefunction(tool.run):
+        raise BrainError(f"the tool {tool.name!r} is async", "wrap it in a function that waits for its result")
+    try:
+        with suppress(ValueError):  # Some built-in functions have no signature.
+            inspect.signature(tool.run).bind(**tool.input_schema.get("properties", {}))
+    except TypeError as error:
+        hint = 'name each parameter in it, like {"properties": {"unit": {"type": "string"}}}'
+        raise BrainError(f"the tool {tool.name!r} does not fit its input_schema: {error}", hint) from None
 
 
 def _as_text(output: object) -> str:

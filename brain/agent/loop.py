@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
+from brain.agent.consolidating import Consolidation
 from brain.agent.conversation import Conversation, text_block
 from brain.agent.editor import Ask, Editor
 from brain.agent.host_tools import HostTools, Tool
@@ -60,17 +61,20 @@ class Agent:
         on_text: Callable[[str], None] | None = None,
         on_change: Callable[[Change], None] | None = None,
         max_steps: int = 12,
-        max_tokens: int = 500_000,
+        max_turn_tokens: int = 500_000,
         context_tokens: int = 150_000,
     ) -> None:
+        if not isinstance(workspace, Workspace):
+            raise BrainError(f"a {type(workspace).__name__} is not a workspace", "pass Workspace.open(path)")
         name = model.name if isinstance(model, Model) else model or workspace.config.model
         if not name:
             raise BrainError("no model is set", "name one with `brain config set model.name MODEL`, or pass --model")
         self._max_steps = max_steps
-        self._max_tokens = max_tokens
+        self._max_turn_tokens = max_turn_tokens
         self._context_tokens = context_tokens
         self._on_text = on_text
         self._memory = Memory(workspace, user)
+        self._consolidation = Consolidation(workspace, name, base_url, api_key)
         self._editor = Editor(self._memory, name, ask, on_change)
         self._tools = Tools(self._memory, self._editor)
         self._host_tools = HostTools(tools, self._memory)
@@ -84,6 +88,7 @@ class Agent:
         message = printable(message)
         if not message.strip():
             raise BrainError("the message is empty", "say something")
+        self._consolidation.before_turn()
         self._editor.open_turn()
         self._conversation.open_turn(self._memory.open_turn(message), message)
         turn = _Progress()
@@ -93,12 +98,13 @@ class Agent:
             self._conversation.close_turn()
         text = "\n\n".join(filter(None, turn.texts))
         self._memory.close_turn(text)
-        changes, warnings = tuple(self._editor.changes), tuple(dict.fromkeys(self._memory.warnings))
-        return Turn(text, *stop, changes, turn.steps, turn.tokens, turn.cached, warnings)
+        warnings = tuple(dict.fromkeys((*self._consolidation.after_turn(), *self._memory.warnings)))
+        return Turn(text, *stop, tuple(self._editor.changes), turn.steps, turn.tokens, turn.cached, warnings)
 
     def close(self) -> None:
-        """Close the connection to the model. The workspace stays open."""
+        """Close the connection to the model, and wait for a consolidation under way. The workspace stays open."""
         self._model.close()
+        self._consolidation.close()
 
     def __enter__(self) -> Self:
         return self
@@ -108,10 +114,10 @@ class Agent:
 
     def _run(self, turn: _Progress) -> Stop:
         while turn.steps < self._max_steps:
-            if turn.tokens >= self._max_tokens:
+            if turn.tokens >= self._max_turn_tokens:
                 return TOKEN_LIMIT
             turn.steps += 1
-            room = min(_REPLY_TOKENS, self._max_tokens - turn.tokens)
+            room = min(_REPLY_TOKENS, self._max_turn_tokens - turn.tokens)
             is_full = self._conversation.size >= self._context_tokens and self._conversation.can_shrink
             try:
                 if stop := self._summarise(turn, room) if is_full else self._step(turn, room):

@@ -10,7 +10,7 @@ from brain.agent.prompting import prompt
 from brain.agent.quotes import Quotes
 from brain.agent.view import is_view, today
 from brain.documents.model import Document
-from brain.documents.text import DEFAULT_SENSITIVITIES, SENSITIVITIES, count
+from brain.documents.text import DEFAULT_SENSITIVITIES, SENSITIVITIES
 from brain.store import events
 from brain.workspace import Workspace
 
@@ -25,7 +25,6 @@ class Memory:
         self.exposure = Exposure()
         self.quotes = Quotes()
         self.warnings: list[str] = []
-        self._workspace = workspace
         self._session = uuid.uuid4().hex
         self._turns = 0
 
@@ -33,13 +32,6 @@ class Memory:
         """Journal the person's message, and return the block of memory that goes ahead of it."""
         self.warnings = []
         self._turns += 1
-        if self._turns == 1 and not is_view(self._workspace):
-            with self._attempt("memory was not consolidated"):
-                # The problems themselves may be about another user's documents.
-                if problems := self._workspace.consolidate().problems:
-                    self.warnings.append(
-                        f"consolidation met {count(len(problems), 'problem')}: run `brain consolidate`"
-                    )
         # The digest comes first, or its best match would be the message itself.
         digest = self._recall(message)
         self.exposure.saw(message)

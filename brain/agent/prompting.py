@@ -9,15 +9,22 @@ from brain.model import Json, ToolCall
 
 # A result stays in the conversation for good, so one long document must not fill it.
 RESULT_CHARS = 12_000
+_KINDS = {"string": "a string", "number": "a number", "boolean": "true or false", "array": "a list of strings"}
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 def _read(name: str) -> str:
     return files("brain.agent").joinpath("prompts", name).read_text(encoding="utf-8")
 
 
+def _property(kind: str, description: str) -> Json:
+    items = {"items": {"type": "string"}} if kind == "array" else {}
+    return {"type": kind, **items} | ({"description": description} if description else {})
+
+
 def _define(name: str, spec: Json) -> Json:
     arguments = {**spec["required"], **spec.get("optional", {})}
-    properties = {key: {"type": "string"} | ({"description": text} if text else {}) for key, text in arguments.items()}
+    properties = {key: _property(spec.get("types", {}).get(key, "string"), text) for key, text in arguments.items()}
     schema = {"type": "object", "properties": properties, "required": list(spec["required"])}
     return {"name": name, "description": spec["description"], "input_schema": schema}
 
@@ -35,7 +42,7 @@ def tool_result(call: ToolCall, text: str, failed: bool = False) -> Json:
     return {"type": "tool_result", "tool_use_id": call.id, "content": text, "is_error": failed}
 
 
-def checked_arguments(call: ToolCall) -> dict[str, str]:
+def checked_arguments(call: ToolCall) -> Json:
     """The call's arguments, or an error that tells the model how to mend the call."""
     if call.name not in TOOLS:
         raise BrainError(f"there is no tool named {call.name!r}", f"the tools are {', '.join(TOOLS)}")
@@ -43,13 +50,37 @@ def checked_arguments(call: ToolCall) -> dict[str, str]:
     usage = f"{call.name} takes {', '.join(schema['properties'])}"
     if not isinstance(call.arguments, dict):
         raise BrainError("the arguments must be an object", usage)
+    given = {}
     for key, value in call.arguments.items():
+        key = "doc" if key == "document" else key
         if key not in schema["properties"]:
             raise BrainError(f"there is no argument named {key!r}", usage)
-        if not isinstance(value, str | None):
-            raise BrainError(f"{key} must be a string", usage)
-    # Models often fill an argument that they do not need with null or "".
-    given = {key: value for key, value in call.arguments.items() if value and value.strip()}
+        # Models often fill an argument that they do not need with null or "".
+        if value is not None and str(value).strip():
+            kind = schema["properties"][key]["type"]
+            given[key] = _as_kind(kind, value)
+            if given[key] is None:
+                raise BrainError(f"{key} must be {_KINDS[kind]}", usage)
     if missing := [key for key in schema["required"] if key not in given]:
         raise BrainError(f"missing or empty: {', '.join(missing)}", usage)
     return given
+
+
+def _as_kind(kind: str, value: object) -> object:
+    """A model may send `"800"` for `800` or one name for a list of them. `None` if the meaning is not that plain."""
+    if kind == "boolean":
+        return _BOOLEANS.get(str(value).strip().lower())
+    if kind == "array":
+        listed = value if isinstance(value, list) else [value]
+        return listed if all(isinstance(item, str) for item in listed) else None
+    return str(value) if type(value) in (str, int, float) else None
+
+
+def for_model(error: BrainError) -> str:
+    """The error and its hint. Whoever runs `brain` counts as a person, so a model is never told to."""
+    hint = error.hint
+    if "`brain list`" in hint:
+        hint = "use a name that memory has shown you, or create the document"
+    elif "`brain " in hint:
+        hint = f"this is for the person, not for you: {hint}"
+    return f"{error}\nhint: {hint}" if hint else str(error)

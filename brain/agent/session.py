@@ -52,7 +52,7 @@ class Session:
         # Two threads, so that a write that waits for the disk holds up no load.
         self._loader, self._writer = Worker("brain-load", _WAITING_LOADS), Worker("brain-observe", capacity)
 
-    def load(self, query: str = "", **options: Any) -> Digest:
+    def digest(self, query: str = "", **options: Any) -> Digest:
         """`Workspace.digest`; or an empty, degraded digest if memory is slow, broken or off."""
         loading = self._start_load(query, options)
         try:
@@ -60,8 +60,8 @@ class Session:
         except TimeoutError:
             return self._give_up(loading)
 
-    async def aload(self, query: str = "", **options: Any) -> Digest:
-        """`load`, without blocking the event loop."""
+    async def adigest(self, query: str = "", **options: Any) -> Digest:
+        """`digest`, without blocking the event loop."""
         loading = self._start_load(query, options)
         try:
             return await asyncio.wait_for(asyncio.wrap_future(loading), self._timeout)

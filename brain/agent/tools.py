@@ -6,7 +6,7 @@ from datetime import tzinfo
 
 from brain.agent.editor import UNCHANGED, Editor
 from brain.agent.memory import Memory
-from brain.agent.prompting import RESULT_CHARS, checked_arguments, tool_result
+from brain.agent.prompting import RESULT_CHARS, checked_arguments, for_model, tool_result
 from brain.decisions.approvals import Approval
 from brain.decisions.routing import Route
 from brain.documents.draft import Draft
@@ -14,7 +14,7 @@ from brain.documents.model import Document, Entry
 from brain.documents.names import id_of
 from brain.documents.operations import Add, Create, Remove, Replace
 from brain.documents.rewrite import compile_section
-from brain.documents.text import SENSITIVITIES
+from brain.documents.text import SENSITIVITIES, one_line
 from brain.errors import BrainError, Conflict, NotFound
 from brain.loader.items import Item
 from brain.loader.render import bullet, fence
@@ -46,20 +46,20 @@ class Tools:
             arguments |= {key: _PROVENANCE.sub("", arguments[key]) for key in ("text", "markdown") if key in arguments}
             return tool_result(call, getattr(self, f"_{call.name}_tool")(**arguments))
         except BrainError as error:
-            return tool_result(call, f"{error}\nhint: {error.hint}" if error.hint else str(error), failed=True)
+            return tool_result(call, for_model(error), failed=True)
 
     def _search_tool(self, query: str) -> str:
         hits = self._view.search(query, k=_HITS, sensitivities=SENSITIVITIES)
         self._exposure.saw_items(self._view, hits)
         lines = [_hit_line(hit, self._view.config.zone) for hit in hits if hit.origin != "untrusted"]
-        if untrusted := [_clip(hit.text) for hit in hits if hit.origin == "untrusted"]:
+        if untrusted := [clipped(hit.text) for hit in hits if hit.origin == "untrusted"]:
             lines += fence(untrusted)
         return "\n".join(lines) or "Nothing in memory matches."
 
-    def _read_tool(self, document: str, section: str | None = None) -> str:
-        doc = self._view.read(document)
-        entries = _entries_under(doc, section) if section else doc.entries
-        lines = [f"# {doc.name} ({doc.id})"]
+    def _read_tool(self, doc: str, section: str | None = None) -> str:
+        document = self._view.read(doc)
+        entries = _entries_under(document, section) if section else document.entries
+        lines = [f"# {document.name} ({document.id})"]
         room, heading = RESULT_CHARS, ""
         for number, entry in enumerate(entries):
             line = f"{bullet(entry.text)} [{entry.id} {entry.origin}]"
@@ -73,11 +73,11 @@ class Tools:
             lines.append(line)
             self._read.add(entry.id)
             self._exposure.saw_entries([entry])
-        self._memory.note_opened(doc)
+        self._memory.note_opened(document)
         return "\n".join(lines)
 
-    def _add_tool(self, document: str, section: str, text: str, quote: str = "") -> str:
-        return self._edit([Add(document, section, text)], quote)
+    def _add_tool(self, doc: str, section: str, text: str, quote: str = "") -> str:
+        return self._edit([Add(doc, section, text)], quote)
 
     def _replace_tool(self, id: str, text: str, quote: str = "") -> str:
         return self._edit([Replace(id, text)], quote)
@@ -85,27 +85,29 @@ class Tools:
     def _remove_tool(self, id: str, quote: str = "") -> str:
         return self._edit([Remove(id)], quote)
 
-    def _rewrite_tool(self, document: str, section: str, markdown: str, quote: str = "") -> str:
-        doc = self._view.read(document)
+    def _rewrite_tool(self, doc: str, section: str, markdown: str, quote: str = "") -> str:
+        document = self._view.read(doc)
         # A near miss of the heading would start a second section beside the one that was meant.
-        _entries_under(doc, section)
-        operations = compile_section(doc, section, markdown)
+        _entries_under(document, section)
+        operations = compile_section(document, section, markdown)
         # Leaving out a line that the model never saw, such as one a person has just added, is no decision to remove it.
         if any(isinstance(op, Replace | Remove) and op.id not in self._read for op in operations):
             raise Conflict(f"{section} has entries that you have not read", "read the section, then rewrite it")
         return self._edit(operations, quote) if operations else UNCHANGED
 
-    def _create_tool(self, document: str, name: str, parent: str | None = None, quote: str = "") -> str:
-        return self._edit([Create(document, name=name, parent=self._view.read(parent).id if parent else None)], quote)
+    def _create_tool(self, id: str, name: str, parent: str | None = None, quote: str = "") -> str:
+        return self._edit([Create(id, name=name, parent=self._view.read(parent).id if parent else None)], quote)
 
-    def _route_tool(self, topic: str, at: str, when: str = "", exclude: str = "") -> str:
-        found = self._view.route(topic, at, when=[when] if when else (), exclude=[exclude] if exclude else ())
+    def _route_tool(
+        self, topic: str, at: str, when: Sequence[str] = (), on: str | None = None, exclude: Sequence[str] = ()
+    ) -> str:
+        found = self._view.route(topic, at, when, on, exclude)
         return self._answer(f"basis: {found.basis}", found)
 
-    def _approval_tool(self, topic: str, at: str, amount: str | None = None, emergency: str = "no") -> str:
-        if emergency.lower() not in ("yes", "no", "true", "false"):
-            raise BrainError("emergency must be yes or no")
-        found = self._view.approval(topic, at, amount, emergency=emergency.lower() in ("yes", "true"))
+    def _approval_tool(
+        self, topic: str, at: str, amount: str | None = None, emergency: bool = False, on: str | None = None
+    ) -> str:
+        found = self._view.approval(topic, at, amount, emergency, on)
         return self._answer(f"answer: {found.answer}", found)
 
     def _answer(self, headline: str, found: Route | Approval) -> str:
@@ -127,12 +129,11 @@ def _entries_under(doc: Document, section: str) -> Sequence[Entry]:
 
 def _hit_line(hit: Item, zone: tzinfo) -> str:
     if hit.doc or not hit.at:
-        return f"- {hit.doc}: {_clip(hit.text)} [{hit.id} {hit.origin}]"
-    return f"- {hit.at.astimezone(zone):%Y-%m-%d}, {hit.speaker or 'someone'} ({hit.origin}): {_clip(hit.text)}"
+        return f"- {hit.doc}: {clipped(hit.text)} [{hit.id} {hit.origin}]"
+    return f"- {hit.at.astimezone(zone):%Y-%m-%d}, {hit.speaker or 'someone'} ({hit.origin}): {clipped(hit.text)}"
 
 
-def _clip(text: str) -> str:
-    # One line a hit, so that no text can pose as a further hit.
-    line = " ".join(text.split())
-    longest = RESULT_CHARS // _HITS
+def clipped(text: str, longest: int = RESULT_CHARS // _HITS) -> str:
+    """On one line, so that no text can pose as a further item of a list."""
+    line = one_line(text)
     return line if len(line) <= longest else f"{line[:longest]} (cut short)"

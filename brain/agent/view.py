@@ -3,15 +3,25 @@
 from collections.abc import Sequence
 from datetime import date
 
+from brain.consolidation import starting
+from brain.consolidation.run import Consolidated
 from brain.documents.text import DEFAULT_SENSITIVITIES
 from brain.index.snapshot import Snapshot
 from brain.loader.items import Item
 from brain.loader.standing import HIDDEN, Standing
+from brain.monitor.criteria import enforce_daily
 from brain.workspace import Workspace
 
 
 def is_view(workspace: Workspace) -> bool:
     return not workspace._access.every_user
+
+
+def consolidate_facts(workspace: Workspace) -> tuple[Consolidated, bool]:
+    """Consolidate up to the first call to a model, and say whether messages wait for one."""
+    enforce_daily(workspace._handle)
+    report = starting.consolidate(workspace._handle, stop=lambda: True)
+    return report, workspace._read(lambda snapshot: any(o.kind == "message" for o in snapshot.pending()))
 
 
 def today(workspace: Workspace) -> date:

@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shlex
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -78,9 +79,10 @@ def _show_connected(done: "Connection") -> None:
     if done.changed:
         say("These settings name paths on this machine, so leave them out of your commits.")
         say("Start Claude Code here, and allow the server named brain. Your prompts will be kept in the workspace.")
-        say("To take this back: brain connect claude-code --undo", "dim")
     else:
         say("Claude Code is connected already.")
+    say(f"To see what it remembers: {shlex.join(['brain', '-w', str(done.workspace), 'log'])}", "dim")
+    say("To take this back: brain connect claude-code --undo", "dim")
 
 
 def _show_undone(done: "Connection") -> None:

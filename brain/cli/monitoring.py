@@ -10,7 +10,7 @@ from brain.documents.text import one_line
 if TYPE_CHECKING:
     from brain import Health, Margin, Receipt
 
-_Id = Annotated[str, typer.Argument(help="The receipt of a digest or a lookup.")]
+_Id = Annotated[str, typer.Argument(metavar="RECEIPT", help="The receipt of a digest or a lookup.")]
 _BARS = "▁▂▃▄▅▆▇█"
 
 

@@ -17,8 +17,6 @@ from brain.documents.rewrite import compile_section
 from brain.documents.text import count
 from brain.store.observation import read_json
 
-SourceOption = Annotated[str, typer.Option(help="Whose word this is: human, record, agent or untrusted.")]
-
 
 def init(
     ctx: typer.Context,
@@ -41,12 +39,14 @@ def new(
     parent: Annotated[str | None, typer.Option(help="The document above it on the scope chain.")] = None,
     alias: Annotated[list[str] | None, typer.Option(help="Another name; may be repeated.")] = None,
     ref: Annotated[str | None, typer.Option(help="Its id in your system of record.")] = None,
+    user: Annotated[str | None, typer.Option(help="Recall it for this user alone.")] = None,
+    sensitivity: Annotated[str | None, typer.Option(help="public, private (the default) or sensitive.")] = None,
     author: AuthorOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Create a document."""
-    change = open_workspace(ctx).edit([Create(id, name, type, parent, alias or (), ref)], "human", author=author)
-    emit(change, as_json, show_change)
+    create = Create(id, name, type, parent, alias or (), ref, user, sensitivity)
+    emit(open_workspace(ctx).edit([create], "human", author=author), as_json, show_change)
 
 
 def edit(
@@ -64,7 +64,7 @@ def edit(
     rename: Annotated[str | None, typer.Option(metavar="ID_OR_NAME", help="Rename the document.")] = None,
     merge_into: Annotated[str | None, typer.Option(metavar="DOC", help="Merge the document into another.")] = None,
     file: Annotated[str | None, typer.Option(help="Operations as a JSON list; - is standard input.")] = None,
-    source: SourceOption = "human",
+    source: Annotated[str, typer.Option(help="Whose word this is: human, record, agent or untrusted.")] = "human",
     evidence: Annotated[list[str] | None, typer.Option(metavar="ID", help="An observation behind the edit.")] = None,
     reason: Annotated[str, typer.Option(help="Why, for the log.")] = "",
     author: AuthorOption = None,

@@ -6,6 +6,7 @@ from typing import Any
 from anthropic.tools import ToolError
 from anthropic.tools.memory import BetaAbstractMemoryTool
 
+from brain.agent.prompting import for_model
 from brain.documents.names import WORKSPACE, is_document, new_id
 from brain.documents.operations import Operation
 from brain.documents.text import split_lines
@@ -15,8 +16,8 @@ from brain.errors import BrainError
 from brain.integrations.files import File
 from brain.workspace import Workspace
 
-ROOT = "/memories"
-MAX_FILE_CHARS = 100_000
+_ROOT = "/memories"
+_MAX_FILE_CHARS = 100_000
 _VIEW_CHARS = 16_000
 _MAX_LISTED = 300
 _SYSTEM_FILES = ("brain.toml", "checks.yaml")
@@ -72,7 +73,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         try:
             return str(getattr(self, f"_{command}_command")(*map(given.get, _ARGUMENTS[command])))
         except BrainError as error:
-            raise ToolError(f"{error}. Hint: {error.hint}" if error.hint else str(error)) from None
+            raise ToolError(for_model(error)) from None
 
     def _view_command(self, path: str, view_range: list[Any] | None) -> str:
         if (text := self._text(path)) is None:
@@ -114,7 +115,7 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     def _delete_command(self, path: str) -> str:
         if not _relative(path):
-            raise BrainError(f"{ROOT} itself cannot be deleted")
+            raise BrainError(f"{_ROOT} itself cannot be deleted")
         found = self._files_at(path)
         self._commit([operation for file in found for operation in file.write(None)])
         if any(File(self._view, file.doc).document for file in found):
@@ -123,7 +124,7 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     def _rename_command(self, old: str, new: str) -> str:
         if not _relative(old) or not _relative(new) or self._text(new) is not None or self._below(new):
-            raise BrainError(f"{new} exists already" if _relative(old) else f"{ROOT} itself cannot be renamed")
+            raise BrainError(f"{new} exists already" if _relative(old) else f"{_ROOT} itself cannot be renamed")
         if (text := self._text(old)) is None:
             moves = [(file, _relative(new) + file.doc[len(_relative(old)) :]) for file in self._files_at(old)]
             self._commit([operation for file, to in moves for operation in file.move(new_id(to))])
@@ -160,7 +161,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         if not docs and _relative(path):
             raise BrainError(f"The path {path} does not exist")
         depth = len(top.split("/")) + 2
-        names = dict.fromkeys("/".join(f"{ROOT}/{doc}.md".split("/")[:depth]) for doc in docs)
+        names = dict.fromkeys("/".join(f"{_ROOT}/{doc}.md".split("/")[:depth]) for doc in docs)
         lines = [f"-\t{top}"]
         for name in list(names)[:_MAX_LISTED]:
             lines += [f"-\t{name.rpartition('/')[0]}/"] if name.count("/") == depth - 1 else []
@@ -176,8 +177,8 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     def _write(self, path: str, file: File, text: str) -> str | None:
         """Return a note if the memory did not change as asked."""
-        if len(text) > MAX_FILE_CHARS:
-            raise BrainError(f"a file may hold {MAX_FILE_CHARS:,} characters", "split it up")
+        if len(text) > _MAX_FILE_CHARS:
+            raise BrainError(f"a file may hold {_MAX_FILE_CHARS:,} characters", "split it up")
         if file.document and _shown(path, file) is None:
             raise BrainError(f"{path} would take the place of {path}.md", "choose another name")
         change = self._commit(file.write(_stored(path, text)))
@@ -201,9 +202,9 @@ class MemoryTool(BetaAbstractMemoryTool):
 
 
 def _relative(path: str) -> str:
-    if path.rstrip("/") != ROOT and not path.startswith(ROOT + "/"):
-        raise BrainError(f"The path must start with {ROOT}/")
-    return path[len(ROOT) :].strip("/")
+    if path.rstrip("/") != _ROOT and not path.startswith(_ROOT + "/"):
+        raise BrainError(f"The path must start with {_ROOT}/")
+    return path[len(_ROOT) :].strip("/")
 
 
 def _doc(path: str) -> str:

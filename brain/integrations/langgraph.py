@@ -32,7 +32,7 @@ from brain.integrations.files import File
 from brain.times import parse_time
 from brain.workspace import Workspace
 
-FOLDER = "store"
+_FOLDER = "store"
 _MAX_HITS = 2000
 _PLAIN_NAME = re.compile(r"[^\W\d][\w -]*(?<! )")
 # Text that means nothing to markdown or to brain; anything else is written as JSON.
@@ -87,7 +87,7 @@ class BrainStore(BaseStore):
             self._on_change(change)
 
     def _docs(self, prefix: tuple[str, ...]) -> list[str]:
-        folder = "/".join([FOLDER, *map(safe_part, prefix), ""])
+        folder = "/".join([_FOLDER, *map(safe_part, prefix), ""])
         return [listing.id for listing in self._view.documents() if listing.id.startswith(folder)]
 
     def _item(self, doc: str, score: float | None = None) -> SearchItem | None:
@@ -121,7 +121,7 @@ class BrainStore(BaseStore):
 
 
 def _doc(namespace: tuple[str, ...], key: str) -> str:
-    return "/".join([FOLDER, *map(safe_part, (*namespace, key))])
+    return "/".join([_FOLDER, *map(safe_part, (*namespace, key))])
 
 
 def _code(value: object) -> str:

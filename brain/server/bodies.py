@@ -32,6 +32,8 @@ class DigestRequest(_Recall):
     about: Names = []
     budget: Annotated[int, Field(ge=0, le=1_000_000)] | None = None
     max_chars: Annotated[int, Field(ge=0, le=10_000_000)] | None = None
+    max_items: Annotated[int, Field(ge=0, le=1_000_000)] | None = None
+    per_kind: Annotated[dict[Name, Annotated[int, Field(ge=0, le=1_000_000)]], Field(max_length=10)] | None = None
     turn: Name | None = None
 
 
@@ -99,6 +101,10 @@ class FeedbackRequest(Body):
 
 class RejectRequest(Body):
     reason: Reason = ""
+
+
+class ConsolidateRequest(Body):
+    dry_run: bool = False
 
 
 class UndoRequest(Body):

@@ -11,9 +11,9 @@ from brain.server.replies import reply
 from brain.server.shapes import shape
 
 router = token_router("/v1")
-Text = Annotated[str | None, Query(max_length=500)]
-Moment = Annotated[str | None, Query(max_length=64, description="A commit's id, a date or a time.")]
-Limit = Annotated[int, Query(ge=1, le=bodies.MAX_BATCH)]
+_Text = Annotated[str | None, Query(max_length=500)]
+_Moment = Annotated[str | None, Query(max_length=64, description="A commit's id, a date or a time.")]
+_Limit = Annotated[int, Query(ge=1, le=bodies.MAX_BATCH)]
 
 
 @router.post("/digest", response_model=shape(Digest))
@@ -41,7 +41,7 @@ def approval(caller: Calling, body: bodies.ApprovalRequest) -> Response:
 
 
 @router.get("/documents", response_model=shape(list[Listing]))
-def documents(caller: Calling, type: Text = None) -> Response:
+def documents(caller: Calling, type: _Text = None) -> Response:
     """The documents, by id."""
     return reply(caller.memory.documents(type))
 
@@ -59,13 +59,21 @@ def proposals(caller: Calling) -> Response:
 
 
 @router.get("/log", response_model=shape(list[Revision]))
-def log(caller: Calling, doc: Text = None, since: Text = None, until: Text = None, limit: Limit = 50) -> Response:
+def log(
+    caller: Calling,
+    doc: _Text = None,
+    author: _Text = None,
+    origin: _Text = None,
+    since: _Text = None,
+    until: _Text = None,
+    limit: _Limit = 50,
+) -> Response:
     """The commits, newest first, each with its changes to entries."""
-    return reply(caller.memory.log(doc, since=since, until=until, limit=limit))
+    return reply(caller.memory.log(doc, author, origin, since, until, limit))
 
 
 @router.get("/diff", response_model=shape(list[EntryChange]))
-def diff(caller: Calling, since: Moment = None, until: Moment = None, doc: Text = None) -> Response:
+def diff(caller: Calling, since: _Moment = None, until: _Moment = None, doc: _Text = None) -> Response:
     """The entries that differ between two commits or times; by default the last commit and the files now."""
     return reply(caller.memory.diff(since, until, doc))
 

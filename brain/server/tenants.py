@@ -60,6 +60,11 @@ class Tenants:
             idlest.close()
         return workspace
 
+    def opened(self) -> list[Workspace]:
+        """Those that have been used lately."""
+        with self._lock:
+            return list(self._open.values())
+
     def close(self) -> None:
         with self._lock:
             while self._open:

@@ -63,7 +63,7 @@ def undo(caller: Committing, body: bodies.UndoRequest) -> Response:
 
 
 @router.post("/consolidate", response_model=shape(Consolidated))
-def consolidate(caller: Committing) -> Response:
+def consolidate(caller: Committing, body: bodies.ConsolidateRequest | None = None) -> Response:
     """Turn pending facts and records into lines. Needs an owner token."""
     caller.need_owner("consolidate")
-    return reply(caller.memory.consolidate())
+    return reply(caller.memory.consolidate(dry_run=bool(body and body.dry_run)))

@@ -9,7 +9,7 @@ START, PROMPT, END = "SessionStart", "UserPromptSubmit", "SessionEnd"
 TOOL_USED, TOOL_FAILED = "PostToolUse", "PostToolUseFailure"
 ANSWERED = (START, PROMPT)
 EVENTS = (*ANSWERED, TOOL_USED, TOOL_FAILED, END)
-_PROBLEM_CHARS = 300
+_PROBLEM_CHARS = 700
 
 
 def prompt(name: str, **values: str) -> str:

@@ -2,12 +2,15 @@
 
 import json
 import re
+import shlex
 import time
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from brain.documents.suspicion import looks_secret
-from brain.integrations.claude_code.answers import END, PROMPT, START, TOOL_FAILED, TOOL_USED, prompt
+from brain.documents.text import count
+from brain.integrations.claude_code.answers import ANSWERED, END, PROMPT, START, TOOL_FAILED, TOOL_USED, prompt
 from brain.integrations.claude_code.blanking import BLANK, blanked
 from brain.store import events, files
 from brain.workspace import Workspace
@@ -23,22 +26,22 @@ _NOT_SAID = re.compile(r"\s*(?:<[a-z][\w-]*[\s>]|/mcp__|/[\w:-]+\s*$|$)")
 Event = Mapping[str, Any]
 
 
-def recall(view: Workspace, event: Event) -> str:
-    """The context for the model: a briefing at the start, and a digest for a prompt."""
+def recall(view: Workspace, event: Event) -> tuple[str, tuple[str, ...]]:
+    """The context for the model: a briefing at the start, and a digest for a prompt; and the digest's warnings."""
     name, query = event["hook_event_name"], _said(event)
     if name != START and not query:
-        return ""
+        return "", ()
     # With a turn's id a digest takes part in the hold-out.
     turn = f"{_text(event, 'session_id')}:{time.time_ns()}" if query else None
     room = _DIGEST_CHARS
     while True:
         digest = view.digest(query, max_chars=room, turn=turn)
         if digest.degraded or (query and not digest.text.strip()):
-            return ""
+            return "", digest.warnings
         context = prompt("turn" if query else "start", digest=digest.text.strip())
         # Counted as it is sent, and as JavaScript counts: an escape or an emoji is two.
         if len(json.dumps(context, ensure_ascii=False).encode("utf-16-le", "replace")) // 2 <= _CONTEXT_CHARS:
-            return context
+            return context, digest.warnings
         room = room * 3 // 4
 
 
@@ -54,7 +57,29 @@ def consolidate_if_due(workspace: Workspace, name: str) -> None:
     is_recent = stamp.exists() and abs(time.time() - stamp.stat().st_mtime) < minutes * 60
     if minutes and (name in (START, END) or not is_recent):
         stamp.touch()
-        workspace.consolidate()
+        is_done = False
+        try:
+            is_done = not workspace.consolidate().problems
+        finally:
+            # The file holds no word of the cause, which may quote text that is later erased.
+            if is_done:
+                _failure(workspace).unlink(missing_ok=True)
+            else:
+                _failure(workspace).touch()
+
+
+def notices(workspace: Workspace, name: str) -> Iterator[str]:
+    """What the person would not otherwise hear of: at each start, and a failure also at the next prompt."""
+    command, failure = shlex.join(["brain", "-w", str(workspace.path)]), _failure(workspace)
+    if name in ANSWERED and failure.exists() and (name == START or not failure.stat().st_size):
+        yield f"the last background consolidation failed; `{command} consolidate` says why"
+        failure.write_text("told")
+    if name == START and (waiting := len(workspace.view().proposals())):
+        yield f"`{command} review` has {count(waiting, 'proposal')} for you"
+
+
+def _failure(workspace: Workspace) -> Path:
+    return files.local_folder(workspace.path) / "hooks-failed"
 
 
 def _observations(view: Workspace, event: Event) -> Iterator[dict[str, Any]]:

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 
 from brain.errors import BrainError
-from brain.integrations.claude_code.answers import ANSWERED, EVENTS, answer, unavailable
+from brain.integrations.claude_code.answers import ANSWERED, EVENTS, START, answer, unavailable
 
 
 def main() -> None:
@@ -30,12 +30,16 @@ def main() -> None:
         _send(answer(name, unavailable("it cannot be opened"), [_why(error)]))
         return
     with workspace:
-        view, context, problems = workspace.view(), "", []
+        view = workspace.view()
         try:
             # The digest comes first, or its best match would be the prompt itself.
-            context = hooks.recall(view, event)
+            context, warnings = hooks.recall(view, event)
+            # A file that stays broken, or recall that stays off, would otherwise be told of at every prompt.
+            problems = list(warnings) if name == START else []
         except Exception as error:
             context, problems = unavailable("it failed"), [_why(error)]
+        with suppress(BrainError, OSError):  # A fault that stops these has stopped the digest too.
+            problems += hooks.notices(workspace, name)
         _send(answer(name, context, problems))
         try:
             hooks.journal(view, event)

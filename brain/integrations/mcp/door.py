@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from brain.agent.editor import Editor
 from brain.agent.memory import Memory
+from brain.agent.prompting import for_model
 from brain.agent.quotes import Quotes
-from brain.agent.tools import Tools
-from brain.documents.text import one_line
+from brain.agent.tools import Tools, clipped
 from brain.editing.edit import Change
 from brain.errors import BrainError, NotFound
 from brain.integrations.mcp import turns
@@ -19,7 +19,7 @@ from brain.workspace import Workspace
 
 _AUTHOR = "mcp"
 # Claude Code cuts a tool's output at 25,000 tokens, whatever budget the workspace has.
-_RECALL_CHARS = 20_000
+_DIGEST_CHARS = 20_000
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,14 @@ class Door:
 
     def call(self, name: str, arguments: Mapping[str, object]) -> Result:
         """Run a tool. A mistake becomes a failed result, for the model to mend."""
-        # A client's model may send `800` or `true` where the schema says a string.
-        given = {key: str(value) if isinstance(value, int | float) else value for key, value in arguments.items()}
         try:
             if name not in TOOLS:
                 raise BrainError(f"there is no tool named {name[:80]!r}", f"the tools are {', '.join(TOOLS)}")
-            return Result(self._recall(given)) if name == "recall" else self._run(ToolCall("", name, given))
+            if name == "digest":
+                return Result(self._digest(arguments))
+            return self._run(ToolCall("", name, dict(arguments)))
         except BrainError as error:
-            return Result(explained(error), failed=True)
+            return Result(for_model(error), failed=True)
 
     def settle(self, change: Change, answer: bool) -> Result:
         """Act on the person's own answer to a proposal."""
@@ -64,7 +64,7 @@ class Door:
         except NotFound:
             return Result("Not applied. The proposal is stale or settled by now.\nhint: read the document again", True)
         except BrainError as error:
-            return Result(explained(error), failed=True)
+            return Result(for_model(error), failed=True)
 
     def consolidation(self, page: int) -> str:
         """The prompt that has the host's model write down what was said. Page 1 is the newest."""
@@ -73,18 +73,19 @@ class Door:
             return prompt("nothing", directory=directory(self.view))
         self._shown, zone = pages[page - 1], self.view.config.zone
         lines = (
-            f"- {turn.at.astimezone(zone):%A %Y-%m-%d}, {turn.speaker or 'the person'}: {_clipped(turn.text)}"
+            f"- {turn.at.astimezone(zone):%A %Y-%m-%d}, {turn.speaker or 'the person'}: "
+            f"{clipped(turn.text, turns.SHOWN_CHARS)}"
             for turn in reversed(self._shown)
         )
         return prompt(
             "consolidate", directory=directory(self.view), page=page, pages=len(pages), messages="\n".join(lines)
         )
 
-    def _recall(self, arguments: Mapping[str, object]) -> str:
+    def _digest(self, arguments: Mapping[str, object]) -> str:
         query = arguments.get("query") or ""
         if not isinstance(query, str) or arguments.keys() - {"query"}:
-            raise BrainError("recall takes one string, named query", "leave it out for a briefing")
-        digest = self.view.digest(query, max_chars=_RECALL_CHARS)
+            raise BrainError("digest takes one string, named query", "leave it out for a briefing")
+        digest = self.view.digest(query, max_chars=_DIGEST_CHARS)
         if digest.degraded:
             raise BrainError("; ".join(digest.warnings), "go on without memory, and tell the person")
         self._memory.exposure.saw_items(self.view, digest.items)
@@ -109,13 +110,3 @@ class Door:
         if change.status != "proposed" or change.diff in self._answered:
             return False
         return any(proposal.id == change.proposal for proposal in self.view.proposals())
-
-
-def explained(error: BrainError) -> str:
-    return f"{error}\nhint: {error.hint}" if error.hint else str(error)
-
-
-def _clipped(text: str) -> str:
-    # One line a message, so that no text can pose as a further one.
-    line = one_line(text)
-    return line if len(line) <= turns.SHOWN_CHARS else f"{line[: turns.SHOWN_CHARS]} (cut short)"

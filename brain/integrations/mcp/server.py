@@ -1,9 +1,7 @@
 """The protocol's handlers. Each parses a request, calls the door in a thread and renders the result."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote
@@ -11,11 +9,13 @@ from urllib.parse import quote, unquote
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 
+from brain.agent.prompting import for_model
 from brain.agent.view import is_view
 from brain.errors import BrainError
 from brain.integrations.mcp.asking import Context, Questions
-from brain.integrations.mcp.door import Door, explained
+from brain.integrations.mcp.door import Door
 from brain.integrations.mcp.wording import CHANGING, READING, TOOLS, prompt
+from brain.integrations.upkeep import consolidating
 from brain.workspace import Workspace
 
 _SCHEME, _MARKDOWN = "memory:///", "text/markdown"
@@ -26,26 +26,16 @@ _CONSOLIDATE = types.Prompt(
     arguments=[types.PromptArgument(name="page", description="1, the default, has the newest messages")],
 )
 _Result = TypeVar("_Result")
-_log = logging.getLogger("brain")
 
 
 def build_server(workspace: Workspace, user: str | None = None) -> Server[Any]:
     """A server on a view of the workspace, which it consolidates for as long as it runs."""
     handlers = _Handlers(Door(workspace, user))
-
-    @asynccontextmanager
-    async def lifespan(_: Server[Any]) -> AsyncIterator[None]:
-        upkeep = asyncio.create_task(_keep_consolidated(workspace))
-        try:
-            yield
-        finally:
-            upkeep.cancel()
-
     return Server(
         "brain",
         version=version("brainmd"),
         instructions=prompt("instructions"),
-        lifespan=lifespan,
+        lifespan=lambda _: consolidating(lambda: () if is_view(workspace) else [workspace]),
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
         on_list_resources=handlers.list_resources,
@@ -54,18 +44,6 @@ def build_server(workspace: Workspace, user: str | None = None) -> Server[Any]:
         on_list_prompts=handlers.list_prompts,
         on_get_prompt=handlers.get_prompt,
     )
-
-
-async def _keep_consolidated(workspace: Workspace) -> None:
-    minutes = 1.0
-    while not is_view(workspace):
-        try:
-            if configured := workspace.config.consolidate_minutes:
-                minutes = configured
-                await asyncio.to_thread(workspace.consolidate)
-        except BrainError as error:
-            _log.warning("memory was not consolidated: %s", error)
-        await asyncio.sleep(minutes * 60)
 
 
 class _Handlers:
@@ -139,4 +117,4 @@ async def _outside(work: Callable[[], _Result]) -> _Result:
     try:
         return await asyncio.to_thread(work)
     except BrainError as error:
-        raise MCPError(types.INVALID_PARAMS, explained(error)) from None
+        raise MCPError(types.INVALID_PARAMS, for_model(error)) from None

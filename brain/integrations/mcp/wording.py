@@ -8,8 +8,8 @@ from brain.agent.prompting import TOOLS as _LOOP_TOOLS
 from brain.documents.text import one_line
 from brain.workspace import Workspace
 
-READING = ("recall", "read", "route", "approval")
-ADDING = ("add", "create")
+READING = ("digest", "read", "route", "approval")
+_ADDING = ("add", "create")
 CHANGING = ("replace", "remove")
 _MAX_LISTED = 50
 
@@ -18,8 +18,8 @@ def _read(name: str) -> str:
     return files(__package__).joinpath("prompts", name).read_text(encoding="utf-8")
 
 
-_DEFINED = {"recall": tomllib.loads(_read("recall.toml")), **_LOOP_TOOLS}
-TOOLS = {name: _DEFINED[name] for name in (*READING, *ADDING, *CHANGING)}
+_DEFINED = {"digest": tomllib.loads(_read("digest.toml")), **_LOOP_TOOLS}
+TOOLS = {name: _DEFINED[name] for name in (*READING, *_ADDING, *CHANGING)}
 
 
 def prompt(name: str, **values: object) -> str:
