@@ -1,11 +1,14 @@
 """Reading times as callers and people write them."""
 
+import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, tzinfo
 
 from brain.errors import BrainError
 
 Clock = Callable[[], datetime]
+# `fromisoformat` alone takes 09.30 for 09:00, and the offset of 2026-03-14+02:00 for a time of day.
+_DATE_AND_TIME = re.compile(r"[\dW-]{7,10}[T _]\d\d(?::?\d\d(?::?\d\d(?:[.,]\d+)?)?)? ?(?:Z|[+-][\d:.]+)?")
 
 
 def system_clock() -> datetime:
@@ -17,7 +20,7 @@ def parse_time(value: object, zone: tzinfo = UTC, end_of_day: bool = False) -> d
     try:
         if isinstance(value, str):
             text = value.strip().upper()
-            value = date.fromisoformat(text) if len(text) <= len("2026-01-31") else datetime.fromisoformat(text)
+            value = datetime.fromisoformat(text) if _DATE_AND_TIME.fullmatch(text) else date.fromisoformat(text)
         if isinstance(value, date) and not isinstance(value, datetime):
             value = datetime.combine(value, time.max if end_of_day else time.min)
         if isinstance(value, datetime) and 1 < value.year < 9999:

@@ -151,7 +151,7 @@ def test_a_broken_file_is_reported_and_the_rest_loads(workspace_with):
 def test_input_past_the_limits_is_refused():
     assert "4 MiB" in parse("d", b"x" * 5_000_000).problems[0].message
     assert "nested" in parse("d", "".join("  " * n + "- x\n" for n in range(200)).encode()).problems[0].message
-    assert "nested" in parse("d", b"---\na: " + b"[" * 20_000 + b"\n---\n").problems[0].message
+    assert "nest" in parse("d", b"---\na: " + b"[" * 20_000 + b"\n---\n").problems[0].message
 
 
 def test_rows_and_paragraphs_keep_their_form(workspace_with):

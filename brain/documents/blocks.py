@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from brain.documents.model import Form
 
 if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 MAX_NESTING = 100
+MAX_TITLE_CHARS = 2000
 # Below every real heading, so that a bold line divides the section it stands in.
 LABEL_LEVEL = 7
 MARKER = re.compile(r"\s*(?:[-*+•◦▪●·‣–\uf0b7]|\d{1,9}[.)])(?:\s+|$)|\s*[-•](?=[^\W\d_]|\[\[)")
@@ -38,18 +37,15 @@ class Block:
     columns: tuple[str, ...] = ()
 
 
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # People indent lists with a tab and mean no code block; and a link definition is text worth keeping.
-    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table")
-    return parser.disable(["code", "reference", "inline", "text_join"])
-
-
 def read_blocks(lines: list[str], start: int = 0) -> Iterator[Block]:
     """Yield the blocks of `lines[start:]`; spans count from the first of all the lines."""
-    return iter(_simple_blocks(lines, start) or _parsed_blocks(lines, start))
+    for block in _simple_blocks(lines, start) or _parsed_blocks(lines, start):
+        # Every entry under a heading, and every row under a table's header, carries a copy of it.
+        if (len(block.text) if block.level else sum(map(len, block.columns))) > MAX_TITLE_CHARS:
+            what = "this heading" if block.level else "the header of this table"
+            yield Block("fault", block.start, block.end, f"{what} is over {MAX_TITLE_CHARS:,} characters")
+            return
+        yield block
 
 
 def _simple_blocks(lines: list[str], start: int) -> list[Block]:
@@ -71,7 +67,9 @@ def _simple_blocks(lines: list[str], start: int) -> list[Block]:
 
 
 def _parsed_blocks(lines: list[str], start: int) -> Iterator[Block]:
-    tokens = _parser().parse("\n" * start + "".join(map(_as_commonmark, lines[start:])))
+    from brain.documents.commonmark import outline
+
+    tokens = outline("\n" * start + "".join(map(_as_commonmark, lines[start:])), start, MAX_NESTING)
     columns: tuple[str, ...] | None = None
     for position, token in enumerate(tokens):
         if token.map is None:

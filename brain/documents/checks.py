@@ -11,9 +11,11 @@ import yaml
 from brain.documents.encoding import decode
 from brain.documents.rules.tokens import read_amount
 from brain.documents.text import one_line
+from brain.documents.yaml_shape import check_shape
 from brain.errors import BrainError, Problem
 
 FILE = "checks.yaml"
+MAX_BYTES = 256_000
 _FIELDS = {
     "route": ("name", "at", "when", "on", "expect"),
     "approval": ("name", "at", "amount", "emergency", "on", "expect"),
@@ -52,14 +54,18 @@ def parse_checks(data: bytes) -> tuple[list[Check], list[Problem]]:
     """The checks that could be read, and what is wrong with the others."""
     checks: list[Check] = []
     problems: list[Problem] = []
+    taken: set[str] = set()
     try:
+        if len(data) > MAX_BYTES:
+            raise BrainError(f"the file is over {MAX_BYTES:,} bytes", "keep the checks that matter most")
         text = decode(data, FILE)[0]
         nodes = _items(text)
     except BrainError as error:
         return [], [error.as_problem(FILE)]
     for node in nodes:
         try:
-            checks.append(_check(node, text, {check.name for check in checks}))
+            checks.append(_check(node, text, taken))
+            taken.add(checks[-1].name)
         except BrainError as error:
             problems.append(error.as_problem(FILE))
     return checks, problems
@@ -71,15 +77,16 @@ def _fault(node: yaml.Node, message: str, hint: str = _EXAMPLE) -> BrainError:
 
 def _items(text: str) -> list[yaml.Node]:
     try:
+        check_shape(text)
         root = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         raise BrainError(
             f"this is not valid YAML: {error.problem}", _QUOTE, FILE, mark.line + 1 if mark else 1
         ) from None
-    except (yaml.YAMLError, RecursionError) as error:
+    except yaml.YAMLError as error:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
-        raise BrainError("this is not valid YAML", "remove control characters and deep nesting", FILE, line) from None
+        raise BrainError("this is not valid YAML", "remove control characters", FILE, line) from None
     if root is not None and not isinstance(root, yaml.SequenceNode):
         raise _fault(root, "the file must be a list of checks")
     return list(root.value) if root else []

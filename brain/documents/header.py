@@ -10,7 +10,6 @@ from brain.documents.text import SENSITIVITIES, one_line, plain
 from brain.errors import BrainError, Problem
 
 MAX_HEADER_CHARS = 65_536
-_MAX_BRACKETS = 200
 _KEY = re.compile(r"""(["']?)([^\s#:"'\-\[{][^:\r\n]{0,80}?)\1[ \t\xa0]*:(?:[ \t\xa0]+|$|(?=[^\s/]))""")
 _PLAIN_VALUE = re.compile(r"[^\W_][^:#\r\n]*(?::[^\s:#][^:#\r\n]*)*")
 _NOT_A_STRING = re.compile(r"[\d.:_eE+-]+|0[xo]\w+|y|n|yes|no|on|off|true|false|null", re.IGNORECASE)
@@ -43,20 +42,18 @@ def read_header(lines: list[str], path: str) -> Header:
 
 def _body_start(lines: list[str], opening: int, closing: int | None) -> int | None:
     """Where the body begins if the closing line is lost; a later `---` may be only a rule in the body."""
-    for number in range(opening + 1, closing or len(lines)):
-        line = lines[number].rstrip()
-        if closing is None and not (_KEY.match(line) or line.startswith((" ", "\t"))):
+    if closing is None:
+        rest = ((number, lines[number].rstrip()) for number in range(opening + 1, len(lines)))
+        return next((n for n, line in rest if not (_KEY.match(line) or line.startswith((" ", "\t")))), len(lines))
+    # A `#` line opens the body if no known field follows it, a section does, and it is no comment in a YAML list.
+    last_field = next((n for n in range(closing - 1, opening, -1) if _is_known(lines[n])), opening)
+    last_section = next((n for n in range(closing - 1, opening, -1) if lines[n].startswith("## ")), opening)
+    before = ""
+    for number in range(last_field, last_section + 1):
+        if lines[number].startswith("#") and not (before.endswith(":") or before.startswith("- ")):
             return number
-        if line.startswith("#") and (closing is None or _heads_a_list(lines, number, closing)):
-            return number
-    return len(lines) if closing is None else None
-
-
-def _heads_a_list(lines: list[str], heading: int, closing: int) -> bool:
-    before = next((line for line in reversed(lines[:heading]) if line.strip()), "").rstrip()
-    in_yaml_list = before.endswith(":") or before.lstrip().startswith("- ")
-    rest = lines[heading:closing]
-    return not in_yaml_list and any(line.startswith("## ") for line in rest) and not any(map(_is_known, rest))
+        before = lines[number].strip() or before
+    return None
 
 
 def _is_known(line: str) -> bool:
@@ -96,17 +93,21 @@ def _read_values(typed: str, more: list[str]) -> tuple[str, ...]:
     if typed.startswith(("“", "‘", "[“", "[‘")):
         typed = plain(typed)
     source = f"value: {typed}\n" + "".join(line.replace("\xa0", " ").expandtabs(2) for line in more)
-    if source.count("[") + source.count("{") > _MAX_BRACKETS or source.count("- - ") > _MAX_BRACKETS:
-        raise ValueError("it is nested too deeply")
     return tuple(_flatten(_load(source), depth=4))
 
 
 def _load(source: str) -> object:
     import yaml
 
+    from brain.documents.yaml_shape import check_shape
+
+    # The base loader makes strings only: 02134 stays 02134, and NO stays NO.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
-        # The base loader makes strings only: 02134 stays 02134, and NO stays NO.
-        loaded = _handler().load(source, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        check_shape(source, loader)
+        loaded = _handler().load(source, Loader=loader)
+    except BrainError as error:
+        raise ValueError(error.message) from None
     except (yaml.YAMLError, RecursionError) as error:
         raise ValueError(getattr(error, "problem", None) or "it cannot be parsed") from None
     return loaded.get("value")
@@ -127,8 +128,7 @@ def _flatten(value: object, depth: int) -> list[str]:
         return [f"{key}: {inner}" for key, inner in value.items() if isinstance(inner, str)]
     if not isinstance(value, list) or not depth:
         return []
-    unique = {id(inner): inner for inner in value}.values()  # YAML aliases can repeat one list a million times.
-    return [text for inner in unique for text in _flatten(inner, depth - 1)]
+    return [text for inner in value for text in _flatten(inner, depth - 1)]
 
 
 def field_name(name: str) -> str:

@@ -14,6 +14,7 @@ from brain.documents.names import path_of
 from brain.errors import BrainError, Problem
 
 MAX_DOCUMENT_BYTES = 4 * 1024 * 1024
+MAX_DOCUMENT_LINES = 100_000
 TOP = Section((), 0, 0, 0)
 # A subheading with nothing under it that says something, such as a ban typed large.
 _STATEMENT = re.compile(r"^(?:never|do not|don.?t) \w+ \S|\w: \S", re.IGNORECASE)
@@ -35,6 +36,8 @@ def unreadable(doc: str, problem: Problem) -> Document:
 
 
 def _parse_text(doc: str, text: str, encoding: Encoding) -> Document:
+    if texts.line_count(text) > MAX_DOCUMENT_LINES:
+        raise BrainError(f"the file has over {MAX_DOCUMENT_LINES:,} lines", "split it into several documents")
     path, lines = path_of(doc), texts.split_lines(text)
     header = read_header(lines, path)
     conflicts = _blank_conflict_markers(lines, path) if "<<<<<<<" in text or ">>>>>>>" in text else []

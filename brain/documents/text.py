@@ -5,13 +5,16 @@ import re
 import unicodedata
 from datetime import date
 from functools import lru_cache
+from typing import Literal
 
 _TYPOGRAPHY = str.maketrans(
     {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "--", "…": "...", "\u200b": None, "\ufeff": None}
 )
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "þ": "th"})
 _ACCENT = re.compile("[\u0300-\u036f]")
-_CHILD_BULLET = re.compile(r"\n\s*[-*+•◦▪●·]\s+")
+_CHILD_BULLET = re.compile(r"\n[^\S\n]*[-*+•◦▪●·]\s+")
+# Python sorts a run of combining marks in quadratic time, so a run longer than any script has is taken in parts.
+_MARKS = re.compile(r"((?:[^\w\x00-\u02ff]|[\uff9e\uff9f]){64})")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]")
 # Python's \w leaves out the vowel signs of Indic scripts and Thai, which would cut their words apart.
@@ -40,6 +43,18 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def line_count(text: str) -> int:
+    """As many as `split_lines` gives, without making them."""
+    ends = text.count("\n") + text.count("\r") - text.count("\r\n")
+    return ends + (text[-1:] not in "\r\n")
+
+
+def normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    if len(text) < 500:
+        return unicodedata.normalize(form, text)
+    return "".join(unicodedata.normalize(form, part) for part in _MARKS.split(text))
+
+
 def printable(text: str) -> str:
     """Drop control characters and make every kind of line break a newline."""
     return "\n".join(_CONTROL.sub("", text).splitlines())
@@ -52,7 +67,7 @@ def one_line(text: str) -> str:
 def plain(text: str) -> str:
     """The text without its wrapping, indentation and typography."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
+        text = normalized("NFC", text).translate(_TYPOGRAPHY)
     if "\n" in text:
         text = _CHILD_BULLET.sub(" - ", text)
     return " ".join(text.split())
@@ -62,8 +77,8 @@ def words(text: str) -> list[str]:
     """The words, without case, accents or apostrophes."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower().replace("'s ", " ").replace("'", ""))
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.translate(_TYPOGRAPHY)).casefold())
-    folded = unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED)
+    bare = _ACCENT.sub("", normalized("NFKD", text.translate(_TYPOGRAPHY)).casefold())
+    folded = normalized("NFC", bare).translate(_UNDECOMPOSED)
     return _WORD.findall(folded.replace("'s ", " ").replace("'", ""))
 
 
@@ -88,7 +103,7 @@ def without_tags(text: str) -> str:
 
 
 def without_tag(text: str, tag: str) -> str:
-    return re.sub(rf"[ \t]*(?<![\w&/#])#{re.escape(tag)}(?![\w-])", "", text, flags=re.IGNORECASE)
+    return re.sub(rf"(?<![ \t])[ \t]*(?<![\w&/#])#{re.escape(tag)}(?![\w-])", "", text, flags=re.IGNORECASE)
 
 
 def with_tag(text: str, tag: str) -> str:

@@ -21,13 +21,12 @@ from brain.editing.plan import Plan
 from brain.editing.resolve import apply_all
 from brain.errors import BrainError
 from brain.importers import transcripts
-from brain.importers.observations import json_lines
+from brain.importers.files import json_lines, read_bytes
 from brain.importers.report import Imported, Skips
 from brain.index.snapshot import Snapshot
 from brain.progress import batches
-from brain.store.observation import Observation, read_json
+from brain.store.observation import Observation
 
-_MAX_FILE_BYTES = 500 * 1024 * 1024
 _NOTES = (".md", ".markdown", ".txt")
 # Where the memory tool of Anthropic's SDK keeps a model's files.
 _TOOL_FOLDER = "memories"
@@ -39,10 +38,9 @@ def is_memory(path: Path) -> bool:
         return True
     with suppress(OSError, BrainError):
         if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
-            data = _bytes(path)
-            for _, line in json_lines(data, str(path)):
+            for _, line in json_lines(read_bytes(path), str(path)):
                 with suppress(BrainError):
-                    given = json.loads(line) if len(line) > 1_000_000 else read_json(line)
+                    given = _loaded(line)
                     return any(map(transcripts.is_memory, (given, next(transcripts.records_in(given), None))))
     return False
 
@@ -63,12 +61,6 @@ def import_memory(handle: Handle, path: Path, source: str, dry_run: bool) -> Imp
         return _documents(handle, operations, "agent" if is_models and source == "human" else source, warnings, dry_run)
 
 
-def _bytes(file: Path, limit: int = _MAX_FILE_BYTES) -> bytes:
-    if file.stat().st_size > limit:
-        raise BrainError(f"the file is over {limit // 2**20} MiB", "split it up", str(file))
-    return file.read_bytes()
-
-
 def _notes(folder: Path, is_models: bool, warnings: list[str]) -> Iterator[Operation]:
     """Each file becomes the document of the same path."""
     for top, folders, names in os.walk(folder):
@@ -78,7 +70,7 @@ def _notes(folder: Path, is_models: bool, warnings: list[str]) -> Iterator[Opera
             try:
                 if file.is_symlink() or not file.is_file() or not (is_models or suffix in _NOTES):
                     raise BrainError("it is not a note")
-                text = decode(_bytes(file, MAX_DOCUMENT_BYTES), str(relative))[0]
+                text = decode(read_bytes(file, MAX_DOCUMENT_BYTES), str(relative))[0]
                 is_markdown = suffix == ".md" or not is_models
                 doc = new_id((relative.with_suffix("") if is_markdown else relative).as_posix())
                 yield Overwrite(doc, text if is_markdown else wrapped(text), None)
@@ -88,7 +80,7 @@ def _notes(folder: Path, is_models: bool, warnings: list[str]) -> Iterator[Opera
 
 def _instructions(file: Path) -> Iterator[Operation]:
     """One file, such as CLAUDE.md, holds what applies everywhere; so its entries join the workspace's document."""
-    document = parse(file.stem, _bytes(file, MAX_DOCUMENT_BYTES))
+    document = parse(file.stem, read_bytes(file, MAX_DOCUMENT_BYTES))
     if not document._whole:
         fault = document.problems[-1]
         raise BrainError(fault.message, fault.hint, str(file), fault.line)
@@ -135,7 +127,7 @@ def _documents(
 
 def _observations(handle: Handle, file: Path, source: str, dry_run: bool) -> Imported:
     skips, found = Skips(), list[Observation]()
-    for number, line in json_lines(_bytes(file), str(file)):
+    for number, line in json_lines(read_bytes(file), str(file)):
         for place, record in enumerate(_records(line, number, skips)):
             try:
                 fields = transcripts.observation_of(record, file.stem, number * 1_000_000 + place, source)
@@ -156,6 +148,14 @@ def _observations(handle: Handle, file: Path, source: str, dry_run: bool) -> Imp
 
 def _records(line: bytes, number: int, skips: Skips) -> Iterator[Any]:
     try:
-        yield from transcripts.records_in(json.loads(decode(line, "")[0], strict=False))
-    except (ValueError, RecursionError, BrainError):
-        skips.add("it is not valid JSON", number)
+        yield from transcripts.records_in(_loaded(line))
+    except BrainError as error:
+        skips.add(error.message, number)
+
+
+def _loaded(line: bytes) -> Any:
+    """A line may hold a whole conversation, so it has no limit of its own."""
+    try:
+        return json.loads(decode(line, "")[0], strict=False)
+    except (ValueError, RecursionError):
+        raise BrainError("it is not valid JSON") from None

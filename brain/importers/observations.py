@@ -1,16 +1,14 @@
 """A file of observations as JSON Lines. A bad line is reported, and the rest still loads."""
 
-import codecs
 import difflib
-import json
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from typing import Any
 
 from brain.documents.encoding import decode
 from brain.errors import BrainError, Problem
+from brain.importers.files import json_lines
 from brain.store.observation import FIELDS, new_observation, read_json
 from brain.times import system_clock
 
@@ -28,32 +26,17 @@ def read_observations(data: bytes, path: str, defaults: Mapping[str, Any], zone:
     for number, line in json_lines(data, path):
         try:
             given = read_json(decode(line, path)[0])
-            for record in given if isinstance(given, list) else [given]:
+        except BrainError as error:
+            result.problems.append(Problem(path, number, error.message, error.hint))
+            continue
+        for record in given if isinstance(given, list) else [given]:
+            try:
                 fields = {**defaults, **_known(record, number, result.unused)}
                 new_observation(fields, now, zone)
                 result.observations.append(fields)
-        except BrainError as error:
-            result.problems.append(Problem(path, number, error.message, error.hint))
+            except BrainError as error:
+                result.problems.append(Problem(path, number, error.message, error.hint))
     return result
-
-
-def json_lines(data: bytes, path: str) -> Iterator[tuple[int, bytes]]:
-    """Each line by itself, so that one undecodable line costs no other."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
-        data = decode(data, path)[0].encode()
-    with suppress(ValueError, RecursionError):
-        # One JSON array or object spread over many lines: its records stand in for lines.
-        whole = json.loads(data) if b"\n " in data[:200] or b"\n\t" in data[:200] else None
-        if isinstance(whole, list | dict):
-            records = whole if isinstance(whole, list) else [whole]
-            yield from enumerate((json.dumps(record).encode() for record in records), 1)
-            return
-    for number, line in enumerate(data.splitlines(), 1):
-        # A JSON array with one object to a line is JSON Lines but for its brackets and commas.
-        with suppress(UnicodeDecodeError):
-            line = line.decode("utf-8-sig").strip().encode()
-        if line not in (b"", b"[", b"]"):
-            yield number, line.removesuffix(b",")
 
 
 def _known(record: object, number: int, unused: dict[str, int]) -> dict[str, Any]:

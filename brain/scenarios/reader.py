@@ -11,16 +11,16 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from brain.documents.yaml_shape import check_shape
 from brain.errors import BrainError
 
-MAX_DEPTH = 12
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 _QUOTE_HINT = "put quotes around text that holds a colon, a comma, a # or [[brackets]]"
 
 
 def compose(text: str) -> Node:
     try:
-        _check_shape(text)
+        check_shape(text, is_plain=True)
         node: Node | None = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -31,18 +31,6 @@ def compose(text: str) -> Node:
     if node is None:
         raise BrainError("the file is empty", "a scenario needs `about` and `steps`", line=1)
     return node
-
-
-def _check_shape(text: str) -> None:
-    """Aliases and nesting are how a small file gets to take unbounded time or stack."""
-    depth = 0
-    for event in yaml.parse(text, yaml.BaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        line = event.start_mark.line + 1 if event.start_mark else 1
-        if isinstance(event, yaml.AliasEvent) or getattr(event, "tag", None):
-            raise BrainError("aliases and tags are not allowed", "write the value out", line=line)
-        if depth > MAX_DEPTH:
-            raise BrainError(f"this is nested over {MAX_DEPTH} deep", line=line)
 
 
 def line_of(node: Node) -> int:

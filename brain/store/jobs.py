@@ -7,10 +7,12 @@ import re
 import socket
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import date
+from datetime import UTC, date
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from brain.documents.days import day_readings
 from brain.documents.encoding import decode
 from brain.documents.names import is_hidden
 from brain.documents.text import short_hash
@@ -23,7 +25,10 @@ HEADER = (",".join(_COLUMNS) + "\n").encode()
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 _FORMULA = ("=", "+", "-", "@", "'")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)")
+_REVISION = re.compile(r"(\d{1,9})(?:[.,]0*)?(?:[eE]\+?0+)?|")
+# A line of a cell that starts as a row does. A person's own column may hold a note of several lines.
+_SWALLOWED_ROW = re.compile(r"[\r\n]\d[\d./-]{5,9}[,;\t]")
+_HEADER_WITHIN = 20
 _MAX_PROBLEMS = 20
 
 
@@ -97,11 +102,12 @@ def read_rows(path: str, data: bytes) -> tuple[list[tuple[int, Row]], list[Probl
             problems.append(Problem(path, line, f"I can't tell which day {day[:40]!r} is", "write it like 2026-03-14"))
         elif not place or not vendor:
             problems.append(Problem(path, line, "a job needs a place and a vendor", "fill them in, or delete the row"))
+        elif not (number := _REVISION.fullmatch(revision)):
+            problems.append(Problem(path, line, f"{revision[:40]!r} is not a revision", "write a whole number"))
         else:
             id = id.removeprefix("#") or short_hash(path, str(line))
             marks = status.lower().startswith(("cancel", "void")), source.lower() == "log"
-            number = int(revision) if revision.isdecimal() and len(revision) < 10 else 1
-            rows.append((line, Row(id, days[day], topic, place, vendor, *marks, number, check)))
+            rows.append((line, Row(id, days[day], topic, place, vendor, *marks, int(number[1] or 1), check)))
     if len(problems) > _MAX_PROBLEMS:
         rest = problems[_MAX_PROBLEMS:]
         problems[_MAX_PROBLEMS:] = [Problem(path, rest[0].line, f"{len(rest):,} more rows cannot be read")]
@@ -110,33 +116,48 @@ def read_rows(path: str, data: bytes) -> tuple[list[tuple[int, Row]], list[Probl
 
 def _records(path: str, data: bytes) -> list[tuple[int, list[str]]]:
     """The cells in our order of columns, whatever order and separator a spreadsheet saved them with."""
-    text = decode(data, path)[0]
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=text.partition("\n")[0].count))
+    stream = io.StringIO(decode(data, path)[0], newline="")
+    opening = [line.lower() for line in islice(stream, _HEADER_WITHIN)] or [""]
+    # A person may have put a title above the header.
+    skipped = next((n for n, line in enumerate(opening) if all(name in line for name in _COLUMNS[:4])), 0)
+    stream.seek(0)
+    reader = csv.reader(islice(stream, skipped, None), delimiter=max(",;\t", key=opening[skipped].count))
+    records, line = [], skipped + 1
     try:
         header = [name.strip().lower() for name in next(reader, _COLUMNS)]
         if missing := [name for name in _COLUMNS[:4] if name not in header]:
-            raise BrainError(f"the header has no column {missing[0]!r}", f"it should be {','.join(_COLUMNS)}", path, 1)
+            hint = f"it should be {','.join(_COLUMNS)}"
+            raise BrainError(f"the header has no column {missing[0]!r}", hint, path, line)
         order = [header.index(name) if name in header else -1 for name in _COLUMNS]
-        return [(reader.line_num, _pick(cells, order)) for cells in reader if any(cells)]
+        line = skipped + reader.line_num + 1
+        for cells in reader:
+            if skipped + reader.line_num > line and any(map(_SWALLOWED_ROW.search, cells)):
+                raise csv.Error("a quote is not closed")
+            if any(picked := _pick(cells, order)):
+                records.append((line, picked))
+            line = skipped + reader.line_num + 1
     except csv.Error as error:
-        raise BrainError(f"not valid CSV: {error}", "look for an unclosed quote", path, reader.line_num) from None
+        raise BrainError(f"not valid CSV: {error}", "look for an unclosed quote", path, line) from None
+    return records
 
 
 def _pick(cells: Sequence[str], order: Sequence[int]) -> list[str]:
     size = len(cells)
-    return [cells[n].strip().removeprefix("'") if 0 <= n < size else "" for n in order]
+    return [cells[n].strip().removeprefix("'").lstrip() if 0 <= n < size else "" for n in order]
 
 
 def _days(texts: set[str]) -> dict[str, date]:
     """A spreadsheet saves dates in its own order. They count where the file shows which order that is."""
-    local = {text: [int(n) for n in found.groups()] for text in texts if (found := _YEAR_LAST.match(text))}
-    day_first, month_first = (any(parts[n] > 12 for parts in local.values()) for n in (0, 1))
-    parts = {text: [int(n) for n in found.groups()] for text in texts if (found := _YEAR_FIRST.match(text))}
-    for text, (one, two, year) in local.items():
-        if day_first != month_first or one == two:
-            parts[text] = [year + 2000 * (year < 100), *((two, one) if day_first else (one, two))]
-    days = {}
-    for text, numbers in parts.items():
-        with suppress(ValueError):
-            days[text] = date(*numbers)
+    days, readings = {}, {}
+    for text in texts:
+        if found := _YEAR_FIRST.match(text):
+            with suppress(ValueError):
+                days[text] = date(*map(int, found.groups()))
+        else:
+            readings[text] = day_readings(text, UTC)
+    day_first = any(dmy and not mdy for dmy, mdy in readings.values())
+    month_first = any(mdy and not dmy for dmy, mdy in readings.values())
+    for text, (dmy, mdy) in readings.items():
+        if (day := dmy if day_first else mdy) and (dmy == mdy or day_first != month_first):
+            days[text] = day
     return days

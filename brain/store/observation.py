@@ -132,7 +132,8 @@ def _name(data: Mapping[str, Any], name: str) -> str | None:
     value = data.get(name)
     if value is None:
         return None
-    if type(value) not in (str, int) or len(str(value)) > _MAX_NAME_CHARS:
+    is_number = type(value) is int and value.bit_length() < 600
+    if not is_number and (type(value) is not str or len(value) > _MAX_NAME_CHARS):
         raise BrainError(f"{name} must be text of at most {_MAX_NAME_CHARS} characters")
     return one_line(str(value)) or None
 
@@ -149,5 +150,6 @@ def _tags(tags: object) -> Iterator[str]:
     if not isinstance(listed, list | tuple) or len(listed) > _MAX_TAGS:
         raise BrainError(f"tags must be a list of at most {_MAX_TAGS} words")
     for tag in listed:
-        if word := (_name({"a tag": tag}, "a tag") or "").lstrip("#").lower():
+        # Lower case first: it can be longer, and the stored tag must pass again.
+        if word := (_name({"a tag": tag.lower() if isinstance(tag, str) else tag}, "a tag") or "").lstrip("# "):
             yield word

@@ -8,9 +8,11 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from brain.documents import operations
 from brain.documents.operations import Operation
+from brain.documents.text import SENSITIVITIES
 from brain.errors import BrainError, Problem
 from brain.store import files
 from brain.times import parse_time
@@ -84,12 +86,13 @@ def is_proposal(path: str) -> bool:
 def read_proposal(path: str, data: bytes) -> Proposal:
     try:
         found = json.loads(data)
+        json.dumps(found, ensure_ascii=False).encode()  # An escape may stand for half a character.
         return Proposal(
             id=Path(path).stem,
             question=str(found["question"]),
             reasons=tuple(map(str, found["reasons"])),
             operations=tuple(map(operations.from_json, found["operations"])),
-            targets=tuple(Target(**target) for target in found["targets"]),
+            targets=tuple(map(_target, found["targets"])),
             origin=str(found["origin"]),
             at=parse_time(found["at"]),
             author=str(found["author"]),
@@ -101,6 +104,15 @@ def read_proposal(path: str, data: bytes) -> Proposal:
         raise BrainError(
             "this proposal cannot be read", "restore the file from git, or delete it", path, line
         ) from None
+
+
+def _target(data: dict[str, Any]) -> Target:
+    target = Target(**data)
+    optional = (target.entry, target.before, target.after, target.user)
+    texts = (target.doc, target.section, target.slot, *(value for value in optional if value is not None))
+    if not all(isinstance(text, str) for text in texts) or target.sensitivity not in SENSITIVITIES:
+        raise ValueError("not a target")
+    return target
 
 
 def open_proposals(root: Path) -> Iterator[Proposal | Problem]:

@@ -12,7 +12,8 @@ from brain.documents.topics import DEFAULT, EMERGENCY
 _TOPICS = r"(?:T(?:[,&]+T)*|\*)"
 _WHEN = r"(?:\(CO?\)|,?D?CO?)"
 _HEAD = rf"(?:C:?{_TOPICS}|{_TOPICS}{_WHEN}?|C)"
-_BACKUPS = r"(?:[,.:]?(?:[HB]|K,?)[:Uu]*V|\([HB][:Uu]*V\)|[,.:>]V(?:[BK]|\([BK]\))?|,?HV[BK])*"
+# "A, B if busy, C" reads two ways, and each such pair doubles the work on a line that fails; hence the bound.
+_BACKUPS = r"(?:[,.:]?(?:[HB]|K,?)[:Uu]*V|\([HB][:Uu]*V\)|[,.:>]V(?:[BK]|\([BK]\))?|,?HV[BK]){0,19}"
 _RANKED = rf"(?:F:?)?V(?:F|\(F\))?{_BACKUPS}"
 _VENDORS = r"V(?:[,&]+V)*"
 _JOINED = r"V(?:(?:,V)*,?&V)*"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 
 from brain.documents.rules import grammar
 from brain.documents.rules.dates import DATE, UNTIL
@@ -87,7 +87,7 @@ def _guesses(reader: Reader, line: str, context: Context) -> Iterator[list[Rule]
     if switch := _SWITCH.fullmatch(line):
         for first in _attempt(reader, switch[1], context):
             later = _attempt(reader, switch[2], Context(first.topics, first.condition))
-            if first.end and len(later) == 1:
+            if first.end and first.end < date.max and len(later) == 1:
                 yield [first, replace(later[0], start=first.end + timedelta(days=1))]
     tokens = reader.tokens(line)
     cuts = [n for n, token in enumerate(tokens) if n and (token.symbol in ".,(:#" or token.value == "?")]

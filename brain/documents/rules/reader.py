@@ -15,6 +15,8 @@ from brain.documents.rules.tokens import UNKNOWN, NameLookup, Token, Vocabulary,
 from brain.documents.text import plain, words
 
 MAX_LINE_CHARS = 2000
+# Each opening that is never closed costs a pass over the rest.
+_MAX_STRUCK_CHARS = 10_000
 _SWITCHED_OFF = re.compile(r"~~.*?~~|<!--.*?-->|<(s|del|strike)>.*?</\1>", re.DOTALL)
 _DECORATION = re.compile(
     r"^\[[xX]\] +|(?<!\S)#(?:pinned|sensitive|private|public)\b|\*+|`|(?<!\w)_+|_+(?!\w)", re.IGNORECASE
@@ -49,7 +51,7 @@ class Reader:
 
     def read(self, text: str, headings: Sequence[str] = (), columns: Sequence[str] = ()) -> Reading:
         """`headings` are those between the section's own and the entry."""
-        active = _SWITCHED_OFF.sub(" ", text)
+        active = text if len(text) > _MAX_STRUCK_CHARS else _SWITCHED_OFF.sub(" ", text)
         if text.startswith("[ ]") or (active != text and self.is_empty(active)):
             return Reading()
         try:
@@ -61,7 +63,8 @@ class Reader:
                 return Reading(tuple(rule for line in lines for rule in self.line(line, context)))
             return Reading(tuple(self._item(active, context)))
         except Unreadable as flaw:
-            is_note = _NOTE.search(cleaned(text)) and not _SPEAKS_OF_ASKING.search(text) and text.count("$") < 2
+            opening = cleaned(text[:MAX_LINE_CHARS])
+            is_note = _NOTE.search(opening) and not _SPEAKS_OF_ASKING.search(text) and text.count("$") < 2
             return Reading(is_note=True) if is_note and self.kind == "approval" else Reading(flaw=str(flaw))
 
     def is_empty(self, text: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from brain.documents.text import words
 from brain.errors import BrainError
@@ -54,10 +54,10 @@ _NUMBER_SIGN = re.compile(r"#|\b(?:no|num|nr)\b\.?", re.IGNORECASE)
 _REMARK = re.compile(r"\(.*\)|\[.*\]")
 
 
-@cache
+@lru_cache(maxsize=10_000)
 def _key(header: str) -> str:
     """Equal for `Work Order #`, `work_order_number` and `workOrderNumber`."""
-    return "".join(words(_NUMBER_SIGN.sub(" number ", header.replace("(s)", "s"))))
+    return "".join(words(_NUMBER_SIGN.sub(" number ", header[:100].replace("(s)", "s"))))
 
 
 @cache
@@ -121,7 +121,7 @@ def check_mapping(mapping: Mapping[str, str]) -> dict[str, str]:
 
 
 def read_header(cells: Sequence[str], mapping: Mapping[str, str]) -> Columns:
-    keys = [_key(cell[:100]) for cell in cells]
+    keys = [_key(cell) for cell in cells]
     bare = [_key(_REMARK.sub("", cell[:100])) for cell in cells]
     at = {field: (keys.index(_key(h)),) for field, h in mapping.items() if _key(h) and _key(h) in keys}
     taken = {n for (n,) in at.values()}

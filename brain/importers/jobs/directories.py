@@ -1,14 +1,13 @@
 """The rows of a property or vendor directory."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
 from brain.config import Config
-from brain.documents.text import one_line
+from brain.documents.text import normalized, one_line
 from brain.importers.jobs import parties
 from brain.importers.jobs.dates import DateOrder, read_dates
 from brain.importers.jobs.orders import is_overfull, is_total
@@ -81,6 +80,6 @@ def _party(table: Table, cells: list[str], system: str) -> Party | None:
 
 
 def _money(text: str) -> Decimal | None:
-    bare = re.sub(r"[\s$'’]|USD", "", unicodedata.normalize("NFKC", text))
+    bare = re.sub(r"[\s$'’]|USD", "", normalized("NFKC", text))
     found = _POINT.fullmatch(bare) or _COMMA.fullmatch(bare)
     return Decimal(f"{re.sub('[,.]', '', found[1])}.{found[2] or 0}") if found else None

@@ -1,30 +1,32 @@
-"""Rows of text cells, from delimited text, JSON or a workbook."""
+"""Rows of text cells, from delimited text or JSON."""
 
 import csv
-import io
-import json
-import warnings
-import zipfile
 from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 from typing import Any
 
-from brain.documents.text import split_lines
+from brain.documents.text import line_count, split_lines
 from brain.errors import BrainError
+from brain.importers.files import json_values
 
 Line = tuple[int, list[str]]
 MAX_ROWS = 500_000
-_MAX_COLUMNS = 500
-_MAX_UNPACKED_BYTES = 500_000_000
+MAX_COLUMNS = 500
+MAX_CELLS = 25_000_000
+_MAX_LINES = 2_000_000
 _NAME_KEYS = ("name", "companyname", "company_name", "displayname", "vendorname", "vendor_name", "value")
 
 
-def too_many_rows(path: str) -> BrainError:
-    return BrainError(f"the file has more than {MAX_ROWS:,} rows", "export a shorter period at a time", path)
+def check_count(found: int, limit: int, what: str, path: str) -> None:
+    if found > limit:
+        raise BrainError(f"the file has more than {limit:,} {what}", "export a shorter period at a time", path)
 
 
 def delimited(text: str, separator: str, path: str) -> Iterator[Line]:
     """Each record, with the line that it starts on."""
+    check_count(line_count(text), _MAX_LINES, "lines", path)
+    check_count(text.count(separator), MAX_CELLS, "cells", path)
     lines = split_lines(text)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     while reader.line_num < len(lines):
@@ -37,41 +39,41 @@ def delimited(text: str, separator: str, path: str) -> Iterator[Line]:
                 cause = "a cell is too long" if "limit" in str(error) else "a quote is not closed"
                 raise BrainError(cause, 'inside quotes, write a quote as ""', path, start + 1) from None
             cells = next(csv.reader([lines[start]], delimiter=separator, skipinitialspace=True))
-        yield start + 1, [cell.strip() for cell in cells[:_MAX_COLUMNS]]
+        yield start + 1, [cell.strip() for cell in cells[:MAX_COLUMNS]]
 
 
 def json_rows(text: str, path: str) -> tuple[list[Line], bool]:
     """A header and the numbered records; and whether the export says that more pages follow."""
-    values, decoder, position = [], json.JSONDecoder(strict=False), 0
+    check_count(sum(map(text.count, ",[{")), MAX_CELLS, "values", path)
+    values = [value for _, value in islice(json_values(text, path), MAX_ROWS + 1)]
+    check_count(len(values), MAX_ROWS, "rows", path)
     try:
-        # One value, JSON Lines, or several pages one after the other.
-        while position < len(text):
-            if text[position].isspace():
-                position += 1
-            else:
-                value, position = decoder.raw_decode(text, position)
-                values.append(value)
-        records = [_flat(record) for value in values for record in _records(value)]
-    except json.JSONDecodeError as error:
-        raise BrainError(f"not valid JSON: {error.msg}", "export it again", path, error.lineno) from None
-    except (RecursionError, ValueError):
-        raise BrainError("the JSON is nested too deeply, or has an endless number", "export it again", path) from None
-    header = list({name: None for record in records for name in record})[:_MAX_COLUMNS]
+        found = list(islice(_records(values), MAX_ROWS + 1))
+    except RecursionError:
+        raise BrainError("the JSON is nested too deeply", "export it again", path) from None
+    check_count(len(found), MAX_ROWS, "rows", path)
+    records = [_flat(record) for record in found]
+    header = list({name: None for record in records for name in record})[:MAX_COLUMNS]
+    check_count(len(header) * len(records), MAX_CELLS, "cells", path)
     rows = [(number, [record.get(name, "") for name in header]) for number, record in enumerate(records, 1)]
-    return [(1, header), *rows], isinstance(values[-1], dict) and bool(values[-1].get("next_page_url"))
+    return [(1, header), *rows], any(isinstance(last, dict) and last.get("next_page_url") for last in values[-1:])
 
 
-def _records(value: Any) -> list[dict[str, Any]]:
+def _records(value: Any) -> Iterator[dict[str, Any]]:
     if isinstance(value, list):
-        return [record for item in value for record in _records(item)]
-    if not isinstance(value, dict):
-        return []
-    if wrapper := next((k for k in value if k.lower() in ("results", "data", "items", "records", "rows")), None):
-        return _records(value[wrapper])
-    inner = list(value.values())
-    is_wrapper = len(inner) == 1 and isinstance(inner[0], dict | list)
+        for item in value:
+            yield from _records(item)
+    elif isinstance(value, dict):
+        inner = _wrapped(value)
+        yield from _records(inner[0]) if inner else [value]
+
+
+def _wrapped(value: dict[str, Any]) -> list[Any]:
+    """What an object holds if it is only a wrapper around records, the likeliest first."""
+    named = [v for k, v in value.items() if k.lower() in ("results", "data", "items", "records", "rows")]
+    alone = [v for v in value.values() if isinstance(v, dict | list)] if len(value) == 1 else []
     lists = [v for k, v in value.items() if isinstance(v, list) and ("order" in k.lower() or "job" in k.lower())]
-    return _records(inner[0] if is_wrapper else lists[0]) if is_wrapper or lists else [value]
+    return named or alone or lists
 
 
 def _flat(record: dict[str, Any]) -> dict[str, str]:
@@ -83,44 +85,14 @@ def _flat(record: dict[str, Any]) -> dict[str, str]:
             key += " id" if isinstance(value, int) and not key.lower().endswith("ids") else ""
         if isinstance(value, dict):
             inner = {name.lower(): item for name, item in value.items()}
-            flat[f"{key} id"] = _text(inner.get("id") or inner.get("vendorid"))
-            person = " ".join(filter(None, (_text(inner.get(name)) for name in ("firstname", "lastname"))))
+            flat[f"{key} id"] = cell_text(inner.get("id") or inner.get("vendorid"))
+            person = " ".join(filter(None, (cell_text(inner.get(name)) for name in ("firstname", "lastname"))))
             value = next((inner[name] for name in _NAME_KEYS if inner.get(name)), person)
-        flat[key] = _text(value)
+        flat[key] = cell_text(value)
     return flat
 
 
-def sheets(data: bytes, path: str) -> list[tuple[str, list[Line]]]:
-    """The visible sheets of a workbook, by title."""
-    import openpyxl
-
-    found = []
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
-            if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
-                raise BrainError("the workbook unpacks to more than 500 MB", "save it as CSV, in parts", path)
-            for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-                if sheet.sheet_state == "visible":
-                    found.append((sheet.title, list(_sheet_rows(sheet, path))))
-    except BrainError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
-        raise BrainError(f"not a readable XLSX workbook: {error}", "save it as XLSX or CSV", path) from None
-    return found
-
-
-def _sheet_rows(sheet: Any, path: str) -> Iterator[Line]:
-    # Many programs write a wrong size into the sheet, and the rows past it would be lost.
-    sheet.reset_dimensions()
-    filled = 0
-    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        if any(cells := [_text(value) for value in values[:_MAX_COLUMNS]]):
-            if (filled := filled + 1) > MAX_ROWS:
-                raise too_many_rows(path)
-            yield number, cells
-
-
-def _text(value: object) -> str:
+def cell_text(value: object) -> str:
     if isinstance(value, str):
         return value.strip()
     if value is None or isinstance(value, dict | list):

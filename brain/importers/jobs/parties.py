@@ -1,16 +1,17 @@
 """Properties, units, owners and vendors as an export names them."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from brain.documents.text import name_key, one_line, words
+from brain.documents.text import name_key, normalized, one_line, words
 
 _MAX_NAME_CHARS = 200
 _ADDRESS_END = re.compile(r"\b[A-Z]{2},? +(?:\d{5}(?:-\d{4})?|[A-Z]\d[A-Z] ?\d[A-Z]\d)(?:,? +[A-Za-z ]{2,13})?$")
 _DASH = re.compile(r" [-–—] ")
 _FORMATTED = re.compile(r"(\d{1,3}(?:[,.'’]\d{3})+|\d+)(?:[.,]00?)?")
+_EXPONENT = re.compile(r"(\d)[.,](\d+)E\+(\d\d)")
+_CELL_ERROR = re.compile(r"#(?:DIV/0!|NAME\?|NULL!|NUM!|REF!|SPILL!|VALUE!|#+)")
 _SHARE = re.compile(r"[\s(-]*\d+(?:\.\d+)?%\)?")
 _UNIT_WORD = re.compile(r"^(?:(?:unit|apt|apartment)\b\.?|#)\s*#?", re.IGNORECASE)
 _PERSON = re.compile(r"((?:[^\W\d_]|[ '’.-])+), ?((?:[^\W\d_]|[ '’.-])+)")
@@ -44,12 +45,19 @@ def has_address(text: str) -> bool:
 
 
 def _clean(text: str) -> str:
-    return one_line(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", ""))[:_MAX_NAME_CHARS]
+    if _CELL_ERROR.fullmatch(text):
+        return ""
+    return one_line(normalized("NFC", text).replace("\u200b", "").replace("\ufeff", ""))[:_MAX_NAME_CHARS]
 
 
 def plain_number(cell: str) -> str:
     """An id without the `.0` or the thousands separators that a spreadsheet gives any number."""
-    text = "".join(cell.lstrip("#'").split())[:100]
+    if cell.isascii() and cell.isdigit():
+        return cell[:100]
+    text = normalized("NFKC", _clean(cell)).lstrip("#'").replace(" ", "")[:100]
+    if found := _EXPONENT.fullmatch(text):
+        # Where the spreadsheet has rounded digits away, several orders share what is left.
+        return (found[1] + found[2])[: int(found[3]) + 1] if len(found[2]) >= int(found[3]) else ""
     found = _FORMATTED.fullmatch(text)
     return re.sub(r"\D", "", found[1]) if found else text
 

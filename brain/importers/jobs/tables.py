@@ -1,22 +1,17 @@
 """Finding the tables in a file: its format, its separator, and the row that is the header."""
 
-import codecs
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
-from brain.documents.encoding import decode
 from brain.errors import BrainError
-from brain.importers.jobs import formats
+from brain.importers.files import read_bytes, read_text
+from brain.importers.jobs import formats, workbooks
 from brain.importers.jobs.columns import Columns, read_header
 from brain.importers.jobs.formats import Line
 
-_MAX_BYTES = 200_000_000
 _HEADER_WITHIN = 50
-_FENCE = re.compile(r"^```\w*(?=\s*$)", re.MULTILINE)
 _NOTHING = frozenset(("-", "--", "—", "–", "n/a", "#n/a", "null", "none", "nan", "(blank)", "(none)", "\\n"))
 
 
@@ -32,15 +27,12 @@ class Table:
 
 def read_tables(path: str, mapping: Mapping[str, str]) -> tuple[list[Table], list[str]]:
     """The tables of jobs or directories, and warnings."""
-    data = _bytes(path)
+    data = read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
         return _workbook(data, path, mapping)
     if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF", b"\x1f\x8b")):
         raise BrainError("this is an old or locked workbook, a PDF or an archive", "save it as XLSX or CSV", path)
-    is_wide = data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE))
-    text = (data.decode("utf-32", "replace") if is_wide else decode(data, path)[0]).lstrip("\ufeff").rstrip("\x1a")
-    # Text copied from a chat or a wiki comes fenced. The lines stay, so that their numbers do.
-    text = _FENCE.sub("", text) if text.lstrip().startswith("```") else text
+    text = read_text(data, path)
     if not text.strip():
         raise BrainError("the file is empty", "export it again", path)
     if text.lstrip()[0] == "{" or (text.lstrip()[0] == "[" and text.lstrip()[1:].lstrip()[:1] in '{["]'):
@@ -51,21 +43,9 @@ def read_tables(path: str, mapping: Mapping[str, str]) -> tuple[list[Table], lis
     return [_table(formats.delimited(text, separator, path), path, mapping)], []
 
 
-def _bytes(path: str) -> bytes:
-    try:
-        file = Path(path).expanduser()
-        if file.stat().st_size <= _MAX_BYTES:
-            with file.open("rb") as stream:
-                if len(data := stream.read(_MAX_BYTES + 1)) <= _MAX_BYTES:
-                    return data
-    except OSError as error:
-        raise BrainError(f"the file cannot be read: {error.strerror}", path=path) from None
-    raise BrainError(f"the file is larger than {_MAX_BYTES // 10**6} MB", "export a shorter period at a time", path)
-
-
 def _workbook(data: bytes, path: str, mapping: Mapping[str, str]) -> tuple[list[Table], list[str]]:
     tables, faults = [], []
-    sheets = [(title, rows) for title, rows in formats.sheets(data, path) if rows]
+    sheets = [(title, rows) for title, rows in workbooks.sheets(data, path) if rows]
     for title, rows in sheets:
         try:
             tables.append(_table(rows, f"{path}[{title}]" if len(sheets) > 1 else path, mapping))
@@ -98,8 +78,8 @@ def _table(lines: Iterable[Line], path: str, mapping: Mapping[str, str]) -> Tabl
         raise BrainError("the file has no rows", "export it again", path)
     headers = [read_header(cells, mapping) for _, cells in rows[:_HEADER_WITHIN]]
     start = max(range(len(headers)), key=lambda n: _likeness(headers[n]))
-    if len(rows) - start - 1 > formats.MAX_ROWS:
-        raise formats.too_many_rows(path)
+    formats.check_count(len(rows) - start - 1, formats.MAX_ROWS, "rows", path)
+    formats.check_count(len(rows) * len(rows[start][1]), formats.MAX_CELLS, "cells", path)
     columns = headers[start]
     table = Table(path, rows[start][0], columns, [])
     if absent := [header for field, header in mapping.items() if field not in columns]:

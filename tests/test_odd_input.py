@@ -1,0 +1,140 @@
+"""One case for each kind of fault that fuzzing, or saving a file another way, has shown in a reader."""
+
+import json
+import unicodedata
+from datetime import date
+
+import pytest
+
+from brain import BrainError
+from brain.config import FILE, load_config
+from brain.documents import text as texts
+from brain.documents.checks import parse_checks
+from brain.documents.parse import parse
+from brain.documents.rules import mending
+from brain.documents.rules.reader import Reader
+from brain.importers.jobs import parties
+from brain.importers.observations import read_observations
+from brain.store import jobs
+from brain.store.observation import new_observation, stored_observation
+from brain.store.proposals import read_proposal
+from brain.store.templates import template_files
+from brain.times import parse_time
+
+CONFIG = load_config(template_files("property")[FILE])
+ROUTING = Reader("routing", CONFIG.vocabulary)
+SAID = [{"text": "one", "source": "human"}, {"text": "two", "source": "human"}]
+
+
+# The input of the next three takes minutes where a reader's time grows with the square of its size, or faster.
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("---\nname: x\na:\n" + "- b\n# c\n" * 7000 + "---\n- end\n", "end"),
+        ("- a" + "\u0301\u0316" * 200_000 + "\n- end\n", "end"),
+        ("- a\n" + "\n" * 90_000 + "  b\n- end\n", "end"),
+    ],
+    ids=["comments in a header", "combining marks", "blank lines in an item"],
+)
+def test_a_long_run_in_a_document_is_read(text, last):
+    assert parse("d", text.encode()).entries[-1].text == last
+
+
+def test_a_long_run_of_spaces_loses_its_tag():
+    assert texts.without_tag("a" + " " * 300_000 + "b #pinned", "pinned").endswith(" b")
+
+
+@pytest.mark.parametrize(
+    "text", ["pest: [[A]]" + ", [[B]] if busy, [[C]]" * 23 + " $5", "pest: " + "<!--" * 100_000], ids=len
+)
+def test_a_rule_that_could_be_read_many_ways_is_given_up(text):
+    assert ROUTING.read(text).flaw
+
+
+def test_long_text_is_normalised_as_short_text_is():
+    text = "Pen\u0303a 한국어 ｶﾞ ① " * 100
+    assert texts.normalized("NFKC", text) == unicodedata.normalize("NFKC", text)
+
+
+def test_a_switch_of_vendor_on_the_last_day_there_is_gets_no_rewrite():
+    assert mending.rewrite(ROUTING, "pest: [[A]] until 9999-12-31, then back to [[B]]", (), lambda _: None) is None
+
+
+def test_a_yaml_escape_past_unicode_is_a_problem():
+    assert parse_checks(b'- digest: "\\UFFFFFFFF"\n  has: x\n')[1][0].line == 1
+    document = parse("d", b'---\nname: "\\UFFFFFFFF"\nref: a:1\n---\n')
+    assert (document.ref, document.problems[0].line) == ("a:1", 2)
+
+
+@pytest.mark.parametrize("text", ["2026-03-14T09.30", "2026-03-14+02:00"])
+def test_a_time_that_python_would_misread_is_refused(text):
+    with pytest.raises(BrainError, match="time"):
+        parse_time(text)
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"), [("1.001E+03", "1001"), ("1.23457E+11", ""), ("１００１", "1001"), ("#REF!", ""), ("####", "")]
+)
+def test_an_order_number_that_a_spreadsheet_spoilt_is_restored_or_absent(cell, number):
+    assert parties.plain_number(cell) == number
+
+
+def test_a_file_of_jobs_is_read_under_a_title_with_named_months_and_decimal_revisions():
+    rows, problems = jobs.read_rows("j.csv", b"Jobs\n\n" + jobs.HEADER + b"4-Mar-26,pest,a,b,,,#1,2.0,c\n, , ,\n")
+    assert [(line, row.on, row.revision) for line, row in rows] == [(4, date(2026, 3, 4), 2)] and not problems
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [(b'2026-03-04,pest,a,"b\n2026-03-05,pest,a,c\n', "quote"), (b"2026-03-04,pest,a,b,,,#1,two,c\n", "revision")],
+)
+def test_a_damaged_job_is_reported_and_not_read_as_another(rows, cause):
+    found, (problem,) = jobs.read_rows("j.csv", jobs.HEADER + rows)
+    assert not found and problem.line == 2 and cause in problem.message
+
+
+@pytest.mark.parametrize("fields", [{"tags": ["İ" * 150]}, {"id": 10**5000}], ids=["tag", "id"])
+def test_what_the_journal_could_not_read_back_is_refused(fields, clock):
+    with pytest.raises(BrainError, match="200 characters"):
+        new_observation(SAID[0] | fields, clock(), CONFIG.zone)
+
+
+def test_a_tag_reads_back_from_the_journal(clock):
+    observation = new_observation(SAID[0] | {"tags": ["# Roof"]}, clock(), CONFIG.zone)
+    assert stored_observation(observation.to_line()).tags == observation.tags == ("roof",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(SAID, indent=0),
+        "\ufeff" + json.dumps(SAID, indent=2),
+        "\n".join(json.dumps(one, indent=2) for one in SAID),
+        "```json\n" + "\n".join(map(json.dumps, SAID)) + "\n```\n",
+    ],
+    ids=["unindented", "bom", "one after another", "fenced"],
+)
+def test_observations_are_read_in_any_layout(text):
+    found = read_observations(text.encode(), "o.json", {})
+    assert (found.observations, found.problems) == (SAID, [])
+
+
+def test_a_bad_record_in_a_list_is_named_by_its_line_and_costs_no_other():
+    found = read_observations(json.dumps([SAID[0], {"text": "x"}, SAID[1]], indent=2).encode(), "o.json", {})
+    assert found.observations == SAID and [problem.line for problem in found.problems] == [6]
+
+
+def test_a_list_that_is_cut_short_is_refused():
+    with pytest.raises(BrainError, match="brackets"):
+        read_observations(json.dumps(SAID, indent=2)[:-1].encode(), "o.json", {})
+
+
+@pytest.mark.parametrize(
+    "change", [{"doc": 7}, {"after": []}, {"slot": "\ud800"}, {"sensitivity": "secret"}], ids=ascii
+)
+def test_a_proposal_with_a_damaged_target_is_refused(change):
+    target = {"doc": "d", "section": "s", "slot": "x", "before": None, "after": "t", "sensitivity": "private"}
+    fields = {"question": "q", "reasons": [], "operations": [], "origin": "inferred", "at": "2026-03-02", "author": "a"}
+    assert read_proposal("p.json", json.dumps(fields | {"targets": [target]}).encode()).targets[0].doc == "d"
+    with pytest.raises(BrainError, match="proposal"):
+        read_proposal("p.json", json.dumps(fields | {"targets": [target | change]}).encode())
