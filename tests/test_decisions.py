@@ -364,3 +364,55 @@ def test_a_ban_typed_as_a_heading_holds_and_a_struck_section_does_not(workspace_
     )
     ws = workspace_with({"workspace.md": text})
     assert (names(ws.route("pest")), "4471" in ws.view().read("workspace").text) == (("rule", "B"), False)
+
+
+@pytest.mark.parametrize(
+    ("topic", "amount", "answer"),
+    [
+        ("roof leak", 100, "unknown"),
+        ("shingles", None, "unknown"),
+        ("rofing", 100, "unknown"),
+        ("leak", 100, "unknown"),
+        ("roof leak", 900, "required"),
+        ("leaking toilet", 100, "not_required"),
+        ("leaking toilet", 300, "unknown"),
+        ("taxidermy", 300, "not_required"),
+    ],
+)
+def test_words_that_are_no_topic_do_not_slip_past_a_stricter_rule(firm, topic, amount, answer):
+    ws = firm("Approvals", "default: over $500|roofing: always ask|plumbing: over $200")
+    assert ws.approval(topic, ALDER, amount).answer == answer
+
+
+def test_words_that_are_no_topic_are_answered_with_the_likely_one(firm):
+    route = firm("Vendors", "plumbing: [[A]]").route("leaking toilet")
+    assert (route.basis, route.warnings) == ("none", ("'leaking-toilet' is not a known topic; did you mean plumbing?",))
+
+
+def test_rules_typed_without_bullets_are_rewritten_one_to_a_line(workspace_with):
+    ws = workspace_with({"workspace.md": "## Vendors\r\nPlumbing: [[A]] #pinned\r\nRoofs: Top Hat\r\nPest: X or Y\r\n"})
+    ws.fix(ws.lint())
+    assert texts(ws, "workspace") == ["plumbing: [[A]] #pinned", "roofing: [[Top Hat]] #pinned", "Pest: X or Y #pinned"]
+    assert (ws.route("plumbing").basis, ws.route("pest").basis) == ("rule", "unreadable")
+
+
+def test_a_wrapped_rule_is_not_cut_off_from_its_exception(workspace_with):
+    ws = workspace_with({"workspace.md": "## Vendors\nPlumbing: [[A]]\nunless it is raining\n"})
+    [problem] = ws.lint()
+    assert (problem.fix, "without a dash" in problem.message) == (None, True)
+
+
+def test_the_log_names_new_documents_without_their_headers(firm, brain_cli):
+    ws = firm("Vendors")
+    ws.edit([Create("units/4c", "4C", parent=ALDER), Add("units/4c", "Quirks", "Dog")], "human")
+    shown = brain_cli("-w", ws.path, "log", "-n1").stdout
+    assert ("created units/4c" in shown, "+ Dog" in shown, "(header)" in shown) == (True, True, False)
+
+
+def test_a_unit_is_named_after_its_property(firm):
+    ws = firm("Vendors", unit="plumbing: [[A]]")
+    ws.edit([Create("units/birch/2b", "2B", parent="properties/birch")], "human")
+    bases = [ws.route("plumbing", at).basis for at in ("Alder Court 2B", "alder court, unit #2b", "Birch Row 2B")]
+    assert bases == ["rule", "rule", "none"]
+    with pytest.raises(BrainError, match="no document"):
+        ws.route("plumbing", "Alder Court 2C")

@@ -61,6 +61,6 @@ def _show_rules(lines: list[RuleLine]) -> None:
         if line.status != "rule":
             say(f"    not understood: {line.flaw}" if line.flaw else "    kept as a note", "yellow")
         elif line.understood != (one_line(line.source.text),):
-            say(f"    read as: {'; '.join(line.understood)}", "cyan")
+            say(f"    understood as: {'; '.join(line.understood)}", "cyan")
     if not lines:
         say("No rule is in force there.")

@@ -5,10 +5,12 @@ from typing import Annotated
 import typer
 
 from brain import Blame, EntryChange, Observation, Revision, Why
+from brain.audit.created import split_off_created
 from brain.cli.common import AuthorOption, JsonFlag, emit, open_workspace, say, show_change
 from brain.documents.text import count, one_line
 
 _MAX_CHANGES_SHOWN = 12
+_MAX_CREATED_SHOWN = 4
 
 
 def log(
@@ -30,9 +32,13 @@ def show_revisions(revisions: list[Revision]) -> None:
         say(headline(revision), "bold")
         if revision.reason:
             say(f"    reason: {one_line(revision.reason)}", "dim")
-        show_changes(revision.changes[:_MAX_CHANGES_SHOWN])
-        if more := len(revision.changes[_MAX_CHANGES_SHOWN:]):
-            say(f"    and {count(more, 'other change')}", "dim")
+        created, changes = split_off_created(revision.changes)
+        if created:
+            more = f" and {len(created) - _MAX_CREATED_SHOWN:,} more" if created[_MAX_CREATED_SHOWN:] else ""
+            say(f"    created {', '.join(created[:_MAX_CREATED_SHOWN])}{more}", "green")
+        show_changes(changes[:_MAX_CHANGES_SHOWN])
+        if rest := len(changes[_MAX_CHANGES_SHOWN:]):
+            say(f"    and {count(rest, 'other change')}", "dim")
     if not revisions:
         say("No commit matches.", err=True)
 

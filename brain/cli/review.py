@@ -33,7 +33,9 @@ def show_proposals(proposals: list[Proposal]) -> None:
         if proposal.reason:
             say(f"  reason: {proposal.reason}", "dim")
         show_diff(proposal.diff, "  ")
-    if not proposals:
+    if proposals:
+        say("Answer with `brain review approve ID` or `brain review reject ID`.", "dim", err=True)
+    else:
         say("Nothing waits for review.")
 
 

@@ -1,15 +1,16 @@
 """What both lookups share: the question, the citations, the warnings and the notes."""
 
-import difflib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from brain.decisions.guessing import likely_topics
 from brain.decisions.history import known_topic
+from brain.decisions.places import find_place
 from brain.decisions.rulebook import Line, Match, Rulebook
 from brain.documents.model import Entry
-from brain.documents.names import WORKSPACE, path_of
+from brain.documents.names import path_of
 from brain.documents.rules.model import RULE_KINDS
 from brain.documents.text import one_line
 from brain.documents.topics import DEFAULT, phrase_key
@@ -56,12 +57,17 @@ class Question:
             else parse_time(on, snapshot.config.zone).astimezone(snapshot.config.zone).date()
         )
         self.book = Rulebook(snapshot, topic=self.topic)
-        self.chain = self.book.chain(snapshot.names.resolve(at or WORKSPACE))
+        self.chain = self.book.chain(find_place(snapshot, at))
         self.lines = self.book.lines(self.chain, kind)
         self._users = {listing.id: listing.user for listing in self.chain}
 
     def may_see(self, entry: Entry) -> bool:
         return self.snapshot.access.allows(entry.sensitivity, self._users[entry.doc])
+
+    def likely_topics(self) -> list[str]:
+        """What a topic that is not in the tree may stand for."""
+        topics = self.snapshot.config.topics
+        return [] if self.topic in (DEFAULT, *topics.parents) else likely_topics(topics, self.topic)
 
     def cite(self, deciding: Iterable[Match | Line]) -> tuple[Citation, ...]:
         found = {}
@@ -75,8 +81,8 @@ class Question:
     def warnings(self, deciding: Sequence[Match]) -> Iterator[str]:
         topics = self.snapshot.config.topics
         if self.topic not in (DEFAULT, *topics.parents) and not known_topic(self.book.snapshot, self.topic):
-            near = difflib.get_close_matches(self.topic, list(topics.parents), 1)
-            yield f"{self.topic!r} is not a known topic" + (f"; did you mean {near[0]}?" if near else "")
+            near = " or ".join(self.likely_topics())
+            yield f"{self.topic!r} is not a known topic" + (f"; did you mean {near}?" if near else "")
         said = {(match.rule.verb, match.rule.vendors, match.rule.limit) for match in deciding[:1]}
         for match in self.book.matches(self.lines, topics.below(self.topic), self.day):
             rule, entry = match.rule, match.line.entry

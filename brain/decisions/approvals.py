@@ -101,9 +101,30 @@ def approval(
     if ruling.blockers and answer != "required":
         summary = "Unknown, so ask: a line that may decide it was not understood."
         return Approval("unknown", None, summary, question.cite([*ruling.blockers, *left[:1]]), tuple(warnings), notes)
+    if answer in ("not_required", "depends") and (stricter := _stricter_topic(question, ruling, price, emergency)):
+        topic, other = stricter
+        summary = f"Unknown, so ask: this may be {topic}, which may need approval."
+        return Approval(
+            "unknown", None, summary, question.cite(other.blockers or other.left[:1]), tuple(warnings), notes
+        )
     return Approval(
         answer, left[0].rule.limit if left else None, summary, question.cite(left[:1]), tuple(warnings), notes
     )
+
+
+def _stricter_topic(
+    question: Question, ruling: Ruling, price: Decimal | None, emergency: bool
+) -> tuple[str, Ruling] | None:
+    """`roof leak` is no topic, and must not slip past `roofing: always ask` under the default."""
+    if ruling.is_emergency_rule or question.topic in ruling.left[0].rule.topics:
+        return None
+    for topic in question.likely_topics():
+        other = by_rules(question.book, question.lines, topic, question.day, emergency)
+        if other.freedom < ruling.freedom and (
+            other.blockers or _answer(other.left[0].rule, price)[0] != "not_required"
+        ):
+            return topic, other
+    return None
 
 
 def _answer(rule: Rule, price: Decimal | None) -> tuple[Answer, str]:

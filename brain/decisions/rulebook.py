@@ -12,12 +12,12 @@ from brain.documents.access import OWNER
 from brain.documents.model import Entry
 from brain.documents.names import path_of
 from brain.documents.rules import mending
-from brain.documents.rules.grammar import shape
+from brain.documents.rules.grammar import shape, significant
 from brain.documents.rules.model import RULE_KINDS, Reading, Rule
 from brain.documents.rules.phrases import WARY
-from brain.documents.rules.reader import Reader
+from brain.documents.rules.reader import MAX_LINE_CHARS, Reader
 from brain.documents.rules.tokens import Vocabulary
-from brain.documents.text import words
+from brain.documents.text import tags, with_tag, words
 from brain.documents.topics import DEFAULT, Topics
 from brain.errors import BrainError
 from brain.index.names import Listing
@@ -145,6 +145,8 @@ class Rulebook:
                 reading = self._reader_for(entry, kind).read(entry.text, headings, entry._columns)
         if entry._form == "label" and self.reader(kind).is_empty(entry.text):
             return Reading()
+        if reading.flaw and any(self._reader_for(e, kind).read(e.text, headings).rules for e in _unbulleted(entry)):
+            reading = replace(reading, flaw=f"{reading.flaw}, and lines without a dash in front stand or fall together")
         return (
             mending.described(reading, self._reader_for(entry, kind), entry.text, headings) if reading.flaw else reading
         )
@@ -172,6 +174,9 @@ class Rulebook:
         if entry._form in ("row", "block"):
             return None
         reader = replace(self._reader_for(entry, kind or self.config.kind(entry._headings)), today=self.snapshot.today)
+        lines = [self.rewrite(line, kind) or _if_labelled(reader, line.text) for line in _unbulleted(entry)]
+        if lines and all(lines):
+            return "\n".join(lines)
         return mending.rewrite(reader, entry.text, subheadings(self.config, entry), self.vendors.near)
 
     def matches(self, lines: Sequence[Line], topics: Sequence[str], day: date) -> Iterator[Match]:
@@ -184,6 +189,19 @@ class Rulebook:
 
     def lineage(self, topic: str) -> list[str]:
         return list(dict.fromkeys([*self.config.topics.lineage(topic), DEFAULT]))
+
+
+def _unbulleted(entry: Entry) -> list[Entry]:
+    """The lines of a paragraph, each as if it stood alone. They are often rules that were typed without bullets."""
+    lines = entry.text.split("\n") if entry._form == "paragraph" and len(entry.text) <= MAX_LINE_CHARS else []
+    for tag in sorted(tags(entry.text) & {"pinned", "sensitive"}):
+        lines = [with_tag(line, tag) for line in lines]
+    return [replace(entry, text=line.strip()) for line in lines] if lines[1:] else []
+
+
+def _if_labelled(reader: Reader, text: str) -> str:
+    """A line that opens with its own topic does not continue the one above, and may stay flagged by itself."""
+    return text if shape(significant(reader.tokens(text))).startswith("T:") else ""
 
 
 def _is_caption(entry: Entry) -> bool:
