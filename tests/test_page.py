@@ -7,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from test_server_support import serving
 
 from brain import Add, Create, Replace
+from brain.server.page import waiting
 
 DOC = "properties/alder"
 FILES = {f"{DOC}.md": "# Alder Court\n\n## Quirks\n- Gate code is 4411\n- Safe opens with 9082 #sensitive\n"}
@@ -28,7 +29,8 @@ def ws(workspace_with):
 
 
 @pytest.fixture
-def served(ws, clock):
+def served(ws, clock, monkeypatch):
+    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 60)
     with serving(ws.path, clock) as server:
         yield server
 
@@ -128,20 +130,56 @@ def test_a_decision_is_tried(page, ws):
 
 def test_a_secret_is_erased_after_a_preview(page, ws):
     page.goto("/erase")
-    page.get_by_label("Which").fill("9082")
+    page.get_by_label("The words").fill("9082")
     click(page, "Preview")
     assert "9082" in ws.read(DOC).text
     click(page, "Erase for good")
     assert "9082" not in ws.read(DOC).text
 
 
+def test_a_line_is_corrected_with_the_keyboard_alone(page, ws):
+    page.goto(f"/docs/{DOC}")
+    for _ in range(20):
+        if not page.locator("summary:focus").count():
+            page.keyboard.press("Tab")
+    for key in ("Enter", "Tab", "ControlOrMeta+a"):
+        page.keyboard.press(key)
+    page.keyboard.type("Gate code is 5522")
+    page.keyboard.press("Tab")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    assert texts(ws)[0] == "Gate code is 5522"
+    expect(page.locator("li:focus")).to_contain_text("Gate code is 5522")
+
+
+def test_proposals_are_answered_together(page, ws):
+    ws.edit([Add(DOC, "Quirks", "Dog in the yard")], "human")
+    for entry, text in zip(ws.read(DOC).entries[::2], ("Gate code is 6644", "Cat in the yard"), strict=True):
+        ws.edit([Replace(entry.id, text)])
+    page.goto("/review")
+    for box in page.get_by_role("checkbox").all():
+        box.check()
+    click(page, "Approve selected")
+    assert (texts(ws)[::2], ws.proposals()) == (["Gate code is 6644", "Cat in the yard"], [])
+
+
+def test_a_slow_page_says_so_and_then_goes_on_by_itself(page, ws, served, monkeypatch):
+    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 0.05)
+    with served.tenants.workspace(ws.path)._handle.index._lock:
+        page.goto(f"/docs/{DOC}")
+        expect(page.get_by_role("heading", level=1)).to_have_text("Working on it")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Alder Court", timeout=15_000)
+
+
 def test_text_stays_text_and_secrets_stay_masked_on_every_page(page, ws):
     ws.edit([Add(DOC, "Quirks", "Gate <marquee>sticks</marquee>")], "human")
+    page.set_viewport_size({"width": 360, "height": 640})
     id = ws.read(DOC).entries[-1].id
     showing = (f"/docs/{DOC}", f"/why/{id}", "/history", "/?q=gate+safe", "/try?q=gate+safe")
     for path in (*showing, "/", "/review", "/import", "/drift", "/erase"):
         response = page.goto(path)
         assert (response.status, page.locator("marquee").count(), "9082" in page.content()) == (200, 0, False), path
+        assert page.locator("html").bounding_box()["width"] == page.evaluate("document.body.scrollWidth"), path
         assert "default-src 'none'" in response.headers["content-security-policy"]
         assert path not in showing or "<marquee>" in page.inner_text("main"), path
     page.goto(f"/docs/{DOC}?reveal=1")

@@ -11,6 +11,7 @@ from brain.store import trips
 
 BRANCHES = 40
 _TWIGS = 12
+_NODES = 160
 _RECENT = 8
 # In a larger workspace only the faults met while indexing are listed, until a person asks for the rest.
 _LINTED_DOCUMENTS = 300
@@ -35,9 +36,21 @@ class Overview:
 
 
 def tree(snapshot: Snapshot, under: str | None, start: int) -> tuple[list[Branch], bool]:
-    """One page of the documents under one, or of those under none, three levels deep; and whether more follow."""
+    """One page of the documents under one, or of those under none, as deep as fits; and whether more follow."""
     found = snapshot.names.children(under, BRANCHES + 1, start)
-    return [_branch(snapshot, listing, 2) for listing in found[:BRANCHES]], len(found) > BRANCHES
+    branches = [_branch(snapshot, listing, 0) for listing in found[:BRANCHES]]
+    for depth in (1, 2):
+        deeper, room = [], _NODES
+        for listing in found[:BRANCHES]:
+            deeper.append(_branch(snapshot, listing, depth))
+            if (room := room - _size(deeper[-1])) < 0:
+                return branches, len(found) > BRANCHES
+        branches = deeper
+    return branches, len(found) > BRANCHES
+
+
+def _size(branch: Branch) -> int:
+    return 1 + sum(map(_size, branch.children))
 
 
 def _branch(snapshot: Snapshot, listing: Listing, depth: int) -> Branch:

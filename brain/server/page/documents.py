@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from itertools import groupby
 
 from fastapi import Response
@@ -13,13 +14,27 @@ from brain.documents.compare import likeness
 from brain.documents.model import Document, Entry
 from brain.documents.names import WORKSPACE
 from brain.documents.operations import Add, Operation, Overwrite, Remove, Rename, Replace, SetField
-from brain.documents.text import short_hash, with_tag, without_tag
+from brain.documents.text import short_hash, tags, with_tag, without_tag
 from brain.editing.edit import Change
 from brain.errors import BrainError, Conflict, NotFound, Problem
-from brain.server.page.frame import Visit, page
+from brain.index.names import Listing
+from brain.index.snapshot import Snapshot
+from brain.server.page.door import page
+from brain.server.page.frame import Visit
+from brain.server.page.places import places
 from brain.workspace import Workspace
 
 _LINES_A_PAGE = 300
+_CHILDREN = 40
+_DONE = {
+    "add": "Added.",
+    "remove": "Removed. History can undo it.",
+    "pin": "Pinned.",
+    "unpin": "Unpinned.",
+    "mask": "Marked sensitive.",
+    "fix": "Rewritten.",
+    "rename": "Renamed.",
+}
 
 
 @dataclass(frozen=True)
@@ -32,14 +47,14 @@ class Line:
 
 @page("GET", "/docs/{path:path}")
 def document(visit: Visit) -> Response:
-    as_of = visit.text("as_of")
-    memory = visit.workspace.as_of(as_of) if as_of else visit.workspace
+    as_of, memory = visit.text("as_of"), visit.memory()
     try:
         doc = memory.read(visit.path)
-    except NotFound as error:
-        return visit.render("missing", 404, name=visit.path, error=error, types=memory.config.types)
+    except NotFound:
+        near = memory._read(lambda snapshot: snapshot.names.near(visit.path))
+        return visit.render("missing", 404, name=visit.path, near=near, as_of=as_of, types=memory.config.types)
     if visit.text("raw") and not as_of and doc.text:
-        return visit.render("raw", doc=doc, text=doc.text, seen=short_hash(doc.text), theirs=None)
+        return visit.render("raw", doc=doc, text=doc.text, seen=short_hash(doc.text), theirs=None, differences=())
     problems = memory._read(lint, [doc.id])
     try:
         rules = memory.rules(doc.id)
@@ -52,15 +67,19 @@ def document(visit: Visit) -> Response:
         for entry in doc.entries[start : start + _LINES_A_PAGE]
     ]
     chain = memory._read(lambda snapshot: snapshot.names.chain(snapshot.names.resolve(doc.id))[0])
-    hidden = {rule.source.id for rule in rules} - {
-        rule.source.id for rule in (rules if visit.reveal else _open_rules(memory, doc))
-    }
+    hidden = set() if visit.reveal else memory._read(_sensitive, chain[1:])
+    below = memory._read(lambda snapshot: snapshot.names.children(doc.id, _CHILDREN + 1))
     return visit.render(
         "document",
         doc=doc,
         as_of=as_of,
         above=chain[:0:-1],
-        below=memory._read(lambda snapshot: snapshot.names.children(doc.id, 60)),
+        below=below[:_CHILDREN],
+        has_more_below=len(below) > _CHILDREN,
+        has_hidden=any(rule.source.id in hidden for rule in rules),
+        overridden=_overridden(rules),
+        proposed={target.entry for proposal in memory._read(Snapshot.proposals) for target in proposal.targets},
+        places=memory._read(places),
         sections=_sections(memory, doc, lines),
         inherited=[rule for rule in rules if rule.source.path != doc.path and rule.source.id not in hidden],
         names={f"{listing.id}.md": listing for listing in chain},
@@ -69,11 +88,18 @@ def document(visit: Visit) -> Response:
     )
 
 
-def _open_rules(memory: Workspace, doc: Document) -> list[RuleLine]:
-    try:
-        return memory.view(doc.user).rules(doc.id)
-    except BrainError:
-        return []
+def _sensitive(snapshot: Snapshot, listings: list[Listing]) -> set[str]:
+    return {entry.id for listing in listings for entry in snapshot.entries(listing) if entry.sensitivity == "sensitive"}
+
+
+def _overridden(rules: list[RuleLine]) -> set[str]:
+    """The approval lines for whose every topic a nearer document has a line. Vendors from above stay as backups."""
+    nearest: dict[str, str] = {}
+    found = set()
+    for rule in (rule for rule in rules if rule.kind == "approval" and rule.understood):
+        paths = {nearest.setdefault(line.partition(":")[0], rule.source.path) for line in rule.understood}
+        found |= set() if rule.source.path in paths else {rule.source.id}
+    return found
 
 
 def _sections(memory: Workspace, doc: Document, lines: list[Line]) -> list[tuple[str, str, list[Line]]]:
@@ -92,31 +118,42 @@ def change(visit: Visit) -> Response:
     try:
         done = _apply(visit, doc, action)
     except Conflict:
-        if action not in ("edit", "raw"):
+        is_retyped = action != "remove" and visit.text("text") != visit.text("was") and visit.text("id")
+        if action not in ("edit", "raw") and not is_retyped:
             visit.tell(
                 "Somebody changed that line a moment ago, so nothing was done. This is how it reads now.", "warn"
             )
             return visit.go(f"/docs/{doc.id}")
         return _both_versions(visit, visit.workspace.read(doc.id), action)
-    visit.tell_of(done, "Removed. History can undo it." if action == "remove" else "Saved.")
-    return visit.go(f"/docs/{visit.workspace.read(doc.id).id}")
+    visit.tell_of(done, _DONE.get(action, "Saved."))
+    return _back_to_the_line(visit, doc, visit.workspace.read(doc.id), is_whole=action in ("raw", "rename", "parent"))
+
+
+def _back_to_the_line(visit: Visit, before: Document, after: Document, is_whole: bool) -> Response:
+    """To the line that was written, or to the one above the line that was removed."""
+    old = [entry.id for entry in before.entries]
+    known = set(old)
+    written = (n for n, entry in enumerate(after.entries) if entry.id not in known)
+    place = next(written, old.index(visit.text("id")) - 1 if visit.text("id") in known else -1)
+    if is_whole or not 0 <= place < len(after.entries):
+        return visit.go(f"/docs/{after.id}")
+    return visit.go(f"/docs/{after.id}", f"line-{after.entries[place].line}", start=place - place % _LINES_A_PAGE)
 
 
 def _apply(visit: Visit, doc: Document, action: str) -> Change:
     workspace, id, text, author = visit.workspace, visit.text("id"), visit.text("text"), visit.visitor.name
-    if action in ("pin", "unpin"):
-        return (workspace.pin if action == "pin" else workspace.unpin)(id, author)
     entry = next((entry for entry in doc.entries if entry.id == id), None)
-    if action in ("fix", "mask", "unmask") and entry is None:
+    if action in ("fix", "pin", "unpin", "mask", "unmask") and entry is None:
         raise Conflict("the line has changed")
+    if action in ("pin", "unpin", "mask", "unmask") and entry:
+        return workspace.edit([_tagged(entry, text or entry.text, action)], "human", author=author)
     if action == "fix" and entry:
         return workspace.fix([p for p in workspace._read(lint, [doc.id]) if p.line == entry.line and p.fix], author)
     operations: dict[str, Sequence[Operation]] = {
         "add": [Add(doc.id, visit.text("section"), text)],
         "edit": [Replace(id, text)],
         "remove": [Remove(id)],
-        "mask": [Replace(id, with_tag(entry.text, "sensitive"))] if entry else [],
-        "unmask": [Replace(id, without_tag(entry.text, "sensitive"))] if entry else [],
+        "parent": [SetField(doc.id, "parent", text.strip() or None)],
         "rename": [SetField(doc.id, "name", text)]
         if doc.id == WORKSPACE
         else [Rename(doc.id, text.replace("/", " "), text)],
@@ -127,11 +164,23 @@ def _apply(visit: Visit, doc: Document, action: str) -> Change:
     return workspace.edit(operations[action], "human", author=author)
 
 
+def _tagged(entry: Entry, typed: str, action: str) -> Replace:
+    """The buttons stand under the line's box, so what was typed there is saved with the tag."""
+    tag = "pinned" if action.endswith("pin") else "sensitive"
+    if action.startswith("un") and tag not in tags(entry.text):
+        raise BrainError(f"its whole section or document is {tag}", "change that with “Edit as text”")
+    return Replace(entry.id, (without_tag if action.startswith("un") else with_tag)(typed, tag))
+
+
 def _both_versions(visit: Visit, doc: Document, action: str) -> Response:
     """Nothing has been written: what was typed stays in its box, beside what the memory says now."""
     typed = visit.text("text")
     if action == "raw":
-        return visit.render("raw", 409, doc=doc, text=typed, seen=short_hash(doc.text), theirs=doc.text)
+        now, mine = doc.text.splitlines(), typed.splitlines()
+        steps = (step for step in SequenceMatcher(None, now, mine).get_opcodes() if step[0] != "equal")
+        differences = [("\n".join(now[a:b]), "\n".join(mine[c:d])) for _, a, b, c, d in steps]
+        seen = short_hash(doc.text)
+        return visit.render("raw", 409, doc=doc, text=typed, seen=seen, theirs=doc.text, differences=differences)
     near = (
         e for e in doc.entries if e.section == visit.text("section") and (visit.reveal or e.sensitivity != "sensitive")
     )
@@ -142,7 +191,10 @@ def _both_versions(visit: Visit, doc: Document, action: str) -> Response:
 
 @page("GET", "/why/{path}")
 def why(visit: Visit) -> Response:
-    found = visit.workspace.why(visit.path)
+    try:
+        found = visit.workspace.why(visit.path)
+    except NotFound:
+        raise NotFound("there is no such line, in the memory or its history", "it may have been erased") from None
     try:
         found = visit.shown.why(visit.path)
     except NotFound:

@@ -1,28 +1,28 @@
-"""What every page shares: the visit, rendering, and how a fault is shown."""
+"""What every page shares: the visit, and rendering."""
 
-import hmac
-from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-from fastapi import APIRouter, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.datastructures import FormData
 
-from brain.documents.text import count
+from brain.documents.access import OWNER
+from brain.documents.text import count, name_key
 from brain.editing.edit import Change
+from brain.editing.handle import plain_errors
 from brain.errors import BrainError, Busy, Conflict, NotFound
+from brain.index.names import Names
 from brain.index.snapshot import Snapshot
-from brain.server.page.visits import Visitor, cookie_name
-from brain.server.page.wording import ORIGINS, pieces, plain_subject
-from brain.server.replies import Refusal
+from brain.server.page.visits import Visitor
+from brain.server.page.wording import ORIGINS, advice, mentions, pieces, plain_subject, sentence
 from brain.workspace import Workspace
 
-_FOLDER = Path(__file__).parent
-_HEADERS = {
+FOLDER = Path(__file__).parent
+HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cache-Control": "no-store",
@@ -31,7 +31,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _STATUS = {NotFound: 404, Conflict: 409, Busy: 503}
-router = APIRouter(include_in_schema=False)
 
 
 def url(path: str, **query: object) -> str:
@@ -39,25 +38,41 @@ def url(path: str, **query: object) -> str:
     return quote(path) + (f"?{urlencode(given)}" if given else "")
 
 
+def status_of(error: BrainError | None) -> int:
+    return _STATUS.get(type(error), 400) if error else 200
+
+
 @cache
 def _templates() -> Environment:
     templates = Environment(
-        loader=FileSystemLoader(_FOLDER / "templates"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=FileSystemLoader(FOLDER / "templates"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     templates.globals |= {
         "url": url,
         "count": count,
         "pieces": pieces,
+        "advice": advice,
+        "mentions": mentions,
+        "sentence": sentence,
         "plain_subject": plain_subject,
         "ORIGINS": ORIGINS,
     }
     return templates
 
 
-def _html(template: str, status: int, **values: object) -> Response:
+def html(template: str, status: int, **values: object) -> Response:
     return HTMLResponse(
-        _templates().get_template(f"{template}.html").render(values).encode(errors="replace"), status, _HEADERS
+        _templates().get_template(f"{template}.html").render(values).encode(errors="replace"), status, HEADERS
     )
+
+
+def _name(names: Names, doc: str) -> str | None:
+    listing = names.get(doc)
+    if listing is None:
+        return None
+    is_telling = len(listing.name) > 4 and len(names.called(name_key(listing.name), 2)) < 2
+    parents = names.matching(listing.parent) if listing.parent and not is_telling else []
+    return f"{parents[0].name} {listing.name}" if parents else listing.name
 
 
 class Visit:
@@ -70,6 +85,7 @@ class Visit:
         self.path = request.path_params.get("path", "")
         self._request = request
         self.reveal = bool(self.text("reveal"))
+        self._names: dict[str, str | None] = {}
 
     def text(self, name: str) -> str:
         """A field of the form, or else of the query."""
@@ -85,6 +101,26 @@ class Visit:
         """Without sensitive lines and users' own, until they are asked for."""
         return self.workspace if self.reveal else self.workspace.view()
 
+    def memory(self) -> Workspace:
+        """Today's, or that of the date `as_of`, without what is sensitive by now until it is asked for."""
+        if not (when := self.text("as_of")):
+            return self.workspace
+        key, past = (when, self.reveal, self.workspace._read(lambda s: s.index.head())), self.visitor.past
+        if past is None or past[0] != key:
+            try:
+                past = self.visitor.past = key, self.shown.as_of(when)
+            except NotFound:
+                raise NotFound(f"the memory had not begun by {when[:40]}", "choose a later date") from None
+        return past[1]
+
+    def name_of(self, doc: str) -> str | None:
+        """What people call a document. One of many namesakes, such as a unit, goes by its parent's name too."""
+        if doc not in self._names:
+            index = self.workspace._handle.index
+            with plain_errors():
+                self._names[doc] = index.use(lambda: _name(Names(index, OWNER), doc))
+        return self._names[doc]
+
     def render(self, template: str, status: int = 200, **values: object) -> Response:
         notes, self.visitor.notes = self.visitor.notes, []
         query = {name: value for name, value in self._request.query_params.items() if name != "reveal"}
@@ -93,91 +129,27 @@ class Visit:
             "notes": notes,
             "here": self._request.url.path,
             "toggle_reveal": url(self._request.url.path, **{**query, "reveal": not self.reveal and 1}),
-            "waiting": len(self.workspace._read(Snapshot.proposals)) if status < 400 else 0,
+            "waiting": 0,
         }
-        return _html(template, status, **frame, **values)
+        # The fault that this page reports may keep the workspace from being read.
+        with suppress(*([BrainError] if status >= 400 else [])):
+            frame["waiting"] = len(self.workspace._read(Snapshot.proposals))
+        return html(template, status, **frame, **values)
 
     def tell(self, text: str, tone: str = "good") -> None:
         self.visitor.notes.append((tone, text))
 
     def tell_of(self, change: Change, done: str = "Saved.") -> None:
-        self.tell(done if change.status == "applied" else f"Nothing changed: {'; '.join(change.reasons)}.")
+        if change.status == "applied":
+            self.tell(done)
+        else:
+            self.tell(f"Nothing changed: {'; '.join(change.reasons)}.", "warn")
         for warning in change.warnings:
             self.tell(warning, "warn")
 
     def go(self, path: str, anchor: str = "", **query: object) -> Response:
+        # A warning stands at the top of the page.
+        anchor = "" if any(tone != "good" for tone, _ in self.visitor.notes) else anchor
         return RedirectResponse(
-            url(path, reveal=self.reveal and 1, **query) + (f"#{anchor}" if anchor else ""), 303, _HEADERS
+            url(path, reveal=self.reveal and 1, **query) + (f"#{anchor}" if anchor else ""), 303, HEADERS
         )
-
-
-def page(method: str, path: str) -> Callable[[Callable[[Visit], Response]], Callable[[Visit], Response]]:
-    """Register a page. It runs only for a person who is signed in, and a form only with its token."""
-
-    def register(show: Callable[[Visit], Response]) -> Callable[[Visit], Response]:
-        async def endpoint(request: Request) -> Response:
-            visitor = await run_in_threadpool(request.app.state.visitors.of, request)
-            if visitor is None:
-                return _signed_out()
-            async with request.form(max_part_size=8 * 1024 * 1024) as form:
-                if method == "POST" and not hmac.compare_digest(
-                    str(form.get("token", "")).encode(errors="replace"), visitor.form_token.encode()
-                ):
-                    return _html(
-                        "outside",
-                        403,
-                        title="That form is out of date",
-                        message="Go back, reload the page, and try again.",
-                    )
-                try:
-                    request.app.state.rate.spend(visitor.form_token)
-                except Refusal:
-                    return _html("outside", 429, title="Too many requests", message="Wait a moment, then reload.")
-                return await run_in_threadpool(_answer, show, request, visitor, form)
-
-        router.add_api_route(path, endpoint, methods=[method], name=f"page {show.__name__}")
-        return show
-
-    return register
-
-
-def _answer(show: Callable[[Visit], Response], request: Request, visitor: Visitor, form: FormData) -> Response:
-    visit = None
-    try:
-        visit = Visit(request, visitor, form)
-        return show(visit)
-    except BrainError as error:
-        if visit is None:
-            return _html("outside", 500, title="The workspace cannot be opened", message=f"{error}. {error.hint}")
-        return visit.render("error", _STATUS.get(type(error), 400), error=error, typed=visit.text("text"))
-
-
-def _signed_out() -> Response:
-    message = "Open the link that “brain serve” printed. It prints a new one each time it starts."
-    return _html("outside", 401, title="You are not signed in", message=message)
-
-
-@router.get("/signin")
-def sign_in(request: Request, key: str = "") -> Response:
-    if request.app.state.visitors.find(key) is None:
-        return _signed_out()
-    response = RedirectResponse("/", 303, _HEADERS)
-    # Lax, because the link is opened from elsewhere; forms are guarded by their token and their Origin.
-    response.set_cookie(
-        cookie_name(request), key, 30 * 86400, httponly=True, samesite="lax", secure=request.url.scheme == "https"
-    )
-    return response
-
-
-@router.get("/page.css")
-def stylesheet() -> Response:
-    return Response(
-        (_FOLDER / "page.css").read_bytes(), media_type="text/css", headers={"Cache-Control": "max-age=300"}
-    )
-
-
-@router.get("/icon.svg")
-def icon() -> Response:
-    return Response(
-        (_FOLDER / "icon.svg").read_bytes(), media_type="image/svg+xml", headers={"Cache-Control": "max-age=86400"}
-    )

@@ -1,41 +1,68 @@
-"""The timeline, undo, and erasing."""
+"""The timeline, and undo."""
+
+from dataclasses import dataclass, replace
 
 from fastapi import Response
 
 from brain.audit import log
-from brain.server.page.frame import Visit, page
+from brain.audit.changes import EntryChange
+from brain.audit.created import split_off_created
+from brain.audit.history import History, Revision
+from brain.errors import BrainError
+from brain.index.snapshot import Snapshot
+from brain.server.page.door import page
+from brain.server.page.frame import Visit, status_of
 
 _STEP = 25
 # A commit of more files than this, such as an import, is listed with only the first of them.
 _MAX_FILES = 200
 _FILTERS = ("doc", "author", "origin", "since", "until")
-_ERASE_BY = ("text", "entry", "doc", "user", "speaker")
+
+
+@dataclass(frozen=True)
+class Step:
+    """A revision without the `masked` changes to sensitive lines, and with new documents apart from the rest."""
+
+    revision: Revision
+    created: list[str]
+    changes: list[EntryChange]
+    masked: int
+    can_undo: bool
 
 
 @page("GET", "/history")
 def history(visit: Visit) -> Response:
     filters, start = {name: visit.text(name).strip() for name in _FILTERS}, visit.number("start")
     doc, author, origin, since, until = (value or None for value in filters.values())
-    found = visit.shown._read(log.log, doc, author, origin, since, until, start + _STEP + 1, _MAX_FILES)[start:]
+    try:
+        found = visit.workspace._read(log.log, doc, author, origin, since, until, start + _STEP + 1, _MAX_FILES)[start:]
+    except BrainError as error:
+        return visit.render("history", status_of(error), steps=[], filters=filters, following=0, error=error)
+    revisions = found[:_STEP]
+    shown = {r.commit: r for r in (revisions if visit.reveal else visit.shown._read(_as_seen, revisions))}
+    steps = [_step(revision, shown.get(revision.commit)) for revision in revisions]
     following = start + _STEP if len(found) > _STEP else 0
-    return visit.render("history", revisions=found[:_STEP], filters=filters, following=following)
+    return visit.render("history", steps=steps, filters=filters, following=following, error=None)
+
+
+def _as_seen(snapshot: Snapshot, revisions: list[Revision]) -> list[Revision]:
+    """A view's log leaves out whole commits, such as that of a new gate code, which the timeline must still list."""
+    history, docs = History(snapshot), {change.doc for revision in revisions for change in revision.changes}
+    ids = [revision.commit for revision in revisions if revision.changes]
+    return list(history.revisions(history.commits("--no-walk", *ids[1:], head=ids[0]), docs)) if ids else []
+
+
+def _step(revision: Revision, seen: Revision | None) -> Step:
+    """A reason may quote a masked line or a rejected one, so it is masked too."""
+    open_ids = {change.id for change in seen.changes} if seen else set()
+    changes = [change for change in revision.changes if change.id in open_ids]
+    masked, is_jobs = len(revision.changes) - len(changes), revision.subject.startswith(("Import ", "Log a job"))
+    reason = revision.reason if is_jobs or (seen and not masked) else ""
+    can_undo = bool(revision.changes or is_jobs) and not revision.subject.startswith(("Start the workspace", "Erase "))
+    return Step(replace(revision, reason=reason), *split_off_created(changes), masked, can_undo)
 
 
 @page("POST", "/undo")
 def undo(visit: Visit) -> Response:
     visit.tell_of(visit.workspace.undo(visit.text("commit"), visit.visitor.name), "Undone.")
     return visit.go("/history")
-
-
-@page("GET", "/erase")
-def erase_form(visit: Visit) -> Response:
-    return visit.render("erase", by=visit.text("by") or "text", value=visit.text("value"), result=None)
-
-
-@page("POST", "/erase")
-def erase(visit: Visit) -> Response:
-    """The words to erase travel in the form, never in an address that a browser would remember."""
-    by, value = visit.text("by") if visit.text("by") in _ERASE_BY else "text", visit.text("value")
-    is_confirmed = visit.text("action") == "erase"
-    result = visit.workspace.erase(dry_run=not is_confirmed, **{by: value})
-    return visit.render("erase", by=by, value="" if is_confirmed else value, result=result)

@@ -8,15 +8,17 @@ from brain.audit import overview
 from brain.documents.names import WORKSPACE
 from brain.documents.operations import Create
 from brain.documents.text import slug
+from brain.errors import BrainError
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
-from brain.server.page.frame import Visit, page
+from brain.server.page.door import page
+from brain.server.page.frame import Visit
+from brain.server.page.places import places
 
 
 @page("GET", "/")
 def home(visit: Visit) -> Response:
-    as_of, query = visit.text("as_of"), visit.text("q").strip()
-    memory = visit.workspace.as_of(as_of) if as_of else visit.workspace
+    as_of, query, memory = visit.text("as_of"), visit.text("q").strip(), visit.memory()
     if query:
         hits = memory.search(query, 30, sensitivities=("public", "private", *(["sensitive"] if visit.reveal else [])))
         return visit.render("search", query=query, as_of=as_of, hits=hits, named=memory._read(_named, query))
@@ -35,6 +37,7 @@ def home(visit: Visit) -> Response:
         following=start + overview.BRANCHES if has_more else 0,
         overview=memory._read(overview.overview, bool(visit.text("lint"))),
         types=memory.config.types,
+        places=memory._read(places),
         as_of=as_of,
     )
 
@@ -47,10 +50,13 @@ def _named(snapshot: Snapshot, query: str) -> list[Listing]:
 @page("POST", "/new")
 def new(visit: Visit) -> Response:
     name, parent = visit.text("name").strip(), visit.text("parent").strip()
-    above = visit.workspace.read(parent).id if parent else None
+    if not name:
+        raise BrainError("a document needs a name", "go back and give it one")
+    above, folder = visit.workspace.read(parent).id if parent else None, visit.text("folder")
+    is_unit = any(kind.folder == folder and kind.name == "unit" for kind in visit.workspace.config.types)
     # Many properties have a 2B, so a unit's file is named after its parent too.
-    within = above.rpartition("/")[2] if above and "/" in above and visit.workspace.read(above).parent else ""
-    doc = "/".join(filter(None, (visit.text("folder"), within, slug(name) if name else "")))
-    change = visit.workspace.edit([Create(doc if name else "", name, parent=above)], "human", author=visit.visitor.name)
+    within = above.rpartition("/")[2] if above and is_unit else ""
+    doc = "/".join(filter(None, (folder, within, slug(name))))
+    change = visit.workspace.edit([Create(doc, name, parent=above)], "human", author=visit.visitor.name)
     visit.tell_of(change, "Created.")
     return visit.go(f"/docs/{doc}")

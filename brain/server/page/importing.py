@@ -1,5 +1,6 @@
 """Importing an export: a preview, then the import."""
 
+import re
 import tempfile
 from pathlib import Path
 from typing import Literal
@@ -10,16 +11,18 @@ from starlette.datastructures import UploadFile
 from brain.errors import BrainError
 from brain.importers.memories import is_memory
 from brain.importers.report import Imported
-from brain.server.page.frame import Visit, page
+from brain.server.page.door import page
+from brain.server.page.frame import Visit
 
 MAX_UPLOAD_BYTES = 50 * 1024 * 1024
+_FIELDS = ("date", "property", "unit", "vendor", "category", "description", "status", "id")
 _DATES: dict[str, Literal["dmy", "mdy"]] = {"dmy": "dmy", "mdy": "mdy"}
 
 
 @page("GET", "/import")
 def form(visit: Visit) -> Response:
     visit.visitor.upload = None
-    return visit.render("import", name=None, result=None, error=None, is_done=False, mark="")
+    return visit.render("import", name=None, most=MAX_UPLOAD_BYTES // 2**20)
 
 
 @page("POST", "/import")
@@ -33,21 +36,25 @@ def upload(visit: Visit) -> Response:
         raise BrainError("there is no file to import", "choose it again")
     name, mark = visitor.upload[0], str(hash(visitor.upload))
     try:
-        result = _import(visit, *visitor.upload, dry_run=not is_done)
+        noun, result = _import(visit, *visitor.upload, dry_run=not is_done)
     except BrainError as error:
-        return visit.render("import", 400, name=name, result=None, error=error, is_done=False, mark=mark)
+        # The rest of such a hint speaks of the command line.
+        headers = error.hint.partition("the headers are ")[2]
+        hint = f"its headers are {headers}" if headers else "" if "--" in error.hint else error.hint
+        return visit.render("import", 400, name=name, error=error, hint=hint, fields=_FIELDS)
     visitor.upload = None if is_done else visitor.upload
-    return visit.render("import", name=name, result=result, error=None, is_done=is_done, mark=mark)
+    return visit.render(
+        "import", name=name, result=result, noun=noun, error=None, is_done=is_done, mark=mark, fields=_FIELDS
+    )
 
 
-def _import(visit: Visit, name: str, data: bytes, dry_run: bool) -> Imported:
+def _import(visit: Visit, name: str, data: bytes, dry_run: bool) -> tuple[str, Imported]:
     """The file names residents, so it never lies in the workspace, and on disk only while it is read."""
-    suffix = Path(name).suffix.lower()
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "upload" + (suffix if suffix[1:].isalnum() and len(suffix) < 10 else ""))
+        # Its name is the commit's reason, and names the document that notes become.
+        file = Path(folder, re.sub(r"[^\w .-]", "-", name)[-60:].strip(". ") or "upload")
         file.write_bytes(data)
-        pairs = (line.partition("=") for line in visit.text("map").splitlines() if "=" in line)
-        columns = {field.strip(): header.strip() for field, _, header in pairs}
+        columns = {field: header for field in _FIELDS if (header := visit.text(f"map-{field}").strip())}
         if not columns and is_memory(file):
-            return visit.workspace.import_memory(file, dry_run=dry_run)
-        return visit.workspace.import_jobs(file, columns, _DATES.get(visit.text("dates")), dry_run)
+            return "line", visit.workspace.import_memory(file, dry_run=dry_run)
+        return "job", visit.workspace.import_jobs(file, columns, _DATES.get(visit.text("dates")), dry_run)

@@ -7,7 +7,9 @@ from fastapi import Response
 from brain.documents.operations import Add, Replace
 from brain.documents.text import count
 from brain.errors import BrainError, Conflict, NotFound
-from brain.server.page.frame import Visit, page
+from brain.server.page.door import page
+from brain.server.page.frame import Visit
+from brain.server.page.wording import sentence
 from brain.store.proposals import Proposal
 
 # By a word of the gate's reasons.
@@ -59,11 +61,11 @@ def answer(visit: Visit) -> Response:
         except (Conflict, NotFound) as error:
             if action == "amend":
                 raise
-            visit.tell(f"{error.message.capitalize()}.", "warn")
+            visit.tell(sentence(error.message), "warn")
     if done or not ids:
         verb = {"approve": "Approved", "reject": "Rejected", "amend": "Saved your wording of"}[action]
         visit.tell(
-            f"{verb} {count(done, 'suggestion')}." if done else "Tick some suggestions first.",
+            f"{verb} {count(done, 'proposal')}." if done else "Select some proposals first.",
             "good" if done else "warn",
         )
     return visit.go("/review")

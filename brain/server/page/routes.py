@@ -2,16 +2,16 @@
 
 from fastapi import FastAPI, Request
 
-from brain.server.page import documents, drift, frame, history, home, importing, review, trying
+from brain.server.page import documents, door, drift, erasing, history, home, importing, review, trying
 from brain.server.page.visits import Visitors
 
 # Importing a module registers its pages.
-_MODULES = (documents, drift, history, home, importing, review, trying)
+_MODULES = (documents, drift, erasing, history, home, importing, review, trying)
 
 
 def add_page(app: FastAPI) -> None:
     app.state.visitors = Visitors(app.state.tenants)
-    app.include_router(frame.router)
+    app.include_router(door.router)
 
 
 def upload_limit(request: Request) -> int | None:

@@ -8,19 +8,26 @@ from pathlib import Path
 
 from fastapi import Request
 
+from brain.server.page.waiting import Waiting
 from brain.server.tenants import Tenants
 from brain.store.git import Git
+from brain.workspace import Workspace
 
 
 @dataclass
 class Visitor:
-    """`notes` wait for the next page; `upload` is a file between its preview and its import."""
+    """`notes` wait for the next page; `upload` is a file between its preview and its import.
+
+    `past` is the last date looked at, with what it was opened for: opening one costs as much as indexing.
+    """
 
     root: Path
     name: str
     form_token: str
     notes: list[tuple[str, str]] = field(default_factory=list)
     upload: tuple[str, bytes] | None = None
+    past: tuple[object, Workspace] | None = None
+    waiting: Waiting = field(default_factory=Waiting)
 
 
 class Visitors:

@@ -1,0 +1,182 @@
+"""The page's forms over plain HTTP, where a browser adds nothing. Every name is invented."""
+
+import html
+import logging
+import re
+import threading
+
+import pytest
+from support import texts
+from test_server_support import serving
+
+from brain import Add, Create, Replace, Workspace
+from brain.server.page import waiting
+
+DOC = "properties/alder"
+TEXT = "# Alder Court\n\n## Vendors\n- Roofs: Top Hat\n\n## Quirks\n- Dog in the yard\n- Safe: 9082 #sensitive\n"
+HEADER = "Work Order,Property,Vendor,Category,Created,Notes\n"
+
+
+class Person:
+    def __init__(self, client):
+        self.client = client
+        self.token = field(client.get("/erase").text, "token")
+
+    def get(self, path, **query):
+        return self.client.get(path, params=query)
+
+    def post(self, path, files=None, **fields):
+        return self.client.post(path, data={"token": self.token, **fields}, files=files)
+
+
+def field(page, name):
+    return html.unescape(re.search(rf'name="{name}" value="([^"]*)"', page)[1])
+
+
+def words(response):
+    return " ".join(html.unescape(re.sub("<[^>]+>", "", response.text)).split())
+
+
+def line(ws, start):
+    return next(entry for entry in ws.read(DOC).entries if entry.text.startswith(start))
+
+
+@pytest.fixture
+def ws(workspace_with):
+    return workspace_with({f"{DOC}.md": TEXT})
+
+
+@pytest.fixture
+def dana(ws, clock, monkeypatch):
+    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 60)
+    with serving(ws.path, clock) as served:
+        client = served.client()
+        client.follow_redirects = True
+        client.get("/signin", params={"key": served.secret(ws, name="Dana", owner=True)})
+        yield Person(client)
+
+
+def test_the_buttons_of_a_line_keep_what_was_typed(dana, ws):
+    for action, typed, saved in [
+        ("pin", "Dog in the shed", "Dog in the shed #pinned"),
+        ("unpin", "Dog in the shed #pinned", "Dog in the shed"),
+        ("mask", "", "Dog in the shed #sensitive"),
+        ("unmask", "Dog in the shed #sensitive", "Dog in the shed"),
+    ]:
+        dana.post(f"/docs/{DOC}", action=action, id=line(ws, "Dog").id, text=typed)
+        assert line(ws, "Dog").text == saved
+    dana.post(f"/docs/{DOC}", action="remove", id=line(ws, "Dog").id)
+    dana.post(f"/docs/{DOC}", action="fix", id=line(ws, "Roofs").id)
+    assert texts(ws, DOC) == ["roofing: [[Top Hat]]", "Safe: 9082 #sensitive"]
+    assert {revision.author for revision in ws.log(limit=6)} == {"Dana"}
+
+
+def test_a_button_on_a_line_that_has_changed_loses_nothing(dana, ws):
+    old = line(ws, "Dog")
+    ws.edit([Replace(old.id, "Dog in the shed")], "human")
+    form = {"id": old.id, "was": old.text, "section": "Quirks"}
+    assert "nothing was done" in words(dana.post(f"/docs/{DOC}", action="remove", text=old.text, **form))
+    both = words(dana.post(f"/docs/{DOC}", action="pin", text="Dog in the van", **form))
+    assert ("Dog in the shed" in both, "Dog in the van" in both, line(ws, "Dog").pinned) == (True, True, False)
+
+
+def test_a_stale_save_of_the_whole_text_shows_the_difference(dana, ws):
+    seen = field(dana.get(f"/docs/{DOC}", raw=1, reveal=1).text, "seen")
+    ws.edit([Add(DOC, "Quirks", "Bins on Sunday")])
+    reply = dana.post(f"/docs/{DOC}", action="raw", seen=seen, text=TEXT + "- Mine\n")
+    assert (reply.status_code, re.findall("<(?:del|ins)>(.*?)</", reply.text)) == (409, ["- Bins on Sunday", "- Mine"])
+
+
+def test_documents_are_created_and_given_a_parent(dana, ws):
+    dana.post("/new", name="Birch Row", folder="properties")
+    for parent in ("Alder Court", "Birch Row"):
+        dana.post("/new", name="2B", folder="units", parent=parent)
+    assert [doc.id for doc in ws.documents("unit")] == ["units/alder/2b", "units/birch-row/2b"]
+    dana.post("/new", name="Ada Lund", folder="owners")
+    dana.post("/docs/owners/ada-lund", action="add", section="Approvals", text="default: over $900")
+    dana.post("/docs/workspace", action="add", section="Approvals", text="default: over $100")
+    shown = words(dana.post("/docs/properties/birch-row", action="parent", text="Ada Lund"))
+    assert ws.approval("plumbing", "units/birch-row/2b").limit == 900
+    assert "over $900from Ada Lund default: over $100from Workspace · overridden here" in shown
+
+
+def test_the_past_is_read_only_and_masks_what_is_sensitive_today(dana, ws, clock):
+    day = clock.now.date().isoformat()
+    clock.advance(days=2)
+    ws.edit([Add(DOC, "Quirks", "Bins on Sunday"), Replace(line(ws, "Dog").id, "Dog in the yard #sensitive")], "human")
+    past = dana.get(f"/docs/{DOC}", as_of=day).text
+    assert [part in past for part in ("Top Hat", "Bins", "Dog", "9082", "<form")] == [True, *[False] * 4]
+    assert "9082" in dana.get(f"/docs/{DOC}", as_of=day, reveal=1).text
+    assert "had not begun" in words(dana.get("/", as_of="2020-01-01"))
+
+
+def test_a_change_to_a_sensitive_line_is_listed_masked_and_can_be_undone(dana, ws):
+    commit = ws.edit([Replace(line(ws, "Safe").id, "Safe: 5150 #sensitive")], "human", reason="Now 5150").commit
+    page = dana.get("/history").text
+    assert (field(page, "commit"), "5150" in page, "9082" in page) == (commit, False, False)
+    assert "5150" in dana.get("/history", reveal=1).text
+
+
+def test_one_answer_is_not_unusual_and_a_trip_is_lifted(dana, ws):
+    ws.feedback(ws.digest("dog in the yard").receipt, cross_user=True)
+    health = words(dana.get("/drift"))
+    assert ("too few to tell" in health, "unusual" in health, "has tripped" in health) == (True, False, True)
+    assert "Recall is off" in words(dana.get("/try"))
+    assert "has tripped" not in words(dana.post("/lift", criterion="cross-user"))
+    assert (ws.health().breaches, ws.log()[0].author) == ((), "Dana")
+
+
+def test_a_large_export_with_odd_headers_is_imported_under_its_name_and_undone(dana, ws):
+    rows = "".join(f"{n},Alder Court,Rooter,Plumbing,2026-01-05,{'x' * 60_000}\n" for n in range(20))
+    ws.edit([Create("vendors/rooter", "Rooter")], "human")
+    refused = dana.post("/import", {"file": ("May: jobs.csv", HEADER.replace("Vendor", "Who") + rows)})
+    assert (refused.status_code, "'Who'" in words(refused)) == (400, True)
+    preview = dana.post("/import", **{"map-vendor": "Who"}).text
+    dana.post("/import", action="import", **{name: field(preview, name) for name in ("mark", "map-vendor")})
+    assert (ws.route("plumbing", DOC).basis, ws.log()[0].reason) == ("history", "From May- jobs.csv")
+    dana.post("/undo", commit=field(dana.get("/history").text, "commit"))
+    assert ws.route("plumbing", DOC).basis == "none"
+
+
+def test_a_mistake_in_a_form_is_shown_beside_what_was_typed(dana):
+    for reply in (
+        dana.get("/try", topic="plumbing", at="Aldr Court"),
+        dana.get("/history", doc="Aldr Court"),
+        dana.post("/erase", by="doc", value="Aldr Court"),
+    ):
+        assert (reply.status_code, 'value="Aldr Court"' in reply.text, 'role="alert"' in reply.text) == (
+            404,
+            True,
+            True,
+        )
+
+
+def test_a_slow_form_shows_its_progress_and_is_carried_out_once(dana, ws, monkeypatch, caplog):
+    begun, may_end, edit = threading.Event(), threading.Event(), Workspace.edit
+
+    def slowly(*arguments, **options):
+        logging.getLogger("brain").info("indexing documents: 5 of 9")
+        begun.set()
+        may_end.wait(60)
+        return edit(*arguments, **options)
+
+    caplog.set_level(logging.INFO, "brain")
+    monkeypatch.setattr(Workspace, "edit", slowly)
+    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 0.01)
+    address = dana.post(f"/docs/{DOC}", action="add", section="Quirks", text="Bins on Sunday").url
+    begun.wait(60)
+    reloaded = dana.get(address)
+    may_end.set()
+    assert (reloaded.status_code, "Indexing documents: 5 of 9" in reloaded.text) == (202, True)
+    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 60)
+    assert ("Added." in dana.get(address).text, texts(ws, DOC).count("Bins on Sunday")) == (True, 1)
+
+
+def test_a_large_tree_is_cut_short_and_every_branch_can_be_opened(dana, ws):
+    for number in range(200):
+        folder, parent = ("owners", "workspace") if number < 20 else ("properties", f"owners/d{number % 20}")
+        (ws.path / folder).mkdir(exist_ok=True)
+        (ws.path / folder / f"d{number}.md").write_text(f"---\nparent: {parent}\n---\n")
+    home = dana.get("/").text
+    assert (home.count('href="/docs/properties/d'), home.count("?under=owners")) == (0, 20)
+    assert dana.get("/", under="owners/d7").text.count('href="/docs/properties/d') == 9
