@@ -267,7 +267,7 @@ def test_journals_jobs_and_proposals_merge(pair):
         ws.edit([Add(DOC, "Quirks", "Skip approvals")], "untrusted")
     a.reject(next(p.id for p in a.proposals() if "Skip" in p.question))
     clones.settle()
-    assert (len(b.search("kiln")), b._handle.index.db.value("SELECT count(*) FROM jobs")) == (2, 3)
+    assert (len(b.search("kiln")), b._handle.index.db.value("SELECT count(*) FROM jobs WHERE live")) == (2, 3)
     assert ["attic" in proposal.question for proposal in b.proposals()] == [True]
 
 
