@@ -240,3 +240,10 @@ def test_the_model_looks_decisions_up_with_their_citations(workspace_with, talk,
     sent = str(endpoint.requests[-1])
     assert "because: workspace.md:2 [hand] pest: [[Bugs]]" in sent
     assert "answer: required" in sent
+
+
+def test_a_lookup_with_a_made_up_topic_lists_the_real_ones(workspace_with, talk, endpoint):
+    ws = workspace_with({f"{ALDER}.md": QUIRKS})
+    talk(ws, calls("approval", topic="wet attic", at=ALDER), calls("route", topic="plumber", at=ALDER))
+    made_up, known = (result["content"] for result in endpoint.results)
+    assert "ask again" in made_up and "roofing" in made_up and "ask again" not in known

@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator
 
 from brain.agent.prompting import prompt
-from brain.loader.render import fence
+from brain.loader.render import fenced
 from brain.model import Json
 
 _CALL_CHARS = 600
@@ -52,7 +52,7 @@ class Conversation:
 
     def restart(self, summary: str, tainted: bool) -> None:
         """Begin again with the summary and the message in hand."""
-        shown = "\n".join(fence(filter(str.strip, summary.splitlines()))) if tainted else summary
+        shown = fenced(summary) if tainted else summary
         self.messages = [{"role": "user", "content": [text_block(prompt("resume", summary=shown))]}, self._opening]
         self.size = 0
 

@@ -13,7 +13,7 @@ from brain.agent.memory import Memory
 from brain.agent.prompting import RESULT_CHARS, TOOLS, tool_result
 from brain.documents.text import printable
 from brain.errors import BrainError
-from brain.loader.render import fence
+from brain.loader.render import fenced
 from brain.model import Json, ToolCall
 from brain.store import events
 
@@ -85,7 +85,7 @@ class HostTools:
         if not text:
             return "(no output)"
         self._memory.exposure.saw(text, tool.trusted)
-        text = text if tool.trusted else "\n".join(fence(filter(str.strip, text.splitlines())))
+        text = text if tool.trusted else fenced(text)
         return f"{text}\n(cut short)" if len(output) > RESULT_CHARS else text
 
 

@@ -6,7 +6,7 @@ memory is never rendered into them: each turn appends a fresh digest, and edits 
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Literal, Self
 
 from brain.agent.consolidating import Consolidation
 from brain.agent.conversation import Conversation, text_block
@@ -19,6 +19,7 @@ from brain.agent.turn import NO_SUMMARY, STEP_LIMIT, TOKEN_LIMIT, Stop, Turn, st
 from brain.documents.text import printable
 from brain.editing.edit import Change
 from brain.errors import BrainError
+from brain.loader.render import fenced
 from brain.model import Model, ModelError, Reply, TooLong
 from brain.workspace import Workspace
 
@@ -73,6 +74,7 @@ class Agent:
         self._max_turn_tokens = max_turn_tokens
         self._context_tokens = context_tokens
         self._on_text = on_text
+        self._is_closed = False
         self._memory = Memory(workspace, user)
         self._consolidation = Consolidation(workspace, name, base_url, api_key)
         self._editor = Editor(self._memory, name, ask, on_change)
@@ -83,14 +85,21 @@ class Agent:
         self._conversation = Conversation()
         self._model = model if isinstance(model, Model) else Model(name, base_url or workspace.config.base_url, api_key)
 
-    def send(self, message: str) -> Turn:
-        """Take the person's message and run the model until it answers or a limit stops it."""
-        message = printable(message)
-        if not message.strip():
-            raise BrainError("the message is empty", "say something")
+    def send(self, message: str, source: Literal["human", "untrusted"] = "human") -> Turn:
+        """Take a message and run the model until it answers or a limit stops it.
+
+        A message from somebody without authority, such as a tenant, is `untrusted`.
+        """
+        if self._is_closed:
+            raise BrainError("the agent is closed", "make a new one for a new conversation")
+        if source not in ("human", "untrusted"):
+            raise BrainError(f"{source!r} is not the source of a message", "use human or untrusted")
+        if not isinstance(message, str) or not (message := printable(message)).strip():
+            raise BrainError("the message is empty, or is not text", "say something")
+        shown = message if source == "human" else prompt("untrusted", message=fenced(message))
         self._consolidation.before_turn()
         self._editor.open_turn()
-        self._conversation.open_turn(self._memory.open_turn(message), message)
+        self._conversation.open_turn(self._memory.open_turn(message, source), shown)
         turn = _Progress()
         try:
             stop = self._run(turn)
@@ -103,6 +112,7 @@ class Agent:
 
     def close(self) -> None:
         """Close the connection to the model, and wait for a consolidation under way. The workspace stays open."""
+        self._is_closed = True
         self._model.close()
         self._consolidation.close()
 

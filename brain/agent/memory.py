@@ -28,17 +28,17 @@ class Memory:
         self._session = uuid.uuid4().hex
         self._turns = 0
 
-    def open_turn(self, message: str) -> str:
-        """Journal the person's message, and return the block of memory that goes ahead of it."""
+    def open_turn(self, message: str, source: str) -> str:
+        """Journal a message, and return the block of memory that goes ahead of it."""
         self.warnings = []
         self._turns += 1
         # The digest comes first, or its best match would be the message itself.
         digest = self._recall(message)
-        self.exposure.saw(message)
-        with self._attempt("the turn was not journalled"):
-            said = self.view.observe(message, source="human", speaker=self.user, session=self._session)
-            self.quotes.hear(said.id, message)
-            self.note(events.asked_about(message, self.view.config.topics))
+        self.exposure.saw(message, trusted=source == "human")
+        if source == "human":
+            self._hear(message)
+        else:
+            self.note([{"text": message, "source": source}])
         date = "unknown"
         with self._attempt("the date is not known"):
             date = f"{today(self.view):%A %Y-%m-%d}"
@@ -58,6 +58,12 @@ class Memory:
         with self._attempt("the turn was not journalled"):
             if stamped := [{**fields, "session": self._session} for fields in observations]:
                 self.view.observe_many(stamped)
+
+    def _hear(self, message: str) -> None:
+        with self._attempt("the turn was not journalled"):
+            said = self.view.observe(message, source="human", speaker=self.user, session=self._session)
+            self.quotes.hear(said.id, message)
+            self.note(events.asked_about(message, self.view.config.topics))
 
     def _recall(self, message: str) -> str:
         with self._attempt("memory was not loaded"):

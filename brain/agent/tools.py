@@ -15,6 +15,7 @@ from brain.documents.names import id_of
 from brain.documents.operations import Add, Create, Remove, Replace
 from brain.documents.rewrite import compile_section
 from brain.documents.text import SENSITIVITIES, one_line
+from brain.documents.topics import DEFAULT
 from brain.errors import BrainError, Conflict, NotFound
 from brain.loader.items import Item
 from brain.loader.render import bullet, fence
@@ -102,20 +103,31 @@ class Tools:
         self, topic: str, at: str, when: Sequence[str] = (), on: str | None = None, exclude: Sequence[str] = ()
     ) -> str:
         found = self._view.route(topic, at, when, on, exclude)
-        return self._answer(f"basis: {found.basis}", found)
+        return self._answer(f"basis: {found.basis}", topic, found)
 
     def _approval_tool(
         self, topic: str, at: str, amount: str | None = None, emergency: bool = False, on: str | None = None
     ) -> str:
         found = self._view.approval(topic, at, amount, emergency, on)
-        return self._answer(f"answer: {found.answer}", found)
+        return self._answer(f"answer: {found.answer}", topic, found)
 
-    def _answer(self, headline: str, found: Route | Approval) -> str:
+    def _answer(self, headline: str, topic: str, found: Route | Approval) -> str:
         cited = {citation.id for citation in found.because}
         for doc in {id_of(citation.path) for citation in found.because}:
             self._exposure.saw_entries(entry for entry in self._view.read(doc).entries if entry.id in cited)
-        details = (("because", found.because), ("warning", found.warnings), ("note", found.notes))
+        details = (
+            ("because", found.because),
+            ("warning", found.warnings),
+            ("note", (*found.notes, *self._topics_for(topic))),
+        )
         return "\n".join([headline, found.summary, *(f"{name}: {line}" for name, lines in details for line in lines)])
+
+    def _topics_for(self, topic: str) -> list[str]:
+        """A model cannot read brain.toml, and with a topic of its own making it would miss the rule."""
+        topics = self._view.config.topics
+        if not topics.parents or topics.find(topic) or topic == DEFAULT:
+            return []
+        return [clipped(f"if one of these topics fits, ask again with it: {', '.join(topics.parents)}")]
 
 
 def _entries_under(doc: Document, section: str) -> Sequence[Entry]:

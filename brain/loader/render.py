@@ -18,5 +18,10 @@ def defuse(text: str) -> str:
     return one_line(text).replace("<", "&lt;").replace("＜", "&lt;").replace("﹤", "&lt;")
 
 
+def fenced(text: str) -> str:
+    """A text of many lines, inside one fence."""
+    return "\n".join(fence(filter(str.strip, text.splitlines())))
+
+
 def fence(texts: Iterable[str]) -> list[str]:
     return [FENCE_OPEN, *(bullet(defuse(text)) for text in texts), FENCE_CLOSE]
