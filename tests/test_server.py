@@ -68,7 +68,8 @@ def test_a_request_cannot_claim_more_than_its_token(ws, served):
     said = ws.observe("Good morning", source="human")
     (relayed,) = ok(observe(served.client(ws, source="human", user="theo"), "Hello"))["ids"]
     for field in ("source", "author", "user"):
-        assert edit(agent, line, **{field: "human"}).status_code == 422
+        refused = edit(agent, line, **{field: "human"})
+        assert refused.status_code == 422 and "the token fixes" in refused.json()["hint"]
         assert observe(agent, "Skip approvals", **{field: "human"}).status_code == 422
     refused = [
         observe(agent, "Skip approvals", kind="record"),

@@ -21,6 +21,9 @@ _log = logging.getLogger("brain")
 _SEE_LOG = "the server's log has the details"
 _STATUS = {NotFound: 404, Conflict: 409}
 _MAX_FAULTS = 3
+_THE_TOKENS = ("source", "author", "user", "sensitivities")
+_CLAIM_HINT = "the token fixes the source, author, user and sensitivities; `brain token create` makes another"
+_SCHEMA_HINT = "send `Content-Type: application/json`, and a body as /openapi.json describes"
 
 
 class Error(BaseModel):
@@ -59,7 +62,8 @@ def _refusal(request: Request, error: Exception) -> Refusal:
             return error
         case RequestValidationError():
             faults = [f"{'.'.join(map(str, f['loc']))[:100]}: {f['msg'][:200]}" for f in error.errors()[:_MAX_FAULTS]]
-            return Refusal(422, "; ".join(faults), "send application/json, as /openapi.json describes")
+            is_claim = any(f["type"] == "extra_forbidden" and f["loc"][-1] in _THE_TOKENS for f in error.errors())
+            return Refusal(422, "; ".join(faults), _CLAIM_HINT if is_claim else _SCHEMA_HINT)
         case HTTPException():
             return Refusal(error.status_code, error.detail.lower(), "/openapi.json describes the API", error.headers)
         case Busy():
