@@ -142,6 +142,28 @@ def test_the_projects_own_files_never_become_the_workspace(project, brain_cli, f
     assert list(contents(project.parent)) == [project / "docs/guide.md"]
 
 
+def test_commands_in_a_connected_project_find_its_workspace(project, brain_cli, ws, monkeypatch):
+    brain_cli("-w", ws.path, "connect", "claude-code")
+    write(project, "src/.mcp.json", "not JSON")
+    monkeypatch.chdir(project / "src")
+    run = brain_cli("search", "deploys")
+    assert "Fridays" in run.stdout and str(ws.path) in run.stderr
+    monkeypatch.chdir(project.parent)
+    assert "no workspace here" in brain_cli("search", "deploys").stderr
+
+
+def test_a_prompt_does_not_repeat_the_briefing_without_a_reason(ws):
+    def recalled(prompt):
+        return hooks.recall(ws.view(), event(prompt=prompt))[0]
+
+    assert "Fridays" in hooks.recall(ws.view(), event("SessionStart"))[0]
+    assert recalled("yes, go on") == ""
+    assert "Fridays" in recalled("deploy it")
+    assert "dryer" in recalled("tell me about Alder") and "Fridays" not in recalled("tell me about Alder")
+    ws.pin(ws.read("workspace").entries[0].id)
+    assert "Fridays" in recalled("yes, go on")
+
+
 def test_a_prompt_gets_a_digest_and_is_journalled_without_its_key(ws):
     answer = hook(ws.path, event(prompt=f"Where is the shutoff at Alder? Use {KEY} to look"))
     assert "dryer" in context(answer) and "4471" not in context(answer) and "Where is" not in context(answer)

@@ -38,12 +38,22 @@ class Options:
         now = parse_time(self.now, workspace.config.zone) if workspace else parse_time(self.now)
         return lambda: now
 
+    def find(self) -> str | Path | None:
+        """The workspace given, else the nearest upward, else the one that `brain connect` gave this project."""
+        folders = (Path.cwd(), *Path.cwd().parents)
+        if found := self.workspace or next((p for p in folders if (p / config.FILE).is_file()), None):
+            return found
+        from brain.integrations.claude_code.connecting import connected_to
+
+        if connected := next(filter(None, map(connected_to, folders)), None):
+            # The settings may have come with a clone, so it is never a secret which workspace they name.
+            say(f"Using this project's workspace, {connected}", "dim", err=True)
+        return connected
+
 
 def open_workspace(ctx: typer.Context) -> Workspace:
     options: Options = ctx.obj
-    path = options.workspace or next(
-        (p for p in (Path.cwd(), *Path.cwd().parents) if (p / config.FILE).is_file()), None
-    )
+    path = options.find()
     if path is None:
         raise BrainError("there is no workspace here", "make one with `brain init PATH`, or name one with -w PATH")
     workspace = Workspace.open(path)

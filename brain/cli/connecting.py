@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import shlex
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -81,7 +80,7 @@ def _show_connected(done: "Connection") -> None:
         say("Start Claude Code here, and allow the server named brain. Your prompts will be kept in the workspace.")
     else:
         say("Claude Code is connected already.")
-    say(f"To see what it remembers: {shlex.join(['brain', '-w', str(done.workspace), 'log'])}", "dim")
+    say("To see what it remembers, in this folder: brain log", "dim")
     say("To take this back: brain connect claude-code --undo", "dim")
 
 

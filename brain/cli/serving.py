@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from brain import BrainError, config
+from brain import BrainError
 from brain.cli.common import JsonFlag, Options, emit, open_workspace, say, warn
 from brain.server import PORT, RATE, tokens
 from brain.server.tenants import Tenants
@@ -50,9 +50,7 @@ def serve(
 def _tenants(options: Options) -> Tenants:
     if options.as_of:
         raise BrainError("the past cannot be served", "leave --as-of out")
-    here = Path.cwd()
-    path = options.workspace or next((p for p in (here, *here.parents) if (p / config.FILE).is_file()), here)
-    tenants = Tenants(Path(path), options.clock())
+    tenants = Tenants(Path(options.find() or "."), options.clock())
     if tenants.is_single:
         tenants.workspace(tenants.path)  # Broken settings are reported now, not at the first request.
     return tenants

@@ -67,6 +67,8 @@ class Request:
     counter: Counter = estimate_tokens
     explain: bool = False
     turn: str | None = None
+    # Without it, a note that is not pinned needs a match, or a document that the query names.
+    background: bool = True
 
 
 def digest(snapshot: Snapshot, request: Request) -> Digest:
@@ -111,6 +113,8 @@ def compose(snapshot: Snapshot, request: Request, firm_only: bool = False) -> Di
         )
         if firm_only:
             ranked = [c for c in ranked if c.doc in scope.documents and c.kind(snapshot) in _FIRM]
+        if not request.background:
+            ranked = [c for c in ranked if c.score or c.doc in scope.subjects or c.kind(snapshot) in _FIRM]
         selection = Selection(snapshot, scope, ranked, Packer(request.budget, request.kinds, request.counter))
         note, overflow = _select(selection, ranked, ranker.unread)
         docs = {*scope.documents, *(candidate.doc for candidate in selection.chosen if candidate.doc)}

@@ -18,6 +18,7 @@ from brain.integrations.mcp.launching import PYTHON, server_entry, workspace_of
 from brain.workspace import Workspace
 
 _SERVER = "brain"
+_SERVERS_FILE = ".mcp.json"
 _HOOK = "brain.integrations.claude_code"
 # Only a backstop: the hook keeps a far shorter deadline of its own.
 _TIMEOUT_SECONDS = 10
@@ -70,8 +71,15 @@ def disconnect(project: Path) -> Connection:
     return Connection(connected, False, changed)
 
 
+def connected_to(project: Path) -> Path | None:
+    """The workspace that `connect` gave this very folder. Settings that cannot be read name none."""
+    with suppress(BrainError, OSError):
+        return workspace_of(Settings(project / _SERVERS_FILE).part("mcpServers").get(_SERVER))
+    return None
+
+
 def _settings(project: Path) -> tuple[Settings, Settings]:
-    return Settings(project / ".mcp.json"), Settings(project / ".claude" / "settings.local.json")
+    return Settings(project / _SERVERS_FILE), Settings(project / ".claude" / "settings.local.json")
 
 
 def _default_workspace(project: Path) -> Path:

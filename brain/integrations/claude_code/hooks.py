@@ -12,6 +12,9 @@ from brain.documents.suspicion import looks_secret
 from brain.documents.text import count
 from brain.integrations.claude_code.answers import ANSWERED, END, PROMPT, START, TOOL_FAILED, TOOL_USED, prompt
 from brain.integrations.claude_code.blanking import BLANK, blanked
+from brain.loader import digest as loader
+from brain.loader.digest import Request
+from brain.loader.packing import Budget
 from brain.store import events, files
 from brain.workspace import Workspace
 
@@ -35,7 +38,9 @@ def recall(view: Workspace, event: Event) -> tuple[str, tuple[str, ...]]:
     turn = f"{_text(event, 'session_id')}:{time.time_ns()}" if query else None
     room = _DIGEST_CHARS
     while True:
-        digest = view.digest(query, max_chars=room, turn=turn)
+        # Every digest stays in the context, so a prompt's does not repeat the briefing's lines without a reason.
+        request = Request(query, (), Budget(view.config.budget, room), turn=turn, background=not query)
+        digest = view._read(loader.digest, request)
         if digest.degraded or (query and not digest.text.strip()):
             return "", digest.warnings
         context = prompt("turn" if query else "start", digest=digest.text.strip())
