@@ -4,6 +4,7 @@ import io
 import json
 import tempfile
 import zipfile
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -173,10 +174,11 @@ def journal(data: bytes) -> None:
 
 def transcript(data: bytes) -> None:
     memories.is_memory(saved(data, "chat.json"))
+    said = Counter[str]()
     for number, line in json_lines(data, "chat.json"):
         for record in memories._records(line, number, Skips()):
             with suppress(transcripts.Skip, BrainError):
-                _reads_back(new_observation(transcripts.observation_of(record, "chat", number, "human"), NOW, ZONE))
+                _reads_back(new_observation(transcripts.observation_of(record, "chat", said, "human"), NOW, ZONE))
 
 
 def proposal(data: bytes) -> None:

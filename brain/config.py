@@ -20,6 +20,10 @@ from brain.errors import BrainError
 FILE = "brain.toml"
 FORMAT = 1
 USER_LINES = 30
+_MAX_BYTES = 256_000
+_MAX_DEPTH = 12
+# The time and memory that `tomllib` takes for a dotted key grow with the square of its length.
+_MAX_DOTS = 200
 _BANDS = {
     "memories_per_user": (4, 14),
     "recall_share": (18, 31),
@@ -115,12 +119,12 @@ def _is_texts(value: object) -> bool:
     return isinstance(value, list) and all(map(_is_text, value))
 
 
-def _is_count(value: object) -> bool:
-    return type(value) is int and value > 0
+def _is_count(value: object, most: int = 10**9) -> bool:
+    return type(value) is int and 0 < value <= most
 
 
 def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and value >= 0
+    return type(value) in (int, float) and 0 <= value <= 10**9
 
 
 def _is_band(value: object) -> bool:
@@ -130,7 +134,7 @@ def _is_band(value: object) -> bool:
 def _is_zone(value: object) -> bool:
     try:
         return value == "UTC" or (isinstance(value, str) and bool(ZoneInfo(value)))
-    except (KeyError, ValueError, OSError):
+    except (KeyError, ValueError, OSError, ImportError, RecursionError):
         return False
 
 
@@ -152,11 +156,15 @@ _SETTINGS: dict[tuple[str, ...], tuple[Callable[[Any], bool], str]] = {
     ("memory", "inject"): (lambda value: type(value) is bool, "true or false"),
     ("memory", "decay"): (lambda value: value in tuple(STRATEGIES), " or ".join(STRATEGIES)),
     ("memory", "prune"): (lambda value: value in ("off", "dry-run", "on"), "off, dry-run or on"),
-    ("memory", "keep_messages_days"): (_is_count, "a number of days"),
+    ("memory", "keep_messages_days"): (lambda value: _is_count(value, 36_500), "a number of days, up to 36,500"),
     ("memory", "consolidate_minutes"): (lambda v: type(v) is int and 0 <= v <= 10**6, "a number of minutes, or 0"),
     ("sync", "seconds"): (lambda v: type(v) is int and 0 <= v <= 10**6, "a number of seconds, or 0"),
     ("monitor", "holdout"): (lambda value: _is_number(value) and value <= 1, "a share from 0 to 1"),
-    **{("monitor", name): (_is_count, "a whole number") for name in ("min_sample", "margin_weeks", "deletions_weeks")},
+    ("monitor", "min_sample"): (_is_count, "a whole number"),
+    **{
+        ("monitor", name): (lambda value: _is_count(value, 520), "a number of weeks, up to 520")
+        for name in ("margin_weeks", "deletions_weeks")
+    },
     **{("monitor", name): (_is_number, "a number") for name in ("margin_points", "wrong_percent", "deletions_per_100")},
     **{("monitor", "bands", name): (_is_band, "a range like [4, 14]") for name in _BANDS},
     ("model", "name"): (_is_text, "the id of a model"),
@@ -164,16 +172,21 @@ _SETTINGS: dict[tuple[str, ...], tuple[Callable[[Any], bool], str]] = {
 }
 
 
+def _opens(pattern: tuple[str, ...], key: tuple[str, ...]) -> bool:
+    return len(key) <= len(pattern) and all(part in ("*", name) for part, name in zip(pattern, key, strict=False))
+
+
 def _setting(key: tuple[str, ...]) -> tuple[Callable[[Any], bool], str] | None:
-    for pattern, setting in _SETTINGS.items():
-        if len(pattern) == len(key) and all(part in ("*", name) for part, name in zip(pattern, key, strict=True)):
-            return setting
-    return None
+    return next((found for p, found in _SETTINGS.items() if len(p) == len(key) and _opens(p, key)), None)
+
+
+def _is_table(key: tuple[str, ...]) -> bool:
+    return any(len(pattern) > len(key) and _opens(pattern, key) for pattern in _SETTINGS)
 
 
 def _leaves(table: Mapping[str, Any], prefix: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
     for name, value in table.items():
-        if isinstance(value, dict) and not _setting((*prefix, name)):
+        if isinstance(value, dict) and _is_table((*prefix, name)):
             yield from _leaves(value, (*prefix, name))
         else:
             yield (*prefix, name), value
@@ -189,26 +202,32 @@ def _line_of(text: str, key: tuple[str, ...]) -> int:
 
 def _unknown(key: tuple[str, ...], path: str | None = None, line: int | None = None) -> BrainError:
     known = ", ".join(".".join(pattern).replace("*", "NAME") for pattern in _SETTINGS)
-    return BrainError(f"there is no setting {'.'.join(key)!r}", f"the settings are {known}", path, line)
+    return BrainError(f"there is no setting {'.'.join(key)[:100]!r}", f"the settings are {known}", path, line)
 
 
 def _parse_toml(text: str) -> dict[str, Any]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.count(".") + 3 * line.count("…") > _MAX_DOTS:
+            raise BrainError(f"this line has over {_MAX_DOTS} dots", "spread a list over several lines", FILE, number)
     try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        # A word processor's quotes and spaces, and an old Mac's line ends.
-        return tomllib.loads("\n".join(map(plain, text.splitlines())))
+        try:
+            return tomllib.loads(text)
+        except tomllib.TOMLDecodeError:
+            # A word processor's quotes and spaces, and an old Mac's line ends.
+            return tomllib.loads("\n".join(map(plain, text.splitlines())))
+    except tomllib.TOMLDecodeError as error:
+        place, cause = re.search(r"at line (\d+)", str(error)), str(error).partition(" (at ")[0][:200]
+        hint = "delete the ``` lines" if "```" in text else 'text goes in straight quotes: name = "value"'
+        raise BrainError(f"not valid TOML: {cause}", hint, FILE, int(place[1]) if place else number) from None
+    except (RecursionError, ValueError):
+        raise BrainError("a value is nested too deeply, or is an endless number", "", FILE, 1) from None
 
 
 def _read(data: bytes) -> dict[str, Any]:
+    if len(data) > _MAX_BYTES:
+        raise BrainError(f"the file is over {_MAX_BYTES:,} bytes", "shorten its lists", FILE, 1)
     text = decode(data, FILE)[0]
-    try:
-        table = _parse_toml(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        cause = str(error).partition(" (at ")[0]
-        hint = 'text goes in straight quotes: name = "value"'
-        raise BrainError(f"not valid TOML: {cause}", hint, FILE, int(line[1]) if line else 1) from None
+    table = _parse_toml(text)
     if _is_count(table.get("format")) and table["format"] > FORMAT:
         message = f"this workspace has format {table['format']}, and this brain reads up to {FORMAT}"
         raise BrainError(message, "upgrade brain", FILE, _line_of(text, ("format",)))
@@ -258,6 +277,9 @@ def _topics(table: dict[str, Any], text: str) -> Topics:
         {name: tuple(listed) for name, listed in table.get("keywords", {}).items()},
     )
     for name, parent in topics.parents.items():
+        if len(topics.lineage(name)) > _MAX_DEPTH:
+            message = f"the topic {name!r} is nested over {_MAX_DEPTH} deep"
+            raise BrainError(message, "give it a broader parent", FILE, _line_of(text, ("topics", name)))
         if parent is not None and (parent not in entries or name in topics.lineage(parent)):
             message = f"the parent of the topic {name!r} must be another topic, and not one below it"
             raise BrainError(message, "", FILE, _line_of(text, ("topics", name)))
@@ -267,13 +289,11 @@ def _topics(table: dict[str, Any], text: str) -> Topics:
 def get_setting(data: bytes, name: str | None) -> object:
     """One setting, a table of them, or all; `None` where the file leaves it out."""
     key = tuple(name.split(".")) if name else ()
-    if not _setting(key) and not any(pattern[: min(len(key), 1)] == key[:1] for pattern in _SETTINGS):
+    if not _setting(key) and not _is_table(key):
         raise _unknown(key)
     value: Any = _read(data)
     for part in key:
         value = value.get(part) if isinstance(value, dict) else None
-    if value is None and key and not _setting(key) and not any(p[: len(key)] == key for p in _SETTINGS):
-        raise _unknown(key)
     return value
 
 
@@ -289,12 +309,13 @@ def set_setting(data: bytes, name: str, typed: str) -> bytes:
     if key == ("format",):
         raise BrainError("the format changes only through a migration")
     try:
-        value: object = typed if setting[0](typed) else tomllib.loads(f"value = {typed}")["value"]
-    except tomllib.TOMLDecodeError:
+        value: object = typed if setting[0](typed) else _parse_toml(f"value = {typed}")["value"]
+    except BrainError:
         value = typed
     if not setting[0](value):
         raise BrainError(f"{name} must be {setting[1]}, not {typed!r}")
     text, encoding = decode(data, FILE)
+    _parse_toml(text)
     try:
         table: Any = tomlkit.parse(text)
         document = table

@@ -13,8 +13,12 @@ from brain.documents.checks import parse_checks
 from brain.documents.parse import parse
 from brain.documents.rules import mending
 from brain.documents.rules.reader import Reader
+from brain.documents.yaml_text import compose
 from brain.importers.jobs import parties
 from brain.importers.observations import read_observations
+from brain.scenarios.loading import load
+from brain.scenarios.matching import holds
+from brain.scenarios.reader import read
 from brain.store import jobs
 from brain.store.observation import new_observation, stored_observation
 from brain.store.proposals import read_proposal
@@ -138,3 +142,62 @@ def test_a_proposal_with_a_damaged_target_is_refused(change):
     assert read_proposal("p.json", json.dumps(fields | {"targets": [target]}).encode()).targets[0].doc == "d"
     with pytest.raises(BrainError, match="proposal"):
         read_proposal("p.json", json.dumps(fields | {"targets": [target | change]}).encode())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[memory.other]\n", "no setting 'memory.other'"),
+        ("format = " + "9" * 5000, "endless number"),
+        ('timezone = "' + "a/" * 2000 + 'b"', "time zone"),
+        ("[monitor]\nmargin_points = inf", "must be a number"),
+        ("[monitor]\nmargin_weeks = 999999", "up to 520"),
+        ("[memory]\nkeep_messages_days = 999999", "up to 36,500"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_setting_that_would_fail_later_is_refused(text, cause):
+    with pytest.raises(BrainError, match=cause):
+        load_config(text.encode())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_yaml_from_a_word_processor_is_read_as_meant(encoding, tmp_path):
+    (check,), problems = parse_checks(
+        "-\xa0digest:\xa0terms\n\xa0\xa0lacks: [“net 30”,\xa0‘C.O.D.’]\n".encode(encoding)
+    )
+    assert (check.subject, check.lacks, problems) == ("terms", ("net 30", "C.O.D."), [])
+    (file := tmp_path / "s.yaml").write_text("about:\xa0“Peña”\nsteps:\n- recalled: {query: a, has: b}\n", encoding)
+    assert load(file).about == "Peña"
+    assert holds("Marlow's\nPlumbing", "Marlow’s\xa0plumbing")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("a: [“b, c”]", "curly"), ("a: b #pinned", "comment"), ('a: "\\ud800"', "escape"), ("a:\n\tb: c", "not tabs")],
+)
+def test_yaml_that_would_be_read_as_something_else_is_refused(text, said):
+    with pytest.raises(BrainError) as refusal:
+        read(dict[str, tuple[str, ...]], compose(text.encode()))
+    assert said in refusal.value.message + refusal.value.hint
+
+
+def test_an_id_that_a_table_made_a_decimal_is_the_same_id(clock):
+    assert new_observation(SAID[0] | {"id": 7.0}, clock(), CONFIG.zone).id == "7"
+
+
+def test_a_transcript_saved_another_way_adds_nothing(workspace_with, brain_cli, tmp_path):
+    turns = [{"type": "snapshot"}, *({"role": "user", "content": text} for text in ("yes", "Ines's kiln", "yes"))]
+    (file := tmp_path / "chat.json").write_text("\n".join(map(json.dumps, turns)))
+    ws = workspace_with()
+    assert json.loads(brain_cli("-w", ws.path, "import", file, "--json").stdout)["imported"] == 3
+    file.write_text(json.dumps(turns, indent=2).replace("'", "’"), "utf-16")
+    assert ws.import_memory(file).imported == 0
+
+
+@pytest.mark.parametrize("record", [{"text": "The kiln", "source": "human", "kind": "fact"}, {"memory": "The kiln"}])
+def test_no_record_of_an_untrusted_import_is_trusted(record, workspace_with, tmp_path):
+    (file := tmp_path / "m.jsonl").write_text(json.dumps(record))
+    ws = workspace_with()
+    ws.import_memory(file, source="untrusted")
+    assert [hit.origin for hit in ws.search("kiln")] == ["untrusted"]

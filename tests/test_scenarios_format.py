@@ -25,7 +25,7 @@ def scenario(tmp_path):
 
 FAULTS = [
     ("", 1, "empty"),
-    (b"about: x\n\xff", 2, "not UTF-8"),
+    (b"about: x\n\x81", 2, "not UTF-8"),
     ("about: x\n\x01", 2, "control character"),
     ("#" * MAX_BYTES + "\n", 1, "bytes"),
     (HEAD + PROBE * (MAX_STEPS + 1), MAX_STEPS + 4, "steps"),

@@ -8,14 +8,12 @@ from datetime import date
 
 import yaml
 
-from brain.documents.encoding import decode
 from brain.documents.rules.tokens import read_amount
 from brain.documents.text import one_line
-from brain.documents.yaml_shape import check_shape
+from brain.documents.yaml_text import FLAGS, QUOTE_HINT, compose, line_of, text_of
 from brain.errors import BrainError, Problem
 
 FILE = "checks.yaml"
-MAX_BYTES = 256_000
 _FIELDS = {
     "route": ("name", "at", "when", "on", "expect"),
     "approval": ("name", "at", "amount", "emergency", "on", "expect"),
@@ -23,10 +21,7 @@ _FIELDS = {
 }
 _LISTS = ("when", "about", "has", "lacks")
 _ANSWERS = ("required", "not_required", "depends", "unknown")
-_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 _EXAMPLE = "write a check like `- {route: plumbing, at: Heron Flats, expect: Marlow}`"
-_QUOTE = "put a value in quotes if it holds a colon, a comma, a bracket or a #"
-_CUT_AT_HASH = re.compile(r"[ \t]+#\S")
 
 
 @dataclass(frozen=True)
@@ -56,15 +51,12 @@ def parse_checks(data: bytes) -> tuple[list[Check], list[Problem]]:
     problems: list[Problem] = []
     taken: set[str] = set()
     try:
-        if len(data) > MAX_BYTES:
-            raise BrainError(f"the file is over {MAX_BYTES:,} bytes", "keep the checks that matter most")
-        text = decode(data, FILE)[0]
-        nodes = _items(text)
+        nodes = _items(compose(data))
     except BrainError as error:
         return [], [error.as_problem(FILE)]
     for node in nodes:
         try:
-            checks.append(_check(node, text, taken))
+            checks.append(_check(node, taken))
             taken.add(checks[-1].name)
         except BrainError as error:
             problems.append(error.as_problem(FILE))
@@ -72,34 +64,23 @@ def parse_checks(data: bytes) -> tuple[list[Check], list[Problem]]:
 
 
 def _fault(node: yaml.Node, message: str, hint: str = _EXAMPLE) -> BrainError:
-    return BrainError(message, hint, FILE, node.start_mark.line + 1)
+    return BrainError(message, hint, FILE, line_of(node))
 
 
-def _items(text: str) -> list[yaml.Node]:
-    try:
-        check_shape(text)
-        root = yaml.compose(text, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
-        raise BrainError(
-            f"this is not valid YAML: {error.problem}", _QUOTE, FILE, mark.line + 1 if mark else 1
-        ) from None
-    except yaml.YAMLError as error:
-        line = text.count("\n", 0, getattr(error, "position", 0)) + 1
-        raise BrainError("this is not valid YAML", "remove control characters", FILE, line) from None
+def _items(root: yaml.Node | None) -> list[yaml.Node]:
     if root is not None and not isinstance(root, yaml.SequenceNode):
         raise _fault(root, "the file must be a list of checks")
     return list(root.value) if root else []
 
 
-def _check(node: yaml.Node, text: str, taken: set[str]) -> Check:
+def _check(node: yaml.Node, taken: set[str]) -> Check:
     kind, nodes = _fields(node)
-    lists = {name: tuple(_texts(value, text)) for name, value in nodes.items()}
+    lists = {name: tuple(_texts(value)) for name, value in nodes.items()}
     for name, values in lists.items():
         if name not in _LISTS and len(values) > 1:
-            raise _fault(nodes[name], f"`{name}` takes one value", _QUOTE)
+            raise _fault(nodes[name], f"`{name}` takes one value", QUOTE_HINT)
         if not values and name not in ("digest", "about", "user", "budget"):
-            raise _fault(nodes[name], f"`{name}` has no value", _QUOTE)
+            raise _fault(nodes[name], f"`{name}` has no value", QUOTE_HINT)
     one = {name: values[0] for name, values in lists.items() if values}
     for name, value in one.items():
         if form := _wanted_form(kind, name, value):
@@ -112,14 +93,14 @@ def _check(node: yaml.Node, text: str, taken: set[str]) -> Check:
     place = one.get("at") or one.get("about")
     return Check(
         name=one.get("name") or " ".join(filter(None, (kind, one.get(kind), place and f"at {place}"))),
-        line=node.start_mark.line + 1,
+        line=line_of(node),
         kind=kind,
         subject=one.get(kind, ""),
         at=one.get("at"),
         on=one.get("on"),
         when=lists.get("when", ()),
         amount=one.get("amount"),
-        emergency=_FLAGS[one.get("emergency", "no").lower()],
+        emergency=FLAGS[one.get("emergency", "no").lower()],
         expect=one.get("expect", ""),
         about=lists.get("about", ()),
         user=one.get("user"),
@@ -141,24 +122,18 @@ def _fields(node: yaml.Node) -> tuple[str, dict[str, yaml.Node]]:
             raise _fault(key, f"`{name}` is given twice", "write several values as a list: [one, two]")
         if name not in allowed:
             near = difflib.get_close_matches(name, allowed, 1)
-            hint = f"did you mean `{near[0]}`?" if near else f"the fields are {', '.join(allowed)}; {_QUOTE}"
+            hint = f"did you mean `{near[0]}`?" if near else f"the fields are {', '.join(allowed)}; {QUOTE_HINT}"
             raise _fault(key, f"this kind of check has no field {name[:40]!r}", hint)
         found[name] = value
     return kinds[0], found
 
 
-def _texts(node: yaml.Node, text: str) -> Iterator[str]:
+def _texts(node: yaml.Node) -> Iterator[str]:
     for item in node.value if isinstance(node, yaml.SequenceNode) else [node]:
         # `[[Marlow]]` is a nested list to YAML and a link to everybody else.
         if isinstance(item, yaml.SequenceNode) and len(item.value) == 1:
             item = item.value[0]
-        if not isinstance(item, yaml.ScalarNode):
-            raise _fault(item, "a value must be text", _QUOTE)
-        if item.style is None and _CUT_AT_HASH.match(text, item.end_mark.index):
-            raise _fault(
-                item, "YAML takes the rest of this value for a comment", f"{_QUOTE}; start a comment with '# '"
-            )
-        if value := one_line(item.value):
+        if value := one_line(text_of(item)):
             yield value
 
 
@@ -170,7 +145,7 @@ def _wanted_form(kind: str, name: str, value: str) -> str | None:
         return "it like 800 or $1250.50"
     if name == "budget" and not re.fullmatch(r"[1-9][0-9]{0,8}", value):
         return "a number of tokens, like 500"
-    if name == "emergency" and value.lower() not in _FLAGS:
+    if name == "emergency" and value.lower() not in FLAGS:
         return "true or false"
     if name == "on":
         try:

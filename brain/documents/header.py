@@ -99,7 +99,7 @@ def _read_values(typed: str, more: list[str]) -> tuple[str, ...]:
 def _load(source: str) -> object:
     import yaml
 
-    from brain.documents.yaml_shape import check_shape
+    from brain.documents.yaml_text import check_shape
 
     # The base loader makes strings only: 02134 stays 02134, and NO stays NO.
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)

@@ -46,10 +46,10 @@ class Topics:
 
     def lineage(self, topic: str) -> list[str]:
         """The topic and its ancestors, narrowest first."""
-        found = [topic]
-        while (parent := self.parents.get(found[-1])) and parent not in found:
-            found.append(parent)
-        return found
+        found = {topic: None}
+        while (topic := self.parents.get(topic) or "") and topic not in found:
+            found[topic] = None
+        return list(found)
 
     def below(self, topic: str) -> list[str]:
         """Its subtopics, at any depth."""

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,12 +22,11 @@ _OBJECT_ON_A_LINE = re.compile(rb"^[ \t]*\{.*\},?[ \t\r]*$", re.MULTILINE)
 
 def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
     try:
-        file = Path(path).expanduser()
-        if file.stat().st_size <= limit:
+        with Path(path).expanduser().open("rb") as stream:
+            is_over = os.fstat(stream.fileno()).st_size > limit
             # A pipe has no size until it is read.
-            with file.open("rb") as stream:
-                if len(data := stream.read(limit + 1)) <= limit:
-                    return data
+            if not is_over and len(data := stream.read(limit + 1)) <= limit:
+                return data
     except OSError as error:
         raise BrainError(f"the file cannot be read: {error.strerror}", path=str(path)) from None
     raise BrainError(f"the file is over {limit:,} bytes", "split it up", str(path))

@@ -2,9 +2,11 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,7 @@ from brain.index.snapshot import Snapshot
 from brain.progress import batches
 from brain.store.observation import Observation
 
+_TOLD_WITHIN = 20
 _NOTES = (".md", ".markdown", ".txt")
 # Where the memory tool of Anthropic's SDK keeps a model's files.
 _TOOL_FOLDER = "memories"
@@ -38,10 +41,12 @@ def is_memory(path: Path) -> bool:
         return True
     with suppress(OSError, BrainError):
         if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
-            for _, line in json_lines(read_bytes(path), str(path)):
+            # A transcript may open with records of bookkeeping.
+            for _, line in islice(json_lines(read_bytes(path), str(path)), _TOLD_WITHIN):
                 with suppress(BrainError):
                     given = _loaded(line)
-                    return any(map(transcripts.is_memory, (given, next(transcripts.records_in(given), None))))
+                    if any(map(transcripts.is_memory, (given, *islice(transcripts.records_in(given), _TOLD_WITHIN)))):
+                        return True
     return False
 
 
@@ -126,11 +131,11 @@ def _documents(
 
 
 def _observations(handle: Handle, file: Path, source: str, dry_run: bool) -> Imported:
-    skips, found = Skips(), list[Observation]()
+    skips, found, said = Skips(), list[Observation](), Counter[str]()
     for number, line in json_lines(read_bytes(file), str(file)):
-        for place, record in enumerate(_records(line, number, skips)):
+        for record in _records(line, number, skips):
             try:
-                fields = transcripts.observation_of(record, file.stem, number * 1_000_000 + place, source)
+                fields = transcripts.observation_of(record, file.stem, said, source)
                 found.append(observing.prepare(handle, OWNER, fields))
             except (transcripts.Skip, BrainError) as error:
                 skips.add(str(error), number)

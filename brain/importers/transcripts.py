@@ -1,28 +1,15 @@
 """Chat transcripts and mem0's exports, as observations."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from brain.documents.text import short_hash
+from brain.documents.text import plain, short_hash
 from brain.errors import BrainError
+from brain.store.observation import FIELDS
 
 _PEOPLE, _MODELS = ("user", "human"), ("assistant", "ai", "model", "bot")
-_OWN_FIELDS = (
-    "id",
-    "text",
-    "source",
-    "at",
-    "kind",
-    "about",
-    "section",
-    "key",
-    "speaker",
-    "user",
-    "session",
-    "tags",
-    "sensitivity",
-)
 Fields = dict[str, Any]
 
 
@@ -57,15 +44,24 @@ def records_in(given: Any) -> Iterator[Any]:
         yield {"session_id": session, **record} if session and isinstance(record, dict) and "role" in record else record
 
 
-def observation_of(record: Any, session: str, position: int, source: str) -> Fields:
-    """`source` is for the person's turns. An id is made from the record, so that a second import adds nothing."""
+def observation_of(record: Any, session: str, said: Counter[str], source: str) -> Fields:
+    """`source` is for the person's turns, and `said` counts the turns so far.
+
+    An id is made from the record and not from its place in the file, so that a second import adds nothing.
+    """
+    fields = _fields(record, session, said)
+    return fields | {"source": "untrusted"} if source == "untrusted" else fields
+
+
+def _fields(record: Any, session: str, said: Counter[str]) -> Fields:
     if not isinstance(record, dict):
         raise Skip("it is not a JSON object")
     if "memory" in record:
         fields = {"text": record["memory"], "source": "agent", "kind": "fact", "user": record.get("user_id")}
-        return fields | {"id": f"mem0:{short_hash(str(record.get('id')), str(record['memory']))}", "at": _time(record)}
+        id = short_hash(str(record.get("id")), str(record.get("user_id")), plain(str(record["memory"])))
+        return fields | {"id": f"mem0:{id}", "at": _time(record)}
     if {"text", "source"} <= record.keys():
-        return {name: record[name] for name in _OWN_FIELDS if record.get(name) is not None}
+        return {name: record[name] for name in FIELDS if record.get(name) is not None}
     turn = record["message"] if isinstance(record.get("message"), dict) else record
     role, text = str(turn.get("role", "")).lower(), _text(turn.get("content", turn.get("text")))
     if role not in (*_PEOPLE, *_MODELS) or not text.strip() or record.get("isMeta"):
@@ -73,12 +69,14 @@ def observation_of(record: Any, session: str, position: int, source: str) -> Fie
     session = str(_first(record, "sessionId", "session_id", "conversation_id", "session") or session)[:200]
     # A subagent's prompt and a summary of earlier turns have the person's role, and are a model's words.
     is_persons = role in _PEOPLE and not (record.get("isSidechain") or record.get("isCompactSummary"))
+    user = _first(record, "user_id", "user")
+    said[words := short_hash(session, str(user), role, plain(text))] += 1
     return {
-        "id": f"chat:{short_hash(session, str(_first(record, 'uuid') or position))}{short_hash(role, text)}",
+        "id": f"chat:{words}{short_hash(session, str(_first(record, 'uuid') or (said[words], _time(record))))}",
         "text": text,
-        "source": source if is_persons else "untrusted" if source == "untrusted" else "agent",
+        "source": "human" if is_persons else "agent",
         "speaker": _first(turn, "name", "speaker"),
-        "user": _first(record, "user_id", "user"),
+        "user": user,
         "session": session,
         "at": _time(record),
     }

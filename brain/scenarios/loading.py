@@ -7,19 +7,20 @@ from datetime import date
 from pathlib import Path
 from typing import Self
 
-from yaml import Node
+from yaml import MappingNode, Node
 
 from brain.agent.prompting import TOOLS, checked_arguments
+from brain.documents.yaml_text import MAX_BYTES, compose, line_of
 from brain.errors import BrainError, NotFound
+from brain.importers.files import read_bytes
 from brain.model import ToolCall
 from brain.scenarios.actions import ACTIONS, Action, Chat, Day, Observe, Switch
 from brain.scenarios.matching import holds
 from brain.scenarios.probes import PROBES, Answered, Called, Probe, Recalled, Written
-from brain.scenarios.reader import compose, line_of, located, pairs, read, suggest
+from brain.scenarios.reader import located, pairs, read, suggest
 from brain.scenarios.script import Call
 from brain.scenarios.setting import MAIN, HostTool, Layout, Source, day_of
 
-MAX_BYTES = 256_000
 MAX_STEPS = 1000
 MAX_WORKSPACES = 10
 SHIPPED = Path(__file__).parent / "shipped"
@@ -36,8 +37,7 @@ class Step:
     def from_node(cls, node: Node) -> Self:
         if isinstance(node.value, str):
             _need_known("step", node.value, _STEPS)
-            given = {node.value: compose("{}")}
-            given[node.value].start_mark = node.start_mark
+            given: dict[str, Node] = {node.value: MappingNode("", [], node.start_mark)}
         else:
             given = pairs(node, _STEPS)
         if len(given) != 1:
@@ -78,25 +78,14 @@ def scenario_files(*paths: str | os.PathLike[str]) -> list[Path]:
 
 def load(path: Path) -> Scenario:
     try:
-        node = compose(_text_of(path))
+        node = compose(read_bytes(path, MAX_BYTES), is_plain=True)
+        if node is None:
+            raise BrainError("the file is empty", "a scenario needs `about` and `steps`")
         scenario: Scenario = read(Scenario, node)
         _check(scenario, {name: line_of(value) for name, value in pairs(node).items()})
     except BrainError as error:
         raise BrainError(error.message, error.hint, str(path), error.line or 1) from None
     return scenario
-
-
-def _text_of(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise BrainError(f"the file is over {MAX_BYTES:,} bytes", "split it into several scenarios")
-        return data.decode("utf-8-sig")
-    except OSError as error:
-        raise BrainError(f"the file cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        raise BrainError("the file is not UTF-8", line=data.count(b"\n", 0, error.start) + 1) from None
 
 
 def _check(scenario: Scenario, lines: dict[str, int]) -> None:

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from brain.documents.text import plain
 from brain.errors import BrainError
 
 
 def holds(text: str, phrase: str) -> bool:
-    """Apart from case and spacing. Latin words and numbers match whole, so `45` is in neither `450` nor an id."""
-    wanted = " ".join(phrase.casefold().split())
-    before, after = (bool(re.match("[a-z0-9]", end)) for end in (wanted[0], wanted[-1]))
+    """Apart from case, spacing and typography. Latin words and numbers match whole: `45` is not in `450`."""
+    wanted = plain(phrase).casefold()
+    before, after = (bool(re.match("[a-z0-9]", end)) for end in (wanted[:1], wanted[-1:]))
     pattern = "(?<![a-z0-9])" * before + re.escape(wanted) + "(?![a-z0-9])" * after
-    return re.search(pattern, " ".join(text.casefold().split())) is not None
+    return re.search(pattern, plain(" ".join(text.split())).casefold()) is not None
 
 
 def compare(what: str, text: str, has: Iterable[str] = (), lacks: Iterable[str] = ()) -> Iterator[str]:

@@ -8,33 +8,10 @@ from contextlib import contextmanager
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from brain.documents.yaml_shape import check_shape
+from brain.documents.yaml_text import FLAGS, QUOTE_HINT, line_of, text_of
 from brain.errors import BrainError
-
-_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
-_QUOTE_HINT = "put quotes around text that holds a colon, a comma, a # or [[brackets]]"
-
-
-def compose(text: str) -> Node:
-    try:
-        check_shape(text, is_plain=True)
-        node: Node | None = yaml.compose(text, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        cause = ", ".join(filter(None, [error.context, error.problem]))
-        raise BrainError(f"this is not valid YAML: {cause}", _QUOTE_HINT, line=line) from None
-    except yaml.reader.ReaderError as error:
-        raise BrainError("there is a control character", line=text.count("\n", 0, error.position) + 1) from None
-    if node is None:
-        raise BrainError("the file is empty", "a scenario needs `about` and `steps`", line=1)
-    return node
-
-
-def line_of(node: Node) -> int:
-    return int(node.start_mark.line) + 1
 
 
 @contextmanager
@@ -99,17 +76,13 @@ def _record(kind: Any, node: Node) -> Any:
 
 
 def _scalar(kind: Any, node: Node) -> object:
-    if not isinstance(node, ScalarNode):
-        raise BrainError("expected text", _QUOTE_HINT)
-    text: str = node.value
+    text = text_of(node)
     if not text.strip():
-        raise BrainError("the value is empty", _QUOTE_HINT)
-    if re.search("[\0\ud800-\udfff]", text):
-        raise BrainError("the value holds an escape that is no character")
+        raise BrainError("the value is empty", QUOTE_HINT)
     if get_origin(kind) is Literal and text not in get_args(kind):
         raise BrainError(f"{text[:60]!r} is not allowed here", suggest(text, get_args(kind)))
-    if kind is bool and text.lower() not in _FLAGS:
+    if kind is bool and text.lower() not in FLAGS:
         raise BrainError(f"expected yes or no, not {text[:60]!r}")
     if kind is int and not re.fullmatch("[0-9]{1,9}", text):
         raise BrainError(f"expected a whole number, not {text[:60]!r}")
-    return _FLAGS[text.lower()] if kind is bool else int(text) if kind is int else text
+    return FLAGS[text.lower()] if kind is bool else int(text) if kind is int else text

@@ -8,10 +8,11 @@ from typing import Self
 
 from yaml import Node
 
+from brain.documents.yaml_text import line_of
 from brain.errors import BrainError
 from brain.model import Json, Model, Reply, ToolCall
 from brain.scenarios.matching import holds
-from brain.scenarios.reader import line_of, pairs, read
+from brain.scenarios.reader import pairs, read
 
 _ID = re.compile(r"\[([a-z2-7]{10}) (?:hand|stated|record|inferred)\b")
 

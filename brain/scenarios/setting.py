@@ -7,8 +7,9 @@ from typing import Literal, Self
 
 from yaml import Node, ScalarNode
 
+from brain.documents.yaml_text import line_of
 from brain.errors import BrainError
-from brain.scenarios.reader import line_of, pairs, read
+from brain.scenarios.reader import pairs, read
 
 MAIN = "main"
 MAX_DAYS = 36_500

@@ -132,6 +132,8 @@ def _name(data: Mapping[str, Any], name: str) -> str | None:
     value = data.get(name)
     if value is None:
         return None
+    # A table's column of ids comes out as 1.0, 2.0 once a cell of it is empty.
+    value = int(value) if type(value) is float and value.is_integer() and abs(value) < 2**53 else value
     is_number = type(value) is int and value.bit_length() < 600
     if not is_number and (type(value) is not str or len(value) > _MAX_NAME_CHARS):
         raise BrainError(f"{name} must be text of at most {_MAX_NAME_CHARS} characters")
