@@ -3,9 +3,11 @@ import subprocess
 import sys
 
 import pytest
+import typer
 from support import DOC, FILES, entry, git, texts
 
 from brain import Workspace
+from brain.cli.app import build_app
 from brain.store.templates import shipped
 
 
@@ -102,3 +104,10 @@ def test_the_samples_are_sound(workspace_with, name):
     ws = workspace_with(template=shipped("workspaces") / name)
     assert ws.lint() == []
     assert "#pinned" in ws.digest().text
+
+
+def test_the_help_fits_a_screen_and_names_every_command(brain_cli):
+    lines = brain_cli("--help").stdout.splitlines()
+    assert len(lines) <= 24 and max(map(len, lines)) <= 80
+    assert set(typer.main.get_command(build_app()).commands) <= {word for line in lines for word in line.split()}
+    assert brain_cli("--version").stdout.startswith("brain 0.")

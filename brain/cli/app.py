@@ -13,46 +13,60 @@ from brain import BrainError
 from brain.cli.common import Options, report, say
 
 _COMMON_OPTIONS = ("-w", "--workspace", "--now", "--as-of")
-# By panel of the help. A command is named by the first word of its function, unless `_NAMES` says otherwise.
-_COMMANDS = {
-    "Start": ("demo.demo", "writing.init", "chat.chat", "settings.app"),
-    "Read": ("reading.digest", "reading.search", "reading.show", "reading.list_documents"),
-    "Write": ("observing.observe", "observing.consolidate", "writing.new", "writing.edit", "review.app"),
-    "Decide": ("deciding.route", "deciding.approval", "deciding.rules"),
-    "Upkeep": ("upkeep.watch", "upkeep.lint", "upkeep.stats", "upkeep.doctor", "reading.embed"),
-    "Curate": ("curating.inspect", "curating.pin", "curating.unpin", "curating.merge", "curating.prune"),
-    "Monitor": ("monitoring.health", "monitoring.receipt", "monitoring.feedback", "monitoring.lift"),
+_ABOUT = "Memory for AI agents, kept as sectioned markdown in git."
+# By line of the help. A command is named by the first word of its function, unless `_NAMES` says otherwise.
+COMMANDS = {
+    "Get started": ("demo.demo", "writing.init", "settings.app"),
+    "Recall": ("reading.digest", "reading.search", "reading.show", "reading.list_documents", "curating.inspect"),
+    "Remember": ("observing.observe", "observing.consolidate"),
+    "Correct": ("writing.new", "writing.edit", "curating.pin", "curating.unpin", "curating.merge", "review.app"),
+    "Decide who and whether": ("deciding.route", "deciding.approval", "deciding.rules"),
+    "Bring in, take out": ("jobs.import_jobs", "moving.export", "jobs.log_job", "jobs.backtest"),
     "Audit": ("history.log", "history.diff", "history.blame", "history.why", "history.undo", "erase.erase"),
-    "Check": ("checking.check", "checking.bisect", "checking.sweep", "scenario.app"),
-    "Connect": ("connecting.connect", "connecting.mcp"),
-    "Serve": ("serving.serve", "serving.token", "syncing.sync"),
-    "Jobs": ("jobs.import_jobs", "jobs.log_job", "jobs.backtest", "moving.export"),
+    "Test the memory": ("upkeep.lint", "checking.check", "checking.bisect", "checking.sweep", "scenario.app"),
+    "See if it helps": ("monitoring.health", "monitoring.receipt", "monitoring.feedback", "monitoring.lift"),
+    "Keep it in order": ("upkeep.watch", "upkeep.stats", "upkeep.doctor", "curating.prune", "reading.embed"),
+    "Connect an agent": ("chat.chat", "connecting.connect", "connecting.mcp"),
+    "Share": ("serving.serve", "serving.token", "syncing.sync"),
 }
 _NAMES = {"settings.app": "config", "review.app": "review", "scenario.app": "scenario", "jobs.log_job": "log-job"}
+_HELP = """\
+Usage: brain [-w PATH] [--now TIME] [--as-of WHEN] COMMAND
+
+{about}
+
+{commands}
+
+  -w, --workspace PATH    by default BRAIN_WORKSPACE, or the nearest brain.toml
+  --now TIME              take this as the time, in ISO 8601
+  --as-of WHEN            read the memory as of a commit or a time
+
+Start with `brain demo`. `brain COMMAND --help` explains a command."""
+
+
+def name_of(path: str) -> str:
+    return _NAMES.get(path) or path.partition(".")[2].partition("_")[0]
 
 
 def build_app(wanted: str | None = None) -> typer.Typer:
     """If `wanted` is a command, the app has no other: loading them all takes longer than most of them run."""
-    app = typer.Typer(
-        help="Memory for AI agents, kept as sectioned markdown in git. Start with `brain demo`.",
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-    )
+    app = typer.Typer(help=_ABOUT, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_options)
-    commands = {
-        _NAMES.get(path) or path.partition(".")[2].partition("_")[0]: (panel, *path.split("."))
-        for panel, paths in _COMMANDS.items()
-        for path in paths
-    }
+    commands = {name_of(path): path.split(".") for paths in COMMANDS.values() for path in paths}
     for name in [wanted] if wanted in commands else commands:
-        panel, module, attribute = commands[name]
+        module, attribute = commands[name]
         command = getattr(import_module(f"brain.cli.{module}"), attribute)
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, rich_help_panel=panel)
+            app.add_typer(command, name=name)
         else:
-            app.command(name, rich_help_panel=panel)(command)
+            app.command(name)(command)
     return app
+
+
+def _overview() -> str:
+    """A line for each purpose, since one for each command would not fit a screen."""
+    lines = (f"  {purpose:<24}{'  '.join(map(name_of, paths))}" for purpose, paths in COMMANDS.items())
+    return _HELP.format(about=_ABOUT, commands="\n".join(lines))
 
 
 def _options(
@@ -95,8 +109,16 @@ def run(arguments: Sequence[str] | None) -> None:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
     common, rest = _split_off_options(sys.argv[1:] if arguments is None else arguments)
+    if not rest or rest[0] in ("--help", "-h", "help"):
+        say(_overview())
+        sys.exit(0 if rest else 2)
+    if rest == ["--version"]:
+        from importlib.metadata import version
+
+        say(f"brain {version('brainmd')}")
+        sys.exit(0)
     try:
-        build_app(rest[0] if rest else None)(common + rest, prog_name="brain")
+        build_app(rest[0])(common + rest, prog_name="brain")
     except BrainError as error:
         report(error)
         sys.exit(1)
