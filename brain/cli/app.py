@@ -27,7 +27,7 @@ COMMANDS = {
     "See if it helps": ("monitoring.health", "monitoring.receipt", "monitoring.feedback", "monitoring.lift"),
     "Keep it in order": ("upkeep.watch", "upkeep.stats", "upkeep.doctor", "curating.prune", "reading.embed"),
     "Connect an agent": ("chat.chat", "connecting.connect", "connecting.mcp"),
-    "Share": ("serving.serve", "serving.token", "syncing.sync"),
+    "Share": ("serving.serve", "serving.token", "syncing.sync", "fleet.worker"),
 }
 _NAMES = {"settings.app": "config", "review.app": "review", "scenario.app": "scenario", "jobs.log_job": "log-job"}
 _HELP = """\

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from brain import BrainError, Erased
+from brain.audit.waiting import NOT_REACHED
 from brain.cli.common import JsonFlag, emit, open_workspace, say
 from brain.documents.text import count
 
@@ -30,12 +31,18 @@ def erase(
     if dry_run or not yes:
         preview = run(dry_run=True)
         if dry_run or preview.status == "nothing":
-            emit(preview, as_json, _show)
+            _finish(preview, as_json)
             return
         _show(preview, err=as_json)
         if not _agrees():
             raise BrainError("nothing was erased", "answer yes, or pass --yes")
-    emit(run(), as_json, _show)
+    _finish(run(), as_json)
+
+
+def _finish(result: Erased, as_json: bool) -> None:
+    emit(result, as_json, _show)
+    if any(copy.startswith(NOT_REACHED) for copy in result.unreached):
+        raise typer.Exit(1)
 
 
 def _agrees() -> bool:
@@ -51,6 +58,8 @@ def _show(result: Erased, err: bool = False) -> None:
         say("Nothing in this workspace matches.", "bold", err)
     elif result.commit:
         say(f"Erased and verified: {result.summary} [{result.commit[:8]}]", "bold", err)
+    elif result.status == "erased":
+        say(f"Erased from Redis: {result.summary}", "bold", err)
     else:
         say(f"To erase: {result.summary}", "bold", err)
         for sign, names, noun in (("-", result.lines, "entry"), ("x", result.documents, "document")):

@@ -1,0 +1,114 @@
+"""One try at a batch in a clone: it is pushed as it is, or taken back.
+
+The push succeeds only if the remote is still where the batch began. So of two workers that apply the same messages one
+is refused, whatever their leases say; it takes its commits back, syncs, and finds the observations there already.
+"""
+
+import json
+import logging
+from collections.abc import Iterable
+from contextlib import suppress
+
+from brain.documents.access import OWNER
+from brain.editing.writer import Turn
+from brain.errors import BrainError
+from brain.store import files, streams, transaction
+from brain.store.commits import read_log
+from brain.store.journal import is_segment
+from brain.store.observation import stored_observation
+from brain.store.remote import Refused, Remote, sync_lock
+from brain.workspace import Workspace
+
+# What applying a batch can commit. Any other commit is somebody else's work.
+_OWN_ACTIONS = ("consolidate", "journal", "prune")
+_log = logging.getLogger("brain")
+
+
+class Attempt:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._handle = workspace._handle
+        self._git = self._handle.index.git
+        self._record = workspace.path / streams.WORKED
+        # The commit that the remote was last known to be at.
+        self.pushed = ""
+
+    def start(self) -> None:
+        """Bring the clone to what the remote has."""
+        self._take_back()
+        self.sync()
+
+    def sync(self) -> None:
+        synced = self._workspace.sync()
+        if synced.status != "synced":
+            raise BrainError("; ".join(synced.warnings) or "the remote cannot be reached")
+        for warning in synced.warnings:
+            _log.warning("%s: %s", self._git.root.name, warning)
+        self.pushed = synced.commit
+
+    def begin(self, ids: Iterable[str]) -> None:
+        """Record the observations that are about to be applied, so that they can be taken back after a kill."""
+        record = {"base": self.pushed, "ids": list(map(streams.id_hash, ids))}
+        files.write_synced(self._record, json.dumps(record).encode())
+
+    def push(self) -> bool:
+        """Say whether the remote has it all now; `False` if the remote has moved on."""
+        if any(map(is_segment, self._git.changed_paths())):
+            self._handle.write(OWNER, Turn.commit_journal)
+        with sync_lock(self._git):
+            if (head := self._git.head()) and head != self.pushed:
+                remote = Remote(self._git, "origin")
+                try:
+                    remote.push(head)
+                except Refused:
+                    if remote.fetch() == self.pushed:
+                        raise
+                    return False
+                self.pushed = head
+        return True
+
+    def end(self) -> None:
+        self._record.write_bytes(b"")
+
+    def _take_back(self) -> None:
+        """Undo an attempt that did not end; its messages are still in Redis.
+
+        If anybody else has written to the clone since, all stays, and the next sync merges it.
+        """
+        if not (record := files.read(self._record)):
+            return
+        begun = json.loads(record)
+        base, ids = begun["base"], set(begun["ids"])
+        with sync_lock(self._git), self._handle.writer.lock():
+            self._handle.writer.recover()
+            with self._handle.index.journal.lock():
+                head, live = self._git.head() or base, self._git.changed_paths()
+                if self._is_all_ours(base, ids, live):
+                    for path in live:
+                        files.inside(self._git.root, path).unlink()
+                    if head != base:
+                        with suppress(transaction.Outdated):  # A person has saved a file just now.
+                            transaction.advance(self._git, head, base)
+        self._handle.close()
+        self.end()
+
+    def _is_all_ours(self, base: str, ids: set[str], live: list[str]) -> bool:
+        git = self._git
+        if not all(map(is_segment, live)) or not git.contains(base):
+            return False
+        if live and git.paths("ls-tree", "-z", "HEAD", "--", *live):
+            return False
+        commits = list(read_log(git, f"{base}..HEAD", "--"))
+        if any(len(commit.parents) > 1 or commit.message.action not in _OWN_ACTIONS for commit in commits):
+            return False
+        added = [f.after for commit in commits for f in commit.files if is_segment(f.path) and f.after and not f.before]
+        segments = (*git.blobs(added), *(files.read(git.root / path) for path in live))
+        # What follows the last line end was torn.
+        return all(_hash_of(line) in ids for data in segments for line in (data or b"").split(b"\n")[:-1])
+
+
+def _hash_of(line: bytes) -> str | None:
+    try:
+        return streams.id_hash(stored_observation(line).id)
+    except BrainError:
+        return None

@@ -1,0 +1,105 @@
+"""What waits in Redis, for whoever runs the fleet."""
+
+from dataclasses import dataclass
+
+from brain.progress import batches
+from brain.store import streams
+from brain.store.streams import DUE, EVEN_IF_FULL, HAS_ASIDE, NOW, RESTING, Connection
+
+_DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
+_WAKE = f"""{EVEN_IF_FULL}{NOW}
+for _, name in ipairs(redis.call('SMEMBERS', '{RESTING}')) do redis.call('ZADD', '{DUE}', 'XX', now, name) end
+redis.call('DEL', '{RESTING}')
+"""
+_IS_SETTLED = f"{EVEN_IF_FULL}return redis.call('ZCARD', '{DUE}') <= redis.call('SCARD', '{RESTING}')"
+_PUT_BACK = f"""#!lua
+{NOW}
+local entries = redis.call('XRANGE', KEYS[2], '-', '+')
+for _, entry in ipairs(entries) do
+  redis.call('XADD', KEYS[1], '*', unpack(entry[2], 3))
+  redis.call('ZADD', '{DUE}', 'NX', now, ARGV[1])
+end
+redis.call('DEL', KEYS[2])
+redis.call('SREM', '{HAS_ASIDE}', ARGV[1])
+return #entries
+"""
+
+
+@dataclass(frozen=True)
+class Failing:
+    workspace: str
+    waiting: int
+    cause: str
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """`message` is its id in the stream `brain:aside:WORKSPACE`."""
+
+    workspace: str
+    message: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """How many messages are not acknowledged yet and in how many workspaces, and those that need a person."""
+
+    waiting: int
+    workspaces: int
+    failing: tuple[Failing, ...]
+    set_aside: tuple[SetAside, ...]
+
+
+def backlog(redis: Connection) -> Backlog:
+    waiting, failing = 0, []
+    with redis.asking() as client:
+        names = sorted(map(_text, client.zrange(DUE, 0, -1)))
+        for batch in batches(names, 1000, "counting"):
+            pipeline = client.pipeline(transaction=False)
+            for name in batch:
+                pipeline.xlen(streams.stream_key(name)).hget(streams.turn_key(name), "error")
+            answers = pipeline.execute()
+            for name, length, error in zip(batch, answers[::2], answers[1::2], strict=True):
+                waiting += length
+                failing += [Failing(name, length, _text(error))] if error and length else []
+        with_aside = sorted(map(_text, client.smembers(HAS_ASIDE)))
+    set_aside = (
+        SetAside(name, _text(id), _text(fields.get(b"cause", b"")))
+        for name in with_aside
+        for id, fields in redis.entries(streams.aside_key(name))
+    )
+    return Backlog(waiting, len(names), tuple(failing), tuple(set_aside))
+
+
+def wake(redis: Connection) -> None:
+    """Make the workspaces that rest after a failure due now."""
+    with redis.asking() as client:
+        client.eval(_WAKE, 0)
+
+
+def put_back(redis: Connection) -> int:
+    """Return the messages that were set aside to their streams, and say how many that was."""
+    with redis.asking() as client:
+        names = map(_text, client.smembers(HAS_ASIDE))
+        return sum(client.eval(_PUT_BACK, 2, streams.stream_key(n), streams.aside_key(n), n) for n in names)
+
+
+def is_settled(redis: Connection) -> bool:
+    """Whether all that is left belongs to workspaces whose last turn failed."""
+    with redis.asking() as client:
+        return bool(client.eval(_IS_SETTLED, 0))
+
+
+def risky_settings(redis: Connection) -> list[str]:
+    """The settings under which Redis can lose an observation that it has taken."""
+    found = {name: redis.setting(name) for name in _DURABLE}
+    return [
+        f"Redis has `{name} {value}`, so it can lose observations; set `{name} {_DURABLE[name]}`"
+        for name, value in found.items()
+        if value not in (None, _DURABLE[name])
+    ]
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="replace")

@@ -1,0 +1,89 @@
+"""A worker's folder of clones, each under its workspace's name."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from brain import config
+from brain.editing.handle import plain_errors
+from brain.errors import BrainError, NotFound
+from brain.store import files, streams
+from brain.store.git import Git, GitFailed
+from brain.store.locks import locked
+from brain.store.remote import TIMEOUT_SECONDS, without_credentials
+from brain.times import Clock
+from brain.workspace import Workspace
+
+_NAME = "{name}"
+# No workspace's name begins with a dot.
+_OWN = ".worker"
+
+
+class Clones:
+    def __init__(self, folder: Path, pattern: str | None = None, clock: Clock | None = None) -> None:
+        if pattern is not None and (_NAME not in pattern or pattern.startswith("-")):
+            raise BrainError(f"the URL to clone from needs {_NAME} in it", f"write it like git@host:memory/{_NAME}.git")
+        if (folder / config.FILE).exists():
+            raise BrainError(f"{folder} is a workspace", "name the folder that holds the workspaces")
+        if pattern is None and not folder.is_dir():
+            raise NotFound(f"there is no folder {folder}", "name one that holds clones, or add --clone URL")
+        self._folder = folder.absolute()
+        self._pattern = pattern and _absolute(pattern)
+        self._clock = clock
+        with plain_errors():
+            (self._folder / _OWN).mkdir(parents=True, exist_ok=True)
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[Workspace]:
+        """The workspace, for this worker alone among those that share the folder."""
+        root = files.inside(self._folder, streams.checked_name(name))
+        with locked(self._folder / _OWN / f"{name}.lock", wait=False):
+            if not root.exists():
+                self._clone(name, root)
+            with Workspace.open(root, self._clock) as workspace:
+                files.local_folder(root)
+                (root / streams.WORKED).touch()
+                yield workspace
+
+    def _clone(self, name: str, root: Path) -> None:
+        """A clone appears whole or not at all."""
+        if self._pattern is None:
+            raise NotFound(f"there is no clone at {root}", "make one, or start the worker with --clone URL")
+        scratch = self._folder / _OWN / name
+        shutil.rmtree(scratch, ignore_errors=True)
+        # A new name each time: the git of a killed worker may still be writing to the old one.
+        git = Git(scratch / os.urandom(4).hex())
+        git.root.mkdir(parents=True)
+        try:
+            _fetch(git, self._pattern.replace(_NAME, name))
+            git.root.rename(root)
+        except GitFailed as error:
+            cause = without_credentials(error.message.partition("failed: ")[2].split("\n")[0].removeprefix("fatal: "))
+            raise BrainError(f"it cannot be cloned: {cause}", "check that its remote exists") from None
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _fetch(git: Git, url: str) -> None:
+    """Not `git clone`, which checks out nothing from a bare remote whose HEAD still says master."""
+    git.init()
+    git.run("remote", "add", "--", "origin", url)
+    git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "origin", timeout=TIMEOUT_SECONDS)
+    branches = git.text("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes/origin").split()
+    if len(branches) > 1:
+        listed = git.run("ls-remote", "--symref", "origin", "HEAD", timeout=TIMEOUT_SECONDS)
+        head = re.match(r"ref: refs/heads/(\S+)", os.fsdecode(listed))
+        branches = [name for name in (head and head[1], "main") if name and name in branches]
+    if not branches:
+        raise BrainError("its remote has no branch to check out", "run `brain sync` in the workspace once")
+    git.run("switch", "--quiet", "--track", f"--force-create={branches[0]}", f"origin/{branches[0]}")
+    if not (git.root / config.FILE).is_file():
+        raise BrainError(f"its remote is not a workspace: it has no {config.FILE}")
+
+
+def _absolute(pattern: str) -> str:
+    """Git would read a relative path from inside the clone."""
+    return pattern if ":" in pattern.partition("/")[0] else os.path.abspath(os.path.expanduser(pattern))

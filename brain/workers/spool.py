@@ -1,0 +1,112 @@
+"""Observations that wait on a host's disk until Redis takes them.
+
+Each line is one batch for one workspace. Threads and processes append to one live file, under a lock; it is renamed
+before it is read, so nothing is appended to a file that is about to be deleted.
+"""
+
+import json
+import logging
+import os
+import time
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from brain.store import files
+from brain.store.locks import locked
+from brain.store.streams import is_name
+
+_FILE_BYTES = 1024 * 1024
+_log = logging.getLogger("brain")
+
+
+class Batch(NamedTuple):
+    workspace: str
+    observations: list[dict[str, Any]]
+    # When the host took it, in seconds by the host's own clock.
+    accepted: float
+
+
+class Spool:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._live = folder / "live.spool"
+        files.make_folders(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        files.sync_folder(folder.parent)
+        with self._lock():  # A folder that cannot be written to must show now, not when Redis is down.
+            pass
+
+    def is_empty(self) -> bool:
+        return not any(self.folder.glob("*.spool"))
+
+    def append(self, batches: Iterable[Batch]) -> None:
+        """Write the batches and sync them."""
+        lines = (json.dumps(batch._asdict(), ensure_ascii=False) for batch in batches)
+        data = memoryview("".join(line + "\n" for line in lines).encode())
+        with self._lock():
+            if self._must_end():
+                self._seal()
+            with open(self._live, "ab", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+                size = stream.seek(0, os.SEEK_END)
+                try:
+                    if not size:
+                        files.sync_folder(self.folder)
+                    while data:
+                        data = data[stream.write(data) :]
+                    os.fsync(stream.fileno())
+                except OSError:
+                    stream.truncate(size)
+                    raise
+
+    def drain(self, send: Callable[[list[Batch]], object]) -> int:
+        """Send each file, oldest first, and only then delete it. Return how many observations that was."""
+        sent = 0
+        with locked(self.folder / "drain.lock", self._sealed):
+            sent += sum(self._send(file, send) for file in self._sealed())
+            # Only now: sealing at every failed try would make a file of every few lines.
+            with self._lock():
+                self._seal()
+            return sent + sum(self._send(file, send) for file in self._sealed())
+
+    def _send(self, file: Path, send: Callable[[list[Batch]], object]) -> int:
+        # What follows the last line end was torn, so no caller was told that it was saved.
+        lines = file.read_bytes().split(b"\n")[:-1]
+        read = [(line, _batch(line)) for line in lines]
+        batches = [batch for _, batch in read if batch]
+        send(batches)
+        if damaged := [line + b"\n" for line, batch in read if not batch and line.strip()]:
+            kept = file.with_suffix(".damaged")
+            files.write_synced(kept, b"".join(damaged), like=file)
+            _log.warning("%s: these lines of the spool cannot be read, and were not sent", kept)
+        file.unlink()
+        return sum(len(batch.observations) for batch in batches)
+
+    def _lock(self) -> AbstractContextManager[None]:
+        return locked(self.folder / "append.lock", lambda: files.signature(self._live))
+
+    def _sealed(self) -> list[Path]:
+        return sorted(file for file in self.folder.glob("*.spool") if file != self._live)
+
+    def _must_end(self) -> bool:
+        """Whether the live file is full or torn."""
+        if not self._live.exists():
+            return False
+        with self._live.open("rb") as stream:
+            size = stream.seek(0, os.SEEK_END)
+            stream.seek(max(size - 1, 0))
+            return size >= _FILE_BYTES or stream.read(1) not in (b"", b"\n")
+
+    def _seal(self) -> None:
+        if self._live.exists():
+            self._live.rename(self.folder / f"{time.time_ns():020}-{os.urandom(4).hex()}.spool")
+
+
+def _batch(line: bytes) -> Batch | None:
+    try:
+        data = json.loads(line)
+        batch = Batch(data["workspace"], data["observations"], float(data["accepted"]))
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        return None
+    return batch if is_name(batch.workspace) and isinstance(batch.observations, list) else None
