@@ -16,8 +16,8 @@ from brain.errors import Conflict, Problem
 from brain.index.snapshot import Snapshot
 
 _EXAMPLES = {
-    "routing": '"{}: [[Vendor]], then [[Backup]]" or "never [[Vendor]]"',
-    "approval": '"{}: over $500" or "{}: always ask"',
+    "routing": '"{}: [[Vendor]], then [[Backup]]" or "never [[Vendor]]", with names in brackets and',
+    "approval": '"{}: over $500" or "{}: always ask", with',
 }
 _DISPATCH = re.compile(
     r"\b(?:use|send|call|hire|only|never|ban|banned|goes to|go to|does|handles|avoid|not allowed|blacklisted)\b|:",
@@ -48,7 +48,7 @@ def check_rules(book: Rulebook, entries: Sequence[Entry], is_place: bool) -> Ite
             hint = (
                 _offer(entry, fix)
                 if fix
-                else f"write it like {_EXAMPLES[kind].format(topic, topic)}, with any remark after --"
+                else f"write it like {_EXAMPLES[kind].format(topic, topic)} any remark after --"
             )
             cause = "" if entry.sensitivity == "sensitive" else f": {reading.flaw}"
             yield Problem(path, entry.line, f"this rule was not understood{cause}", hint, fix)

@@ -11,6 +11,7 @@ from brain.documents.rules import grammar
 from brain.documents.rules.dates import DATE, UNTIL
 from brain.documents.rules.layouts import Context, Unreadable
 from brain.documents.rules.model import Reading, Rule
+from brain.documents.rules.newcomers import with_new_vendors
 from brain.documents.rules.phrases import WARY
 from brain.documents.rules.reader import MAX_LINE_CHARS, Reader, cleaned
 from brain.documents.rules.tokens import UNKNOWN, Token
@@ -21,7 +22,6 @@ _SWITCH = re.compile(rf"(.+\b(?:{UNTIL}) (?:{DATE})\)?),? then (?:back to )?(.+)
 _GENERAL = frozenset(
     words("all any anything everything every default other others else except unless but besides rest")
 )
-_NAME = re.compile(r"(?<=[:>=-] )((?:[A-Z0-9][\w&'.]*(?: |$)|& )+)$")
 _MIN_TYPO_CHARS = 5
 _MAX_CUTS = 12
 
@@ -45,7 +45,8 @@ def rewrite(reader: Reader, text: str, headings: Sequence[str], near: Callable[[
     with suppress(Unreadable):
         context = reader.context(headings)
         line = cleaned(text[:MAX_LINE_CHARS].replace("—", " - "))
-        line = _with_near_vendors(reader, _respelt(reader, line), near)
+        line = _respelt(reader, line)
+        line = with_new_vendors(reader, line, near) if reader.kind == "routing" else line
         marks = "".join(f" #{tag}" for tag in sorted(tags(text) & {"pinned", "sensitive", "public"}))
         for rules in () if "\n" in text and " -- " in line else _guesses(reader, line, context):
             if rules:
@@ -60,16 +61,6 @@ def _respelt(reader: Reader, text: str) -> str:
             for word in difflib.get_close_matches(token.value.lower(), known, 1, 0.85):
                 text = text[: token.start] + word + text[token.end :]
     return text
-
-
-def _with_near_vendors(reader: Reader, text: str, near: Callable[[str], str | None]) -> str:
-    """Put brackets around a name that ends the line: a known vendor's if it is close, or else as typed."""
-    found = _NAME.search(text) if reader.kind == "routing" else None
-    if not found or UNKNOWN not in grammar.shape(reader.tokens(found[1])) or WARY.intersection(words(found[1])):
-        return text
-    is_partly_known = "V" in grammar.shape(reader.tokens(found[1]))
-    name = near(found[1]) or (None if is_partly_known or found[1].isupper() else found[1].strip(" ."))
-    return f"{text[: found.start()]}[[{name}]]" if name else text
 
 
 def _attempt(reader: Reader, text: str, context: Context) -> list[Rule]:

@@ -146,5 +146,7 @@ def _flaw(text: str, tokens: Sequence[Token], kind: str) -> str:
     if any(token.value == "?" for token in unknown):
         return "it has a question mark, so it may be undecided"
     if unknown:
-        return f"I can't account for {', '.join(repr(text[token.start : token.end]) for token in unknown[:3])}"
+        runs = list(re.finditer(rf"\{UNKNOWN}{{1,6}}", grammar.shape(tokens)))[:3]
+        said = (text[tokens[run.start()].start : tokens[run.end() - 1].end] for run in runs)
+        return f"I can't account for {', '.join(map(repr, said))}"
     return f"it does not read as {'a routing' if kind == 'routing' else 'an approval'} rule"
