@@ -160,3 +160,9 @@ def test_the_back_test_predicts_each_day_from_earlier_days_only(tmp_path, brain_
     monkeypatch.chdir(tmp_path)
     result = json.loads(brain_cli("backtest", "jobs.csv", "--json").stdout)
     assert (result["tested"], [score["correct"] for score in result["methods"]]) == (3, [0, 1, 0, 1])
+
+
+def test_a_job_is_logged_with_the_names_that_a_lookup_takes(workspace_with):
+    ws = workspace_with(PLACES | {"vendors/rivas.md": "# Rivas Plumbing\n"})
+    job = ws.log_job("plumbing", "Fir unit 2", "Rivas")
+    assert (job.place, job.vendor) == ("units/fir/2", "vendors/rivas")

@@ -61,7 +61,7 @@ def _show_imported(result: Imported, dry_run: bool, what: str) -> None:
     say(f"{'Would import' if dry_run else 'Imported'} {', '.join(parts)}.{commit}", "bold")
     for skipped in result.reasons:
         lines = ", ".join(map(str, skipped.lines[:5])) + (", ..." if skipped.count > 5 else "")
-        say(f"  {skipped.count:,} skipped: {skipped.reason} (at {lines})")
+        say(f"  {skipped.count:,} skipped: {skipped.reason} (line{'s' * (skipped.count > 1)} {lines})")
     if result.proposals:
         say(f"  {count(len(result.proposals), 'change')} for `brain review`", "yellow")
     warn(*result.warnings)

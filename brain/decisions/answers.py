@@ -18,6 +18,7 @@ from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
 from brain.times import parse_time
 
+HIDDEN = "a line that this view may not see decides it"
 _MAX_NOTES = 10
 
 
@@ -100,10 +101,10 @@ class Question:
     def _pending(self) -> Iterator[str]:
         related = {*self.book.lineage(self.topic), *self.snapshot.config.topics.below(self.topic), "emergency"}
         reader, kind = self.book.reader(self.kind), self.snapshot.config.kind
-        sections = {line.entry.id for line in self.lines}
+        rule_ids = {line.entry.id for line in self.lines}
         for proposal in self.snapshot.proposals():
             for target in (target for target in proposal.targets if target.doc in self._users):
-                if target.entry in sections or (not target.entry and kind((target.section,)) == self.kind):
+                if target.entry in rule_ids or (not target.entry and kind((target.section,)) == self.kind):
                     readings = [reader.read(text) for text in (target.before, target.after) if text]
                     if any(r.flaw or any(related.intersection(rule.topics) for rule in r.rules) for r in readings):
                         yield f"proposal {proposal.id} is pending, and would change a rule of {target.doc}"
@@ -136,6 +137,3 @@ class Question:
 
 def unreadable(lines: Iterable[Line], day: date) -> list[Line]:
     return [line for line in lines if line.reading.flaw and line.entry.in_force(day)]
-
-
-HIDDEN = "a line that this view may not see decides it"

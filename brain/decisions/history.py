@@ -24,7 +24,6 @@ class Suggestion:
     ranked: tuple[Vendor, ...]
     jobs: int
     total: int
-    share: float
     scope: str
     topic: str
     is_guess: bool
@@ -112,4 +111,4 @@ def _suggestion(
         f"{'A guess from other places' if is_guess else 'From job history'}: {ranked[0].name} did {jobs:,} of "
         f"{count(total, topic + ' job')} {where} ({percent}), the last on {last}."
     )
-    return Suggestion(ranked, jobs, total, jobs / total, scope, topic, is_guess, sentence)
+    return Suggestion(ranked, jobs, total, scope, topic, is_guess, sentence)

@@ -121,7 +121,12 @@ def route(
         raise BrainError("`when` takes the names of conditions", 'try when=["after hours"]')
     question = Question(snapshot, "routing", topic, at, on)
     book, vocabulary = question.book, snapshot.config.vocabulary
-    warnings = [f"{text!r} is not a condition in brain.toml" for text in when if not vocabulary.condition(text)]
+    known = ", ".join(vocabulary.conditions) or "none"
+    warnings = [
+        f"{text!r} is not a condition in brain.toml, which has {known}"
+        for text in when
+        if not vocabulary.condition(text)
+    ]
     conditions = set(filter(None, map(vocabulary.condition, when)))
     if not all(isinstance(v, str | Vendor) for v in exclude):
         raise BrainError("`exclude` takes vendors or their names")

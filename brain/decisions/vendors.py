@@ -25,12 +25,6 @@ class Vendor:
         return self.id or name_key(self.name)
 
 
-def find_vendor(snapshot: Snapshot, name: str) -> Vendor:
-    """The vendor with this id, name, alias or `ref`, former ones included; or else just the name."""
-    found = snapshot.names.matching(name)
-    return Vendor(found[0].id, found[0].name, found[0].ref) if len(found) == 1 else Vendor(None, name)
-
-
 def _is_closed(listing: Listing) -> bool:
     return listing.sensitivity == "sensitive" or listing.user is not None
 

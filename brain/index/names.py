@@ -104,7 +104,9 @@ class Names:
         half = _MAX_SUGGESTION_POOL // 2
         pool = self._db.column("SELECT DISTINCT key FROM names WHERE key >= ? ORDER BY key LIMIT ?", key, half)
         pool += self._db.column("SELECT DISTINCT key FROM names WHERE key < ? ORDER BY key DESC LIMIT ?", key, half)
-        keys = [k for k in pool if f" {key} " in f" {k} "][:3] + difflib.get_close_matches(key, pool, 3, cutoff)
+        keys = [k for k in pool if f" {key} " in f" {k.rpartition(' slash ')[2]} "][:3] + difflib.get_close_matches(
+            key, pool, 3, cutoff
+        )
         return list(dict.fromkeys(listing.id for k in keys for listing in self.called(k, 5)))[:3]
 
     def parent(self, listing: Listing) -> Listing | None:

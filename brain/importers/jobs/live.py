@@ -4,6 +4,8 @@ import os
 from datetime import date, datetime
 
 from brain.decisions.history import Job
+from brain.decisions.places import find_place
+from brain.decisions.vendors import Vendors
 from brain.documents.text import links, one_line, words
 from brain.editing.writer import AGENT, Turn
 from brain.errors import BrainError
@@ -26,12 +28,14 @@ def log_job(turn: Turn, topic: str, at: str, vendor: str, id: str | None, on: da
         raise BrainError("a view of public lines cannot log a job", "use the workspace itself")
     zone, vendor = snapshot.config.zone, _checked("vendor", vendor)
     listing = snapshot.names.find(vendor)
+    # A rule may call a firm by its short name, and must find the jobs that were logged so.
+    known = listing.id if listing else Vendors(snapshot).called(vendor).id
     row = Row(
         id=os.urandom(6).hex() if id is None else _checked("id", str(id)),
         on=snapshot.today if on is None else parse_time(on, zone).astimezone(zone).date(),
         topic=snapshot.config.topics.name(_checked("topic", topic)),
-        place=snapshot.names.resolve(at).id,
-        vendor=listing.id if listing else next(iter(links(vendor)), vendor),
+        place=find_place(snapshot, _checked("place", at)).id,
+        vendor=known or next(iter(links(vendor)), vendor),
         logged=True,
     )
     if not versions(snapshot.db, row.id):
