@@ -12,15 +12,9 @@ ProposalId = Annotated[str, typer.Argument(help="The proposal's id.")]
 
 
 @app.callback(invoke_without_command=True)
-def _list_by_default(ctx: typer.Context, as_json: JsonFlag = False) -> None:
+def _list(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     if ctx.invoked_subcommand is None:
-        list_proposals(ctx, as_json)
-
-
-@app.command("list")
-def list_proposals(ctx: typer.Context, as_json: JsonFlag = False) -> None:
-    """List the open proposals."""
-    emit(open_workspace(ctx).proposals(), as_json, show_proposals)
+        emit(open_workspace(ctx).proposals(), as_json, show_proposals)
 
 
 def show_proposals(proposals: list[Proposal]) -> None:
