@@ -97,7 +97,7 @@ def test_documents_are_created_and_given_a_parent(dana, ws):
     dana.post("/docs/workspace", action="add", section="Approvals", text="default: over $100")
     shown = words(dana.post("/docs/properties/birch-row", action="parent", text="Ada Lund"))
     assert ws.approval("plumbing", "units/birch-row/2b").limit == 900
-    assert "over $900from Ada Lund default: over $100from Workspace · overridden here" in shown
+    assert "From Ada Lund default: over $900 From Workspace default: over $100 overridden" in shown
 
 
 def test_the_past_is_read_only_and_masks_what_is_sensitive_today(dana, ws, clock):
@@ -180,3 +180,31 @@ def test_a_large_tree_is_cut_short_and_every_branch_can_be_opened(dana, ws):
     home = dana.get("/").text
     assert (home.count('href="/docs/properties/d'), home.count("?under=owners")) == (0, 20)
     assert dana.get("/", under="owners/d7").text.count('href="/docs/properties/d') == 9
+
+
+def test_a_search_says_that_a_masked_line_matches(dana):
+    found = words(dana.get("/", q="safe"))
+    assert ("1 sensitive line" in found, "No line matches" in found, "9082" in found) == (True, False, False)
+    assert "sensitive line ·" not in words(dana.get("/", q="dog"))
+
+
+def test_a_hand_edit_is_shown_before_it_is_committed_and_can_be_undone(dana, ws, brain_cli):
+    (ws.path / f"{DOC}.md").write_text(TEXT + "- Bins on Sunday\n")
+    assert "Edited by hand in Alder Court" in words(dana.get("/history"))
+    assert "not committed yet" in brain_cli("-w", ws.path, "log").stderr
+    assert "- Bins on Sunday" in ws.undo("HEAD").diff
+    assert (ws.read(DOC).text, "In force already" in words(dana.get("/history"))) == (TEXT, False)
+
+
+def test_a_browser_is_refused_with_a_page_and_a_program_with_json(dana, monkeypatch):
+    assert dana.get("/nothing").json()["message"] == "not found"
+    dana.client.headers["Accept"] = "text/html"
+    assert dana.get("/v1/nothing").json()["message"] == "not found"
+    monkeypatch.setattr(Workspace, "health", lambda _: 1 / 0)
+    for reply, status, said in [
+        (dana.get("/nothing"), 404, "no such page"),
+        (dana.post("/new", name="x" * 2**20), 413, "too large"),
+        (dana.client.post("/new", headers={"Origin": "null"}), 403, "from other sites"),
+        (dana.get("/drift"), 500, "went wrong"),
+    ]:
+        assert (reply.status_code, said in words(reply), "<h1>" in reply.text) == (status, True, True)

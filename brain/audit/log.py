@@ -48,6 +48,11 @@ def log(
     return list(islice((r for r in revisions if not origin or origin in {c.origin for c in r.changes}), limit))
 
 
+def uncommitted_documents(snapshot: Snapshot) -> list[str]:
+    paths = snapshot.index.git.changed_paths() if snapshot.index.head() and not snapshot.index.pinned else []
+    return [id_of(path) for path in paths if path.isprintable() and is_document(path)]
+
+
 def diff(snapshot: Snapshot, since: Time | None, until: Time | None, doc: str | None) -> list[EntryChange]:
     """From a commit or time (the last commit by default) to another (the files as they are now by default)."""
     history, index = History(snapshot), snapshot.index

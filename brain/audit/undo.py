@@ -22,15 +22,21 @@ from brain.store.journal import is_segment
 from brain.store.proposals import Target, diff_of, is_proposal
 from brain.store.transaction import Rewrite
 
+_FINAL = {
+    "first": ("the first commit", "remove the lines that you do not want"),
+    "join": ("a merge of two histories", "undo the edits inside it"),
+    "propose": ("a proposal", "to close it, reject it"),
+    "erase": ("an erasure", "write the line again, if it should be back"),
+}
+
 
 def undo(turn: Turn, name: str, author: str | None, reason: str) -> Change:
     history = History(turn.snapshot)
     commit = history.commit(name)
-    if len(commit.parents) != 1 or commit.message.action in ("erase", "propose"):
-        hint = "to close a proposal, reject it" if commit.message.action == "propose" else "undo the edits inside it"
-        raise BrainError(
-            f"{commit.id[:8]} is a first commit, a merge, a proposal or an erasure: it cannot be undone", hint
-        )
+    kind = "join" if commit.parents[1:] else commit.message.action if commit.parents else "first"
+    if kind in _FINAL:
+        what, hint = _FINAL[kind]
+        raise BrainError(f"{commit.id[:8]} is {what}: it cannot be undone", hint)
     reversal = _Reversal(history, commit)
     if not reversal.rewrites:
         if reversal.kept:

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from brain.audit.changes import EntryChange
 from brain.audit.history import History, Revision
+from brain.audit.log import uncommitted_documents
 from brain.documents.model import Entry
-from brain.documents.names import WORKSPACE, id_of, is_document
+from brain.documents.names import WORKSPACE
 from brain.errors import NotFound
 from brain.index import observations
 from brain.index.snapshot import Snapshot
@@ -139,11 +140,6 @@ def _past_life(history: History, id: str) -> Life | None:
         doc = next((change.doc for change in changes if id in (change.id, change.previous_id)), "")
     docs = history.later_ids(doc) if doc else uncommitted_documents(snapshot)
     return next((life for doc in reversed(docs) if (life := lives(history, doc).get(id))), None)
-
-
-def uncommitted_documents(snapshot: Snapshot) -> list[str]:
-    paths = snapshot.index.git.changed_paths() if snapshot.index.head() and not snapshot.index.pinned else []
-    return [id_of(path) for path in paths if path.isprintable() and is_document(path)]
 
 
 def _outdated(

@@ -6,6 +6,7 @@ import typer
 
 from brain import Blame, EntryChange, Observation, Revision, Why
 from brain.audit.created import split_off_created
+from brain.audit.log import uncommitted_documents
 from brain.cli.common import AuthorOption, JsonFlag, emit, open_workspace, say, show_change
 from brain.documents.text import count, one_line
 
@@ -24,7 +25,11 @@ def log(
     as_json: JsonFlag = False,
 ) -> None:
     """Show who changed which entries, newest first."""
-    emit(open_workspace(ctx).log(doc, author, origin, since, until, limit), as_json, show_revisions)
+    workspace = open_workspace(ctx)
+    revisions = workspace.log(doc, author, origin, since, until, limit)
+    if not as_json and (edited := workspace._read(uncommitted_documents)):
+        say(f"Hand edits to {count(len(edited), 'document')} are not committed yet; see `brain diff`.", "dim", err=True)
+    emit(revisions, as_json, show_revisions)
 
 
 def show_revisions(revisions: list[Revision]) -> None:
@@ -71,7 +76,9 @@ def diff(
     emit(changes, as_json, show_changes if changes else lambda _: say("No entry differs.", err=True))
 
 
-def blame(ctx: typer.Context, doc: str, as_json: JsonFlag = False) -> None:
+def blame(
+    ctx: typer.Context, doc: Annotated[str, typer.Argument(help="Its id, name or alias.")], as_json: JsonFlag = False
+) -> None:
     """Show who wrote each entry of a document."""
     emit(open_workspace(ctx).blame(doc), as_json, _show_blame)
 
@@ -114,7 +121,7 @@ def _quoted(observation: Observation) -> str:
 
 def undo(
     ctx: typer.Context,
-    commit: Annotated[str, typer.Argument(help="A commit from `brain log`.")],
+    commit: Annotated[str, typer.Argument(help="A commit from `brain log`, or HEAD for the last change.")],
     reason: Annotated[str, typer.Option(help="Why, for the log.")] = "",
     author: AuthorOption = None,
     as_json: JsonFlag = False,

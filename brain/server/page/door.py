@@ -10,7 +10,7 @@ from fastapi.responses import RedirectResponse
 from starlette.datastructures import FormData
 
 from brain.errors import BrainError
-from brain.server.page.frame import FOLDER, HEADERS, Visit, html, status_of
+from brain.server.page.frame import FOLDER, HEADERS, Visit, html, outside, status_of
 from brain.server.page.visits import Visitor, cookie_name
 from brain.server.page.waiting import FORMS
 from brain.server.page.wording import sentence
@@ -58,11 +58,11 @@ async def _admit(show: Show, request: Request, visitor: Visitor) -> Response:
 def _refusal(request: Request, visitor: Visitor, form: FormData) -> Response | None:
     token = str(form.get("token", "")).encode(errors="replace")
     if request.method == "POST" and not hmac.compare_digest(token, visitor.form_token.encode()):
-        return _outside(403, "That form is out of date", "Go back, reload the page, and try again.")
+        return outside(403, "That form is out of date", "Go back, reload the page, and try again.")
     try:
         request.app.state.rate.spend(visitor.form_token)
     except Refusal:
-        return _outside(429, "Too many requests", "Wait a moment, then reload.")
+        return outside(429, "Too many requests", "Wait a moment, then reload.")
     return None
 
 
@@ -82,10 +82,6 @@ def _still_working(visitor: Visitor) -> Response:
     return response
 
 
-def _outside(status: int, title: str, message: str) -> Response:
-    return html("outside", status, title=title, message=message)
-
-
 def _answer(show: Show, request: Request, visitor: Visitor, form: FormData) -> Response:
     visit = None
     try:
@@ -94,13 +90,13 @@ def _answer(show: Show, request: Request, visitor: Visitor, form: FormData) -> R
             return show(visit)
     except BrainError as error:
         if visit is None:
-            return _outside(500, "The workspace cannot be opened", f"{error}. {sentence(error.hint)}")
+            return outside(500, "The workspace cannot be opened", f"{error}. {sentence(error.hint)}")
         return visit.render("error", status_of(error), error=error, typed=visit.text("text"))
 
 
 def _signed_out() -> Response:
     message = "Open your sign-in link again. If it has expired, ask whoever runs “brain serve” for a new one."
-    return _outside(401, "You are not signed in", message)
+    return outside(401, "You are not signed in", message)
 
 
 @router.get("/signin")

@@ -66,6 +66,11 @@ def html(template: str, status: int, **values: object) -> Response:
     )
 
 
+def outside(status: int, title: str, message: str) -> Response:
+    """A page that tells nothing of the workspace."""
+    return html("outside", status, title=title, message=message, is_signed_out=status == 401)
+
+
 def _name(names: Names, doc: str) -> str | None:
     listing = names.get(doc)
     if listing is None:

@@ -37,12 +37,15 @@ def history(visit: Visit) -> Response:
     try:
         found = visit.workspace._read(log.log, doc, author, origin, since, until, start + _STEP + 1, _MAX_FILES)[start:]
     except BrainError as error:
-        return visit.render("history", status_of(error), steps=[], filters=filters, following=0, error=error)
+        return visit.render(
+            "history", status_of(error), steps=[], unrecorded=[], filters=filters, following=0, error=error
+        )
     revisions = found[:_STEP]
     shown = {r.commit: r for r in (revisions if visit.reveal else visit.shown._read(_as_seen, revisions))}
     steps = [_step(revision, shown.get(revision.commit)) for revision in revisions]
     following = start + _STEP if len(found) > _STEP else 0
-    return visit.render("history", steps=steps, filters=filters, following=following, error=None)
+    unrecorded = [] if start or any(filters.values()) else visit.workspace._read(log.uncommitted_documents)
+    return visit.render("history", steps=steps, unrecorded=unrecorded, filters=filters, following=following, error=None)
 
 
 def _as_seen(snapshot: Snapshot, revisions: list[Revision]) -> list[Revision]:

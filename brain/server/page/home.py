@@ -14,14 +14,16 @@ from brain.index.snapshot import Snapshot
 from brain.server.page.door import page
 from brain.server.page.frame import Visit
 from brain.server.page.places import places
+from brain.workspace import Workspace
+
+_HITS = 30
 
 
 @page("GET", "/")
 def home(visit: Visit) -> Response:
     as_of, query, memory = visit.text("as_of"), visit.text("q").strip(), visit.memory()
     if query:
-        hits = memory.search(query, 30, sensitivities=("public", "private", *(["sensitive"] if visit.reveal else [])))
-        return visit.render("search", query=query, as_of=as_of, hits=hits, named=memory._read(_named, query))
+        return _search(visit, memory, query)
     under = memory.read(visit.text("under")) if visit.text("under") else None
     start = visit.number("start")
     branches, has_more = memory._read(overview.tree, under.id if under else None, start)
@@ -40,6 +42,14 @@ def home(visit: Visit) -> Response:
         places=memory._read(places),
         as_of=as_of,
     )
+
+
+def _search(visit: Visit, memory: Workspace, query: str) -> Response:
+    """Somebody who looks for the gate code must learn that it is there, if masked."""
+    hits = memory.search(query, _HITS, sensitivities=("public", "private", *(["sensitive"] if visit.reveal else [])))
+    masked = 0 if visit.reveal else len(memory.search(query, _HITS, sensitivities=("sensitive",)))
+    named = memory._read(_named, query)
+    return visit.render("search", query=query, as_of=visit.text("as_of"), hits=hits, masked=masked, named=named)
 
 
 def _named(snapshot: Snapshot, query: str) -> list[Listing]:

@@ -3,6 +3,7 @@
 from fastapi import FastAPI, Request
 
 from brain.server.page import documents, door, drift, erasing, history, home, importing, review, trying
+from brain.server.page.refusals import Refusals
 from brain.server.page.visits import Visitors
 
 # Importing a module registers its pages.
@@ -11,6 +12,7 @@ _MODULES = (documents, drift, erasing, history, home, importing, review, trying)
 
 def add_page(app: FastAPI) -> None:
     app.state.visitors = Visitors(app.state.tenants)
+    app.add_middleware(Refusals)
     app.include_router(door.router)
 
 
