@@ -51,3 +51,10 @@ class NotFound(BrainError):
 
 class Busy(BrainError):
     """Another writer, or a git operation of a person's, holds the workspace."""
+
+
+def explained(error: Exception) -> str:
+    """Any error on one line with its hint, for a list of problems or a log."""
+    if not isinstance(error, BrainError):
+        return f"{type(error).__name__}: {error}"
+    return f"{error} ({error.hint})" if error.hint else str(error)

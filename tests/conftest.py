@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from clones import Clones
 from hypothesis import HealthCheck, settings
+from scripted_model import ScriptedModel
 from support import FILES
 
 from brain import Workspace
@@ -79,6 +80,14 @@ def clones_of(workspace_with, tmp_path, clock):
     yield make
     for workspace in (workspace for clones in made for workspace in clones.all):
         workspace.close()
+
+
+@pytest.fixture
+def endpoint():
+    """A scripted Messages endpoint, which must have had no request to refuse."""
+    with ScriptedModel() as endpoint:
+        yield endpoint
+    assert endpoint.refused == []
 
 
 @dataclass

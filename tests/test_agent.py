@@ -17,13 +17,6 @@ def ws(workspace_with):
     return workspace_with({f"{ALDER}.md": "# Alder\n\n## Quirks\n- The shutoff is behind the dryer.\n"})
 
 
-@pytest.fixture
-def endpoint():
-    with ScriptedModel() as endpoint:
-        yield endpoint
-    assert endpoint.refused == []
-
-
 @pytest.fixture(params=[None, lambda piece: None], ids=["whole", "streamed"])
 def agent_with(ws, endpoint, request):
     settings = {"model": "scripted", "base_url": endpoint.url, "api_key": "dummy", "on_text": request.param}

@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from scripted_model import Says, ScriptedModel, calls, says, tool
+from scripted_model import Says, calls, says, tool
 
 from brain import Add
 from brain.agent import Agent
@@ -11,13 +11,6 @@ from brain.loader.render import fence
 
 ALDER = "properties/alder"
 QUIRKS = "# Alder\n\n## Quirks\n- The shutoff is behind the dryer.\n"
-
-
-@pytest.fixture
-def endpoint():
-    with ScriptedModel() as endpoint:
-        yield endpoint
-    assert endpoint.refused == []
 
 
 @pytest.fixture

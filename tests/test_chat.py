@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from scripted_model import ScriptedModel, calls, fails, says
+from scripted_model import calls, fails, says
 
 ALDER = "properties/alder"
 
@@ -14,13 +14,6 @@ ALDER = "properties/alder"
 @pytest.fixture
 def ws(workspace_with):
     return workspace_with({f"{ALDER}.md": "# Alder\n\n## Quirks\n- The shutoff is behind the dryer.\n"})
-
-
-@pytest.fixture
-def endpoint():
-    with ScriptedModel() as endpoint:
-        yield endpoint
-    assert endpoint.refused == []
 
 
 @pytest.fixture

@@ -43,8 +43,16 @@ class Editor:
         if change.status == "unchanged":
             return "\n".join([UNCHANGED, *change.reasons])
         self._report(change)
-        outcome = self._settle(change) if change.status == "proposed" else _applied(change)
+        outcome = self._put_to_person(change) if change.status == "proposed" else _applied(change)
         return f"{outcome}\n{doubt}".strip()
+
+    def decide(self, change: Change, answer: bool) -> str:
+        """Act on the person's own answer to a proposal, and tell the model of it."""
+        view, id, user = self._memory.view, change.proposal or "", self._memory.user
+        if answer:
+            return f"The person said yes. {_applied(self._report(view.approve(id, user)))}"
+        self._report(view.reject(id, user))
+        return f"Not applied. The person said no to: {change.question}"
 
     def _guarded(self, operation: Operation) -> Operation:
         """A copy of a secret is a secret, or the next conversation could pass it on."""
@@ -52,8 +60,8 @@ class Editor:
             return replace(operation, text=with_tag(operation.text, "sensitive"))
         return operation
 
-    def _settle(self, change: Change) -> str:
-        view, user = self._memory.view, self._memory.user
+    def _put_to_person(self, change: Change) -> str:
+        view = self._memory.view
         waiting = "\n".join([f"Not applied. It waits for a person's review: {change.question}", *change.reasons])
         # One that touches a line outside the view is for somebody who may see that line.
         proposal = next((proposal for proposal in view.proposals() if proposal.id == change.proposal), None)
@@ -65,14 +73,8 @@ class Editor:
         if self._ask is None or change.diff in self._asked:
             return waiting
         self._asked.add(change.diff)
-        match self._ask(change):
-            case True:
-                return f"The person said yes. {_applied(self._report(view.approve(proposal.id, user)))}"
-            case False:
-                self._report(view.reject(proposal.id, user))
-                return f"Not applied. The person said no to: {change.question}"
-            case _:
-                return waiting
+        answer = self._ask(change)
+        return self.decide(change, answer) if isinstance(answer, bool) else waiting
 
     def _report(self, change: Change) -> Change:
         self.changes.append(change)

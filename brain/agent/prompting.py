@@ -1,20 +1,16 @@
 """What the model is told, read from the files in prompts/, and the check of a call against it."""
 
 import tomllib
-from importlib.resources import files
-from string import Template
 
 from brain.errors import BrainError
 from brain.model import Json, ToolCall
+from brain.prompts import Prompts
 
 # A result stays in the conversation for good, so one long document must not fill it.
 RESULT_CHARS = 12_000
 _KINDS = {"string": "a string", "number": "a number", "boolean": "true or false", "array": "a list of strings"}
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
-
-
-def _read(name: str) -> str:
-    return files("brain.agent").joinpath("prompts", name).read_text(encoding="utf-8")
+prompt = Prompts(__file__)
 
 
 def _property(kind: str, description: str) -> Json:
@@ -29,12 +25,7 @@ def _define(name: str, spec: Json) -> Json:
     return {"name": name, "description": spec["description"], "input_schema": schema}
 
 
-TOOLS = {name: _define(name, spec) for name, spec in tomllib.loads(_read("tools.toml")).items()}
-
-
-def prompt(name: str, **values: str) -> str:
-    """Fill in the template prompts/NAME.md."""
-    return Template(_read(f"{name}.md")).substitute(values).strip()
+TOOLS = {name: _define(name, spec) for name, spec in tomllib.loads(prompt.read("tools.toml")).items()}
 
 
 def tool_result(call: ToolCall, text: str, failed: bool = False) -> Json:
@@ -52,6 +43,7 @@ def checked_arguments(call: ToolCall) -> Json:
         raise BrainError("the arguments must be an object", usage)
     given = {}
     for key, value in call.arguments.items():
+        # The word that the descriptions use, which a model may take for the name.
         key = "doc" if key == "document" else key
         if key not in schema["properties"]:
             raise BrainError(f"there is no argument named {key!r}", usage)

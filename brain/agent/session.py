@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from brain.agent.worker import Worker
 from brain.documents.text import SENSITIVITIES
-from brain.errors import BrainError
+from brain.errors import BrainError, explained
 from brain.loader.digest import Digest
 from brain.store import events
 from brain.workspace import Workspace
@@ -130,7 +130,7 @@ class Session:
                 try:
                     loading.set_result(self._view().digest(query, **options))
                 except Exception as error:
-                    loading.set_result(_degraded(_why(error)))
+                    loading.set_result(_degraded(explained(error)))
 
         if not self._loader.offer(load):
             loading.set_result(_degraded(_CLOSED if self._closed else "too many loads are waiting for memory"))
@@ -148,7 +148,7 @@ class Session:
                 if stamped := [{"session": self.id, **fields} for fields in observations(view)]:
                     view.observe_many(stamped)
             except Exception as error:
-                self._drop(_why(error))
+                self._drop(explained(error))
 
         if not self._writer.offer(write):
             self._drop(_CLOSED if self._closed else "the queue is full")
@@ -161,7 +161,3 @@ class Session:
 
 def _degraded(why: str) -> Digest:
     return Digest(degraded=True, warnings=(why,))
-
-
-def _why(error: Exception) -> str:
-    return str(error) if isinstance(error, BrainError) else f"{type(error).__name__}: {error}"

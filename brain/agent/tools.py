@@ -18,12 +18,12 @@ from brain.documents.text import SENSITIVITIES, one_line
 from brain.documents.topics import DEFAULT
 from brain.errors import BrainError, Conflict, NotFound
 from brain.loader.items import Item
-from brain.loader.render import bullet, fence
+from brain.loader.render import PROVENANCE, bullet, fence
 from brain.model import Json, ToolCall
 
 _HITS = 8
 # Models copy a line as it was shown to them, with the note that follows it.
-_PROVENANCE = re.compile(r" ?\[[a-z2-7]{10} (?:hand|stated|record|inferred)\b[^\]\n]*\]")
+_PROVENANCE = re.compile(f" ?{PROVENANCE}")
 
 
 class Tools:

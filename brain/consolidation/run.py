@@ -26,7 +26,7 @@ from brain.editing.hand import uncommitted_removals
 from brain.editing.plan import Built, Effect, Plan
 from brain.editing.queue import Queue
 from brain.editing.writer import Turn
-from brain.errors import BrainError
+from brain.errors import BrainError, explained
 from brain.index.snapshot import Removal, Snapshot
 from brain.progress import batches
 from brain.store import trips
@@ -142,7 +142,7 @@ class Run:
         except entries.Superseded:
             self.outcomes["unchanged"] += 1
         except BrainError as error:
-            self._problems.append(f"observation {observation.id}: {error}" + (f" ({error.hint})" if error.hint else ""))
+            self._problems.append(f"observation {observation.id}: {explained(error)}")
             return
         self.consumed.append(observation.id)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
-from functools import partial
 from typing import Literal
 
 from brain.consolidation import run
@@ -10,6 +9,7 @@ from brain.consolidation.run import Consolidated
 from brain.documents.access import OWNER
 from brain.editing.handle import Handle, plain_errors
 from brain.errors import BrainError
+from brain.model.choice import chosen
 
 _MAX_DOUBLINGS = 6
 
@@ -23,16 +23,12 @@ def consolidate(
     stop: Callable[[], bool] = lambda: False,
 ) -> Consolidated:
     with plain_errors():
-        config = handle.index.config
-    name = None if model is False else model or config.model
-    if not name:
-        if model is not False and (base_url or api_key):
-            raise BrainError("no model is named", "pass one, or run `brain config set model.name NAME`")
+        connect = chosen(handle.index.config, model, base_url, api_key)
+    if not connect:
         return handle.read(OWNER, run.preview) if dry_run else handle.write(OWNER, run.consolidate)
     from brain.consolidation.drawing.sitting import Sitting
-    from brain.model import Model
 
-    return Sitting(handle, partial(Model, name, base_url or config.base_url, api_key), dry_run, stop).run()
+    return Sitting(handle, connect, dry_run, stop).run()
 
 
 class Schedule:

@@ -2,10 +2,10 @@
 
 import re
 
-from brain.loader.render import FENCE_CLOSE, FENCE_OPEN
+from brain.loader.render import FENCE_CLOSE, FENCE_OPEN, PROVENANCE
 
 _MARK = re.compile(
-    r"\[[a-z2-7]{10} (?:hand|stated|record|inferred)\b[^\]\n]*\]|\[older; a newer line differs\]"
+    rf"{PROVENANCE}|\[older; a newer line differs\]"
     rf"|{re.escape(FENCE_OPEN)}|^{FENCE_CLOSE}$|^\((?:.{{0,40}}Left out: .* for more|More was left out)\.\)$"
     r"|^## \d{4}-\d\d-\d\d\n- ",
     re.MULTILINE,

@@ -18,7 +18,7 @@ from brain.editing.resolve import apply_all
 from brain.editing.writer import Turn
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
-from brain.model import Model
+from brain.model.choice import chosen
 from brain.monitor.sweep_clashes import Clash, Comparer, How
 from brain.monitor.sweep_kept import Kept
 from brain.monitor.sweep_model import Opinion, consult
@@ -74,14 +74,11 @@ def sweep(
 ) -> Swept:
     handle.refuse_past()
     with plain_errors():
-        config = handle.index.config
-    name = None if model is False else model or config.model
-    if not name and model is not False and (base_url or api_key):
-        raise BrainError("no model is named", "pass one, or run `brain config set model.name NAME`")
+        connect = chosen(handle.index.config, model, base_url, api_key)
     groups, clashes = handle.read(OWNER, _survey)
     opinion = Opinion()
-    if name:
-        opinion = consult(handle, groups, partial(Model, name, base_url or config.base_url, api_key), stop)
+    if connect:
+        opinion = consult(handle, groups, connect, stop)
         clashes += handle.read(OWNER, partial(_weighed, opinion))
     checked = sum(bool(statement.entry) for group in groups for statement in group)
     swept = handle.write(OWNER, partial(_raise, clashes, checked)) if clashes else Swept(checked, ())

@@ -5,21 +5,20 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 
 from brain.documents.access import OWNER
 from brain.documents.text import count, one_line
 from brain.editing.handle import Handle
-from brain.errors import BrainError
+from brain.errors import BrainError, explained
 from brain.index.snapshot import Snapshot
 from brain.model import Json, Model, ModelError, Reply
 from brain.monitor.sweep_statements import Statement
+from brain.prompts import Prompts
 
 MAX_CALLS = 20
 _LINES_A_CALL = 80
 _MAX_LINE_CHARS = 1000
 _MAX_REPLY_TOKENS = 4096
-_PROMPT = Path(__file__).parent / "prompts" / "sweep.md"
 _PAIR = {"type": "array", "items": {"type": "integer"}, "minItems": 2, "maxItems": 2}
 _TOOL: Json = {
     "name": "report",
@@ -57,7 +56,7 @@ def consult(
                 if not stop() and (shown := handle.read(OWNER, partial(_showable, batch))):
                     _ask(model, shown, opinion)
     except ModelError as error:
-        opinion.problems.append(f"the model did not finish: {error}" + (f" ({error.hint})" if error.hint else ""))
+        opinion.problems.append(f"the model did not finish: {explained(error)}")
     return opinion
 
 
@@ -98,7 +97,7 @@ def _ask(model: Model, groups: Sequence[_Group], opinion: Opinion) -> None:
     ]
     messages = [{"role": "user", "content": json.dumps(shown, ensure_ascii=False, indent=1)}]
     opinion.calls += 1
-    reply = model.reply(_PROMPT.read_text(encoding="utf-8"), [_TOOL], messages, _MAX_REPLY_TOKENS)
+    reply = model.reply(Prompts(__file__).read("sweep.md"), [_TOOL], messages, _MAX_REPLY_TOKENS)
     try:
         opinion.pairs += _pairs(reply, lines)
     except BrainError as error:

@@ -6,17 +6,17 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
-from string import Template
 
 from brain.errors import BrainError
 from brain.model import Json, Reply
+from brain.prompts import Prompts
 
 _TOOL = "submit"
 _MAX_OPERATIONS = 200
 _MAX_VALUE_CHARS = 1000
 _SCHEMAS: dict[str, Json] = {"unsure": {"type": "boolean"}, "ids": {"type": "array", "items": {"type": "string"}}}
 _FENCE = re.compile(r"\A```(?:json)?|```\Z")
+prompt = Prompts(__file__)
 
 
 class BadReply(BrainError):
@@ -33,16 +33,8 @@ class Request:
 
 
 @cache
-def _read(name: str) -> str:
-    return files("brain.consolidation.drawing").joinpath("prompts", name).read_text(encoding="utf-8")
-
-
 def _spec(task: str) -> Json:
-    return dict(tomllib.loads(_read("tools.toml"))[task])
-
-
-def prompt(name: str, **values: str) -> str:
-    return Template(_read(f"{name}.md")).substitute(values).rstrip()
+    return dict(tomllib.loads(prompt.read("tools.toml"))[task])
 
 
 def json_lines(rows: Iterable[object]) -> str:

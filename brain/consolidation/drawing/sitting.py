@@ -14,7 +14,7 @@ from brain.consolidation.run import Consolidated, Run, Work
 from brain.documents.access import OWNER
 from brain.documents.text import count
 from brain.editing.handle import Handle
-from brain.errors import BrainError, Busy, Conflict
+from brain.errors import BrainError, Busy, Conflict, explained
 from brain.index.snapshot import Snapshot
 from brain.model import Json, Model, ModelError
 from brain.store.observation import Observation
@@ -48,7 +48,7 @@ class Sitting:
             self._tidy()
         except (ModelError, Busy) as error:
             left = f"{count(len(self._waiting), 'message')} not consolidated" if self._waiting else "not tidied"
-            self._problems.append(f"{left}: {error}" + (f" ({error.hint})" if error.hint else ""))
+            self._problems.append(f"{left}: {explained(error)}")
         finally:
             if self._model:
                 self._model.close()

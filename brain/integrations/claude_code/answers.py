@@ -1,21 +1,16 @@
 """The events that are hooked, and what Claude Code is told in return."""
 
 import json
-import os
 from collections.abc import Sequence
-from string import Template
+
+from brain.prompts import Prompts
 
 START, PROMPT, END = "SessionStart", "UserPromptSubmit", "SessionEnd"
 TOOL_USED, TOOL_FAILED = "PostToolUse", "PostToolUseFailure"
 ANSWERED = (START, PROMPT)
 EVENTS = (*ANSWERED, TOOL_USED, TOOL_FAILED, END)
 _PROBLEM_CHARS = 700
-
-
-def prompt(name: str, **values: str) -> str:
-    """Fill in the template prompts/NAME.md."""
-    with open(os.path.join(os.path.dirname(__file__), "prompts", f"{name}.md"), encoding="utf-8") as file:
-        return Template(file.read()).substitute(values).strip()
+prompt = Prompts(__file__)
 
 
 def unavailable(why: str) -> str:

@@ -6,7 +6,7 @@ import os
 import sys
 from contextlib import suppress
 
-from brain.errors import BrainError
+from brain.errors import BrainError, explained
 from brain.integrations.claude_code.answers import ANSWERED, EVENTS, START, answer, unavailable
 
 
@@ -27,7 +27,7 @@ def main() -> None:
     try:
         workspace = Workspace.open(sys.argv[1])
     except Exception as error:
-        _send(answer(name, unavailable("it cannot be opened"), [_why(error)]))
+        _send(answer(name, unavailable("it cannot be opened"), [explained(error)]))
         return
     with workspace:
         view = workspace.view()
@@ -37,14 +37,14 @@ def main() -> None:
             # A file that stays broken, or recall that stays off, would otherwise be told of at every prompt.
             problems = list(warnings) if name == START else []
         except Exception as error:
-            context, problems = unavailable("it failed"), [_why(error)]
+            context, problems = unavailable("it failed"), [explained(error)]
         with suppress(BrainError, OSError):  # A fault that stops these has stopped the digest too.
             problems += hooks.notices(workspace, name)
         _send(answer(name, context, problems))
         try:
             hooks.journal(view, event)
         except Exception as error:
-            _send(answer(name, context, [*problems, f"not journalled: {_why(error)}"]))
+            _send(answer(name, context, [*problems, f"not journalled: {explained(error)}"]))
         _release_hook()
         hooks.consolidate_if_due(workspace, name)
 
@@ -61,12 +61,6 @@ def _release_hook() -> None:
     """The hook returns when the pipe closes."""
     with open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), sys.stdout.fileno())
-
-
-def _why(error: Exception) -> str:
-    if isinstance(error, BrainError):
-        return f"{error} ({error.hint})" if error.hint else str(error)
-    return f"{type(error).__name__}: {error}"
 
 
 if __name__ == "__main__":

@@ -53,14 +53,9 @@ class Door:
 
     def settle(self, change: Change, answer: bool) -> Result:
         """Act on the person's own answer to a proposal."""
-        id, user = change.proposal or "", self._memory.user
         self._answered.add(change.diff)
         try:
-            if answer:
-                applied = self.view.approve(id, user)
-                return Result("\n".join([f"The person said yes. Applied: {applied.summary}", *applied.warnings]))
-            self.view.reject(id, user)
-            return Result(f"Not applied. The person said no to: {change.question}")
+            return Result(Editor(self._memory, _AUTHOR, ask=None, on_change=None).decide(change, answer))
         except NotFound:
             return Result("Not applied. The proposal is stale or settled by now.\nhint: read the document again", True)
         except BrainError as error:

@@ -3,7 +3,6 @@
 import asyncio
 import hmac
 import ipaddress
-import socket
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +14,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from brain.errors import BrainError
+from brain.integrations.listening import in_url, listen
 
 # A client may hold a stream open for good.
 _DRAIN_SECONDS = 3
@@ -33,13 +32,9 @@ def serve_stdio(server: Server[Any]) -> None:
 
 def serve_http(server: Server[Any], host: str, port: int, token: str, on_listening: Callable[[str], None]) -> None:
     """Serve until a signal comes. `on_listening` gets the address, which for port 0 is not known before."""
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise BrainError(f"cannot listen on {host}:{port}: {error.strerror}", "try another --port") from None
-    with listener:
+    with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
-        name = f"[{address}]" if ":" in address else address
+        name = in_url(address)
         # Beyond loopback the names by which clients know this machine cannot be told.
         security = TransportSecuritySettings(
             validate_host=ipaddress.ip_address(address).is_loopback, allowed_hosts=[f"{name}:*", "localhost:*"]

@@ -1,30 +1,19 @@
 """What the host's model is told, read from the files in prompts/."""
 
 import tomllib
-from importlib.resources import files
-from string import Template
 
 from brain.agent.prompting import TOOLS as _LOOP_TOOLS
 from brain.documents.text import one_line
+from brain.prompts import Prompts
 from brain.workspace import Workspace
 
 READING = ("digest", "read", "route", "approval")
 _ADDING = ("add", "create")
 CHANGING = ("replace", "remove")
 _MAX_LISTED = 50
-
-
-def _read(name: str) -> str:
-    return files(__package__).joinpath("prompts", name).read_text(encoding="utf-8")
-
-
-_DEFINED = {"digest": tomllib.loads(_read("digest.toml")), **_LOOP_TOOLS}
+prompt = Prompts(__file__)
+_DEFINED = {"digest": tomllib.loads(prompt.read("digest.toml")), **_LOOP_TOOLS}
 TOOLS = {name: _DEFINED[name] for name in (*READING, *_ADDING, *CHANGING)}
-
-
-def prompt(name: str, **values: object) -> str:
-    """Fill in the template prompts/NAME.md."""
-    return Template(_read(f"{name}.md")).substitute(values).strip()
 
 
 def directory(view: Workspace) -> str:
