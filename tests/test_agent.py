@@ -345,3 +345,14 @@ def test_the_agents_key_stays_at_its_own_address_and_a_late_failure_is_logged(ws
 def test_a_tool_that_no_call_could_reach_is_refused_at_once(ws, endpoint, given, told):
     with pytest.raises(BrainError, match=told):
         Agent(ws, model="scripted", base_url=endpoint.url, api_key="dummy", tools=[given])
+
+
+def test_a_turn_has_the_receipt_that_feedback_needs(ws, endpoint, agent_with):
+    endpoint.will(says("Behind the dryer."), says("I don't know."))
+    with agent_with(user="dana") as agent:
+        turn = agent.send("Where is the shutoff?")
+        ws.feedback(turn.receipt, wrong=True)
+        given = ws.receipt(turn.receipt)
+        assert given.wrong and "dryer" in given.lines[0].text
+        ws.configure("memory.inject", "false")
+        assert agent.send("And now?").receipt == ""

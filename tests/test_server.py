@@ -162,6 +162,19 @@ def test_the_server_consolidates_the_workspaces_in_use(workspace_with, clock, mo
             time.sleep(0.02)
 
 
+def test_the_server_sweeps_a_workspace_that_is_due(workspace_with, clock, monkeypatch):
+    monkeypatch.setattr(upkeep, "LOOK_SECONDS", 0.02)
+    ws = workspace_with({"mill.md": "## Notes\n- Payment terms are 30 days\n"})
+    clock.advance(days=8)
+    ws.observe("Payment terms are 45 days", source="record", kind="record", about="mill")
+    with serving(ws.path, clock) as served:
+        client, deadline = served.client(ws), time.monotonic() + 60
+        while not (proposals := ok(client.get("/v1/proposals"))):
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+    assert "30 days" in proposals[0]["question"]
+
+
 def test_options_have_the_names_of_pythons(workspace_with, clock):
     ws = workspace_with({"workspace.md": "## Notes\n- One\n- Two\n"})
     ws.observe("Three", source="human", kind="fact")

@@ -108,7 +108,8 @@ class Agent:
         text = "\n\n".join(filter(None, turn.texts))
         self._memory.close_turn(text)
         warnings = tuple(dict.fromkeys((*self._consolidation.after_turn(), *self._memory.warnings)))
-        return Turn(text, *stop, tuple(self._editor.changes), turn.steps, turn.tokens, turn.cached, warnings)
+        changes = tuple(self._editor.changes)
+        return Turn(text, *stop, changes, turn.steps, turn.tokens, turn.cached, warnings, self._memory.receipt)
 
     def close(self) -> None:
         """Close the connection to the model, and wait for a consolidation under way. The workspace stays open."""

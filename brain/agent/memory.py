@@ -25,12 +25,13 @@ class Memory:
         self.exposure = Exposure()
         self.quotes = Quotes()
         self.warnings: list[str] = []
+        self.receipt = ""
         self._session = uuid.uuid4().hex
         self._turns = 0
 
     def open_turn(self, message: str, source: str) -> str:
         """Journal a message, and return the block of memory that goes ahead of it."""
-        self.warnings = []
+        self.warnings, self.receipt = [], ""
         self._turns += 1
         # The digest comes first, or its best match would be the message itself.
         digest = self._recall(message)
@@ -68,6 +69,7 @@ class Memory:
     def _recall(self, message: str) -> str:
         with self._attempt("memory was not loaded"):
             digest = self.view.digest(message, sensitivities=SENSITIVITIES, turn=f"{self._session}:{self._turns}")
+            self.receipt = digest.receipt
             self.exposure.saw_items(self.view, digest.items)
             if not digest.degraded:
                 return digest.text

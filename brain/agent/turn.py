@@ -15,6 +15,7 @@ class Turn:
 
     `changes` stand however the turn stopped. `steps` counts calls to the model, `tokens` their input and output,
     and `cached` those read from the prompt cache. `warnings` says what memory failed to do; the turn went on without.
+    `receipt` is that of the turn's digest, for `Workspace.feedback`.
     """
 
     text: str
@@ -26,6 +27,7 @@ class Turn:
     tokens: int
     cached: int
     warnings: tuple[str, ...]
+    receipt: str
 
 
 class Stop(NamedTuple):

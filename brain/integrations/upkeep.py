@@ -1,4 +1,4 @@
-"""Consolidation on a schedule, for as long as a server runs."""
+"""Consolidation and the sweep on their schedules, for as long as a server runs."""
 
 import asyncio
 import logging
@@ -7,20 +7,22 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from functools import partial
 
-from brain.consolidation.starting import Schedule
-from brain.errors import BrainError
+from brain.consolidation import starting
+from brain.errors import BrainError, explained
+from brain.monitor import sweep
 from brain.monitor.criteria import enforce_daily
 from brain.workspace import Workspace
 
 LOOK_SECONDS = 60.0
+_Schedule = starting.Schedule | sweep.Schedule
 _log = logging.getLogger("brain")
 
 
 @asynccontextmanager
-async def consolidating(workspaces: Callable[[], Iterable[Workspace]]) -> AsyncIterator[None]:
+async def upkeep(workspaces: Callable[[], Iterable[Workspace]]) -> AsyncIterator[None]:
     """Look now and once a minute for workspaces that are due. Leaving waits for the step in hand, and no longer."""
     stop = threading.Event()
-    thread = threading.Thread(target=_keep_looking, args=(workspaces, stop), name="brain-consolidate", daemon=True)
+    thread = threading.Thread(target=_keep_looking, args=(workspaces, stop), name="brain-upkeep", daemon=True)
     thread.start()
     try:
         yield
@@ -30,19 +32,25 @@ async def consolidating(workspaces: Callable[[], Iterable[Workspace]]) -> AsyncI
 
 
 def _keep_looking(workspaces: Callable[[], Iterable[Workspace]], stop: threading.Event) -> None:
-    schedules: dict[Workspace, Schedule] = {}
+    schedules: dict[Workspace, dict[str, _Schedule]] = {}
     while not stop.is_set():
-        schedules = {
-            each: schedules.get(each) or Schedule(each._handle, stop.is_set, partial(enforce_daily, each._handle))
-            for each in workspaces()
-        }
-        for workspace, schedule in schedules.items():
-            for fault in _faults(schedule):
-                _log.warning("%s was not wholly consolidated: %s", workspace.path.name, fault)
+        schedules = {each: schedules.get(each) or _schedules(each, stop) for each in workspaces()}
+        for workspace, jobs in schedules.items():
+            for done, schedule in jobs.items():
+                for fault in _faults(schedule):
+                    _log.warning("%s was not wholly %s: %s", workspace.path.name, done, explained(fault))
         stop.wait(LOOK_SECONDS)
 
 
-def _faults(schedule: Schedule) -> list[Exception]:
+def _schedules(workspace: Workspace, stop: threading.Event) -> dict[str, _Schedule]:
+    handle = workspace._handle
+    return {
+        "consolidated": starting.Schedule(handle, stop.is_set, partial(enforce_daily, handle)),
+        "swept": sweep.Schedule(handle, stop.is_set),
+    }
+
+
+def _faults(schedule: _Schedule) -> list[Exception]:
     try:
         return [found for found in schedule.look() if isinstance(found, BrainError)]
     except Exception as error:  # One workspace's fault must not end the schedule, for it or for the others.

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from fastapi import APIRouter, FastAPI, Request
 from fastapi.responses import PlainTextResponse
 
-from brain.integrations.upkeep import consolidating
+from brain.integrations.upkeep import upkeep
 from brain.server import RATE, reading, writing
 from brain.server.auth import token_router
 from brain.server.guard import Guard
@@ -43,7 +43,7 @@ def build_app(tenants: Tenants, hosts: Iterable[str] = (), rate: int = RATE) -> 
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
-        lifespan=lambda _: consolidating(tenants.opened),
+        lifespan=lambda _: upkeep(tenants.opened),
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.tenants = tenants

@@ -15,7 +15,7 @@ from brain.errors import BrainError
 from brain.integrations.mcp.asking import Context, Questions
 from brain.integrations.mcp.door import Door
 from brain.integrations.mcp.wording import CHANGING, READING, TOOLS, prompt
-from brain.integrations.upkeep import consolidating
+from brain.integrations.upkeep import upkeep
 from brain.workspace import Workspace
 
 _SCHEME, _MARKDOWN = "memory:///", "text/markdown"
@@ -35,7 +35,7 @@ def build_server(workspace: Workspace, user: str | None = None) -> Server[Any]:
         "brain",
         version=version("brainmd"),
         instructions=prompt("instructions"),
-        lifespan=lambda _: consolidating(lambda: () if is_view(workspace) else [workspace]),
+        lifespan=lambda _: upkeep(lambda: () if is_view(workspace) else [workspace]),
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
         on_list_resources=handlers.list_resources,
