@@ -1,14 +1,16 @@
 """Erasing reaches what waits in Redis, and Redis's files."""
 
 import json
+import subprocess
+import sys
 
 import pytest
-from support import git
 from test_fleet_support import PASSWORD, fact, fleet, redis  # noqa: F401
 
 from brain import BrainError, Workspace
 from brain.audit import erasing
 from brain.workers import Sender
+from brain.workers.attempt import Attempt
 
 # ruff: noqa: F811
 
@@ -27,6 +29,12 @@ def ws(fleet, redis, monkeypatch):
 
 def contents(redis):
     return {key: redis.client.dump(key) for key in redis.client.keys()}  # noqa: SIM118
+
+
+def copies_in(clone):
+    files = [file.name for file in clone.rglob("*") if file.is_file() and CODE.encode() in file.read_bytes()]
+    objects = subprocess.check_output(["git", "-C", clone, "cat-file", "--batch-all-objects", "--batch"])
+    return files + ["git's objects"] * (CODE.encode() in objects)
 
 
 def test_it_goes_from_waiting_and_set_aside_messages_and_from_the_files_of_redis(fleet, redis, ws):
@@ -51,7 +59,7 @@ def test_it_goes_from_waiting_and_set_aside_messages_and_from_the_files_of_redis
     ws.sync()
     fleet.drain()
     assert fleet.lines("acme") == ["The lift is slow"]
-    assert CODE not in git(fleet.remote("acme"), "log", "-p", "main")
+    assert copies_in(fleet.remote("acme")) == copies_in(fleet.folder / "one/acme") == []
 
 
 @pytest.mark.parametrize("by", ["text", "user", "speaker", "doc", "entry"])
@@ -83,7 +91,20 @@ def test_a_worker_does_not_push_what_was_erased_while_it_worked(fleet, ws, monke
     monkeypatch.setattr(Workspace, "consolidate", erase_meanwhile)
     fleet.drain()
     assert fleet.lines("acme") == ["The lift is slow"]
-    assert CODE not in git(fleet.remote("acme"), "log", "-p", "main")
+    assert copies_in(fleet.remote("acme")) == copies_in(fleet.folder / "one/acme") == []
+
+
+def test_it_goes_from_the_clone_of_a_worker_that_died_before_pushing_it(fleet, ws, monkeypatch):
+    fleet.sender.observe_many("acme", [fact(SECRET), fact("The lift is slow")])
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Attempt, "push", sys.exit)
+        fleet.worker().step()
+    assert copies_in(fleet.folder / "one/acme")
+    ws.erase(text=CODE)
+    fleet.end_lease("acme")
+    fleet.drain()
+    assert fleet.lines("acme") == ["The lift is slow"]
+    assert copies_in(fleet.folder / "one/acme") == []
 
 
 def test_what_arrives_during_an_erasure_goes_too(fleet, ws, monkeypatch):

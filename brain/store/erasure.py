@@ -221,12 +221,17 @@ def _purge(git: Git, switch: Switch) -> None:
         known = {*switch.stashes, *(line.split()[1] for line in switch.stashes.values())}
         later = [line for line in log.splitlines(keepends=True) if line.split()[1].decode() not in known]
         files.write_synced(stash, b"".join((*(line.encode("latin-1") for line in switch.stashes.values()), *later)))
+    drop_copies(git)
+
+
+def drop_copies(git: Git) -> None:
+    """Delete the old objects, and all that was derived from them. The caller holds the write lock."""
     drop_old_objects(git)
     # Last, so that no reader fills a new index from the old files.
     with locked(files.local_folder(git.root) / "index.lock"):
         for leftover in leftovers(git):
             if not leftover.is_relative_to(git.common):
-                _delete(leftover, stash)
+                _delete(leftover, git.common / "logs/refs/stash")
 
 
 def drop_old_objects(git: Git) -> None:

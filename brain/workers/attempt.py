@@ -12,7 +12,7 @@ from contextlib import suppress
 from brain.documents.access import OWNER
 from brain.editing.writer import Turn
 from brain.errors import BrainError
-from brain.store import files, streams, transaction
+from brain.store import erasure, files, streams, transaction
 from brain.store.commits import read_log
 from brain.store.journal import is_segment
 from brain.store.observation import stored_observation
@@ -33,9 +33,10 @@ class Attempt:
         # The commit that the remote was last known to be at.
         self.pushed = ""
 
-    def start(self) -> None:
-        """Bring the clone to what the remote has."""
+    def start(self, erasures: bytes) -> None:
+        """Bring the clone to what the remote has. `erasures` changes whenever something is erased in Redis."""
         self._take_back()
+        self._drop_copies(erasures)
         self.sync()
 
     def sync(self) -> None:
@@ -91,6 +92,16 @@ class Attempt:
                             transaction.advance(self._git, head, base)
         self._handle.close()
         self.end()
+
+    def _drop_copies(self, erasures: bytes) -> None:
+        """What was taken back is still in git's objects and the index. If it was never pushed, no sync erases it."""
+        seen = self._record.with_suffix(".erasures")
+        if erasures and erasures != files.read(seen):
+            with sync_lock(self._git), self._handle.writer.lock():
+                self._handle.writer.recover()
+                erasure.drop_copies(self._git)
+            self._handle.close()
+            files.write_synced(seen, erasures)
 
     def _is_all_ours(self, base: str, ids: set[str], live: list[str]) -> bool:
         git = self._git

@@ -155,6 +155,12 @@ class Turn:
             found = client.smismember(streams.erased_key(self.name), list(map(streams.id_hash, ids))) if ids else ()
         return {id for id, is_erased in zip(ids, found, strict=True) if is_erased}
 
+    def erasures(self) -> bytes:
+        """A mark that changes as an erasure begins in Redis and as it ends; empty if there was none."""
+        with self._redis.asking() as client:
+            at = client.hget(streams.ERASED_AT, self.name)
+            return b"%s %d" % (at, client.scard(streams.erased_key(self.name))) if at else b""
+
     def work_on(self, messages: int) -> None:
         self._note(working=messages)
         self._working = messages

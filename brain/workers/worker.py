@@ -105,7 +105,7 @@ class Worker:
 
     def _work(self, turn: Turn, workspace: Workspace) -> None:
         attempt = Attempt(workspace)
-        attempt.start()
+        attempt.start(turn.erasures())
         # If this fails too, with no message in it, the messages are not to blame.
         if turn.has_suspects and workspace.consolidate().commit:
             attempt.sync()
@@ -117,7 +117,7 @@ class Worker:
         observations, tries = self._valid(turn, entries, workspace), 1
         while not self._apply(turn, workspace, attempt, observations, may_merge=tries >= _TRIES_TO_MERGE):
             tries += 1
-            attempt.start()
+            attempt.start(turn.erasures())
         turn.acknowledge([id for id, _ in entries], attempt.pushed)
 
     def _apply(
