@@ -1,6 +1,7 @@
 """The loop: what goes in, what is kept, and every way in which a turn can stop."""
 
 import threading
+from pathlib import Path
 
 import pytest
 from scripted_model import Says, ScriptedModel, calls, fails, says, text, tool
@@ -356,3 +357,14 @@ def test_a_turn_has_the_receipt_that_feedback_needs(ws, endpoint, agent_with):
         assert given.wrong and "dryer" in given.lines[0].text
         ws.configure("memory.inject", "false")
         assert agent.send("And now?").receipt == ""
+
+
+def test_the_manuals_example_runs(endpoint, tmp_path, monkeypatch, capsys):
+    manual = (Path(__file__).parent.parent / "docs/agent.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", endpoint.url)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+    Workspace.create("larkfield", "property").close()
+    endpoint.will(says("Noted."), calls("dispatch", vendor="Marlow", unit="2B"), says("Sent."))
+    exec(manual.partition("```python\n")[2].partition("```")[0], {})
+    assert capsys.readouterr().out == "Noted.Sent." and "1042" in endpoint.results[0]["content"]
