@@ -268,3 +268,8 @@ def test_lookups_take_lists_and_a_day_as_python_does(ws):
 def test_a_model_is_not_sent_to_the_command_line(ws):
     failed, told = call(ws, "read", {"doc": "zzzz"})
     assert failed and "create the document" in told and "`brain" not in told
+
+
+def test_a_port_without_http_is_wrong_usage(brain_cli):
+    run = brain_cli("mcp", "--port", "0")
+    assert run.exit_code == 2 and "go with" in run.stderr

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _TOKEN = "BRAIN_MCP_TOKEN"
 _MIN_TOKEN_CHARS = 16
+_HOST, _PORT = "127.0.0.1", 8766
 
 
 class Client(StrEnum):
@@ -27,10 +28,12 @@ def mcp(
     ctx: typer.Context,
     user: UserOption = None,
     http: Annotated[bool, typer.Option("--http", help=f"Serve streamable HTTP, behind the token {_TOKEN}.")] = False,
-    host: Annotated[str, typer.Option(help="With --http, the address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="With --http; 0 picks a free one.")] = 8766,
+    host: Annotated[str, typer.Option(help="With --http, the address to listen on.")] = _HOST,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="With --http; 0 picks a free one.")] = _PORT,
 ) -> None:
     """Serve memory to an MCP client, by default over standard input and output."""
+    if not http and (host, port) != (_HOST, _PORT):
+        raise typer.BadParameter("--host and --port go with --http")
     workspace, given = open_workspace(ctx), os.environ.get(_TOKEN)
     if http and given and (len(given) < _MIN_TOKEN_CHARS or not all("!" <= char <= "~" for char in given)):
         message = f"{_TOKEN} must be {_MIN_TOKEN_CHARS} or more ASCII characters, without spaces"

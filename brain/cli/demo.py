@@ -86,6 +86,7 @@ def _learn_and_answer(stage: _Stage) -> None:
     stage.run("consolidate")
 
     stage.chapter("3. Digest. Prompt text under a budget: the tenant is fenced, the gate code stays out.")
+    stage.tell("(A digest holds the rules too. They are left out here, since step 4 shows them.)")
     stage.run('digest "Sink leak in 2B: where to park?" --budget 340 --per-kind rules=0')
 
     stage.chapter("4. Decide. Rules are looked up and cited; no model guesses.")
