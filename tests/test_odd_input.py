@@ -10,9 +10,12 @@ from brain import BrainError
 from brain.config import FILE, load_config
 from brain.documents import text as texts
 from brain.documents.checks import parse_checks
+from brain.documents.draft import Draft, Slot
+from brain.documents.markup import refuse_placeholder
 from brain.documents.parse import parse
 from brain.documents.rules import mending
 from brain.documents.rules.reader import Reader
+from brain.documents.splice import splice
 from brain.documents.yaml_text import compose
 from brain.importers.jobs import parties
 from brain.importers.observations import read_observations
@@ -30,7 +33,7 @@ ROUTING = Reader("routing", CONFIG.vocabulary)
 SAID = [{"text": "one", "source": "human"}, {"text": "two", "source": "human"}]
 
 
-# The input of the next three takes minutes where a reader's time grows with the square of its size, or faster.
+# The input of the next five takes minutes where a reader's time grows with the square of its size, or faster.
 @pytest.mark.parametrize(
     ("text", "last"),
     [
@@ -44,6 +47,11 @@ def test_a_long_run_in_a_document_is_read(text, last):
     assert parse("d", text.encode()).entries[-1].text == last
 
 
+def test_a_placeholder_is_found_after_a_long_run_of_blank_lines():
+    with pytest.raises(BrainError, match=r"^'rest unchanged' is a placeholder"):
+        refuse_placeholder("a" + "\n" * 100_000 + "b\n\nrest unchanged")
+
+
 def test_a_long_run_of_spaces_loses_its_tag():
     assert texts.without_tag("a" + " " * 300_000 + "b #pinned", "pinned").endswith(" b")
 
@@ -53,6 +61,19 @@ def test_a_long_run_of_spaces_loses_its_tag():
 )
 def test_a_rule_that_could_be_read_many_ways_is_given_up(text):
     assert ROUTING.read(text).flaw
+
+
+def test_a_long_run_of_entries_is_removed_and_many_sections_are_added():
+    draft = Draft(parse("d", b"# A\n" + b"- x\n" * 30_000))
+    for slot in draft.slots:
+        draft.put(slot, None)
+    for number in range(5000):
+        draft.put(Slot(section := draft.section(f"S{number}"), None, None), draft.entry(section, "y"))
+    assert splice(draft).data.decode() == "# A\n" + "".join(f"\n## S{number}\n- y\n" for number in range(5000))
+
+
+def test_a_line_that_is_too_long_gets_no_rewrite_that_would_lose_its_end():
+    assert mending.rewrite(ROUTING, "pest: [[A]] -- " + "x" * 2000 + " end", (), lambda _: None) is None
 
 
 def test_long_text_is_normalised_as_short_text_is():

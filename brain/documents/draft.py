@@ -29,10 +29,12 @@ class Draft:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.fields: dict[str, tuple[str, ...] | None] = {}
-        self.new_sections: list[Section] = []
         self.slots: list[Slot] = []
         self._by_gist: defaultdict[str, list[Slot]] = defaultdict(list)
         self._by_word: defaultdict[str, list[Slot]] = defaultdict(list)
+        self._by_title: defaultdict[str, list[Section]] = defaultdict(list)
+        for section in document._sections:
+            self._by_title[texts.heading_key(section.title)].append(section)
         sections = iter(document._sections)
         section, following = TOP, next(sections, None)
         for entry in document.entries:
@@ -82,7 +84,7 @@ class Draft:
 
     def _matching(self, titles: tuple[str, ...]) -> list[Section]:
         keys = [texts.heading_key(title) for title in titles]
-        sections = (*self.document._sections, *self.new_sections)
+        sections = self._by_title.get(keys[-1], ())
         return [s for s in sections if [texts.heading_key(h) for h in s.headings[-len(keys) :]] == keys]
 
     def entry(self, section: Section, text: str, like: Entry | None = None) -> Entry:
@@ -99,8 +101,9 @@ class Draft:
         """Fill, change or empty a slot, which may be new to this draft."""
         if slot.before is None and slot.after is None and entry is not None:
             self.slots.append(slot)
-            if slot.section.start < 0 and slot.section not in self.new_sections:
-                self.new_sections.append(slot.section)
+            namesakes = self._by_title[texts.heading_key(slot.section.title)]
+            if slot.section.start < 0 and slot.section not in namesakes:
+                namesakes.append(slot.section)
         slot.after = entry
         self._listed(slot)
 

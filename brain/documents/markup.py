@@ -10,7 +10,8 @@ from brain.errors import BrainError
 MAX_ENTRY_CHARS = 20_000
 _OWN_BULLET = re.compile(r"[-*+•] +(?=[^\s*+-])")
 _PLACEHOLDER = re.compile(
-    r"(?:^|[\[(<])[\s.…!-]*(?:the )?(?:rest|remaining|existing|other|previous|everything else|all other)\b[\w ,]{0,50}"
+    r"(?:^(?:[^\S\n]|[.…!-])*+|[\[(<][\s.…!-]*+)"
+    r"(?:the )?(?:rest|remaining|existing|other|previous|everything else|all other)\b[\w ,]{0,50}"
     r"\b(?:unchanged|omitted|truncated|as before|as is|the same)\b[\s.…-]*(?:$|[\])>])|^[\[(]?(?:\.\.\.|…)[\])]?$"
     r"|[\[(<][\s.…!-]*(?:unchanged|truncated)[\s.…-]*[\])>]",
     re.IGNORECASE | re.MULTILINE,

@@ -1,9 +1,11 @@
 """Splicing a draft's changes into the original bytes. Every other byte stays."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from brain.documents import text as texts
 from brain.documents.blocks import LABEL_LEVEL
@@ -53,6 +55,8 @@ class _Splicer:
         self.lines = texts.split_lines(draft.document.text)
         self.dropped: set[int] = set()
         self.inserted: defaultdict[int, list[str]] = defaultdict(list)
+        # From the first line of a removed entry to the nearest line above it that stayed.
+        self._above: dict[int, int] = {}
 
     def text(self) -> str:
         self._change_header()
@@ -100,15 +104,18 @@ class _Splicer:
             self.inserted[start] += [*padding, *write_entry(after.text, after._form, marker), *padding]
             return
         self.inserted[start] += padding
-        above = next((n for n in range(start - 1, -1, -1) if n not in self.dropped or self.inserted.get(n)), None)
-        if above is not None and above not in self.dropped and self._is_blank(above) and self._is_blank(before._end):
+        above = start - 1
+        while above in self.dropped and not self.inserted.get(above):
+            above = self._above.get(above, above - 1)
+        self._above[start] = above
+        if above >= 0 and above not in self.dropped and self._is_blank(above) and self._is_blank(before._end):
             self.dropped.add(above)
 
     def _is_blank(self, number: int) -> bool:
         return number >= len(self.lines) or not self.lines[number].strip()
 
     def _add(self, section: Section, entries: list[Entry]) -> None:
-        last = self._last_in(section)
+        last = self._last.get(section)
         marker = _usable(last.before._marker) if last and last.before else "- "
         new: list[str] = []
         for entry in entries:
@@ -117,7 +124,7 @@ class _Splicer:
         if section.start < 0:
             at = len(self.lines)
             gap = [""] if self.inserted.get(at) or (at and not self._is_blank(at - 1)) else []
-            heading = " ".join(["#" * self._level(), section.title, *(f"#{tag}" for tag in sorted(section.tags))])
+            heading = " ".join(["#" * self._level, section.title, *(f"#{tag}" for tag in sorted(section.tags))])
             self.inserted[at] += [*gap, heading, *new]
             return
         at = last.before._end if last and last.before else self._after_comments(section)
@@ -126,21 +133,24 @@ class _Splicer:
             new.insert(0, "")
         self.inserted[at] += [*new, ""] if self.spaced else new
 
-    def _last_in(self, section: Section) -> Slot | None:
-        """The last list item of a section, so that new ones join the list; or else its last entry."""
-        slots = [s for s in self.draft.slots if s.section == section and s.before and s.before._form != "label"]
+    @cached_property
+    def _last(self) -> dict[Section, Slot]:
+        """The last list item of each section, so that new ones join the list; or else its last entry."""
+        slots = [s for s in self.draft.slots if s.before and s.before._form != "label"]
         items = [s for s in slots if s.before and s.before._form == "item"]
-        return (items or slots)[-1] if slots else None
+        return {slot.section: slot for slot in (*slots, *items)}
 
     def _after_comments(self, section: Section) -> int:
         """The end of a section without entries, which may still hold a comment or an empty table."""
         document = self.draft.document
         first = document._header.end if section is TOP else section.end
-        end = next((s.start for s in document._sections if s.start >= first), len(self.lines))
+        following = bisect_left(document._sections, first, key=lambda section: section.start)
+        end = document._sections[following].start if following < len(document._sections) else len(self.lines)
         while end > first and (self._is_blank(end - 1) or self.lines[end - 1].strip() in ("---", "***")):
             end -= 1
         return end
 
+    @cached_property
     def _level(self) -> int:
         """A new section takes the level of the document's other sections."""
         levels = [s.level for s in self.draft.document._sections if s.level < LABEL_LEVEL]

@@ -42,9 +42,11 @@ def described(reading: Reading, reader: Reader, text: str, headings: Sequence[st
 
 def rewrite(reader: Reader, text: str, headings: Sequence[str], near: Callable[[str], str | None]) -> str | None:
     """One canonical line for each rule that the text probably means; `None` where a guess could turn it around."""
+    if len(text) > MAX_LINE_CHARS:
+        return None
     with suppress(Unreadable):
         context = reader.context(headings)
-        line = cleaned(text[:MAX_LINE_CHARS].replace("—", " - "))
+        line = cleaned(text.replace("—", " - "))
         line = _respelt(reader, line)
         line = with_new_vendors(reader, line, near) if reader.kind == "routing" else line
         marks = "".join(f" #{tag}" for tag in sorted(tags(text) & {"pinned", "sensitive", "public"}))
