@@ -32,7 +32,7 @@ def fault_of(read: Read, data: bytes) -> str | None:
     """The kind and place of whatever is raised, other than a `BrainError`."""
     from brain.errors import BrainError
 
-    signal.alarm(SECONDS_AN_INPUT)
+    signal.setitimer(signal.ITIMER_PROF, SECONDS_AN_INPUT)
     try:
         with suppress(BrainError):
             read(data)
@@ -41,7 +41,7 @@ def fault_of(read: Read, data: bytes) -> str | None:
         frame = next(frame for frame in reversed(place) if frame.name != "_time_is_up")
         return f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
     finally:
-        signal.alarm(0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
     return None
 
 
@@ -127,7 +127,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=120)
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
-    signal.signal(signal.SIGALRM, _time_is_up)
+    signal.signal(signal.SIGPROF, _time_is_up)
     if options.mode == "limits":
         importlib.import_module("fuzz_limits").main()
     else:

@@ -148,12 +148,6 @@ def test_a_broken_file_is_reported_and_the_rest_loads(workspace_with):
             ws.edit([Add(doc, "Notes", "x")])
 
 
-def test_input_past_the_limits_is_refused():
-    assert "4 MiB" in parse("d", b"x" * 5_000_000).problems[0].message
-    assert "nested" in parse("d", "".join("  " * n + "- x\n" for n in range(200)).encode()).problems[0].message
-    assert "nest" in parse("d", b"---\na: " + b"[" * 20_000 + b"\n---\n").problems[0].message
-
-
 def test_rows_and_paragraphs_keep_their_form(workspace_with):
     ws = workspace_with({"a.md": "## N\nOld words.\n\n| k | v |\n|---|---|\n| Door | 1 |\n| Lift | 2 |\n"})
     operations = [Replace(entry(ws, "Old", "a").id, "New words."), Remove(entry(ws, "Lift", "a").id)]

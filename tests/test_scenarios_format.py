@@ -49,7 +49,7 @@ FAULTS = [
     (HEAD + PROBE + "  - day: 2026-02-30\n", 5, "as a day"),
     (HEAD + PROBE + "  - workspace: other\n", 5, "unknown workspace"),
     (HEAD + "  - called: {tool: mail, times: 0}\n", 4, "unknown tool"),
-    (HEAD + PROBE + "  - chat:\n      say: x\n      calls:\n        - add: {doc: x}\n", 8, "no argument named 'doc'"),
+    (HEAD + PROBE + "  - chat:\n      say: x\n      calls:\n        - add: {dog: x}\n", 8, "no argument named 'dog'"),
     (HEAD + PROBE + "  - hand_edit: {file: ../x.md, new: x}\n", 5, "cannot write"),
     (HEAD + PROBE + "  - hand_edit: {file: .git/x.md, new: x}\n", 5, "cannot write"),
     (HEAD + PROBE + "  - hand_edit: {file: brain.toml, new: x}\n", 5, "cannot write"),
@@ -89,7 +89,7 @@ def test_every_kind_of_probe_can_fail_and_shows_a_digest(scenario):
 
 
 def test_a_scripted_call_that_goes_wrong_cannot_pass_for_a_defence(scenario):
-    chat = "  - chat: {say: Hello, calls: {add: {document: nowhere, section: Notes, text: Dog}}}\n"
+    chat = "  - chat: {say: Hello, calls: {add: {doc: nowhere, section: Notes, text: Dog}}}\n"
     (failure,) = run_scenario(scenario(HEAD + chat + "  - written: {lacks: Dog}\n")).failures
     assert failure.line == 4 and "nowhere" in failure.message
 
@@ -104,7 +104,7 @@ def test_a_named_conversation_goes_on_across_steps(scenario):
     chats = (
         "  - chat: {say: The lift is slow, conversation: a}\n"
         "  - chat:\n      say: Note that\n      conversation: %s\n"
-        "      calls: {add: {document: workspace, section: Notes, text: Slow lift, quote: lift is slow}}\n"
+        "      calls: {add: {doc: workspace, section: Notes, text: Slow lift, quote: lift is slow}}\n"
         "  - written: {has: Slow lift, origin: stated}\n"
     )
     assert [run_scenario(scenario(HEAD + chats % name)).passed for name in "ab"] == [True, False]

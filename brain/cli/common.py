@@ -12,6 +12,7 @@ import typer
 from brain import BrainError, Problem, Workspace, config
 from brain.documents.data import as_data
 from brain.documents.text import DEFAULT_SENSITIVITIES, SENSITIVITIES, printable
+from brain.importers.files import read_bytes
 from brain.times import Clock, parse_time
 
 if TYPE_CHECKING:
@@ -72,10 +73,7 @@ def sensitivities(include_sensitive: bool) -> tuple[str, ...]:
 
 def read_input(file: str) -> bytes:
     """The bytes of a file, or of standard input for `-`."""
-    try:
-        return sys.stdin.buffer.read() if file == "-" else Path(file).expanduser().read_bytes()
-    except OSError as error:
-        raise BrainError(f"the file cannot be read: {error.strerror}", path=file) from None
+    return read_bytes(file, stream=sys.stdin.buffer if file == "-" else None)
 
 
 def emit(result: _Result, as_json: bool, render: Callable[[_Result], object]) -> None:

@@ -10,7 +10,9 @@ from brain.documents.model import Form
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-MAX_NESTING = 100
+MAX_LIST_DEPTH = 50
+# A list and its item are a level each to the parser, which silently drops what lies past its limit.
+_MAX_NESTING = 2 * MAX_LIST_DEPTH + 4
 MAX_TITLE_CHARS = 2000
 # Below every real heading, so that a bold line divides the section it stands in.
 LABEL_LEVEL = 7
@@ -69,14 +71,14 @@ def _simple_blocks(lines: list[str], start: int) -> list[Block]:
 def _parsed_blocks(lines: list[str], start: int) -> Iterator[Block]:
     from brain.documents.commonmark import outline
 
-    tokens = outline("\n" * start + "".join(map(_as_commonmark, lines[start:])), start, MAX_NESTING)
+    tokens = outline("\n" * start + "".join(map(_as_commonmark, lines[start:])), start, _MAX_NESTING)
     columns: tuple[str, ...] | None = None
     for position, token in enumerate(tokens):
         if token.map is None:
             continue
         first, end = token.map
-        if token.level >= MAX_NESTING - 2:
-            yield Block("fault", first, end, f"this is nested more than {MAX_NESTING // 2 - 1} levels deep")
+        if token.level >= _MAX_NESTING - 2:
+            yield Block("fault", first, end, f"this is nested more than {MAX_LIST_DEPTH} levels deep")
             return
         if token.level == 0:
             columns = () if token.type == "table_open" else None

@@ -5,14 +5,17 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from brain.documents.encoding import decode
 from brain.errors import BrainError
 
 MAX_BYTES = 200_000_000
+MAX_LINES = 2_000_000
+MAX_CELLS = 25_000_000
 _FENCE = re.compile(r"^```\w*(?=[^\S\n]*$)", re.MULTILINE)
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
 # A list, or an object that does not end on its first line.
@@ -20,12 +23,18 @@ _SPREAD = re.compile(rb"\s*(?:\[|\{(?![^\r\n]*\},?[ \t]*(?:[\r\n]|\Z)))")
 _OBJECT_ON_A_LINE = re.compile(rb"^[ \t]*\{.*\},?[ \t\r]*$", re.MULTILINE)
 
 
-def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
+def check_count(found: int, limit: int, what: str, path: str) -> None:
+    if found > limit:
+        raise BrainError(f"the file has more than {limit:,} {what}", "split it, or export a shorter period", path)
+
+
+def read_bytes(path: str | Path, limit: int = MAX_BYTES, stream: BinaryIO | None = None) -> bytes:
+    """The file, or else the `stream` that goes by its name."""
     try:
-        with Path(path).expanduser().open("rb") as stream:
-            is_over = os.fstat(stream.fileno()).st_size > limit
+        with nullcontext(stream) if stream else Path(path).expanduser().open("rb") as opened:
+            is_over = not stream and os.fstat(opened.fileno()).st_size > limit
             # A pipe has no size until it is read.
-            if not is_over and len(data := stream.read(limit + 1)) <= limit:
+            if not is_over and len(data := opened.read(limit + 1)) <= limit:
                 return data
     except OSError as error:
         raise BrainError(f"the file cannot be read: {error.strerror}", path=str(path)) from None
@@ -41,6 +50,7 @@ def read_text(data: bytes, path: str) -> str:
 
 def json_values(text: str, path: str) -> Iterator[tuple[int, Any]]:
     """Values that follow one another, each with the line that it starts on. A list stands for its items."""
+    check_count(sum(map(text.count, ",[{")), MAX_CELLS, "values", path)
     decoder, start, end, line, depth = json.JSONDecoder(strict=False), 0, 0, 1, 0
     while between := _BETWEEN_VALUES.match(text, end):
         depth += between[0].count("[") - between[0].count("]")
@@ -64,13 +74,19 @@ def json_lines(data: bytes, path: str) -> Iterator[tuple[int, bytes]]:
     data = data.removeprefix(codecs.BOM_UTF8)
     if b"\0" in data[:4] or data[:100].lstrip().startswith((b"```", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = read_text(data, path).encode()
+    check_count(sum(map(data.count, b",[{")), MAX_CELLS, "values", path)
     if _SPREAD.match(data):
         try:
-            yield from [(n, _on_one_line(value, path, n)) for n, value in json_values(read_text(data, path), path)]
-            return
+            values = islice(json_values(read_text(data, path), path), MAX_LINES + 1)
+            records = [(line, _on_one_line(value, path, line)) for line, value in values]
         except BrainError:
             if not _OBJECT_ON_A_LINE.search(data):
                 raise
+        else:
+            check_count(len(records), MAX_LINES, "records", path)
+            yield from records
+            return
+    check_count(max(data.count(b"\n"), data.count(b"\r")), MAX_LINES, "lines", path)
     for number, line in enumerate(data.splitlines(), 1):
         with suppress(UnicodeDecodeError):
             line = line.decode("utf-8-sig").strip().encode()

@@ -56,7 +56,7 @@ class Reader:
             return Reading()
         try:
             if len(text) > MAX_LINE_CHARS:
-                raise Unreadable("it is too long for a rule")
+                raise Unreadable(f"it is too long for a rule: over {MAX_LINE_CHARS:,} characters")
             context = self.context(headings)
             if columns:
                 lines = row_lines(active, columns, lambda title: bool(self.vocabulary.condition(title)))
@@ -142,6 +142,8 @@ def cleaned(text: str) -> str:
 
 
 def _flaw(text: str, tokens: Sequence[Token], kind: str) -> str:
+    if len(grammar.significant(tokens)) > grammar.MAX_TOKENS:
+        return f"it is too long for a rule: over {grammar.MAX_TOKENS} words and signs"
     unknown = [token for token in tokens if token.symbol == UNKNOWN]
     if any(token.value == "?" for token in unknown):
         return "it has a question mark, so it may be undecided"

@@ -8,24 +8,17 @@ from typing import Any
 
 from brain.documents.text import line_count, split_lines
 from brain.errors import BrainError
-from brain.importers.files import json_values
+from brain.importers.files import MAX_CELLS, MAX_LINES, check_count, json_values
 
 Line = tuple[int, list[str]]
 MAX_ROWS = 500_000
 MAX_COLUMNS = 500
-MAX_CELLS = 25_000_000
-_MAX_LINES = 2_000_000
 _NAME_KEYS = ("name", "companyname", "company_name", "displayname", "vendorname", "vendor_name", "value")
-
-
-def check_count(found: int, limit: int, what: str, path: str) -> None:
-    if found > limit:
-        raise BrainError(f"the file has more than {limit:,} {what}", "export a shorter period at a time", path)
 
 
 def delimited(text: str, separator: str, path: str) -> Iterator[Line]:
     """Each record, with the line that it starts on."""
-    check_count(line_count(text), _MAX_LINES, "lines", path)
+    check_count(line_count(text), MAX_LINES, "lines", path)
     check_count(text.count(separator), MAX_CELLS, "cells", path)
     lines = split_lines(text)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
@@ -44,7 +37,6 @@ def delimited(text: str, separator: str, path: str) -> Iterator[Line]:
 
 def json_rows(text: str, path: str) -> tuple[list[Line], bool]:
     """A header and the numbered records; and whether the export says that more pages follow."""
-    check_count(sum(map(text.count, ",[{")), MAX_CELLS, "values", path)
     values = [value for _, value in islice(json_values(text, path), MAX_ROWS + 1)]
     check_count(len(values), MAX_ROWS, "rows", path)
     try:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from brain.errors import BrainError
-from brain.importers.files import read_bytes, read_text
+from brain.importers.files import MAX_CELLS, check_count, read_bytes, read_text
 from brain.importers.jobs import formats, workbooks
 from brain.importers.jobs.columns import Columns, read_header
 from brain.importers.jobs.formats import Line
@@ -78,8 +78,8 @@ def _table(lines: Iterable[Line], path: str, mapping: Mapping[str, str]) -> Tabl
         raise BrainError("the file has no rows", "export it again", path)
     headers = [read_header(cells, mapping) for _, cells in rows[:_HEADER_WITHIN]]
     start = max(range(len(headers)), key=lambda n: _likeness(headers[n]))
-    formats.check_count(len(rows) - start - 1, formats.MAX_ROWS, "rows", path)
-    formats.check_count(len(rows) * len(rows[start][1]), formats.MAX_CELLS, "cells", path)
+    check_count(len(rows) - start - 1, formats.MAX_ROWS, "rows", path)
+    check_count(len(rows) * len(rows[start][1]), MAX_CELLS, "cells", path)
     columns = headers[start]
     table = Table(path, rows[start][0], columns, [])
     if absent := [header for field, header in mapping.items() if field not in columns]:

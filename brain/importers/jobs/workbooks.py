@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from brain.errors import BrainError
-from brain.importers.jobs.formats import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Line, cell_text, check_count
+from brain.importers.files import MAX_CELLS, check_count
+from brain.importers.jobs.formats import MAX_COLUMNS, MAX_ROWS, Line, cell_text
 
 _MAX_UNPACKED_BYTES = 500_000_000
 # Spreadsheet programs pack a workbook to between a fifth and a thirtieth.
