@@ -3,7 +3,7 @@
 import pytest
 from support import DOC, FILES, entry, fact, hand_edit
 
-from brain import Add, BrainError, Budget, Remove
+from brain import Add, BrainError, Budget, Create, Remove
 from brain.loader.tokens import estimate_tokens
 
 
@@ -219,3 +219,11 @@ def test_a_receipt_holds_no_text(workspace_with):
     result = ws.digest("where is the shutoff")
     (stored,) = (file.read_text() for file in ws.path.glob(".brain/receipts/*"))
     assert (result.receipt in stored, result.items[0].id in stored, "shutoff" in stored) == (True, True, False)
+
+
+def test_a_message_that_started_a_document_is_still_recalled(workspace_with):
+    ws = workspace_with()
+    said = ws.observe("Keyhaven is our new locksmith, and their van is too tall for the garage", source="human")
+    ws.edit([Create("vendors/keyhaven", "Keyhaven"), Add("Keyhaven", "Notes", "Locksmith")], evidence=[said])
+    assert said.id in [hit.id for hit in ws.search("tall van")]
+    assert said.id in ws.export()

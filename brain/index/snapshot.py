@@ -9,7 +9,7 @@ from typing import Any
 
 from brain.documents.access import OWNER, Access
 from brain.documents.decay import Strength
-from brain.documents.model import HEADER, Document, Entry
+from brain.documents.model import HEADER, Document, Entry, field_entry
 from brain.documents.names import path_of
 from brain.documents.parse import parse
 from brain.documents.text import text_print
@@ -161,10 +161,17 @@ class Snapshot:
         return observations.from_row(row) if row else None
 
     def entries_from(self, observation: str) -> list[str]:
-        """The ids of the entries that rest, or rested, on an observation."""
-        return self.db.column(
-            "SELECT entry FROM citations JOIN claims ON id = entry WHERE observation = ?", observation
-        )
+        """The ids of the entries that rest, or rested, on an observation; not of the header that it started."""
+        query = """
+            SELECT c.id, c.doc, EXISTS (SELECT 1 FROM entries WHERE id = c.id)
+            FROM citations JOIN claims c ON c.id = entry WHERE observation = ?"""
+        rows = self.db.run(query, observation).fetchall()
+        return [id for id, doc, is_line in rows if is_line or id not in self._field_ids(doc)]
+
+    def _field_ids(self, doc: str) -> Iterator[str]:
+        listing = self.names.get(doc)
+        for name in ("name", "type", "user", "parent", "ref", "sensitivity") if listing else ():
+            yield field_entry(doc, name, (getattr(listing, name) or "",)).id
 
     def may_see(self, observation: Observation) -> bool:
         """An observation is as closed as its own marks say, and as the document it is about."""
