@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from brain import Add, BrainError, Create, Merge, Remove, Rename, Replace, SetField, Workspace
+from brain import Add, BrainError, Create, Remove, Rename, Replace, SetField, Workspace
 from brain.cli.common import AuthorOption, JsonFlag, emit, open_workspace, read_input, say, show_change, warn
 from brain.documents import operations as ops
 from brain.documents.encoding import decode
@@ -62,7 +62,6 @@ def edit(
         list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Set a header field.")
     ] = None,
     rename: Annotated[str | None, typer.Option(metavar="ID_OR_NAME", help="Rename the document.")] = None,
-    merge_into: Annotated[str | None, typer.Option(metavar="DOC", help="Merge the document into another.")] = None,
     file: Annotated[str | None, typer.Option(help="Operations as a JSON list; - is standard input.")] = None,
     source: Annotated[str, typer.Option(help="Whose word this is: human, record, agent or untrusted.")] = "human",
     evidence: Annotated[list[str] | None, typer.Option(metavar="ID", help="An observation behind the edit.")] = None,
@@ -71,7 +70,7 @@ def edit(
     as_json: JsonFlag = False,
 ) -> None:
     """Change entries or a header, in one commit. `brain show DOC --ids` gives the ids."""
-    if doc is None and (add or rewrite or fields or rename or merge_into or not (replace or remove or file)):
+    if doc is None and (add or rewrite or fields or rename or not (replace or remove or file)):
         raise typer.BadParameter("name the document")
     if (rewrite and section is None) or any("=" not in field for field in fields or ()):
         raise typer.BadParameter("--rewrite needs --section, and --set takes FIELD=VALUE")
@@ -84,7 +83,7 @@ def edit(
         listed += [Add(document.id, title, text, key) for text in add or ()]
         listed += compile_section(document, title, decode(read_input(rewrite), rewrite)[0]) if rewrite else []
         listed += [_set_field(document.id, field) for field in fields or ()]
-        listed += [Rename(document.id, rename)] if rename else [Merge(document.id, merge_into)] if merge_into else []
+        listed += [Rename(document.id, rename)] if rename else []
         if not (listed or rewrite or file):
             _in_editor(workspace, document.path)
             return
