@@ -16,6 +16,8 @@ from brain.errors import BrainError
 from brain.integrations.files import File
 from brain.workspace import Workspace
 
+__all__ = ["MemoryTool"]
+
 _ROOT = "/memories"
 _MAX_FILE_CHARS = 100_000
 _VIEW_CHARS = 16_000

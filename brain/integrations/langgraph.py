@@ -32,6 +32,8 @@ from brain.integrations.files import File
 from brain.times import parse_time
 from brain.workspace import Workspace
 
+__all__ = ["BrainStore"]
+
 _FOLDER = "store"
 _MAX_HITS = 2000
 _PLAIN_NAME = re.compile(r"[^\W\d][\w -]*(?<! )")
