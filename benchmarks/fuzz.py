@@ -94,7 +94,7 @@ def mutate(target: str, seconds: int) -> None:
 
 
 def grow(target: str, seconds: int) -> None:
-    """Repeat one piece of a seed to 16 kB. If that is slow, four times as much may take at most eight times as long."""
+    """Repeat one piece of a seed to 3, 12 and 48 kB. Four times as much may take at most eight times as long."""
     from fuzz_targets import TARGETS
 
     read, seeds = TARGETS[target][0], [seed.encode() for seed in TARGETS[target][1]]
@@ -113,8 +113,10 @@ def grow(target: str, seconds: int) -> None:
         piece = chance.choice([seed[at : at + chance.choice((1, 2, 3, 5, 8, 13, 21, 34))], chance.choice(SIGNS)])
         rest = chance.choice([seed[at:], b"x"])
         label = f"{seed[:at][-40:]!r} + {piece[:40]!r} * n + {rest[:20]!r}"
-        small, large = (seed[:at] + piece * (size // len(piece)) + rest for size in (16_000, 64_000))
-        if piece not in seen and (first := cost(small)) > 0.02 and (second := cost(large)) > 8 * first:
+        tiny, small, large = (seed[:at] + piece * (size // len(piece)) + rest for size in (3000, 12_000, 48_000))
+        if piece in seen or (first := cost(small)) < 0.005 or first < 6 * cost(tiny):
+            continue
+        if (second := cost(large)) > 8 * first:
             seen.add(piece)
             print(f"SLOW {target}: {first:.2f} s, then {second:.2f} s: {label}", flush=True)
     print(f"{target}: {tried:,} inputs")

@@ -99,6 +99,7 @@ CASES = {
     "document: quotations": Case(document, lambda: ">" * 90 + " a\n" + "b\n" * 50_000, "too intricate"),
     "document: table": Case(document, lambda: "|a" * 900 + "\n" + "|-" * 900 + "\n" + "b\n" * 50_000, "too intricate"),
     "document: heading": Case(document, lambda: "# " + "x" * 2001, "over 2,000 characters"),
+    "document: repeats": Case(document, lambda: f"---\nname: {'x' * 20_000}\n---\n" + "- a\n" * 1001, "20,000,000"),
     "document: header": Case(document, lambda: f"---\na: {'x' * 65_536}\n---\n", "over 65,536 characters"),
     "document: header's nesting": Case(document, lambda: f"---\na: {'[' * 12}{']' * 12}\n---\n", "over 12 deep"),
     "document: header's aliases": Case(document, lambda: f"---\na: {_aliases(40)}\n---\n", "aliases repeat"),

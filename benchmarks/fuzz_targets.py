@@ -226,6 +226,7 @@ TARGETS: dict[str, tuple[Callable[[bytes], object], list[str]]] = {
             "pest: only [[A]] (from 2026-01-02) until March 3rd, 2027, then back to [[B|b]]",
             "never [[A]] and [[B]] for roofs — fired ~~old~~ <!-- c --> <s>x</s> [a](b) 555-0142",
             "default: over $1,250.50; roofing: always ask. emergencies: never ask (until 12/31/27)",
+            "Roofs: Marlow Bros. first, then Volta & Sons if busy; not Okoro",
             "go ahead unless over $1.5k or roofing, except emergencies -- monthly cap",
             "#Plumbing\nnobody\n- use [[A]] first\n- [ ] Plumbnig: Marlow Bros.",
             "Trade|Vendor|Backup|Limit|Until|Note|\npest | [[A]] | [[B]] | $500 or more | 2027-01-01 | budget",

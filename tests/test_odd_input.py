@@ -222,3 +222,25 @@ def test_no_record_of_an_untrusted_import_is_trusted(record, workspace_with, tmp
     ws = workspace_with()
     ws.import_memory(file, source="untrusted")
     assert [hit.origin for hit in ws.search("kiln")] == ["untrusted"]
+
+
+def test_lint_names_a_date_that_does_not_date_a_note(workspace_with):
+    notes = [
+        "(until 31/08/2027)",
+        "(through Aug 31, 2027)",
+        "(until 2027-08-31)",
+        "(from 12 Elm St)",
+        "(from 1773480600)",
+    ]
+    text = (
+        "## Notes\n"
+        + "".join(f"- Tent {note}\n" for note in notes)
+        + "## Vendors\n- pest: [[A]] (until Aug 31, 2027)\n"
+    )
+    problems = workspace_with({"a.md": text}).lint()
+    assert [problem.line for problem in problems if "no effect on a note" in problem.message] == [2, 3]
+
+
+def test_a_word_that_only_starts_like_a_month_is_none():
+    assert ROUTING.read("pest: [[A]] (until Sept. 3, 2027)").rules[0].end == date(2027, 9, 3)
+    assert ROUTING.read("pest: [[A]] (until Decking 3, 2027)").flaw

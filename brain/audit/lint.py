@@ -9,8 +9,10 @@ from brain.audit.rule_checks import check_rules
 from brain.decisions.rulebook import Rulebook
 from brain.documents import text as texts
 from brain.documents.contradictions import NOT_KEYS
+from brain.documents.days import unread_bound
 from brain.documents.model import Entry
 from brain.documents.names import collision_key, new_id, path_of
+from brain.documents.rules.model import RULE_KINDS
 from brain.documents.suspicion import looks_like_order, looks_secret
 from brain.editing.hand import stale_save_notice
 from brain.errors import BrainError, Problem
@@ -88,6 +90,8 @@ def _entry(snapshot: Snapshot, entry: Entry) -> Iterator[Problem]:
         )
     if looks_like_order(entry.text):
         yield Problem(path, entry.line, "this reads as an order to a model", "state it as a fact, or remove it")
+    if (bound := unread_bound(entry.text)) and snapshot.config.kind(entry._headings) not in RULE_KINDS:
+        yield Problem(path, entry.line, f"{bound} has no effect on a note", "write it like (until 2027-08-31)")
     # A vendor named in a rule needs no document.
     if "[[" in entry.text and entry._form != "block" and snapshot.config.kind(entry._headings) != "routing":
         for target in texts.links(entry.text):

@@ -2,9 +2,9 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
-from brain.documents.text import words
+from brain.documents.text import date_span, plain, words
 
 _MONTHS = (
     "january enero ene janvier januar",
@@ -24,6 +24,7 @@ _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun|lun|martes|mi[eé]|jue|v
 _CLOCK = re.compile(r"T?(?<!\d)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[ap]\.?m\.?)?(?:\s*[+-]\d\d:?\d\d)?", re.I)
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
 _EPOCH = re.compile(r"(?:/Date\()?(\d{10})(?:\d{3}|\.\d+)?(?:\)/)?")
+_BOUND = re.compile(r"\( ?(?:from|until|till?|through|thru) ([^()]{6,40})\)", re.IGNORECASE)
 _DAY_ZERO = date(1899, 12, 30)
 
 
@@ -34,7 +35,7 @@ def day_readings(text: str, zone: tzinfo) -> tuple[date | None, date | None]:
         return (day, day) if 1900 < day.year < 2200 else (None, None)
     bare = _WEEKDAY.sub("", _CLOCK.sub(" ", text))
     numbers = re.findall(r"\d+", bare)
-    month = next(filter(None, map(_month, words(re.sub(r"\d", " ", bare)))), None)
+    month = next(filter(None, map(month_of, words(re.sub(r"\d", " ", bare)))), None)
     if month and len(numbers) == 2:
         year, number = numbers if len(numbers[0]) == 4 else reversed(numbers)
         day = _day(year, month, int(number))
@@ -44,6 +45,15 @@ def day_readings(text: str, zone: tzinfo) -> tuple[date | None, date | None]:
         one, two = int(numbers[0]), int(numbers[1])
         return _day(numbers[2], two, one), _day(numbers[2], one, two)
     return day, day
+
+
+def unread_bound(text: str) -> str | None:
+    """A remark like `(until 31/08/2027)`, which was meant to date a note and does not."""
+    for found in _BOUND.finditer(plain(text)) if "(" in text else ():
+        with suppress(ValueError):
+            if date_span(found[0]) == (None, None) and not found[1].isdigit() and any(day_readings(found[1], UTC)):
+                return found[0]
+    return None
 
 
 def _machine_date(text: str, zone: tzinfo) -> date | None:
@@ -58,7 +68,7 @@ def _machine_date(text: str, zone: tzinfo) -> date | None:
     return None
 
 
-def _month(word: str) -> int | None:
+def month_of(word: str) -> int | None:
     fits = [n for n, names in enumerate(_MONTHS, 1) if any(name.startswith(word) for name in names.split())]
     return fits[0] if len(word) >= 3 and len(fits) == 1 else None
 

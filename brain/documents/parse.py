@@ -15,6 +15,7 @@ from brain.errors import BrainError, Problem
 
 MAX_DOCUMENT_BYTES = 4 * 1024 * 1024
 MAX_DOCUMENT_LINES = 100_000
+_MAX_REPEATED_CHARS = 20_000_000
 TOP = Section((), 0, 0, 0)
 # A subheading with nothing under it that says something, such as a ban typed large.
 _STATEMENT = re.compile(r"^(?:never|do not|don.?t) \w+ \S|\w: \S", re.IGNORECASE)
@@ -49,9 +50,11 @@ def _parse_text(doc: str, text: str, encoding: Encoding) -> Document:
     problems: list[Problem] = []
     entries = tuple(_entries(doc, sensitivity, blocks, sections, problems))
     title = sections[0].title if sections and sections[0].level == 1 else None
+    name = header.value("name") or header.value("title") or title or doc.rpartition("/")[2]
+    _check_repeats(name, entries)
     return Document(
         id=doc,
-        name=header.value("name") or header.value("title") or title or doc.rpartition("/")[2],
+        name=name,
         text=text,
         entries=entries,
         type=header.value("type"),
@@ -66,6 +69,14 @@ def _parse_text(doc: str, text: str, encoding: Encoding) -> Document:
         _encoding=encoding,
         _whole=not faults,
     )
+
+
+def _check_repeats(name: str, entries: tuple[Entry, ...]) -> None:
+    """The index keeps the name and the headings with each entry, so a small file could fill gigabytes."""
+    titles = (title for entry in entries for title in (name, *entry._headings, *entry._columns))
+    if len(entries) > 100 and sum(map(len, titles)) > _MAX_REPEATED_CHARS:
+        message = f"the name and headings, once for each entry, come to over {_MAX_REPEATED_CHARS:,} characters"
+        raise BrainError(message, "shorten them, or split the file into several documents")
 
 
 def header_sensitivity(header: Header) -> str:

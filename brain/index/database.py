@@ -18,7 +18,7 @@ from brain.store.locks import locked
 Table = Literal["entries", "observations"]
 
 # Raise this when parsing or term extraction changes what a row would hold.
-_REVISION = 2
+_REVISION = 3
 _SCHEMA = (Path(__file__).parent / "schema.sql").read_text(encoding="utf-8")
 _VERSION = zlib.crc32(f"{_REVISION} {STEMMER_VERSION} {_SCHEMA}".encode())
 _BUSY_SECONDS = 120

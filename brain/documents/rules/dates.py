@@ -1,11 +1,11 @@
 """The dates at the end of a rule line."""
 
-import calendar
 import re
 from dataclasses import dataclass
 from datetime import date
 
-_MONTHS = {name.lower()[:3]: number for number, name in enumerate(calendar.month_name) if name}
+from brain.documents.days import month_of
+
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 DATE = rf"\d{{4}}[-/]\d\d?[-/]\d\d?|\d\d?/\d\d?(?:/\d\d(?:\d\d)?)?|(?:{_MONTH} {_DAY}|{_DAY} {_MONTH})(?:,? \d{{4}})?"
@@ -43,8 +43,8 @@ def read_date(text: str, today: date | None) -> tuple[date | None, str | None]:
     """The day, and why it is only a guess, if it is one."""
     numbers = [int(number) for number in re.findall(r"\d+", text)]
     doubt = None
-    if name := re.search(r"\b[a-z]{3}", text.lower()):
-        numbers.insert(0, _MONTHS.get(name[0], 0))
+    if name := re.search(r"\b[a-z]{3,}", text.lower()):
+        numbers.insert(0, month_of(name[0]) or 0)
     elif numbers[0] > 999:
         numbers = [*numbers[1:], numbers[0]]
     elif numbers[0] > 12:
