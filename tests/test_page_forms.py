@@ -185,7 +185,7 @@ def test_a_large_tree_is_cut_short_and_every_branch_can_be_opened(dana, ws):
 def test_a_search_says_that_a_masked_line_matches(dana):
     found = words(dana.get("/", q="safe"))
     assert ("1 sensitive line" in found, "No line matches" in found, "9082" in found) == (True, False, False)
-    assert "sensitive line ·" not in words(dana.get("/", q="dog"))
+    assert "1 sensitive line" not in words(dana.get("/", q="dog"))
 
 
 def test_a_hand_edit_is_shown_before_it_is_committed_and_can_be_undone(dana, ws, brain_cli):
