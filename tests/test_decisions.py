@@ -416,3 +416,16 @@ def test_a_unit_is_named_after_its_property(firm):
     assert bases == ["rule", "rule", "none"]
     with pytest.raises(BrainError, match="no document"):
         ws.route("plumbing", "Alder Court 2C")
+
+
+def test_lint_says_that_only_parent_brings_an_owners_rules(workspace_with):
+    files = {
+        f"properties/{id}.md": f"---\nname: {id}\n{header}\n---\n"
+        for id, header in [
+            ("elm", "owner: Lund"),
+            ("fir", "owner: Lund\nparent: Lund"),
+            ("oak", "owner: Somebody"),
+        ]
+    }
+    [problem] = workspace_with(files | {"owners/lund.md": "# Lund\n"}).lint()
+    assert (problem.path, problem.line, problem.hint) == ("properties/elm.md", 3, "write `parent:`")

@@ -6,17 +6,19 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from brain.audit.rule_checks import check_rules
+from brain.decisions.places import holds_rules
 from brain.decisions.rulebook import Rulebook
 from brain.documents import text as texts
 from brain.documents.contradictions import NOT_KEYS
 from brain.documents.days import unread_bound
 from brain.documents.model import Entry
-from brain.documents.names import collision_key, new_id, path_of
+from brain.documents.names import WORKSPACE, collision_key, new_id, path_of
+from brain.documents.parse import parse
 from brain.documents.rules.model import RULE_KINDS
 from brain.documents.suspicion import looks_like_order, looks_secret
 from brain.editing.hand import stale_save_notice
 from brain.errors import BrainError, Problem
-from brain.index.documents import NAME_RANK
+from brain.index.documents import NAME_RANK, read_bytes
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.loader.checks import read_checks
@@ -34,7 +36,9 @@ def lint(snapshot: Snapshot, docs: Sequence[str] | None = None) -> list[Problem]
         for listing in batch:
             entries = snapshot.entries(listing)
             problems += (*_names(snapshot, listing), *_parent(snapshot, listing), *_duplicates(snapshot, entries))
-            problems += check_rules(book, entries, book.vendors.is_place(listing.id))
+            is_place = book.vendors.is_place(listing.id)
+            problems += check_rules(book, entries, is_place)
+            problems += _misnamed_parent(snapshot, listing) if is_place and not listing.parent else ()
             problems += (problem for entry in entries for problem in _entry(snapshot, entry))
     problems += _twins(snapshot, {listing.id for listing in listings})
     problems += _stale_saves(snapshot, {path_of(listing.id) for listing in listings})
@@ -80,6 +84,18 @@ def _parent(snapshot: Snapshot, listing: Listing) -> Iterator[Problem]:
         yield Problem(
             fault.path, _header_line(snapshot, fault.path.removesuffix(".md"), "parent"), fault.message, fault.hint
         )
+
+
+def _misnamed_parent(snapshot: Snapshot, listing: Listing) -> Iterator[Problem]:
+    """`owner: Okafor` looks as if it brought the owner's rules, and brings none."""
+    if listing.id == WORKSPACE or not snapshot.access.allows(listing.sensitivity, listing.user):
+        return
+    header = parse(listing.id, read_bytes(snapshot.index.root, listing.id) or b"")._header
+    for kind in snapshot.config.types:
+        for other in snapshot.names.matching(name)[:1] if (name := header.value(kind.name)) else ():
+            if other.id != listing.id and holds_rules(snapshot.config, kind):
+                message = f"`{kind.name}:` does not make the rules of {other.id} apply here"
+                yield Problem(path_of(listing.id), header.fields[kind.name].start + 1, message, "write `parent:`")
 
 
 def _entry(snapshot: Snapshot, entry: Entry) -> Iterator[Problem]:

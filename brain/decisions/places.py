@@ -2,14 +2,19 @@
 
 import re
 
-from brain.config import Config
+from brain.config import Config, DocumentType
 from brain.documents.names import WORKSPACE
+from brain.documents.rules.model import RULE_KINDS
 from brain.documents.text import name_key
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 
 _MAX_WORDS = 20
 _MAX_CHILDREN = 5000
+
+
+def holds_rules(config: Config, kind: DocumentType | None) -> bool:
+    return kind is not None and any(config.kind((section,)) in RULE_KINDS for section in kind.sections)
 
 
 def find_place(snapshot: Snapshot, at: str | None) -> Listing:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from brain.decisions.places import holds_rules
 from brain.documents.names import WORKSPACE
-from brain.documents.rules.model import RULE_KINDS
 from brain.documents.rules.phrases import TRADE_NAME
 from brain.documents.text import name_key
 from brain.index.names import Listing
@@ -86,8 +86,7 @@ class Vendors:
         """A document that can hold rules, or that stands on a scope chain."""
         config = self._snapshot.config
         kind = config.type_of(listing.id, listing.type)
-        holds_rules = kind is not None and any(config.kind((section,)) in RULE_KINDS for section in kind.sections)
-        return holds_rules or bool(listing.parent) or listing.id == WORKSPACE
+        return holds_rules(config, kind) or bool(listing.parent) or listing.id == WORKSPACE
 
     def _short_for(self, key: str) -> list[Listing]:
         if not key or self._is_trade(key):
