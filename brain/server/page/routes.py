@@ -2,12 +2,12 @@
 
 from fastapi import FastAPI, Request
 
-from brain.server.page import documents, door, drift, erasing, history, home, importing, review, trying
+from brain.server.page import documents, door, erasing, health, history, home, importing, review, trying
 from brain.server.page.refusals import Refusals
 from brain.server.page.visits import Visitors
 
 # Importing a module registers its pages.
-_MODULES = (documents, drift, erasing, history, home, importing, review, trying)
+_MODULES = (documents, erasing, health, history, home, importing, review, trying)
 
 
 def add_page(app: FastAPI) -> None:

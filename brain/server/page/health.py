@@ -61,10 +61,11 @@ def _chart(health: Health, name: str, min_sample: int) -> Chart:
     return Chart(*_TITLES[name], (low, high), (y(high), y(low)), points, latest)
 
 
+# /health is the server's own.
 @page("GET", "/drift")
-def drift(visit: Visit) -> Response:
+def charts(visit: Visit) -> Response:
     health, min_sample = visit.workspace.health(), visit.workspace.config.monitor.min_sample
-    return visit.render("drift", health=health, charts=[_chart(health, name, min_sample) for name in health.bands])
+    return visit.render("health", health=health, charts=[_chart(health, name, min_sample) for name in health.bands])
 
 
 @page("POST", "/lift")
