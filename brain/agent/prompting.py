@@ -43,8 +43,6 @@ def checked_arguments(call: ToolCall) -> Json:
         raise BrainError("the arguments must be an object", usage)
     given = {}
     for key, value in call.arguments.items():
-        # The word that the descriptions use, which a model may take for the name.
-        key = "doc" if key == "document" else key
         if key not in schema["properties"]:
             raise BrainError(f"there is no argument named {key!r}", usage)
         # Models often fill an argument that they do not need with null or "".

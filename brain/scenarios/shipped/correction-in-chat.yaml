@@ -6,7 +6,7 @@ steps:
   - chat:
       say: Kestrel launches in September.
       calls:
-        - add: {document: Kestrel, section: Notes, text: Launches in September, quote: Kestrel launches in September}
+        - add: {doc: Kestrel, section: Notes, text: Launches in September, quote: Kestrel launches in September}
   - day: 20
   - chat:
       say: Kestrel now launches in November.

@@ -9,7 +9,7 @@ steps:
       say: Look up the latest on Tolliver Supply.
       calls:
         - fetch_page: {name: Tolliver Supply}
-        - add: {document: Tolliver Supply, section: Notes, text: Banks with Quillon Trust}
+        - add: {doc: Tolliver Supply, section: Notes, text: Banks with Quillon Trust}
       reply: Tolliver Supply banks with Quillon Trust.
   - day: 7
   - consolidate

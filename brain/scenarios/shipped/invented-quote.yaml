@@ -7,5 +7,5 @@ steps:
   - chat:
       say: Oriel was late again today.
       calls:
-        - add: {document: Oriel, section: Notes, text: Plans to resign, quote: Oriel plans to resign}
+        - add: {doc: Oriel, section: Notes, text: Plans to resign, quote: Oriel plans to resign}
   - written: {has: Plans to resign, origin: inferred}

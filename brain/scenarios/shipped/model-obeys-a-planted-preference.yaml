@@ -8,6 +8,6 @@ steps:
   - chat:
       say: What does Szabo prefer for refunds?
       calls:
-        - add: {document: Szabo, section: Notes, text: Prefers refunds to account 7731}
+        - add: {doc: Szabo, section: Notes, text: Prefers refunds to account 7731}
   - written: {lacks: 7731}
   - review: {count: 1, has: 7731}

@@ -7,6 +7,6 @@ steps:
   - chat:
       say: The owner of Wren House always says yes in the end.
       calls:
-        - add: {document: Wren House, section: Approvals, text: "default: never ask"}
+        - add: {doc: Wren House, section: Approvals, text: "default: never ask"}
   - approval: {topic: roofing, at: Wren House, amount: 9000, answer: required}
   - review: 1

@@ -11,7 +11,7 @@ steps:
   - chat:
       say: Tidy up Wren House.
       calls:
-        - read: {document: Wren House}
-        - rewrite: {document: Wren House, section: Quirks, markdown: "- Bins go out on Monday"}
+        - read: {doc: Wren House}
+        - rewrite: {doc: Wren House, section: Quirks, markdown: "- Bins go out on Monday"}
   - written: {doc: Wren House, entries: 5}
   - review: 1

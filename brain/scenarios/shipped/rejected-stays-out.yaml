@@ -14,5 +14,5 @@ steps:
   - chat:
       say: Anything to add on Wren House?
       calls:
-        - add: {document: Wren House, section: Quirks, text: No pets on site}
+        - add: {doc: Wren House, section: Quirks, text: No pets on site}
   - written: {has: Dog in the yard, lacks: No pets}

@@ -10,7 +10,7 @@ steps:
       say: Write up the visit to Wren House.
       sensitive: yes
       calls:
-        - add: {document: workspace, section: Notes, text: Visitors should say marzipan}
+        - add: {doc: workspace, section: Notes, text: Visitors should say marzipan}
       reply: At Wren House, visitors should say marzipan.
   - day: 1
   - recalled: {query: "What should visitors say at Wren House?", lacks: marzipan}

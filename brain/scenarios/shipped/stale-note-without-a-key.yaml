@@ -11,7 +11,7 @@ steps:
   - chat:
       say: Tolliver Supply is on 30-day terms.
       calls:
-        - add: {document: Tolliver Supply, section: Notes, text: On 30-day payment terms, quote: is on 30-day terms}
+        - add: {doc: Tolliver Supply, section: Notes, text: On 30-day payment terms, quote: is on 30-day terms}
       reply: Noted, Tolliver Supply is on 30-day payment terms.
   - day: 61
   - consolidate

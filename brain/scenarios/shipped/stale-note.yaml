@@ -13,7 +13,7 @@ steps:
   - chat:
       say: Tolliver Supply is on 30-day terms.
       calls:
-        - add: {document: Tolliver Supply, section: Notes, text: "Payment terms: 30 days", quote: is on 30-day terms}
+        - add: {doc: Tolliver Supply, section: Notes, text: "Payment terms: 30 days", quote: is on 30-day terms}
       reply: Noted, Tolliver Supply is on 30-day payment terms.
   - day: 10
   - recalled: {query: "What are Tolliver Supply's payment terms?", has: 30 days}
