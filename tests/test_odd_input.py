@@ -244,3 +244,18 @@ def test_lint_names_a_date_that_does_not_date_a_note(workspace_with):
 def test_a_word_that_only_starts_like_a_month_is_none():
     assert ROUTING.read("pest: [[A]] (until Sept. 3, 2027)").rules[0].end == date(2027, 9, 3)
     assert ROUTING.read("pest: [[A]] (until Decking 3, 2027)").flaw
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "name: a\nsensitivty: sensitive",
+        "name: a\n sensitivity: sensitive",
+        "name: a\nSensitivity = sensitive",
+        "  name: a\n  sensitivity: sensitive",
+    ],
+)
+def test_a_slip_in_the_header_does_not_expose_a_sensitive_document(fields):
+    document = parse("d", f"---\n{fields}\n---\n- Gate code: 4471\n".encode())
+    assert {entry.sensitivity for entry in document.entries} == {"sensitive"}
+    assert document.problems[-1].line == 3

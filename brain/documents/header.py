@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -15,6 +16,7 @@ _PLAIN_VALUE = re.compile(r"[^\W_][^:#\r\n]*(?::[^\s:#][^:#\r\n]*)*")
 _NOT_A_STRING = re.compile(r"[\d.:_eE+-]+|0[xo]\w+|y|n|yes|no|on|off|true|false|null", re.IGNORECASE)
 _COMMENT = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^"'])*?(\s+#.*)""")
 _FIELD_NAME = re.compile(r"[^\W\d][\w -]{0,60}")
+_MEANT_SENSITIVE = re.compile(r"\s*sen[sc]\w{4,10}\s*[:=：]\s*\W?sensitive\b", re.IGNORECASE)
 _KNOWN = ("type", "name", "aliases", "parent", "ref", "user", "sensitivity")
 
 
@@ -30,14 +32,28 @@ def read_header(lines: list[str], path: str) -> Header:
     if first and first[2].lower() in _KNOWN and (stop := _body_start(lines, opening, closing)) is not None:
         problems.append(Problem(path, opening + 1, "the header is never closed", "end it with a line of ---"))
         closing = end = stop
-    elif closing is None or (inside and not first):
+    elif closing is None:
         return Header()
+    elif inside and not first:
+        if _is_known(inside[0].lstrip()):
+            problems.append(Problem(path, opening + 2, "the header is indented", "start each field at the margin"))
+        return _guarded(Header(problems=tuple(problems)), lines[:closing], path)
     else:
         end = closing + 1
     if sum(map(len, lines[opening:closing])) > MAX_HEADER_CHARS:
         raise BrainError(f"the header is over {MAX_HEADER_CHARS:,} characters", "move text to the body", path, 1)
     fields = _read_fields(lines, opening + 1, closing, path, problems)
-    return Header(fields, end, tuple(problems))
+    return _guarded(Header(fields, end, tuple(problems)), lines[:closing], path)
+
+
+def _guarded(header: Header, lines: list[str], path: str) -> Header:
+    """A slip in typing `sensitivity: sensitive` must not expose the document."""
+    slip = next((n for n, line in enumerate(lines, 1) if _MEANT_SENSITIVE.match(line)), None)
+    if slip is None or "sensitivity" in header.fields:
+        return header
+    message = "this is not read as the sensitivity field, so the document counts as sensitive"
+    problem = Problem(path, slip, message, "write `sensitivity: sensitive` at the margin")
+    return replace(header, problems=(*header.problems, problem), is_doubtful=True)
 
 
 def _body_start(lines: list[str], opening: int, closing: int | None) -> int | None:

@@ -70,6 +70,8 @@ class Header:
     fields: Mapping[str, Field] = field(default_factory=dict)
     end: int = 0
     problems: tuple[Problem, ...] = ()
+    # A line that was meant to make the document sensitive is not a field.
+    is_doubtful: bool = False
 
     def values(self, name: str) -> tuple[str, ...]:
         return self.fields[name].values if name in self.fields else ()

@@ -81,7 +81,7 @@ def _check_repeats(name: str, entries: tuple[Entry, ...]) -> None:
 
 def header_sensitivity(header: Header) -> str:
     typed = (header.value("sensitivity") or "private").lower()
-    return typed if typed in texts.SENSITIVITIES else "sensitive"
+    return typed if typed in texts.SENSITIVITIES and not header.is_doubtful else "sensitive"
 
 
 def _blank_conflict_markers(lines: list[str], path: str) -> list[Problem]:

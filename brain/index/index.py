@@ -106,7 +106,7 @@ class Index:
     def head(self) -> str | None:
         return self.pinned or (self.git.head() if self.git.exists else None)
 
-    def refresh(self, may_scan: bool = True, known: Commit | None = None) -> None:
+    def refresh(self, may_scan: bool = True) -> None:
         """Take in the journal and every commit at once, and uncommitted edits if the last scan is a second old."""
         self._scanned_now = False
         is_new = self._scanned_at < 0
@@ -114,7 +114,7 @@ class Index:
             self.rescan()
         else:
             self._observations.follow()
-        self.follow_history(known)
+        self.follow_history()
 
     def follow_journal(self) -> None:
         """Take in the journal alone."""

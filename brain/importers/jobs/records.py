@@ -59,10 +59,7 @@ class Records:
             self.written += self._changes.make(Remove(entry.id))
 
     def _section(self, kind: str, usual: str) -> str:
-        config = self._snapshot.config
-        if config.kind((usual,)) == kind:
-            return usual
-        if found := next((title.capitalize() for title, its in config.sections.items() if its == kind), None):
+        if found := self._snapshot.config.section_for(kind, [usual]):
             return found
         self._changes.warnings.append(
             f"brain.toml has no section of kind {kind}, so lines under {usual} are only notes"
