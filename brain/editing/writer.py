@@ -13,7 +13,7 @@ from brain.errors import BrainError, Busy, Conflict
 from brain.index.index import Index
 from brain.index.snapshot import Snapshot
 from brain.store import driver, erasure, files, gitlocks, transaction
-from brain.store.commits import Commit, Message
+from brain.store.commits import Message
 from brain.store.git import Git, GitFailed, Identity
 from brain.store.journal import is_segment
 from brain.store.locks import locked, wait_for_git
@@ -33,7 +33,6 @@ class Turn:
     """One attempt at a write, on a workspace whose files are all committed."""
 
     snapshot: Snapshot
-    hand_commits: list[Commit]
     warnings: list[str]
     segments: list[str] = field(default_factory=list)
 
@@ -99,7 +98,6 @@ class Writer:
             return self.write_locked(access, work)
 
     def write_locked(self, access: Access, work: Callable[[Turn], _Result]) -> _Result:
-        commits: list[Commit] = []
         warnings: list[str] = []
         outdated: list[str] = []
         for _ in range(_MAX_ATTEMPTS):
@@ -111,22 +109,21 @@ class Writer:
             driver.install(self._git)
             changed = sorted({*self._git.changed_paths(), *outdated})
             try:
-                return self._index.use(lambda: work(self._begin(access, changed, commits, warnings)))  # noqa: B023
+                return self._index.use(lambda: work(self._begin(access, changed, warnings)))  # noqa: B023
             except Outdated as error:
                 outdated = error.paths
         raise Conflict("the files kept changing during the write", "try again")
 
-    def _begin(self, access: Access, changed: list[str], commits: list[Commit], warnings: list[str]) -> Turn:
+    def _begin(self, access: Access, changed: list[str], warnings: list[str]) -> Turn:
         index = self._index
         index.refresh(may_scan=False)
         hand = commit_hand_edits(index, changed, self._clock())
-        commits += hand.commits
         warnings += hand.warnings
         index.follow_history(hand.commits[-1] if hand.commits else None)
         index.take_in(filter(is_segment, changed))
         if warnings and not access.every_user:
             warnings[:] = [_UNNAMED_SAVE]
-        turn = Turn(Snapshot(index, access, self._clock()), commits, warnings, list(filter(is_segment, changed)))
+        turn = Turn(Snapshot(index, access, self._clock()), warnings, list(filter(is_segment, changed)))
         if _judge_merges(turn):
             turn.snapshot = Snapshot(index, access, self._clock())
         self._restore_reverted_segments(turn)
