@@ -10,7 +10,7 @@ from brain import Workspace
 class Clones:
     def __init__(self, first, folder, clock):
         self.remote, self._folder, self._clock = folder / "remote.git", folder, clock
-        git(folder, "init", "-q", "--bare", "-b", "main", str(self.remote))
+        git(folder, "init", "-q", "--bare", "-b", "master", str(self.remote))
         git(first, "remote", "add", "origin", str(self.remote))
         first.sync()
         self.all = [first]

@@ -90,18 +90,31 @@ class Remote:
             raise Unreachable(f"{self.name} cannot be reached: the connection broke off")
         if "!" in flags:
             hint = "after an erasure it must allow a forced push" if replacing else "check your right to push there"
+            if "checked out" in flags["!"]:
+                hint = "sync through a bare repository, which `git clone --bare` makes"
             raise Refused(f"{self.name} refused the push: {one_line(flags['!'])}", hint)
         self._git.run("update-ref", self.tracking, commit)
         if self._is_named and not self._setting("remote"):
             self._git.run("branch", "--quiet", f"--set-upstream-to={self.tracking}", ok=(0, 1, 128))
 
-    def drop_old_objects(self) -> bool:
-        """Prune the remote, if it is a bare repository on this machine. Say whether it is."""
+    def _here(self) -> dict[str, str] | None:
+        """The environment in which git acts on the remote itself, if that is a bare repository on this machine."""
         address = self._git.text("ls-remote", "--get-url", self._target).removeprefix("file://")
         folder = self._git.root / address
         env = {name: str(folder) for name in ("GIT_DIR", "GIT_COMMON_DIR")}
         env |= {"GIT_OBJECT_DIRECTORY": str(folder / "objects"), "GIT_INDEX_FILE": str(folder / "index")}
-        if not (folder / "objects").is_dir() or self._git.run("config", "core.bare", env=env, ok=(0, 1)) != b"true\n":
+        if not (folder / "objects").is_dir():
+            return None
+        return env if self._git.run("config", "core.bare", env=env, ok=(0, 1)) == b"true\n" else None
+
+    def make_default(self) -> None:
+        """`git init --bare` may have named another branch, and then a clone would check out nothing."""
+        if env := self._here():
+            self._git.run("symbolic-ref", "HEAD", self._branch, env=env)
+
+    def drop_old_objects(self) -> bool:
+        """Prune the remote, if it is a bare repository on this machine. Say whether it is."""
+        if (env := self._here()) is None:
             return False
         # Only what was there before now goes: a push that is under way has objects that no ref names yet.
         before = int(time.time())

@@ -137,6 +137,8 @@ class _Sync:
                 raise
             return False
         self._pushed = count
+        if fetched is None and not remote.others:
+            remote.make_default()
         if replacing:
             self._warnings += self._erasures.after_replacing()
         return True
