@@ -155,7 +155,6 @@ def test_a_slow_form_shows_its_progress_and_is_carried_out_once(dana, ws, monkey
     begun, may_end, edit = threading.Event(), threading.Event(), Workspace.edit
 
     def slowly(*arguments, **options):
-        logging.getLogger("brain").info("indexing documents: 5 of 9")
         begun.set()
         may_end.wait(60)
         return edit(*arguments, **options)
@@ -165,6 +164,7 @@ def test_a_slow_form_shows_its_progress_and_is_carried_out_once(dana, ws, monkey
     monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 0.01)
     address = dana.post(f"/docs/{DOC}", action="add", section="Quirks", text="Bins on Sunday").url
     begun.wait(60)
+    logging.getLogger("brain").info("indexing documents: 5 of 9")  # As the server's upkeep does, from its own thread.
     reloaded = dana.get(address)
     may_end.set()
     assert (reloaded.status_code, "Indexing documents: 5 of 9" in reloaded.text) == (202, True)

@@ -85,7 +85,8 @@ def _still_working(visitor: Visitor) -> Response:
 def _answer(show: Show, request: Request, visitor: Visitor, form: FormData) -> Response:
     visit = None
     try:
-        with visitor.waiting.listening():
+        # Among several workspaces, another thread may be at work for somebody else.
+        with visitor.waiting.listening(to_every_thread=request.app.state.tenants.is_single):
             visit = Visit(request, visitor, form)
             return show(visit)
     except BrainError as error:

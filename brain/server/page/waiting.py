@@ -47,9 +47,9 @@ class Waiting:
             del self._tasks[address]
 
     @contextmanager
-    def listening(self) -> Iterator[None]:
-        """Keep the progress that this thread reports."""
-        listener = _Listener(self)
+    def listening(self, to_every_thread: bool) -> Iterator[None]:
+        """Keep the progress that this thread reports, or any: a page may wait for indexing that another began."""
+        listener = _Listener(self, None if to_every_thread else threading.get_ident())
         _log.addHandler(listener)
         try:
             yield
@@ -59,11 +59,11 @@ class Waiting:
 
 
 class _Listener(logging.Handler):
-    def __init__(self, waiting: Waiting) -> None:
+    def __init__(self, waiting: Waiting, thread: int | None) -> None:
         super().__init__()
         self._waiting = waiting
-        self._thread = threading.get_ident()
+        self._thread = thread
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self._thread and record.levelno == logging.INFO:
+        if self._thread in (None, record.thread) and record.levelno == logging.INFO:
             self._waiting.progress = record.getMessage()
