@@ -27,6 +27,7 @@ MODULES = (
     "brain.integrations.anthropic",
     "brain.integrations.langgraph",
     "brain.scenarios",
+    "brain.workers",
 )
 _OPENING = """\
 # Reference
