@@ -107,6 +107,17 @@ def test_it_goes_from_the_clone_of_a_worker_that_died_before_pushing_it(fleet, w
     assert copies_in(fleet.folder / "one/acme") == []
 
 
+def test_workers_give_way_until_an_erasure_is_synced_but_not_for_ever(fleet, redis, ws):
+    ws.observe(SECRET, "human")
+    ws.erase(text=CODE)
+    fleet.sender.observe("acme", **fact("The lift is slow"))
+    assert fleet.drain() == 0
+    assert "an erasure has yet to reach the remote" in fleet.backlog().failing[0].cause
+    assert 0 < redis.client.ttl("brain:rewritten:acme") <= 300
+    ws.sync()
+    assert fleet.drain() == 1
+
+
 def test_what_arrives_during_an_erasure_goes_too(fleet, ws, monkeypatch):
     erase = erasing.erase
 

@@ -26,6 +26,8 @@ from brain.store.streams import Connection, RedisFailed
 # Begins the line of `unreached` that says so.
 NOT_REACHED = "REDIS WAS NOT REACHED"
 _REMEMBER_SECONDS = 30 * 24 * 3600
+# Replacing the remote's history takes longer than a turn, so busy workers would always push first.
+_GIVE_WAY_SECONDS = 300
 _BEHIND = "what a worker has pushed or is pushing, which this clone has not seen: sync, then erase again"
 _log = logging.getLogger("brain")
 
@@ -50,10 +52,11 @@ redis.call('EXPIRE', KEYS[1], ARGV[1])
 """
 _NOTE_TIME = f"{streams.EVEN_IF_FULL}{streams.NOW}redis.call('HSET', '{streams.ERASED_AT}', ARGV[1], now)"
 # Returns the last commit pushed, and forgets it if a rewrite is about to make it unknown to every clone.
-_FORGET_TURNS = f"""{streams.EVEN_IF_FULL}
+_TELL_WORKERS = f"""{streams.EVEN_IF_FULL}
 redis.call('HDEL', KEYS[1], 'error', 'strikes')
 local pushed = redis.call('HGET', '{streams.PUSHED}', ARGV[1])
 if pushed and ARGV[2] ~= '' then redis.call('HSET', '{streams.PUSHED}', ARGV[1], '') end
+if ARGV[2] ~= '' then redis.call('SET', KEYS[2], ARGV[2], 'EX', {_GIVE_WAY_SECONDS}) end
 return pushed
 """
 
@@ -213,7 +216,7 @@ def _remove(redis: Connection, before: _Before, found: _Found, record: str) -> I
             pipeline.eval(_REMEMBER, 1, streams.erased_key(name), _REMEMBER_SECONDS, *hashes)
         for key, entries in found.messages.items():
             pipeline.eval(_REBUILD, 1, key, *entries)
-        pipeline.eval(_FORGET_TURNS, 1, streams.turn_key(name), name, record)
+        pipeline.eval(_TELL_WORKERS, 2, streams.turn_key(name), streams.rewritten_key(name), name, record)
         if (pipeline.execute()[-1] or b"") != before.pushed:
             yield _BEHIND
 

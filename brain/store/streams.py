@@ -78,6 +78,10 @@ def erased_key(name: str) -> str:
     return f"brain:erased:{name}"
 
 
+def rewritten_key(name: str) -> str:
+    return f"brain:rewritten:{name}"
+
+
 def id_hash(id: str) -> str:
     return hashlib.sha256(id.encode(errors="replace")).hexdigest()[:32]
 

@@ -47,6 +47,9 @@ class Attempt:
             _log.warning("%s: %s", self._git.root.name, warning)
         self.pushed = synced.commit
 
+    def has(self, commit: str) -> bool:
+        return self._git.contains(self._git.resolve(commit) or "none")
+
     def begin(self, ids: Iterable[str]) -> None:
         """Record the observations that are about to be applied, so that they can be taken back after a kill."""
         record = {"base": self.pushed, "ids": list(map(streams.id_hash, ids))}

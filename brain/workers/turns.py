@@ -161,6 +161,12 @@ class Turn:
             at = client.hget(streams.ERASED_AT, self.name)
             return b"%s %d" % (at, client.scard(streams.erased_key(self.name))) if at else b""
 
+    def rewrite(self) -> str | None:
+        """The commit that records an erasure of the last few minutes."""
+        with self._redis.asking() as client:
+            commit: bytes | None = client.get(streams.rewritten_key(self.name))
+        return commit.decode(errors="replace") if commit else None
+
     def work_on(self, messages: int) -> None:
         self._note(working=messages)
         self._working = messages

@@ -105,7 +105,7 @@ class Worker:
 
     def _work(self, turn: Turn, workspace: Workspace) -> None:
         attempt = Attempt(workspace)
-        attempt.start(turn.erasures())
+        _start(turn, attempt)
         # If this fails too, with no message in it, the messages are not to blame.
         if turn.has_suspects and workspace.consolidate().commit:
             attempt.sync()
@@ -117,7 +117,7 @@ class Worker:
         observations, tries = self._valid(turn, entries, workspace), 1
         while not self._apply(turn, workspace, attempt, observations, may_merge=tries >= _TRIES_TO_MERGE):
             tries += 1
-            attempt.start(turn.erasures())
+            _start(turn, attempt)
         turn.acknowledge([id for id, _ in entries], attempt.pushed)
 
     def _apply(
@@ -160,6 +160,12 @@ class Worker:
     def _set_aside(self, turn: Turn, id: bytes, cause: str) -> None:
         turn.set_aside(id, cause)
         _log.warning("%s: a message was set aside: %s", turn.name, cause)
+
+
+def _start(turn: Turn, attempt: Attempt) -> None:
+    attempt.start(turn.erasures())
+    if (record := turn.rewrite()) and not attempt.has(record):
+        raise BrainError("an erasure has yet to reach the remote", "run `brain sync` in the clone that erased")
 
 
 def _fields(observation: Observation) -> dict[str, object]:
