@@ -12,7 +12,9 @@ ProposalId = Annotated[str, typer.Argument(help="The proposal's id.")]
 
 
 @app.callback(invoke_without_command=True)
-def _list(ctx: typer.Context, as_json: JsonFlag = False) -> None:
+@app.command("list")
+def list_proposals(ctx: typer.Context, as_json: JsonFlag = False) -> None:
+    """List the open proposals, as `brain review` alone does."""
     if ctx.invoked_subcommand is None:
         emit(open_workspace(ctx).proposals(), as_json, show_proposals)
 

@@ -29,6 +29,8 @@ def init(
         result = {"path": workspace.path, "documents": len(workspace.documents())}
         summary = f"Made a workspace in {workspace.path}, with {count(len(workspace.documents()), 'document')}."
         emit(result, as_json, lambda _: say(summary))
+    if not as_json:
+        say("Next, in that folder: edit workspace.md, `brain import FILE`, or `brain serve`.", "dim", err=True)
 
 
 def new(
