@@ -9,13 +9,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from brain import Workspace
 from brain.config import load_config
 from brain.documents import markup, suspicion
 from brain.documents import text as texts
 from brain.documents.checks import parse_checks
+from brain.documents.data import as_data
 from brain.documents.draft import Draft, Slot
 from brain.documents.parse import parse
 from brain.documents.rules import mending, phrases
@@ -40,6 +43,7 @@ SETTINGS = (ROOT / "templates/property/brain.toml").read_text("utf-8")
 CONFIG = load_config(SETTINGS.encode())
 NOW, ZONE = datetime(2026, 3, 2, 9, tzinfo=UTC), ZoneInfo("America/Chicago")
 SCRATCH = tempfile.TemporaryDirectory()
+_FILES = ("a.md", "_journal/2026-03/01.jsonl", "_jobs/2026-03/a.csv", "checks.yaml")
 _XML = "http://schemas.openxmlformats.org"
 _RELATIONS = f"{_XML}/officeDocument/2006/relationships"
 
@@ -192,6 +196,31 @@ def trailers(data: bytes) -> None:
         json.dumps(claim.to_json(), ensure_ascii=False, allow_nan=False).encode()
 
 
+@cache
+def _opened() -> Workspace:
+    return Workspace.create(Path(SCRATCH.name, "workspace"), "property", lambda: NOW)
+
+
+def workspace(data: bytes) -> None:
+    """What a reader accepts must not break what uses it. A form feed parts the files."""
+    ws = _opened()
+    for path, content in zip(_FILES, (data + b"\f" * len(_FILES)).split(b"\f"), strict=False):
+        (file := ws.path / path).parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    uses: list[Callable[[], object]] = [
+        ws.lint,
+        ws.check,
+        ws.stats,
+        lambda: ws.digest("Who does pest at Heron, last March?", about="a", user="ines"),
+        lambda: ws.route("pest", at="a"),
+        lambda: ws.approval("pest", at="a", amount=800),
+        lambda: ws.consolidate(dry_run=True),
+    ]
+    for use in uses:
+        with suppress(BrainError):
+            json.dumps(as_data(use()), ensure_ascii=False, allow_nan=False).encode()
+
+
 def _cells(*texts: str) -> str:
     return "".join(f'<c t="inlineStr"><is><t>{text}</t></is></c>' for text in texts)
 
@@ -305,6 +334,20 @@ TARGETS: dict[str, tuple[Callable[[bytes], object], list[str]]] = {
         [
             "- {name: p, route: plumbing, at: &a Heron, expect: [[Marlow]], on: 2027-01-01}\n- digest: *a\n  has: x\n",
             '%YAML 1.1\n---\n- approval: "r\\u00e9"\n  amount: $800\n  emergency: yes\n  expect: required # c\n',
+        ],
+    ),
+    "workspace": (
+        workspace,
+        [
+            "---\nname: Heron\nparent: workspace\n---\n## Vendors\n- pest: [[Marlow]] (until 2026-03-01)\n"
+            "## Approvals\n- default: over $500\n## Quirks\n- Gate: 1 #pinned (from 2026-01-01)\n\f"
+            f'{{"id": 1, "text": "Lot C", "source": "human", {_AT}, "kind": "fact", "about": "Heron", "key": "Gate", '
+            '"section": "Quirks", "user": "ines", "tags": ["pinned"]}\n'
+            f'{{"id": 2, "text": "never use Marlow", "source": "human", {_AT}, "session": "s", "speaker": "Ines"}}\n'
+            f'{{"id": 3, "text": "opened", "source": "agent", {_AT}, "kind": "event", "about": "a"}}\n\f'
+            "date,topic,place,vendor\n2026-02-01,pest,a,Volta\n\f"
+            "- {route: pest, at: a, on: 2026-02-01, expect: Marlow}\n- {digest: gate, budget: 90, has: Lot}\n"
+            "- {approval: pest, at: a, amount: 800, expect: required}\n"
         ],
     ),
     "scenario": (
