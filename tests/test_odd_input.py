@@ -23,6 +23,7 @@ from brain.scenarios.loading import load
 from brain.scenarios.matching import holds
 from brain.scenarios.reader import read
 from brain.store import jobs
+from brain.store.commits import Message
 from brain.store.observation import new_observation, stored_observation
 from brain.store.proposals import read_proposal
 from brain.store.templates import template_files
@@ -259,3 +260,11 @@ def test_a_slip_in_the_header_does_not_expose_a_sensitive_document(fields):
     document = parse("d", f"---\n{fields}\n---\n- Gate code: 4471\n".encode())
     assert {entry.sensitivity for entry in document.entries} == {"sensitive"}
     assert document.problems[-1].line == 3
+
+
+@pytest.mark.parametrize("change", [{"strength": [10**400]}, {"strength": [float("inf")]}, {"doc": "\ud800"}])
+def test_a_commit_whose_trailers_the_index_could_not_hold_counts_as_a_persons(change):
+    claim = {"id": "i", "doc": "Peña", "print": "p", "origin": "stated", "at": "2026-03-02", "strength": [1, 14]}
+    opening = "Add\n\nBrain-Source: agent\nBrain-Wrote: "
+    assert Message.parse(opening + json.dumps(claim)).wrote[0].doc == "Peña"
+    assert Message.parse(opening + json.dumps(claim | change)) == Message("Add")

@@ -1,6 +1,7 @@
 """Commit messages, their trailers, and reading them back from the log."""
 
 import json
+import math
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import astuple, dataclass, field
@@ -51,8 +52,8 @@ class Claim:
         evidence = tuple(map(str, data.get("evidence", ())))
         at = parse_time(data["at"])
         strength = Strength(*map(float, data["strength"])) if "strength" in data else None
-        if strength and not strength.half_life > 0:
-            raise ValueError("not a half-life")
+        if strength and not (math.isfinite(strength.score) and 0 < strength.half_life < math.inf):
+            raise ValueError("not a strength")
         return cls(
             str(data["id"]), str(data["doc"]), str(data["print"]), data["origin"], at, key, evidence, replaces, strength
         )
@@ -108,12 +109,12 @@ class Message:
                 target=found.get("Target", [""])[0],
                 origin=found.get("Origin", [""])[0],
                 nonce=found.get("Nonce", [""])[0],
-                wrote=tuple(Claim.from_json(json.loads(value)) for value in found.get("Wrote", ())),
-                dropped=tuple(str(id) for value in found.get("Dropped", ()) for id in json.loads(value)),
-                moved=tuple((str(old), str(new)) for old, new in map(json.loads, found.get("Moved", ()))),
-                consumed=tuple(str(id) for value in found.get("Consumed", ()) for id in json.loads(value)),
+                wrote=tuple(Claim.from_json(_loaded(value)) for value in found.get("Wrote", ())),
+                dropped=tuple(str(id) for value in found.get("Dropped", ()) for id in _loaded(value)),
+                moved=tuple((str(old), str(new)) for old, new in map(_loaded, found.get("Moved", ()))),
+                consumed=tuple(str(id) for value in found.get("Consumed", ()) for id in _loaded(value)),
             )
-        except (ValueError, TypeError, KeyError, RecursionError, BrainError):
+        except (ValueError, TypeError, KeyError, OverflowError, RecursionError, BrainError):
             # Somebody mangled the trailers. Taking the commit for a person's protects its lines.
             return cls(subject, "\n".join(reason).strip())
 
@@ -135,6 +136,13 @@ class Commit:
     at: datetime
     message: Message
     files: list[FileChange] = field(default_factory=list)
+
+
+def _loaded(text: str) -> Any:
+    value = json.loads(text)
+    if "\\u" in text:
+        json.dumps(value, ensure_ascii=False).encode()  # An escape may stand for half a character.
+    return value
 
 
 def _json(value: object) -> str:
