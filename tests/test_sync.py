@@ -190,6 +190,75 @@ def test_a_line_that_a_person_and_a_machine_both_wrote_is_the_persons(pair):
     assert list(origins(b).items())[2:] == [("Dog in the yard", "hand")]
 
 
+def test_a_line_written_again_in_the_same_words_is_its_last_writers(pair):
+    a, b, clones = pair
+    a.edit([Add(DOC, "Quirks", text) for text in ("Dog", "Cat", "Owl")])
+    clones.settle()
+    a.edit([Add(DOC, "Quirks", "Elk")])
+    a.edit([Remove(entry(a, text).id) for text in ("Dog", "Elk")])
+    hand_append(a, "- Dog\n- Elk\n")
+    fact(a, "Cat"), fact(a, "Owl"), a.consolidate()
+    b.edit([Remove(entry(b, text).id) for text in ("Dog", "Cat")])
+    hand_edit(b, "- Owl\n", "\n## Birds\n- Owl\n")
+    clones.settle()
+    assert [origins(b)[text] for text in ("Dog", "Elk", "Cat", "Owl")] == ["hand", "hand", "stated", "stated"]
+
+
+def test_clones_that_cross_through_two_remotes_keep_origins_and_removals(clones_of):
+    clones = clones_of()
+    a, b = clones.all
+    second = clones.remote.with_name("second.git")
+    git(second.parent, "init", "-q", "--bare", str(second))
+    a.edit([Add(DOC, "Quirks", "Dog"), Add(DOC, "Quirks", "Elk")]), a.sync()
+    b.edit([Add(DOC, "Quirks", "Cat"), Add(DOC, "Quirks", "Owl")]), b.sync(str(second))
+    a.sync(str(second)), b.sync()
+    a.edit([Remove(entry(a, text).id) for text in ("Elk", "Owl")], "human")
+    clones.settle()
+    assert dict(list(origins(b).items())[2:]) == {"Dog": "inferred", "Cat": "inferred"}
+
+
+def test_a_line_that_a_person_changed_or_removed_does_not_live_on_in_the_archive(clones_of, clock):
+    clones = clones_of()
+    a, b = clones.all
+    a.edit([Add(DOC, "Quirks", text) for text in ("Dog", "Cat", "Owl")])
+    clones.settle()
+    clock.advance(hours=1)
+    a.configure("types.property.max_lines", "1"), fact(a, "Elk"), a.consolidate()
+    hand_edit(b, "- Dog\n- Cat\n", "- Dog, a terrier\n")
+    clones.settle()
+    assert (sorted(texts(b)[2:]), texts(b, f"archive/{DOC}/2026")) == (["Dog, a terrier", "Elk"], ["Owl"])
+
+
+def test_a_machines_line_that_the_merge_marks_sensitive_stays_a_machines(clones_of):
+    clones = clones_of({f"{DOC}.md": ALDER, "safe.md": "---\nsensitivity: sensitive\n---\n## Quirks\n- Dial\n"})
+    a, b = clones.all
+    a.merge("safe", DOC), b.edit([Add("safe", "Quirks", "Opens with 12")])
+    clones.settle()
+    assert origins(a)["Opens with 12 #sensitive"] == "inferred"
+
+
+def test_a_proposal_that_one_person_approved_and_another_rejected_is_asked_about(clones_of):
+    clones = clones_of()
+    a, b = clones.all
+    a.edit([Replace(entry(a, "shutoff").id, "It is in the attic")])
+    clones.settle()
+    a.approve(a.proposals()[0].id), b.reject(b.proposals()[0].id)
+    clones.settle()
+    assert texts(b)[1:] == ["It is in the attic"]
+    b.approve(b.proposals()[0].id)
+    assert texts(b)[1:] == [SHUTOFF]
+
+
+def test_a_file_that_git_ignores_is_neither_overwritten_nor_sent(clones_of):
+    a, b = clones_of().all
+    (b.path / ".git/info/exclude").write_text("diary.md\n")
+    file_of(a, "diary").write_text("- Shared\n"), file_of(b, "diary").write_text("- Mine\n")
+    a.sync()
+    with pytest.raises(BrainError, match=r"diary\.md: .* git ignores"):
+        b.sync()
+    assert (file_of(b, "diary").read_text(), git(b, "ls-files", "diary.md")) == ("- Mine\n", "")
+
+
 @pytest.mark.parametrize("by_hand", [False, True])
 def test_edits_follow_a_renamed_document(pair, by_hand):
     a, b, clones = pair
@@ -341,8 +410,10 @@ def test_a_remote_is_a_name_or_an_address_and_never_an_option(clones_of, workspa
         stranger.sync(str(clones.remote))
 
 
-def test_a_fresh_workspace_joins_a_remote(clones_of, workspace_with):
+@pytest.mark.parametrize("branch", ["main", "master"])
+def test_a_fresh_workspace_joins_a_remote(clones_of, workspace_with, branch):
     clones, fresh = clones_of(number=1), workspace_with()
+    git(clones.remote, "branch", "-M", "main", branch)
     assert fresh.sync(str(clones.remote)).status == "synced"
     assert SHUTOFF in texts(fresh)
 

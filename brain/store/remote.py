@@ -13,6 +13,8 @@ from brain.store.locks import locked
 
 TIMEOUT_SECONDS = 300
 _SETTINGS = ("http.lowSpeedLimit=1", "http.lowSpeedTime=30", "maintenance.auto=false")
+# Whichever of the two a remote has is the one that a clone of the other name means.
+_USUAL = {"refs/heads/main": "refs/heads/master", "refs/heads/master": "refs/heads/main"}
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
 
@@ -48,10 +50,13 @@ class Remote:
         self._local = (git.branch() or "").removeprefix("refs/heads/")
         is_upstream = self._setting("remote") == name
         self._branch = (self._setting("merge") if is_upstream else "") or f"refs/heads/{self._local}"
-        folder = name if self._is_named else short_hash(self._target)
-        self.tracking = f"refs/remotes/{folder}/{self._branch.removeprefix('refs/heads/')}"
+        self._folder = name if self._is_named else short_hash(self._target)
         # Its other branches and tags, as of the last fetch.
         self.others: list[str] = []
+
+    @property
+    def tracking(self) -> str:
+        return f"refs/remotes/{self._folder}/{self._branch.removeprefix('refs/heads/')}"
 
     def _setting(self, name: str) -> str:
         return self._git.text("config", "--get", f"branch.{self._local}.{name}", ok=(0, 1))
@@ -69,6 +74,8 @@ class Remote:
         """The commit that its branch is at, now stored here; `None` if it has no such branch."""
         listed = (line.split("\t") for line in self._call("ls-remote", "--refs", self._target).splitlines())
         refs = {name: id for id, name in listed}
+        if self._branch not in refs and _USUAL.get(self._branch) in refs:
+            self._branch = _USUAL[self._branch]
         tip, self.others = refs.pop(self._branch, None), sorted(refs)
         if tip is None or tip == self._git.resolve(self.tracking):
             return tip

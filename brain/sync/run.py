@@ -9,7 +9,7 @@ from brain import config
 from brain.documents.access import OWNER
 from brain.editing.hand import is_persons
 from brain.editing.handle import Handle, plain_errors
-from brain.editing.merging.sides import Parting
+from brain.editing.merging.trees import Merged, parting_of
 from brain.editing.writer import AGENT, Turn
 from brain.errors import BrainError, Conflict
 from brain.store import files, transaction
@@ -18,7 +18,6 @@ from brain.store.git import Git
 from brain.store.objects import blob_id, differences, headed, store_commit
 from brain.store.remote import Refused, Remote, Unreachable, sync_lock
 from brain.sync.erasures import Erasures, Joined
-from brain.sync.trees import Merged
 from brain.sync.twins import has_erasure
 
 _MAX_ATTEMPTS = 30
@@ -118,7 +117,7 @@ class _Sync:
 
     def _merged(self, turn: Turn, ours: str, theirs: str) -> str:
         """The remote is the first parent, so that its line of history only ever grows."""
-        merged = Merged(Parting.of(self._git, ours, theirs))
+        merged = Merged(parting_of(self._git, ours, theirs))
         self._warnings += merged.warnings
         _, heading = headed(Message("Merge with the remote", source="agent", action="sync"), AGENT, turn.snapshot.now)
         return store_commit(self._git, (theirs, ours), heading, merged.contents)[0]
@@ -164,7 +163,10 @@ def _refuse_unfit(git: Git, remote: str, base: str | None, ours: str, theirs: st
 
 def _refuse_to_overwrite(git: Git, head: str, target: str) -> None:
     """Brain has just committed its own kinds of file. Any other that differs from its commit is a person's work."""
-    changes = {path: old for path, (old, _) in differences(git, head, target).items() if not is_persons(path)}
+    changes = {path: old for path, (old, _) in differences(git, head, target).items()}
     for path, old in changes.items():
-        if blob_id(files.read(git.root / path), head) != (old and old.id):
+        if not is_persons(path) and blob_id(files.read(git.root / path), head) != (old and old.id):
             raise BrainError("the remote changes this file, and so have you", "commit it with git, or move it", path)
+    in_the_way = [path for path, old in changes.items() if old is None and (git.root / path).is_file()]
+    if in_the_way and (ignored := git.would_ignore(in_the_way)):
+        raise BrainError("the remote adds a file where you have one that git ignores", "move yours", ignored[0])

@@ -9,11 +9,11 @@ from brain.audit.erasing.phrase import MARK
 from brain.audit.erasing.repository import read_objects
 from brain.documents.text import short_hash, words
 from brain.editing.merging.sides import Parting, Side
+from brain.editing.merging.trees import Merged
 from brain.progress import batches
 from brain.store.commits import Commit, read_log
 from brain.store.git import Git
 from brain.store.objects import Heading, store_commit
-from brain.sync.trees import Merged
 
 _COMMIT_ID = re.compile(rb"\b[0-9a-f]{40}\b")
 _PEOPLE = re.compile(rb"^(?:author|committer) .*\n", re.MULTILINE)

@@ -12,13 +12,12 @@ from dataclasses import replace
 from brain.documents import text as texts
 from brain.documents.compare import compare
 from brain.documents.draft import Draft, Slot
-from brain.documents.encoding import Encoding
-from brain.documents.merge import unite
 from brain.documents.model import HEADER, Document, Entry, Section
 from brain.documents.parse import parse
 from brain.documents.splice import splice
 from brain.editing.merging.clashes import Clash, clashes
-from brain.editing.merging.sides import Alteration, Side, field_of
+from brain.editing.merging.lines import united
+from brain.editing.merging.sides import Alteration, Side, altered_by, field_of
 from brain.errors import BrainError
 
 _Place = tuple[str, str]
@@ -33,28 +32,18 @@ def merge_document(doc: str, versions: Sequence[bytes], sides: tuple[Side, Side]
         data and not document.text and not document._whole for data, document in zip(versions, documents, strict=True)
     ):
         return None
-    united = _united(base, ours, theirs)
+    by_line = united(documents)
     if not (ours._whole and theirs._whole):
-        return united
+        return by_line
     merging = _Merging(base, ours, theirs, sides)
-    for start in (united, versions[2], versions[1]):
+    starts = [by_line]
+    if merging.lacks(by_line):
+        # An entry that has to be put back loses its place and becomes a list item, so start where fewest have to.
+        starts = sorted([by_line, united(documents, by_entry=True)], key=merging.lacks)
+    for start in (*starts, versions[2], versions[1]):
         with suppress(BrainError):
             return merging.put_right(start)
-    return united
-
-
-def _united(base: Document, ours: Document, theirs: Document) -> bytes:
-    parts = [texts.split_lines(document.text) for document in (base, ours, theirs)]
-    ends = [document._header.end for document in (base, ours, theirs)]
-    old, own, other = ("".join(lines[:end]) for lines, end in zip(parts, ends, strict=True))
-    header = own if old.splitlines() == other.splitlines() else other
-    line_end = "\r\n" if "\r\n" in theirs.text else "\n"
-    text = "".join(line.rstrip("\r\n") + line_end for line in texts.split_lines(header))
-    text += unite(*(lines[end:] for lines, end in zip(parts, ends, strict=True)))
-    try:
-        return theirs._encoding.encode(text, "")
-    except BrainError:
-        return Encoding().encode(text, "")
+    return by_line
 
 
 def _place(entry: Entry) -> _Place:
@@ -65,14 +54,22 @@ class _Merging:
     def __init__(self, base: Document, ours: Document, theirs: Document, sides: tuple[Side, Side]) -> None:
         self._base = base
         self._versions = ours, theirs
-        self._altered = sides[0].alterations(base, ours), sides[1].alterations(base, theirs)
+        self._altered = altered_by(sides, base, self._versions)
         self._clashes = list(clashes(*self._altered))
         # Where each side moved the entries that it did not change.
         self._moved = [{old.id: new for old, new in compare(base.entries, own.entries).moved} for own in self._versions]
+        self._entries = [entry for entry in self._wanted() if entry._form != "label"]
+
+    def lacks(self, data: bytes) -> int:
+        """How many entries are not in these bytes, in the form that their writer gave them."""
+        wanted, found = (
+            Counter((_place(e), e._form) for e in entries)
+            for entries in (self._entries, parse(self._base.id, data).entries)
+        )
+        return (wanted - found).total()
 
     def put_right(self, data: bytes) -> bytes:
-        draft = Draft(parse(self._base.id, data))
-        wanted = [entry for entry in self._wanted() if entry._form != "label"]
+        draft, wanted = Draft(parse(self._base.id, data)), self._entries
         missing = Counter(map(_place, wanted))
         secret = {_place(entry) for entry in wanted if entry.sensitivity == "sensitive"}
         for slot in list(draft.slots):

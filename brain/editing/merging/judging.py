@@ -9,7 +9,7 @@ from brain.documents import text as texts
 from brain.documents.access import OWNER
 from brain.documents.draft import Slot
 from brain.documents.model import HEADER, Document, Entry, statements
-from brain.documents.names import id_of, is_document
+from brain.documents.names import ARCHIVE, id_of
 from brain.documents.operations import Add, Remove
 from brain.documents.parse import parse
 from brain.editing import entries, review, rules
@@ -21,7 +21,8 @@ from brain.editing.merging.clashes import clashes
 from brain.editing.merging.documents import section_for
 from brain.editing.merging.origins import settle_origins
 from brain.editing.merging.questions import Question, grounds_of
-from brain.editing.merging.sides import Alteration, Parting, Side, Thread
+from brain.editing.merging.sides import Alteration, Parting, Side, Thread, altered_by, is_named
+from brain.editing.merging.trees import parting_of
 from brain.editing.plan import Effect, Open, Plan
 from brain.editing.queue import Queue
 from brain.editing.writer import AGENT, Turn
@@ -52,7 +53,7 @@ def judge(turn: Turn, merge: str) -> None:
     theirs, ours = commit.parents if commit.message.action == "sync" else commit.parents[::-1]
     if None in git.blobs([f"{parent}:{config.FILE}" for parent in commit.parents]):
         return  # A merge from before the folder was a workspace.
-    trial = _Trial(Plan(snapshot), Parting.of(git, ours, theirs))
+    trial = _Trial(Plan(snapshot), parting_of(git, ours, theirs))
     queue = Queue(snapshot)
     for stale in (proposal for proposal in review.listed(snapshot) if proposal.stale):
         queue.close(stale.id)
@@ -99,7 +100,7 @@ class _Trial:
         """Even if the side ended where it began: a line that came and was removed is still removed."""
         side = self._sides[number]
         paths = {change.path for commit in side.commits.values() for change in commit.files}
-        docs = {id_of(path) for path in paths if is_document(path) and path.isprintable()}
+        docs = {id_of(path) for path in paths if is_named(path)}
         docs |= {claim.doc for claim in side.claims.values()}
         return docs | {target.doc for proposal in self._rejections[number] for target in proposal.targets}
 
@@ -131,13 +132,15 @@ class _Trial:
 
     def _read(self, thread: Thread, data: tuple[bytes | None, ...]) -> tuple[list[Document], list[list[Alteration]]]:
         base, *versions = (parse(thread.doc, version or b"") for version in data)
-        return versions, [side.alterations(base, own) for side, own in zip(self._sides, versions, strict=True)]
+        return versions, altered_by(self._sides, base, versions)
 
     def _is_rule(self, alteration: Alteration) -> bool:
         changed = [entry for entry in (alteration.before, alteration.after) if entry]
         return any(e.text.startswith("parent:") or rules.rules_of(self._plan.book, e) for e in changed)
 
     def _open(self, thread: Thread, versions: list[Document], altered: list[list[Alteration]]) -> list[_Case]:
+        for n in (0, 1):
+            self._unarchive(thread, n, altered)
         if not self._snapshot.has_file(thread.merged):
             self.questions += questions.about_deletion(self._snapshot, thread.merged, versions, altered)
             return []
@@ -145,7 +148,22 @@ class _Trial:
         self.gone += settle_origins(self._plan, open, thread, self._sides, altered)
         found = list(clashes(altered[0], altered[1]))
         self.questions += filter(None, (questions.about_clash(self._plan, open, clash, versions) for clash in found))
+        for n in (0, 1):
+            self.questions += questions.about_verdicts(self._snapshot, open, altered[n], self._rejections[1 - n])
         return [case for n in (0, 1) for case in self._cases(open, n, altered, versions[1 - n])]
+
+    def _unarchive(self, thread: Thread, number: int, altered: list[list[Alteration]]) -> None:
+        """A line that one side's cap moved aside is no longer wanted there if the other changed or removed it."""
+        own, others = (
+            {claim.print: claim for claim in side.claims.values() if claim.doc.startswith(f"{ARCHIVE}/{thread.doc}/")}
+            for side in (self._sides[number], self._sides[1 - number])
+        )
+        for text in (a.before.text for a in altered[1 - number] if a.before):
+            for print in {texts.text_print(text), texts.text_print(texts.with_tag(text, "sensitive"))} - others.keys():
+                if (claim := own.get(print)) and self._snapshot.has_file(claim.doc):
+                    archive = self._plan.open(claim.doc)
+                    if (slot := archive.draft.slot(claim.id)) and self._plan.claim(slot):
+                        self._plan.apply([entries.remove(self._plan, archive, slot)])
 
     def _cases(self, open: Open, number: int, altered: list[list[Alteration]], others: Document) -> Iterator[_Case]:
         side, other = self._sides[number], self._sides[1 - number]

@@ -19,6 +19,7 @@ from brain.editing.resolve import apply_all
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
 from brain.store.commits import Message
+from brain.store.proposals import Proposal
 
 _AUTHOR = "sync"
 _TWO_PEOPLE = "two people changed this on different machines"
@@ -85,6 +86,19 @@ def _is_outdated(plan: Plan, clash: Clash) -> bool:
         return lost.strength is not None
     has_key = lost.key or rules.rules_of(plan.book, clash.loser.after)
     return bool(has_key and won.at >= lost.at) or bool(lost.evidence and set(lost.evidence) <= set(won.evidence))
+
+
+def about_verdicts(
+    snapshot: Snapshot, open: Open, altered: Sequence[Alteration], rejected: Sequence[Proposal]
+) -> Iterator[Question]:
+    """One person approved a line that another rejected. It stands until somebody takes it back."""
+    refused = {texts.plain(t.after) for p in rejected for t in p.targets if t.after and t.doc == open.doc}
+    for a in altered:
+        text = texts.plain(a.after.text) if a.after and a.claim and a.is_final else None
+        if text in refused and (line := _standing(open.draft.document, text)):
+            back: Operation = Replace(line.id, a.before.text) if a.before else Remove(line.id)
+            reason = "one person approved this, and another rejected it on another machine"
+            yield Question(open.doc, [back], (reason,), Grounds("hand", snapshot.now))
 
 
 def about_deletion(

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from brain.documents import text as texts
-from brain.documents.compare import compare, pair_up
-from brain.documents.model import HEADER, Document, Entry, statements
+from brain.documents.compare import Difference, compare, pair_up
+from brain.documents.model import HEADER, Document, Entry, entry_id, statements
 from brain.documents.names import id_of, is_document, path_of
 from brain.documents.parse import parse
 from brain.editing.grounds import trust
+from brain.progress import batches
 from brain.store.commits import Claim, Commit, read_log
 from brain.store.git import Git
 from brain.store.objects import Stored, differences
@@ -38,32 +39,44 @@ class Alteration:
 class Side:
     """Without commits, every change counts as a person's."""
 
-    def __init__(self, commits: Iterable[Commit] = ()) -> None:
-        self.commits = {commit.id: commit for commit in commits}
+    def __init__(self) -> None:
+        self.commits: dict[str, Commit] = {}
         # Documents by their id at the parting; filled in by `Parting`.
         self.renames: dict[str, str] = {}
         self.claims: dict[str, Claim] = {}
         self._by_text: dict[tuple[str, str], tuple[Claim, bool]] = {}
         self._dropped: dict[str, str] = {}
+        # The entries that a person wrote last, though a machine may have written the same before.
+        self._typed: set[str] = set()
         # The entries that consolidation wrote, and the observations that it drew them from.
         self.consolidated: set[str] = set()
         self.cited: set[str] = set()
-        for message in (commit.message for commit in self.commits.values()):
-            is_persons = message.source == "human"
-            for claim in message.wrote:
-                # More evidence for a line does not take back a person's yes to it.
-                was_final = self._by_text.get((claim.doc, claim.print), (claim, False))[1]
-                self.claims[claim.id] = claim
-                self._by_text[claim.doc, claim.print] = claim, is_persons or was_final
-            if message.action == "consolidate":
-                self.consolidated.update(claim.id for claim in message.wrote)
-                self.cited |= {id for claim in message.wrote for id in claim.evidence}.intersection(message.consumed)
-            if not is_persons:
-                self._dropped |= dict.fromkeys(message.dropped, message.origin or "inferred")
 
     @classmethod
     def of(cls, git: Git, tip: str, other: str) -> "Side":
-        return cls(read_log(git, "--reverse", "--topo-order", tip, f"^{other}", "--"))
+        side = cls()
+        for batch in batches(list(read_log(git, "--reverse", "--topo-order", tip, f"^{other}", "--")), 200, "merging"):
+            for commit, by_hand in zip(batch, _hand_edits(git, batch), strict=True):
+                side._follow(commit, by_hand)
+        return side
+
+    def _follow(self, commit: Commit, by_hand: Difference) -> None:
+        self.commits[commit.id], message = commit, commit.message
+        is_persons = message.source == "human"
+        for old, new in by_hand.moved:
+            (self._typed.add if old.id in self._typed else self._typed.discard)(new.id)
+        self._typed.update(entry.id for entry in by_hand.added)
+        if not is_persons:
+            self._dropped |= dict.fromkeys(message.dropped, message.origin or "inferred")
+        for claim in message.wrote:
+            # More evidence for a line does not take back a person's yes to it.
+            was_final = self._by_text.get((claim.doc, claim.print), (claim, False))[1]
+            self.claims[claim.id] = claim
+            self._by_text[claim.doc, claim.print] = claim, is_persons or was_final
+            self._typed.discard(claim.id)
+        if message.action == "consolidate":
+            self.consolidated.update(claim.id for claim in message.wrote)
+            self.cited |= {id for claim in message.wrote for id in claim.evidence}.intersection(message.consumed)
 
     def alterations(self, base: Document, own: Document) -> list[Alteration]:
         """The changes between two versions that were parsed under one id. An entry that only moved is not one."""
@@ -81,11 +94,25 @@ class Side:
         pairs += [(entry, None) for entry in removed.values() if entry.section == HEADER]
         return [self._alteration(before, after) for before, after in pairs]
 
+    def claim_to(self, entry: Entry, docs: Iterable[str]) -> Claim | None:
+        """The last claim to an entry's text in one of these documents, whichever section it stood in then."""
+        found = (self._by_text.get((doc, texts.text_print(entry.text))) for doc in docs)
+        return next((claimed[0] for claimed in found if claimed), None)
+
+    def affirmation(self, entry: Entry) -> Alteration | None:
+        """That this side wrote an entry of the parting again, in the same words."""
+        return self._alteration(entry, entry) if self._is_typed(entry) or self._claimed(entry) else None
+
+    def _is_typed(self, entry: Entry) -> bool:
+        if (doc := self.renames.get(entry.doc)) is None:
+            return entry.id in self._typed
+        return entry_id(doc, texts.heading_key(entry.section), texts.plain(entry.text)) in self._typed
+
     def _claimed(self, entry: Entry) -> tuple[Claim, bool] | None:
-        print = texts.text_print(entry.text)
-        return self._by_text.get((self.renames.get(entry.doc, entry.doc), print)) or self._by_text.get(
-            (entry.doc, print)
-        )
+        if self._is_typed(entry):
+            return None
+        doc, print = self.renames.get(entry.doc, entry.doc), texts.text_print(entry.text)
+        return self._by_text.get((doc, print)) or self._by_text.get((entry.doc, print))
 
     def _is_addition(self, entry: Entry) -> bool:
         """A machine says what it replaced, so none of its other lines is taken for a rewording."""
@@ -108,6 +135,62 @@ class Side:
         if before and not after and before.id in self._dropped:
             return Alteration(before, None, self._dropped[before.id], is_final=False)
         return Alteration(before, after, "hand")
+
+
+def _hand_edits(git: Git, commits: Sequence[Commit]) -> Iterator[Difference]:
+    """What each commit's person did to the documents. A commit that only adds files takes no line from a machine."""
+    edits = [[c for c in commit.files if commit.message.source == "human" and is_named(c.path)] for commit in commits]
+    edits = [changes if any(change.before for change in changes) else [] for changes in edits]
+    ids = list({blob for changes in edits for c in changes for blob in (c.before, c.after) if blob})
+    blobs = dict(zip(ids, git.blobs(ids), strict=True))
+
+    def said(path: str, blob: str | None) -> list[Entry]:
+        return statements(parse(id_of(path), blobs.get(blob or "") or b""))
+
+    for changes in edits:
+        yield compare(*([e for c in changes for e in said(c.path, getattr(c, end))] for end in ("before", "after")))
+
+
+def is_named(path: str) -> bool:
+    """Whether it is a document whose path makes an id."""
+    return is_document(path) and path.isprintable()
+
+
+def altered_by(sides: Sequence[Side], base: Document, versions: Sequence[Document]) -> list[list[Alteration]]:
+    """Each side's alterations, in the light of the other's."""
+    found = [side.alterations(base, own) for side, own in zip(sides, versions, strict=True)]
+    return [
+        [*_as_closed(found[n], found[1 - n]), *_affirmed(sides[n], base, versions[n], sides[1 - n], found[1 - n])]
+        for n in (0, 1)
+    ]
+
+
+def _as_closed(own: Sequence[Alteration], others: Sequence[Alteration]) -> Iterator[Alteration]:
+    """Where one person marked a line as sensitive, another's new wording of it is sensitive too."""
+    marked = {a.before.id for a in others if a.before and a.origin == "hand" and _is_marked(a)}
+    for a in own:
+        if a.origin == "hand" and a.before and a.before.id in marked and a.after and not _is_marked(a):
+            text = texts.with_tag(a.after.text, "sensitive")
+            yield replace(a, after=replace(a.after, text=text, sensitivity="sensitive"))
+        else:
+            yield a
+
+
+def _is_marked(alteration: Alteration) -> bool:
+    was, now = (e is not None and "sensitive" in texts.tags(e.text) for e in (alteration.before, alteration.after))
+    return now and not was
+
+
+def _affirmed(
+    side: Side, base: Document, own: Document, other: Side, altered: Sequence[Alteration]
+) -> Iterator[Alteration]:
+    """Writing a line again changes no byte, and still beats what a weaker writer did to it on the other side."""
+    rivals: dict[str, str] = {id: claim.origin for id, claim in other.claims.items()}
+    rivals |= {a.before.id: a.origin for a in altered if a.before}
+    old = {entry.id for entry in base.entries}
+    for entry in (entry for entry in own.entries if entry.id in old and entry.id in rivals):
+        if (again := side.affirmation(entry)) and trust(again.origin) > trust(rivals[entry.id]):
+            yield again
 
 
 def field_of(entry: Entry) -> str:
@@ -160,11 +243,6 @@ class Parting:
         self.our_side.renames = self._renames(self.our_side, self.our_files)
         self.their_side.renames = self._renames(self.their_side, self.their_files)
 
-    @classmethod
-    def of(cls, git: Git, ours: str, theirs: str) -> "Parting":
-        sides = Side.of(git, ours, theirs), Side.of(git, theirs, ours)
-        return cls(git, git.merge_base(ours, theirs), ours, theirs, sides)
-
     def thread(self, doc: str) -> Thread:
         return Thread(doc, self.our_side.renames.get(doc, doc), self.their_side.renames.get(doc, doc))
 
@@ -181,7 +259,7 @@ class Parting:
 
     def _renames(self, side: Side, changed: Changed) -> dict[str, str]:
         """A deleted document became the one that a commit names, or else the one that got half of its entries."""
-        docs = {id_of(path): pair for path, pair in changed.items() if is_document(path) and path.isprintable()}
+        docs = {id_of(path): pair for path, pair in changed.items() if is_named(path)}
         deleted = {doc: doc for doc, (_, new) in docs.items() if new is None}
         for old, new in (pair for commit in side.commits.values() for pair in commit.message.moved):
             deleted |= {doc: new for doc, latest in deleted.items() if latest == old}

@@ -3,11 +3,22 @@
 from brain.documents.names import id_of, is_document, path_of
 from brain.documents.parse import parse
 from brain.editing.merging.documents import merge_document
-from brain.editing.merging.sides import Parting, Thread
+from brain.editing.merging.files import merge_file
+from brain.editing.merging.sides import Parting, Side, Thread
 from brain.progress import batches
-from brain.store.objects import Stored
+from brain.store.git import Git
+from brain.store.objects import Heading, Stored, store_commit
 from brain.store.proposals import is_proposal
-from brain.sync.files import merge_file
+
+_UNSEEN = Heading(b"committer brain <brain@brain.invalid> 0 +0000\n", b"Brain-Source: agent\n")
+
+
+def parting_of(git: Git, ours: str, theirs: str) -> Parting:
+    """Histories that have crossed, as through two remotes, parted at several commits. Their merge is the base."""
+    base, *others = sorted(git.text("merge-base", "--all", ours, theirs, ok=(0, 1)).split()) or [""]
+    for other in others:
+        base = store_commit(git, (base, other), _UNSEEN, Merged(parting_of(git, other, base)).contents)[0]
+    return Parting(git, base or None, ours, theirs, (Side.of(git, ours, theirs), Side.of(git, theirs, ours)))
 
 
 class Merged:
