@@ -105,6 +105,8 @@ CASES = {
     "document: header's aliases": Case(document, lambda: f"---\na: {_aliases(40)}\n---\n", "aliases repeat"),
     "rule: characters": Case(rule, lambda: "pest: [[A]] -- " + "x" * 2000, "over 2,000 characters"),
     "rule: parts": Case(rule, lambda: "never " + ", ".join(f"[[V{n}]]" for n in range(61)), "over 120 words"),
+    "rule: vendors": Case(rule, lambda: "pest: " + ", ".join(f"[[V{n}]]" for n in range(21)), "routing rule"),
+    "edit: aliases": Case(edit, lambda: Create("a", aliases=["x" * 10_001]), "too long for a header"),
     "edit: entry": Case(edit, lambda: Add("workspace", "Notes", "x" * 20_001), "20,000 characters"),
     "edit: heading": Case(edit, lambda: Add("workspace", "x" * 201, "x"), "200 characters"),
     "edit: field": Case(edit, lambda: Create("a", name="x" * 1001), "too long for a header"),

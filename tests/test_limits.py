@@ -1,13 +1,16 @@
 """Input past a limit of docs/limits.md is refused with an error that names the limit, and nothing is written."""
 
 import pytest
+from anthropic.tools import ToolError
 from fuzz_limits import CASES, refusal_of
 from fuzz_targets import TARGETS
 from support import commits, git
+from test_server_support import serving
 
 from brain import BrainError
 from brain.documents.parse import parse
 from brain.importers.jobs import catalogue
+from brain.integrations.anthropic import MemoryTool
 
 
 @pytest.mark.parametrize("kind", dict.fromkeys(name.partition(":")[0] for name in CASES))
@@ -35,6 +38,18 @@ def test_an_import_that_would_create_too_many_documents_creates_none(workspace_w
     with pytest.raises(BrainError, match="more than 2 documents"):
         ws.import_jobs(file)
     assert not (ws.path / "vendors").exists()
+
+
+def test_a_file_of_the_memory_tool_is_bounded(workspace_with):
+    with pytest.raises(ToolError, match="100,000 characters"):
+        MemoryTool(workspace_with()).call({"command": "create", "path": "/memories/a.md", "file_text": "x" * 100_001})
+
+
+def test_a_batch_over_http_is_bounded(workspace_with, clock):
+    ws = workspace_with()
+    with serving(ws.path, clock) as served:
+        answer = served.client(ws).post("/v1/observations", json={"observations": [{"text": "a"}] * 1001})
+    assert answer.status_code == 422 and "1000" in answer.text
 
 
 def test_the_fuzzer_still_fits_the_readers():

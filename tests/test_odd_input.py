@@ -210,10 +210,11 @@ def test_an_id_that_a_table_made_a_decimal_is_the_same_id(clock):
 
 def test_a_transcript_saved_another_way_adds_nothing(workspace_with, brain_cli, tmp_path):
     turns = [{"type": "snapshot"}, *({"role": "user", "content": text} for text in ("yes", "Ines's kiln", "yes"))]
+    turns[1]["timestamp"] = "2026-03-01T09:00:00Z"
     (file := tmp_path / "chat.json").write_text("\n".join(map(json.dumps, turns)))
     ws = workspace_with()
     assert json.loads(brain_cli("-w", ws.path, "import", file, "--json").stdout)["imported"] == 3
-    file.write_text(json.dumps(turns, indent=2).replace("'", "’"), "utf-16")
+    file.write_text(json.dumps(turns, indent=2).replace("'", "’").replace("T09:00:00Z", " 10:00+01"), "utf-16")
     assert ws.import_memory(file).imported == 0
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from brain.documents.text import plain, short_hash
 from brain.errors import BrainError
 from brain.store.observation import FIELDS
+from brain.times import parse_time
 
 _PEOPLE, _MODELS = ("user", "human"), ("assistant", "ai", "model", "bot")
 Fields = dict[str, Any]
@@ -69,16 +70,17 @@ def _fields(record: Any, session: str, said: Counter[str]) -> Fields:
     session = str(_first(record, "sessionId", "session_id", "conversation_id", "session") or session)[:200]
     # A subagent's prompt and a summary of earlier turns have the person's role, and are a model's words.
     is_persons = role in _PEOPLE and not (record.get("isSidechain") or record.get("isCompactSummary"))
-    user = _first(record, "user_id", "user")
+    user, at = _first(record, "user_id", "user"), _time(record)
     said[words := short_hash(session, str(user), role, plain(text))] += 1
+    which = _first(record, "uuid") or (said[words], at and parse_time(at).timestamp())
     return {
-        "id": f"chat:{words}{short_hash(session, str(_first(record, 'uuid') or (said[words], _time(record))))}",
+        "id": f"chat:{words}{short_hash(session, str(which))}",
         "text": text,
         "source": "human" if is_persons else "agent",
         "speaker": _first(turn, "name", "speaker"),
         "user": user,
         "session": session,
-        "at": _time(record),
+        "at": at,
     }
 
 
