@@ -249,6 +249,16 @@ def test_a_proposal_that_one_person_approved_and_another_rejected_is_asked_about
     assert texts(b)[1:] == [SHUTOFF]
 
 
+def test_a_file_never_takes_the_place_of_the_other_sides_folder(pair):
+    a, b, clones = pair
+    (b.path / "notes").mkdir(), file_of(b, "notes/roof").write_text("- Slate\n")
+    (a.path / "notes").write_text("Call Noor\n"), git(a, "add", "notes"), git(a, "commit", "-qm", "Notes")
+    first, second = clones.all
+    first.sync()
+    with pytest.raises(BrainError, match="notes: this is a file on one side and a folder on the other"):
+        second.sync()
+
+
 def test_a_file_that_git_ignores_is_neither_overwritten_nor_sent(clones_of):
     a, b = clones_of().all
     (b.path / ".git/info/exclude").write_text("diary.md\n")

@@ -139,6 +139,23 @@ def test_a_push_during_the_replacement_breaks_the_lease_and_is_kept(clones_of, m
     assert (texts(a)[-1], places_holding(clones.remote, SECRET)) == ("Dog in the yard", [])
 
 
+def test_the_next_sync_prunes_a_remote_whose_replacement_was_cut_short(clones_of, monkeypatch):
+    clones = with_secret(clones_of, 1)
+    (a,) = clones.all
+    a.erase(text=SECRET)
+    push = Remote.push
+
+    def push_and_stop(*arguments):
+        push(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Remote, "push", push_and_stop)
+        a.sync()
+    a.sync()
+    assert_gone(clones)
+
+
 @pytest.mark.parametrize("habit", ["fetch", "pull", "force"])
 def test_plain_git_in_a_stale_clone_does_not_bring_the_secret_back_for_good(clones_of, habit):
     clones = with_secret(clones_of)

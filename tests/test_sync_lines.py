@@ -32,3 +32,17 @@ def test_a_line_that_one_person_marked_is_sensitive_in_the_others_wording_too():
     base, one, other = "- Safe 1234\n", "- Safe 1234 #sensitive\n", "- Safe 5678\n"
     for result in (merged(base, one, other), merged(base, other, one)):
         assert sorted(result.splitlines()) == ["- Safe 1234 #sensitive", "- Safe 5678 #sensitive"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lines"),
+    [
+        ("sensitive", "public", "- a\n- b #sensitive\n"),
+        ("private", "public", "- a\n- b #private\n"),
+        ("private", "sensitive", "- a\n- b\n"),
+    ],
+)
+def test_a_new_line_stays_as_closed_as_it_was_written(old, new, lines):
+    base = f"---\nsensitivity: {old}\nref: one\n---\n- a\n"
+    one, other = base.replace(old, new), base.replace("one", "two") + "- b\n"
+    assert merged(base, one, other) == merged(base, other, one) == f"---\nsensitivity: {new}\nref: two\n---\n{lines}"

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 from brain.audit.erasing.following import Lesson
 from brain.audit.erasing.run import follow
+from brain.documents.text import short_hash
 from brain.editing.handle import Handle
 from brain.store import erasure, files
 from brain.store.git import Git
 from brain.store.remote import Remote
 from brain.sync.twins import Histories, Node
-
-_OWED = "prune-owed"
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,10 @@ class Erasures:
         self._handle = handle
         self._git = handle.index.git
         self._remote = remote
-        self._owed = files.local_folder(self._git.root) / _OWED
+        local = files.local_folder(self._git.root)
+        self._copy = local / "sync"
+        # What is left to prune is noted on disk, so that the next sync does it if this one is killed.
+        self._owed, self._owed_there = local / "prune-owed", local / f"prune-owed-{short_hash(remote.name)}"
         self._made: set[str] = set()
         self.is_remote_stale = False
         self.notes: list[str] = []
@@ -69,7 +71,7 @@ class Erasures:
 
     def _follow_aside(self, lesson: Lesson) -> str:
         """Erase in a copy of the remote's history, which has work that this clone has not seen. Return its tip."""
-        root = files.local_folder(self._git.root) / "sync"
+        root = self._copy
         shutil.rmtree(root, ignore_errors=True)
         root.mkdir()
         try:
@@ -83,21 +85,27 @@ class Erasures:
         finally:
             shutil.rmtree(root, ignore_errors=True)
 
-    def after_replacing(self) -> Iterator[str]:
-        """What is still to do about the remote's old history."""
+    def before_replacing(self) -> None:
+        files.write_synced(self._owed_there, b"")
+
+    def sweep_remote(self) -> Iterator[str]:
+        """Drop the objects of a history that this clone replaced there, and say what is still to do."""
+        if not self._owed_there.exists():
+            return
         remote = self._remote
         if remote.others:
             yield f"{remote.name} has other refs, such as {remote.others[0]}, which may keep what was erased"
         if not remote.drop_old_objects():
             yield f"the history of {remote.name} is replaced; its host keeps the old objects until it prunes them"
+        self._owed_there.unlink()
 
     def _owe(self) -> None:
-        """On disk, so that the next sync prunes if this one is killed."""
         files.write_synced(self._owed, b"")
 
     def sweep_up(self, is_pushed: bool) -> None:
         """Drop the old history's objects."""
         if self._owed.exists():
+            shutil.rmtree(self._copy, ignore_errors=True)
             if self.is_remote_stale and not is_pushed:
                 self._remote.forget()
             with self._handle.writer.lock():

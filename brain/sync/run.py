@@ -3,12 +3,14 @@
 import random
 import time
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Literal
 
 from brain import config
 from brain.documents.access import OWNER
 from brain.editing.hand import is_persons
 from brain.editing.handle import Handle, plain_errors
+from brain.editing.merging.sides import Parting
 from brain.editing.merging.trees import Merged, parting_of
 from brain.editing.writer import AGENT, Turn
 from brain.errors import BrainError, Conflict
@@ -59,6 +61,7 @@ class _Sync:
             is_done = any(self._attempt(number) for number in range(_MAX_ATTEMPTS))
             if not is_done:
                 raise Conflict(f"others kept pushing to {self._remote.name} first", "sync again; nothing is lost")
+            self._warnings += self._erasures.sweep_remote()
         except Unreachable as error:
             self._warnings.append(f"{error}. All work is kept here, and the next sync sends it")
         finally:
@@ -117,7 +120,9 @@ class _Sync:
 
     def _merged(self, turn: Turn, ours: str, theirs: str) -> str:
         """The remote is the first parent, so that its line of history only ever grows."""
-        merged = Merged(parting_of(self._git, ours, theirs))
+        parting = parting_of(self._git, ours, theirs)
+        _refuse_file_for_folder(parting)
+        merged = Merged(parting)
         self._warnings += merged.warnings
         _, heading = headed(Message("Merge with the remote", source="agent", action="sync"), AGENT, turn.snapshot.now)
         return store_commit(self._git, (theirs, ours), heading, merged.contents)[0]
@@ -128,6 +133,8 @@ class _Sync:
         if replacing and not self._erasures.is_remote_stale:
             return False  # A person reset the branch meanwhile. Only an erasure may replace a history.
         count = _count(self._git, self._head, fetched)
+        if replacing:
+            self._erasures.before_replacing()
         try:
             remote.push(self._head, replacing)
         except Refused:
@@ -138,8 +145,6 @@ class _Sync:
         self._pushed = count
         if fetched is None and not remote.others:
             remote.make_default()
-        if replacing:
-            self._warnings += self._erasures.after_replacing()
         return True
 
 
@@ -159,6 +164,13 @@ def _refuse_unfit(git: Git, remote: str, base: str | None, ours: str, theirs: st
         raise BrainError(f"on {remote}, {error}", error.hint or "mend it in the clone that it came from") from None
     if settings is None and base is not None:
         raise BrainError(f"{remote} has no {config.FILE} any more", "restore it in the clone that deleted it")
+
+
+def _refuse_file_for_folder(parting: Parting) -> None:
+    """Git would keep one of the two, without a word."""
+    paths = {path for side in (parting.our_files, parting.their_files) for path, (_, new) in side.items() if new}
+    if both := paths & {str(folder) for path in paths for folder in PurePosixPath(path).parents}:
+        raise BrainError("this is a file on one side and a folder on the other", "rename yours", min(both))
 
 
 def _refuse_to_overwrite(git: Git, head: str, target: str) -> None:

@@ -4,7 +4,7 @@ Lines are merged first, which keeps comments, headings and layout. Then the resu
 it must have, and put right where it differs.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -69,24 +69,23 @@ class _Merging:
         return (wanted - found).total()
 
     def put_right(self, data: bytes) -> bytes:
-        draft, wanted = Draft(parse(self._base.id, data)), self._entries
-        missing = Counter(map(_place, wanted))
-        secret = {_place(entry) for entry in wanted if entry.sensitivity == "sensitive"}
-        for slot in list(draft.slots):
-            if (entry := slot.after) is None or entry._form == "label":
-                continue
-            if not missing[place := _place(entry)]:
-                draft.put(slot, None)
-                continue
-            missing[place] -= 1
-            if place in secret and entry.sensitivity != "sensitive":
-                draft.put(slot, draft.entry(slot.section, texts.with_tag(entry.text, "sensitive"), entry))
-        for entry in wanted:
-            if missing[_place(entry)]:
-                missing[_place(entry)] -= 1
-                _add(draft, entry)
+        # The header comes first, since it says how closed the entries are.
+        draft = Draft(parse(self._base.id, data))
         draft.fields = {name: values or None for name, values in self._fields() if draft.values(name) != values}
-        is_right = not draft.fields and all(slot.after is slot.before for slot in draft.slots)
+        if draft.fields:
+            spliced = splice(draft)
+            data, draft = spliced.data, Draft(spliced.document)
+        missing: defaultdict[_Place, list[Entry]] = defaultdict(list)
+        for entry in self._entries:
+            missing[_place(entry)].append(entry)
+        for slot in list(draft.slots):
+            if (found := slot.before) and found._form != "label":
+                wanted = missing[_place(found)]
+                draft.put(slot, _as_closed(draft, slot, found, wanted.pop(0)) if wanted else None)
+        for entry in (entry for entries in missing.values() for entry in entries):
+            slot = Slot(section_for(draft, entry), None, None)
+            draft.put(slot, _as_closed(draft, slot, draft.entry(slot.section, entry.text), entry))
+        is_right = all(slot.after is slot.before for slot in draft.slots)
         return data if is_right and draft.document._whole else splice(draft).data
 
     def _wanted(self) -> Iterator[Entry]:
@@ -158,9 +157,8 @@ def section_for(draft: Draft, entry: Entry) -> Section:
     return (same or named)[0] if named else draft.section(entry.section)
 
 
-def _add(draft: Draft, entry: Entry) -> None:
-    section = section_for(draft, entry)
-    new = draft.entry(section, entry.text)
-    if entry.sensitivity == "sensitive" and new.sensitivity != "sensitive":
-        new = draft.entry(section, texts.with_tag(entry.text, "sensitive"))
-    draft.put(Slot(section, None, None), new)
+def _as_closed(draft: Draft, slot: Slot, entry: Entry, written: Entry) -> Entry:
+    """A line gets a tag where the other side's header or heading would open it to more readers than its writer did."""
+    if texts.SENSITIVITIES.index(entry.sensitivity) >= texts.SENSITIVITIES.index(written.sensitivity):
+        return entry
+    return draft.entry(slot.section, texts.with_tag(entry.text, written.sensitivity), slot.before)

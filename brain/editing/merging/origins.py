@@ -1,6 +1,7 @@
 """Putting a merged document's origins right. One pass over the log would give each line the side that came last."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from brain.documents import text as texts
@@ -9,6 +10,8 @@ from brain.editing.grounds import trust
 from brain.editing.merging.sides import Alteration, Side, Thread
 from brain.editing.plan import Effect, Open, Plan
 from brain.store.commits import Claim
+
+_TAG = re.compile(r" #(?:sensitive|private)$", re.MULTILINE)
 
 
 def settle_origins(
@@ -28,7 +31,7 @@ def settle_origins(
             # A person may have moved the line on one side, while it gained evidence on the other.
             moved = (c for side in sides if (c := side.claim_to(entry, docs)) and c.id not in standing)
             claim = _united([*([c for side in sides if (c := side.claims.get(held.id))] or [held]), *moved], entry)
-        elif entry.id in standing and (claims := list(_claims_to(entry, written))):
+        elif entry.id in standing and (claims := _lost_claims(plan, entry, written)):
             claim = _united(claims, entry)
         if claim != held:
             plan.apply([Effect("confirm", open, entry, entry, slot, held, claim)])
@@ -36,12 +39,13 @@ def settle_origins(
     return sorted(id for id in claimed - standing if snapshot.db.value("SELECT live FROM claims WHERE id = ?", id))
 
 
-def _claims_to(entry: Entry, written: Sequence[Mapping[str, Alteration]]) -> Iterator[Claim]:
+def _lost_claims(plan: Plan, entry: Entry, written: Sequence[Mapping[str, Alteration]]) -> list[Claim]:
     """A machine's line stays one though the side read last dropped a twin of it, or the merge gave it a tag."""
-    text = texts.plain(entry.text)
-    for own in written:
-        if (found := own.get(text) or own.get(text.replace(" #sensitive", "", 1))) and found.claim:
-            yield found.claim
+    bare = replace(entry, text=_TAG.sub("", entry.text, count=1))
+    for text in (texts.plain(entry.text), texts.plain(bare.text)):
+        if found := [own[text] for own in written if text in own]:
+            return [alteration.claim for alteration in found if alteration.claim]
+    return [claim] if bare != entry and (claim := plan.snapshot.claim(bare)) else []
 
 
 def _united(claims: Sequence[Claim], entry: Entry) -> Claim:
