@@ -190,6 +190,22 @@ def test_a_line_that_a_person_and_a_machine_both_wrote_is_the_persons(pair):
     assert list(origins(b).items())[2:] == [("Dog in the yard", "hand")]
 
 
+def test_the_same_words_in_two_sections_keep_their_own_origins(clones_of):
+    clones = clones_of()
+    a, b = clones.all
+    a.edit([Add(DOC, "Quirks", "Ask Noor")]), hand_append(b, "\n## Keys\n- Ask Noor\n")
+    clones.settle()
+    assert [(e.section, e.origin) for e in b.read(DOC).entries[2:]] == [("Quirks", "inferred"), ("Keys", "hand")]
+
+
+def test_a_document_merged_into_two_others_does_not_mix_them(clones_of):
+    clones = clones_of({f"{name}.md": f"- About {name}\n" for name in ("ash", "elm", "oak")})
+    a, b = clones.all
+    a.merge("ash", "elm"), b.merge("ash", "oak"), a.sync()
+    assert "ash.md went into oak.md here" in b.sync().warnings[0]
+    assert (texts(b, "elm"), texts(b, "oak")) == (["About elm", "About ash"], ["About oak", "About ash"])
+
+
 def test_a_line_written_again_in_the_same_words_is_its_last_writers(pair):
     a, b, clones = pair
     a.edit([Add(DOC, "Quirks", text) for text in ("Dog", "Cat", "Owl")])

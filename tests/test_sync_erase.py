@@ -4,7 +4,7 @@ import pytest
 from clones import places_holding
 from support import DOC, entry, fact, git, hand_append, hand_edit, texts
 
-from brain import Add, BrainError, Create, Replace
+from brain import Add, BrainError, Create, Rename, Replace
 from brain.store.remote import Remote
 
 SECRET = "Quokka7731"
@@ -94,6 +94,15 @@ def test_a_document_or_a_person_is_erased_with_what_was_not_yet_sent(clones_of, 
     clones.settle()
     assert_gone(clones), assert_gone(clones, "wombat")
     assert texts(a)[2:] == ["Dog in the yard"]
+
+
+def test_an_erased_document_goes_under_the_name_that_a_stale_clone_gave_it(clones_of):
+    clones = clones_of()
+    a, b = clones.all
+    b.edit([Rename(DOC, "properties/birch")], "human"), hand_append(b, "- Has a wombat\n", "properties/birch")
+    a.erase(doc=DOC)
+    clones.settle()
+    assert_gone(clones, "wombat"), assert_gone(clones, "appfolio:1042")
 
 
 def test_two_clones_erase_different_things_at_once(clones_of):

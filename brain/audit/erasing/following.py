@@ -115,12 +115,13 @@ class Lesson:
         }
         lines = {id for id in (gone | drawn) & survey.entries.keys() if not select.is_frame(survey.entries[id])}
         if "entry" in self._ways:
-            lines |= gone - {id for id in gone if self._entries[id].doc in self._documents}
+            lines |= {id for id in gone if self._entries[id].doc not in self._documents}
             lines |= self._rewordings(survey, lines)
         ids = {same for id in lines for same in lineage.same(id)} - self._kept_ids
         parts = [select.of_entries(survey, lineage, ids) if "entry" in self._ways else Matter(entries=ids)]
         if "doc" in self._ways:
-            docs = (doc for doc in self._documents if not self._is_by_text(doc))
+            docs = [doc for doc in self._documents if not self._is_by_text(doc)]
+            docs += {lineage.last_id(doc, merges=False) for doc in docs} - set(docs)
             parts += [select.of_document(survey, lineage, doc) for doc in docs]
         for part in parts:
             matter.quotes += part.quotes

@@ -111,11 +111,12 @@ class Lineage:
             waiting += [(old, n) for old, n in self._renamed_from.get(doc, ()) if n < left]
         return found
 
-    def last_id(self, doc: str) -> str:
-        """What a document that is gone was renamed to in the end."""
+    def last_id(self, doc: str, merges: bool = True) -> str:
+        """What a document that is gone was renamed to in the end or, with `merges`, merged into."""
         renames = sorted((n, old, new) for new, olds in self._renamed_from.items() for old, n in olds)
-        for _, old, new in renames:
-            doc = new if old == doc else doc
+        for number, old, new in renames:
+            made = (change.path for change in self._survey.steps[number].files if change.before is None)
+            doc = new if old == doc and (merges or path_of(new) in made) else doc
         return doc
 
 

@@ -78,6 +78,10 @@ class Merged:
         target = path_of(thread.merged)
         if thread.ours == thread.theirs or ours is None or theirs is None:
             return  # Its new path has been dealt with like any other.
+        other = path_of(thread.ours)
+        if thread.doc not in (thread.ours, thread.theirs) and self._parting.our_files[other][0]:
+            self.warnings.append(f"{path_of(thread.doc)} went into {other} here, and into {target} on the remote")
+            return  # To follow it would take the whole of the one document into the other.
         # The side that moved it is the one to lay changes over, and by now that may be a merge itself.
         known = self.contents.get(target)
         moved = known if isinstance(known, bytes) else theirs if thread.merged == thread.theirs else ours
@@ -88,7 +92,6 @@ class Merged:
             self.warnings.append(f"{path_of(thread.doc)} was moved on one machine and cannot be read on another")
             return
         self.contents |= {path_of(thread.doc): None, target: merged}
-        # Where both moved it, the remote's place counts. Ours goes, unless it was a document before.
-        other = path_of(thread.ours)
-        if other != target and self._parting.our_files[other][0] is None and other not in self._parting.their_files:
+        # Where both moved it, the remote's place counts. Ours goes, unless the remote has made one there.
+        if other != target and other not in self._parting.their_files:
             self.contents[other] = None
