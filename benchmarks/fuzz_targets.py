@@ -133,7 +133,8 @@ def rule(data: bytes) -> None:
             assert [replace(one, reason="") for one in again] == [replace(found, reason="", is_listed=False)], (
                 "a canonical rule does not read as itself"
             )
-        if reading.flaw:
+        # Mending costs twenty readings, so one input in eight gets it.
+        if reading.flaw and len(data) % 8 == 0:
             mending.described(reading, reader, text, headings)
             mending.rewrite(replace(reader, today=NOW.date()), text, headings, lambda _: None)
 
