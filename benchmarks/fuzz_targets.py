@@ -166,9 +166,9 @@ def job_file(data: bytes) -> None:
 
 
 def _reads_back(observation: Observation) -> None:
-    line = observation.to_line()
+    line = observation._to_line()
     assert len(line.splitlines()) == 1, "a journal line is several"
-    assert stored_observation(line).to_line() == line, "a journal line does not read back"
+    assert stored_observation(line)._to_line() == line, "a journal line does not read back"
 
 
 def journal(data: bytes) -> None:
@@ -189,7 +189,9 @@ def transcript(data: bytes) -> None:
 def proposal(data: bytes) -> None:
     found = read_proposal("_review/p.json", data)
     "".join([found.diff, found.question, *(target.doc + target.slot for target in found.targets)]).encode()
-    assert read_proposal(found.path, found.to_bytes()).to_bytes() == found.to_bytes(), "a proposal does not read back"
+    assert read_proposal(found.path, found._to_bytes())._to_bytes() == found._to_bytes(), (
+        "a proposal does not read back"
+    )
 
 
 def trailers(data: bytes) -> None:

@@ -99,7 +99,7 @@ def _history(root: Path, shape: Shape, chance: random.Random) -> Iterator[bytes]
         message = Message(f"Add a line to {doc}", source="agent", action="edit", wrote=(claim,)).render().encode()
         yield b"commit refs/heads/main\ncommitter agent <agent@brain.invalid> %d +0000\n" % at.timestamp()
         yield b"data %d\n%b\n%b" % (len(message), message, b"" if number else b"from refs/heads/main^0\n")
-        for path, content in ((f"{doc}.md", data), (f"_journal/{at:%Y-%m/%d}-{number:06}.jsonl", said.to_line())):
+        for path, content in ((f"{doc}.md", data), (f"_journal/{at:%Y-%m/%d}-{number:06}.jsonl", said._to_line())):
             yield b"M 100644 inline %b\ndata %d\n%b\n" % (path.encode(), len(content), content)
 
 

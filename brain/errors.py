@@ -36,7 +36,7 @@ class BrainError(Exception):
     def __str__(self) -> str:
         return _locate(self.message, self.path, self.line)
 
-    def as_problem(self, path: str = "", line: int = 1) -> Problem:
+    def _as_problem(self, path: str = "", line: int = 1) -> Problem:
         """The same fault as a report; `path` and `line` stand in where the error has no place of its own."""
         return Problem(self.path or path, self.line or line, self.message, self.hint)
 

@@ -127,7 +127,7 @@ def test_what_the_journal_could_not_read_back_is_refused(fields, clock):
 
 def test_a_tag_reads_back_from_the_journal(clock):
     observation = new_observation(SAID[0] | {"tags": ["# Roof"]}, clock(), CONFIG.zone)
-    assert stored_observation(observation.to_line()).tags == observation.tags == ("roof",)
+    assert stored_observation(observation._to_line()).tags == observation.tags == ("roof",)
 
 
 @pytest.mark.parametrize(

@@ -60,4 +60,4 @@ def _records(snapshot: Snapshot) -> Iterator[dict[str, object]]:
         snapshot.db.run(f"SELECT {observations.COLUMNS} FROM observations o ORDER BY num").fetchall(),
     ):
         if standing.objection(observation) != HIDDEN:
-            yield {"record": "observation", **json.loads(observation.to_line())}
+            yield {"record": "observation", **json.loads(observation._to_line())}

@@ -46,7 +46,7 @@ def inspect(snapshot: Snapshot, name: str) -> list[Inspected]:
         cited = snapshot.db.column("SELECT observation FROM citations WHERE entry = ?", claim.id) if claim else []
         backing = [o for o in map(snapshot.observation, cited) if o and snapshot.may_see(o)]
         # An agent's word counts only where consolidation has told it from an echo, and so cited it.
-        backing += [o for o in claims if o.source != "agent" and gist(o.statement()) == gist(entry.text)]
+        backing += [o for o in claims if o.source != "agent" and gist(o._statement()) == gist(entry.text)]
         since = claim.at if claim else None
         found.append(
             Inspected(
@@ -66,11 +66,11 @@ def inspect(snapshot: Snapshot, name: str) -> list[Inspected]:
 
 def _opposes(claim: Observation, entry: Entry, since: datetime | None) -> bool:
     """A key's earlier values are its history, and no vote against it."""
-    return contradict(entry.text, claim.statement()) and not (claim.key and since and claim.at <= since)
+    return contradict(entry.text, claim._statement()) and not (claim.key and since and claim.at <= since)
 
 
 def _conversations(snapshot: Snapshot, found: list[Observation]) -> int:
-    return len({observation.conversation(snapshot.config.zone) for observation in found})
+    return len({observation._conversation(snapshot.config.zone) for observation in found})
 
 
 def _claims_about(snapshot: Snapshot, doc: str) -> list[Observation]:
@@ -83,7 +83,7 @@ def _claims_about(snapshot: Snapshot, doc: str) -> list[Observation]:
             homes[claim.about, claim.user] = any(
                 doc in (id, claim.user and user_document(claim.user, id)) for id in subjects
             )
-        if homes[claim.about, claim.user] and claim.is_claim and snapshot.may_see(claim):
+        if homes[claim.about, claim.user] and claim._is_claim and snapshot.may_see(claim):
             found.append(claim)
     return found
 

@@ -150,6 +150,6 @@ def _outdated(
     return tuple(
         o
         for o in map(observations.from_row, snapshot.db.run(query, key).fetchall())
-        if o.is_claim and o.at <= at and o not in evidence and snapshot.may_see(o)
+        if o._is_claim and o.at <= at and o not in evidence and snapshot.may_see(o)
         if doc in (listing.id for listing in snapshot.names.matching(o.about or WORKSPACE))
     )

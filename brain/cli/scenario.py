@@ -36,7 +36,7 @@ def run(
         try:
             outcomes.append(run_scenario(file, model, base_url))
         except BrainError as error:
-            problems.append(error.as_problem(str(file)))
+            problems.append(error._as_problem(str(file)))
             report(error)
         else:
             if not as_json:

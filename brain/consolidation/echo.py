@@ -31,7 +31,7 @@ class Echoes:
         return (
             observation.source == "agent"
             and observation.kind != "record"
-            and self._was_given(observation, observation.statement())
+            and self._was_given(observation, observation._statement())
         )
 
     def _was_given(self, observation: Observation, text: str) -> bool:

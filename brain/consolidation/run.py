@@ -133,9 +133,9 @@ class Run:
 
     def take(self, observation: Observation) -> None:
         try:
-            if observation.is_claim and self._echoes.is_echo(observation):
+            if observation._is_claim and self._echoes.is_echo(observation):
                 self.outcomes["unchanged"] += 1
-            elif observation.is_claim:
+            elif observation._is_claim:
                 self.outcomes[self.file(observation)] += 1
             elif observation.kind == "message" and observation.source == "human":
                 self.outcomes.update(self._hear(observation))

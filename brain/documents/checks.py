@@ -53,13 +53,13 @@ def parse_checks(data: bytes) -> tuple[list[Check], list[Problem]]:
     try:
         nodes = _items(compose(data))
     except BrainError as error:
-        return [], [error.as_problem(FILE)]
+        return [], [error._as_problem(FILE)]
     for node in nodes:
         try:
             checks.append(_check(node, taken))
             taken.add(checks[-1].name)
         except BrainError as error:
-            problems.append(error.as_problem(FILE))
+            problems.append(error._as_problem(FILE))
     return checks, problems
 
 

@@ -29,7 +29,7 @@ def parse(doc: str, data: bytes) -> Document:
             raise BrainError("the file is over 4 MiB", "split it into several documents", path, 1)
         return _parse_text(doc, *decode(data, path))
     except BrainError as error:
-        return unreadable(doc, error.as_problem(path))
+        return unreadable(doc, error._as_problem(path))
 
 
 def unreadable(doc: str, problem: Problem) -> Document:

@@ -188,9 +188,9 @@ def _from_other_conversations(plan: Plan, held: Claim, grounds: Grounds) -> tupl
     """A fact gains support at most once a conversation."""
     zone = plan.snapshot.config.zone
     heard = {
-        observation.conversation(zone) for observation in map(plan.snapshot.observation, held.evidence) if observation
+        observation._conversation(zone) for observation in map(plan.snapshot.observation, held.evidence) if observation
     }
-    return tuple(observation.id for observation in grounds.evidence if observation.conversation(zone) not in heard)
+    return tuple(observation.id for observation in grounds.evidence if observation._conversation(zone) not in heard)
 
 
 def _same_section(slot: Slot, section: Section) -> bool:

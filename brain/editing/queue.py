@@ -81,7 +81,7 @@ class Queue:
         root = self._snapshot.index.root
         closed = [proposal.path for id, proposal in self._stored.items() if id not in self.open]
         removed = {path: Rewrite(files.read(root / path), None) for path in closed}
-        return removed | {proposal.path: Rewrite(None, proposal.to_bytes()) for proposal in self.added()}
+        return removed | {proposal.path: Rewrite(None, proposal._to_bytes()) for proposal in self.added()}
 
 
 def _outcome(targets: Sequence[Target]) -> set[tuple[str, str | None]]:

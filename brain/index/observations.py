@@ -144,7 +144,7 @@ class JournalIndexer:
                 highest = db.value("SELECT max(num) FROM observations WHERE num BETWEEN ? AND ?", first, last)
                 following[first] = first if highest is None else highest + 1
             number = following[first]
-            found_by = " ".join(terms(o.statement()))
+            found_by = " ".join(terms(o._statement()))
             context = _context(o.speaker, o.about)
             row = (
                 *(number, o.id, o.text, o.source, o.at.isoformat(), o.received.isoformat(), o.kind, o.about),

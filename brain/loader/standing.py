@@ -86,7 +86,7 @@ class Standing:
                 return HIDDEN  # It is gone, or closed to this reader, and may have been a secret either way.
             if self._against_entry(entry):
                 return "the entry made from it is not in force"
-        if observation.is_claim:
+        if observation._is_claim:
             return self._against_claim(observation)
         if self._replaced.is_repeated_in(observation):
             return "what it says has been replaced"
@@ -102,7 +102,7 @@ class Standing:
     def _against_claim(self, claim: Observation) -> str | None:
         """A fact that awaits consolidation is held to what consolidation will make of it."""
         snapshot, subjects = self._snapshot, self._subjects(claim)
-        text = claim.statement()
+        text = claim._statement()
         if any(says_again(removal.text, text) for listing in subjects for removal in snapshot.removals(listing.id)):
             return "a person has removed what it says"
         if not claim.key:
@@ -114,7 +114,7 @@ class Standing:
             return HIDDEN
         if any(held and held.at > claim.at for held in (snapshot.claim(entry) for entry, _ in rivals)):
             return "its key has a newer value"
-        later = (o for o in search.later_values(snapshot.db, claim) if o.is_claim and o.user == claim.user)
+        later = (o for o in search.later_values(snapshot.db, claim) if o._is_claim and o.user == claim.user)
         is_replaced = any(o.about == claim.about or (subjects and self._subjects(o) == subjects) for o in later)
         return "its key has a newer value" if is_replaced else None
 

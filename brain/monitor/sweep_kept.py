@@ -35,7 +35,7 @@ class Kept:
         assert entry is not None
         docs = History(self._snapshot).former_ids(entry.doc)
         for at, evidence in (found for doc in docs for found in self._rejections.get((doc, gist(entry.text)), ())):
-            earlier = [replace(newer, text=o.statement()) for o in map(self._snapshot.observation, evidence) if o]
+            earlier = [replace(newer, text=o._statement()) for o in map(self._snapshot.observation, evidence) if o]
             is_later = newer.origin == "record" and newer.at is not None and newer.at > at + timedelta(seconds=1)
             if not is_later or not all(disagree(newer, other) for other in earlier):
                 return True

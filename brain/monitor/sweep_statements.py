@@ -108,7 +108,7 @@ class _Reader:
             subject = self._called(record.about) or self._named_in(record.about or record.text)
             is_placed = subject or record.about in (None, WORKSPACE)
             if is_placed and record.at <= self._snapshot.now and not self._standing.objection(record):
-                text = record.statement()
+                text = record._statement()
                 yield Statement(record, text, "record", record.at, record.user, subject, record.key, (record.id,))
 
     def _called(self, name: str | None) -> Listing | None:

@@ -94,7 +94,7 @@ def read_rows(path: str, data: bytes) -> tuple[list[tuple[int, Row]], list[Probl
     try:
         records = _records(path, data)
     except BrainError as error:
-        return [], [error.as_problem(path)]
+        return [], [error._as_problem(path)]
     days = _days({cells[0] for _, cells in records})
     rows, problems = [], []
     for line, (day, topic, place, vendor, status, source, id, revision, check) in records:

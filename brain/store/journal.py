@@ -59,7 +59,7 @@ class Journal:
         batch: list[bytes] = []
         size = 0
         for observation in observations:
-            batch.append(observation.to_line())
+            batch.append(observation._to_line())
             size += len(batch[-1])
             if size >= SEGMENT_BYTES:
                 self._append(b"".join(batch), now)

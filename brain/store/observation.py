@@ -50,19 +50,19 @@ class Observation:
         return "stated" if self.source == "human" else "inferred"
 
     @property
-    def is_claim(self) -> bool:
+    def _is_claim(self) -> bool:
         """Whether consolidation makes a line of it."""
         return self.kind in ("fact", "record") and self.source != "untrusted"
 
-    def statement(self) -> str:
+    def _statement(self) -> str:
         """Its text as the line that it would become: under its key, if it has one."""
         return f"{self.key}: {self.text}" if self.key and not is_labelled(self.text, self.key) else self.text
 
-    def conversation(self, zone: tzinfo) -> object:
+    def _conversation(self, zone: tzinfo) -> object:
         """Without a session, a speaker's day counts as one conversation."""
         return self.session or (self.speaker, self.at.astimezone(zone).date())
 
-    def to_line(self) -> bytes:
+    def _to_line(self) -> bytes:
         data = {name: value for name in FIELDS if (value := getattr(self, name))}
         data |= {"at": self.at.isoformat(), "received": self.received.isoformat()}
         return json.dumps(data, ensure_ascii=False).encode() + b"\n"

@@ -59,7 +59,7 @@ class Proposal:
     def diff(self) -> str:
         return diff_of(self.targets)
 
-    def to_bytes(self) -> bytes:
+    def _to_bytes(self) -> bytes:
         data = {name: value for name, value in vars(self).items() if name not in ("id", "stale")} | {
             "at": self.at.isoformat(),
             "operations": [operations.to_json(operation) for operation in self.operations],
@@ -133,4 +133,4 @@ def _read_once(path: str, data: bytes) -> Proposal | Problem:
     try:
         return read_proposal(path, data)
     except BrainError as error:
-        return error.as_problem()
+        return error._as_problem()

@@ -89,7 +89,7 @@ def id_hash(id: str) -> str:
 def encode(data: Mapping[str, Any], now: datetime) -> dict[str, Any]:
     """Check a caller's fields and fix the id and the time, so that every delivery is the same observation."""
     observation = new_observation(data, now, _ITS_ZONE)
-    fields: dict[str, Any] = json.loads(observation.to_line())
+    fields: dict[str, Any] = json.loads(observation._to_line())
     del fields["received"]
     if observation.at.tzinfo is _ITS_ZONE:
         fields["at"] = observation.at.replace(tzinfo=None).isoformat()

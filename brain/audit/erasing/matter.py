@@ -114,7 +114,7 @@ def of_document(survey: Survey, lineage: Lineage, doc: str) -> Matter:
     ids = {id for version in matter.versions for id in survey.said.get(version, ())}
     standing = survey.current - ids
     matter.observations = _evidence(lineage, (id for id in ids if not lineage.same(id) & standing)) | {
-        o.id for o in survey.observations if name_key(o.about or (WORKSPACE if o.is_claim else "")) in matter.names
+        o.id for o in survey.observations if name_key(o.about or (WORKSPACE if o._is_claim else "")) in matter.names
     }
     return matter
 
