@@ -122,6 +122,15 @@ def test_a_view_hears_of_a_stale_save_without_its_path(workspace_with):
     assert DOC not in warning
 
 
+def test_moving_the_newest_line_to_another_document_is_not_a_stale_save(workspace_with):
+    ws = workspace_with(FILES | {"yard.md": "- Gravel\n"})
+    ws.edit([Add(DOC, "Quirks", "Dog in the yard")])
+    hand_edit(ws, "- Dog in the yard\n", "")
+    hand_edit(ws, "4471", "5582")
+    hand_append(ws, "- Dog in the yard\n", "yard")
+    assert (ws.edit([]).warnings, entry(ws, "Dog", "yard").origin) == ((), "inferred")
+
+
 def test_correcting_the_newest_line_is_not_a_stale_save(workspace_with):
     ws = workspace_with(FILES)
     ws.edit([Add(DOC, "Quirks", "Dog in the yard")])

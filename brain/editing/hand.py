@@ -1,7 +1,7 @@
 """Committing what a person changed in the files, as theirs."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -19,6 +19,7 @@ from brain.store.commits import Commit, Message, read_log
 from brain.store.proposals import is_proposal
 
 _SETTINGS = (config.FILE, "checks.yaml", ".gitignore", ".gitattributes")
+_Contents = Mapping[str, bytes | None]
 _STALE_DEPTH = 30
 _MANY_FILES = 20
 
@@ -53,13 +54,8 @@ def commit_hand_edits(index: Index, paths: Iterable[str], now: datetime) -> Hand
     if not changed:
         return HandCommits()
     at, person = _time_of(index, changed, now), git.person()
-    mended = {
-        path: kept
-        for path, data in changed.items()
-        if len(changed) <= _MANY_FILES
-        and is_document(path)
-        and (kept := _with_dropped_lines(index, path, committed[path], data))
-    }
+    documents = {path: data for path, data in changed.items() if is_document(path) and len(changed) <= _MANY_FILES}
+    mended = {path: kept for path in documents if (kept := _with_dropped_lines(index, path, committed, documents))}
     message = Message(_subject(changed, committed) if head else "Start the workspace", action="hand")
     commits = [transaction.commit(git, {}, changed | mended, message, person, at).commit]
     warnings = []
@@ -112,17 +108,24 @@ def _time_of(index: Index, changed: Iterable[str], now: datetime) -> datetime:
     return datetime.fromtimestamp(saved, now.tzinfo) if last and last <= saved <= now.timestamp() else now
 
 
-def _with_dropped_lines(index: Index, path: str, committed: bytes | None, saved: bytes | None) -> bytes | None:
+def _entries(contents: _Contents, paths: Iterable[str]) -> list[Entry]:
+    return [entry for path in paths for entry in parse(id_of(path), contents[path] or b"").entries]
+
+
+def _with_dropped_lines(index: Index, path: str, old: _Contents, saves: _Contents) -> bytes | None:
     """If the save came from a buffer older than the last machine edits, the save with those edits kept.
 
-    Deleting the newest line and nothing else, or rewording it, is taken as meant.
+    Deleting the newest line and nothing else, rewording it, or moving it to another document is taken as meant.
     """
+    committed, saved = old[path], saves[path]
     if committed is None or saved is None:
         return None
     doc = id_of(path)
     new = parse(doc, saved)
     lost = compare(parse(doc, committed).entries, new.entries).removed
     if not new._whole or not any(index.db.value("SELECT 1 FROM claims WHERE id = ? AND live", e.id) for e in lost):
+        return None
+    if any(entry.doc == doc != now.doc for entry, now in compare(_entries(old, saves), _entries(saves, saves)).moved):
         return None
     base = None
     for commit in read_log(index.git, f"-{_STALE_DEPTH}", "HEAD", "--", f":(literal){path}"):
