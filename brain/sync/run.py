@@ -1,5 +1,6 @@
 """One sync: commit, fetch, merge, push, and again if somebody else pushed first."""
 
+import logging
 import random
 import time
 from dataclasses import dataclass
@@ -23,7 +24,9 @@ from brain.sync.erasures import Erasures, Joined
 from brain.sync.twins import has_erasure
 
 _MAX_ATTEMPTS = 30
+_QUIET_ATTEMPTS = 1
 _MAX_REFUSALS = 3
+_log = logging.getLogger("brain")
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,8 @@ class _Sync:
         return [proposal.id for proposal in turn.snapshot.proposals()]
 
     def _attempt(self, number: int) -> bool:
+        if number > _QUIET_ATTEMPTS:
+            _log.info("%s has moved on meanwhile: attempt %d of %d", self._remote.name, number + 1, _MAX_ATTEMPTS)
         time.sleep(random.uniform(0, 0.05 * number))
         fetched = self._remote.fetch()
         if fetched == self._head:
