@@ -12,7 +12,6 @@ import typer
 from brain import BrainError, Problem, Workspace, config
 from brain.documents.data import as_data
 from brain.documents.text import DEFAULT_SENSITIVITIES, SENSITIVITIES, printable
-from brain.importers.files import read_bytes
 from brain.times import Clock, parse_time
 
 if TYPE_CHECKING:
@@ -73,6 +72,8 @@ def sensitivities(include_sensitive: bool) -> tuple[str, ...]:
 
 def read_input(file: str) -> bytes:
     """The bytes of a file, or of standard input for `-`."""
+    from brain.importers.files import read_bytes
+
     return read_bytes(file, stream=sys.stdin.buffer if file == "-" else None)
 
 
