@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -240,7 +240,9 @@ def _read(data: bytes) -> dict[str, Any]:
     return table
 
 
+@lru_cache(maxsize=32)
 def load_config(data: bytes) -> Config:
+    """Cached, since a file that was saved a moment ago is read again at each use."""
     table = _read(data)
     zone = table.get("timezone", "UTC")
     return Config(
