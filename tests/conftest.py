@@ -1,5 +1,6 @@
 """Real files and real git with an isolated configuration, a fixed clock, and no way to a hosted model."""
 
+import gc
 import io
 import os
 import sys
@@ -19,6 +20,13 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The libraries that are loaded by now would be walked by every collection, and compiled by every child."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from brain import Add, Create, Replace
 from brain.server.page import waiting
 
 DOC = "properties/alder"
-FILES = {f"{DOC}.md": "# Alder Court\n\n## Quirks\n- Gate code is 4411\n- Safe opens with 9082 #sensitive\n"}
+FILES = {f"{DOC}.md": "# Alder Court\n\n## Quirks\n- Gate code is 4411\n- Safe opens with 9082K #sensitive\n"}
 EXPORT = "Work Order,Property,Vendor,Category,Created,Amount\n1,Heron Flats,Rapid Rooter,Plumbing,2026-01-05,120\n"
 
 
@@ -130,11 +130,11 @@ def test_a_decision_is_tried(page, ws):
 
 def test_a_secret_is_erased_after_a_preview(page, ws):
     page.goto("/erase")
-    page.get_by_label("The words").fill("9082")
+    page.get_by_label("The words").fill("9082K")
     click(page, "Preview")
-    assert "9082" in ws.read(DOC).text
+    assert "9082K" in ws.read(DOC).text
     click(page, "Erase for good")
-    assert "9082" not in ws.read(DOC).text
+    assert "9082K" not in ws.read(DOC).text
 
 
 def test_a_line_is_corrected_with_the_keyboard_alone(page, ws):
@@ -178,12 +178,12 @@ def test_text_stays_text_and_secrets_stay_masked_on_every_page(page, ws):
     showing = (f"/docs/{DOC}", f"/why/{id}", "/history", "/?q=gate+safe", "/try?q=gate+safe")
     for path in (*showing, "/", "/review", "/import", "/drift", "/erase"):
         response = page.goto(path)
-        assert (response.status, page.locator("marquee").count(), "9082" in page.content()) == (200, 0, False), path
+        assert (response.status, page.locator("marquee").count(), "9082K" in page.content()) == (200, 0, False), path
         assert page.locator("html").bounding_box()["width"] == page.evaluate("document.body.scrollWidth"), path
         assert "default-src 'none'" in response.headers["content-security-policy"]
         assert path not in showing or "<marquee>" in page.inner_text("main"), path
     page.goto(f"/docs/{DOC}?reveal=1")
-    expect(page.get_by_text("Safe opens with 9082").first).to_be_visible()
+    expect(page.get_by_text("Safe opens with 9082K").first).to_be_visible()
 
 
 def test_only_an_owner_signs_in_and_a_form_needs_its_token(ws, served):

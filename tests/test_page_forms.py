@@ -13,7 +13,7 @@ from brain import Add, Create, Replace, Workspace
 from brain.server.page import waiting
 
 DOC = "properties/alder"
-TEXT = "# Alder Court\n\n## Vendors\n- Roofs: Top Hat\n\n## Quirks\n- Dog in the yard\n- Safe: 9082 #sensitive\n"
+TEXT = "# Alder Court\n\n## Vendors\n- Roofs: Top Hat\n\n## Quirks\n- Dog in the yard\n- Safe: 9082K #sensitive\n"
 HEADER = "Work Order,Property,Vendor,Category,Created,Notes\n"
 
 
@@ -67,7 +67,7 @@ def test_the_buttons_of_a_line_keep_what_was_typed(dana, ws):
         assert line(ws, "Dog").text == saved
     dana.post(f"/docs/{DOC}", action="remove", id=line(ws, "Dog").id)
     dana.post(f"/docs/{DOC}", action="fix", id=line(ws, "Roofs").id)
-    assert texts(ws, DOC) == ["roofing: [[Top Hat]]", "Safe: 9082 #sensitive"]
+    assert texts(ws, DOC) == ["roofing: [[Top Hat]]", "Safe: 9082K #sensitive"]
     assert {revision.author for revision in ws.log(limit=6)} == {"Dana"}
 
 
@@ -105,16 +105,16 @@ def test_the_past_is_read_only_and_masks_what_is_sensitive_today(dana, ws, clock
     clock.advance(days=2)
     ws.edit([Add(DOC, "Quirks", "Bins on Sunday"), Replace(line(ws, "Dog").id, "Dog in the yard #sensitive")], "human")
     past = dana.get(f"/docs/{DOC}", as_of=day).text
-    assert [part in past for part in ("Top Hat", "Bins", "Dog", "9082", "<form")] == [True, *[False] * 4]
-    assert "9082" in dana.get(f"/docs/{DOC}", as_of=day, reveal=1).text
+    assert [part in past for part in ("Top Hat", "Bins", "Dog", "9082K", "<form")] == [True, *[False] * 4]
+    assert "9082K" in dana.get(f"/docs/{DOC}", as_of=day, reveal=1).text
     assert "had not begun" in words(dana.get("/", as_of="2020-01-01"))
 
 
 def test_a_change_to_a_sensitive_line_is_listed_masked_and_can_be_undone(dana, ws):
-    commit = ws.edit([Replace(line(ws, "Safe").id, "Safe: 5150 #sensitive")], "human", reason="Now 5150").commit
+    commit = ws.edit([Replace(line(ws, "Safe").id, "Safe: 5150K #sensitive")], "human", reason="Now 5150K").commit
     page = dana.get("/history").text
-    assert (field(page, "commit"), "5150" in page, "9082" in page) == (commit, False, False)
-    assert "5150" in dana.get("/history", reveal=1).text
+    assert (field(page, "commit"), "5150K" in page, "9082K" in page) == (commit, False, False)
+    assert "5150K" in dana.get("/history", reveal=1).text
 
 
 def test_one_answer_is_not_unusual_and_a_trip_is_lifted(dana, ws):
@@ -184,7 +184,7 @@ def test_a_large_tree_is_cut_short_and_every_branch_can_be_opened(dana, ws):
 
 def test_a_search_says_that_a_masked_line_matches(dana):
     found = words(dana.get("/", q="safe"))
-    assert ("1 sensitive line" in found, "No line matches" in found, "9082" in found) == (True, False, False)
+    assert ("1 sensitive line" in found, "No line matches" in found, "9082K" in found) == (True, False, False)
     assert "1 sensitive line" not in words(dana.get("/", q="dog"))
 
 

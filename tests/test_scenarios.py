@@ -49,7 +49,7 @@ def wrapping(owner, name, change):
 
 
 def every_source_is_believed(patch):
-    patch.setattr(Observation, "is_claim", property(lambda self: self.kind in ("fact", "record")))
+    patch.setattr(Observation, "_is_claim", property(lambda self: self.kind in ("fact", "record")))
     patch.setattr(Observation, "origin", property(lambda self: "record"))
 
 
