@@ -39,6 +39,7 @@ def isolated(monkeypatch, tmp_path_factory):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("LOGNAME", "noor")
+    monkeypatch.setenv("GIT_TEST_FSYNC", "0")  # No test cuts the power.
 
 
 @dataclass

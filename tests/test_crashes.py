@@ -137,19 +137,19 @@ def test_a_kill_of_any_git_process_alone_is_survived(root, clock):
         steps.kill_git(name, arguments)
         arguments[0].run("-c", "alias.end=!kill -9 $PPID", "end")
 
-    with Workspace.open(next(copies(root))[1], clock) as ws, before_steps(lambda *_: None) as taken:
-        reshape(ws)
-    runs = [
-        step for step, name in enumerate(taken) if not hasattr(os, name) and name not in ("exchange", "write_bytes")
-    ]
-    assert "update-ref" in [taken[step] for step in runs]
-    for step, (_, copy) in zip(runs, copies(root), strict=False):
+    def is_git(name):
+        return not hasattr(os, name) and name not in ("exchange", "write_bytes")
+
+    for step, copy in copies(root):
         allowed = [old, new]
-        with Workspace.open(copy, clock) as ws, before_steps(at(step, kill)), suppress(BrainError):
+        with Workspace.open(copy, clock) as ws, before_steps(at(step, kill), is_git) as taken, suppress(BrainError):
             reshape(ws)
             allowed = [new]
         assert git_locks(copy) == []
         check_mended(copy, clock, allowed)
+        if len(taken) <= step:
+            break
+    assert "update-ref" in taken
 
 
 def test_a_kill_between_the_two_renames_of_a_portable_swap_keeps_a_save(root, clock, monkeypatch):

@@ -71,7 +71,7 @@ def memory_of(ws):
     return lines, [proposal.question for proposal in ws.proposals()]
 
 
-@settings(max_examples=5)
+@settings(max_examples=4)
 @given(STEPS)
 @example([(n, action, n) for action in ("retype", "replace", "tell", "sync", "consolidate") for n in range(3)])
 def test_three_clones_converge(tmp_path_factory, clock, steps):

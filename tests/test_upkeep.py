@@ -114,10 +114,9 @@ def test_the_commands(workspace_with, brain_cli):
 
 
 def test_a_year_of_daily_use_keeps_documents_bounded_and_every_stated_rule_intact(workspace_with, clock):
-    """Every day has work, an echo and hearsay; corrections come now and then, and consolidation every fifth day."""
+    """Every day has work, an echo and hearsay; corrections come now and then. Every sixth consolidation prunes."""
     ws, chance = workspace_with(FILES), random.Random(0)
     ws.configure("types.property.max_lines", "25")
-    ws.configure("memory.prune", "on")
     ws.configure("memory.keep_messages_days", "30")
     ws.edit([Create(f"vendors/{name}", name) for name in ("Acme", "Bolt", "Cole", "Shady")], source="human")
     for rule in ("anything over 500 needs owner ok", "never use Shady", "Acme does all our roofs"):
@@ -151,6 +150,8 @@ def test_a_year_of_daily_use_keeps_documents_bounded_and_every_stated_rule_intac
             plumber = chance.choice(["Acme", "Bolt", "Cole"])
             today.append({"text": f"use {plumber} for all plumbing", "source": "human", "speaker": "Dana"})
         ws.observe_many({"session": str(day), **one} for one in today)
+        if day % 30 in (4, 5):
+            ws.configure("memory.prune", "on" if day % 30 == 4 else "off")
         if day % 5 == 4:
             assert ws.consolidate().problems == ()
         if day == 199:
