@@ -39,8 +39,8 @@ def main() -> None:
                 row.bare.append(timed(run, event, "-c", "pass"))
                 row.ours.append(timed(run, event, "-m", "brain.integrations.claude_code", str(root)))
                 time.sleep(1)  # The hook's second process outlives it.
-            given = sum("additionalContext" in answer for answer in answers[-2 * _ROUNDS :])
-            print(Row(f"{event}, {given} with a digest", row.ours[2:], row.bare[2:]), flush=True)
+            late = sum("not loaded" in answer for answer in answers[-2 * _ROUNDS :])
+            print(Row(f"{event}, {late} late", row.ours[2:], row.bare[2:]), flush=True)
 
 
 if __name__ == "__main__":

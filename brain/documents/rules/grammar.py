@@ -18,6 +18,7 @@ _RANKED = rf"(?:F:?)?V(?:F|\(F\))?{_BACKUPS}"
 _VENDORS = r"V(?:[,&]+V)*"
 _JOINED = r"V(?:(?:,V)*,?&V)*"
 _LEAD = rf"(?:D?{_HEAD}[:,]?)?"
+# Compiled at first use, which a hook or a command often never makes.
 _ROUTING: list[tuple[str, Verb]] = [
     (rf"{_LEAD}[Nn]:?{_VENDORS}|{_LEAD}{_VENDORS}(?:[:,]?[Nb]|\([Nb]\))", "ban"),
     # Here a comma may start a new thought: "not A, B" and "never A, B for roofs" both send B.
@@ -46,8 +47,6 @@ _APPROVAL: list[tuple[str, str]] = [
 ]
 _UNLESS = re.compile(rf"(?:\*{_S})?(?![GK]){_GO},?x(?:T[,|]+)*{_OVER}(?:[,|]+T)*")
 _BUT_EMERGENCIES = re.compile(r"(.*?)[,(]?xE\)?")
-_COMPILED_ROUTING = [(re.compile(pattern), verb) for pattern, verb in _ROUTING]
-_COMPILED_APPROVAL = [(re.compile(pattern), verb) for pattern, verb in _APPROVAL]
 # Bounds the work of the patterns above; no rule comes near it.
 MAX_TOKENS = 120
 
@@ -111,7 +110,7 @@ def _terse(tokens: Sequence[Token], kind: str) -> list[Rule]:
 
 def _routing(tokens: Sequence[Token]) -> list[Rule]:
     symbols = shape(tokens)
-    verb = next((verb for pattern, verb in _COMPILED_ROUTING if pattern.fullmatch(symbols)), None)
+    verb = next((verb for pattern, verb in _ROUTING if re.fullmatch(pattern, symbols)), None)
     conditions = values(tokens, "C")
     topics = _topics(tokens)
     if verb is None or len(conditions) > 1:
@@ -129,7 +128,7 @@ def _approval(tokens: Sequence[Token]) -> list[Rule]:
         return [*rules, Rule("never", (EMERGENCY,))] if is_general else []
     if re.fullmatch(rf"(?:{_SUBJECT}{_S})?\$", symbols) and not Decimal(values(tokens, "$")[0]):
         return [Rule("always", topics)]
-    verb = next((verb for pattern, verb in _COMPILED_APPROVAL if pattern.fullmatch(symbols)), None)
+    verb = next((verb for pattern, verb in _APPROVAL if re.fullmatch(pattern, symbols)), None)
     if verb == "limit":
         return [_limit(tokens, topics)]
     return [Rule("always" if verb == "always" else "never", topics)] if verb else []

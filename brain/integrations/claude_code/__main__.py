@@ -8,17 +8,18 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 
-# Half a second, less what this process takes to start and end.
-_SECONDS = 0.4
+# Half a second, less what this process takes to end.
+_SECONDS = 0.47
 
 
 def _seconds() -> float:
     with suppress(ValueError):
         if 0 <= (seconds := float(os.environ.get("BRAIN_HOOK_SECONDS", ""))) <= 600:
             return seconds
-    return _SECONDS
+    return _SECONDS - time.process_time()  # What it took to start.
 
 
 def _relay(answers: list[bytes]) -> None:
