@@ -15,6 +15,13 @@ def system_clock() -> datetime:
     return datetime.now(UTC)
 
 
+def read_clock(clock: Clock) -> datetime:
+    now = clock()
+    if not isinstance(now, datetime) or now.tzinfo is None:
+        raise BrainError("the clock must give a datetime with a time zone", "try datetime.now(UTC)")
+    return now
+
+
 def parse_time(value: object, zone: tzinfo = UTC, end_of_day: bool = False) -> datetime:
     """Read a datetime, a date or ISO 8601 text; one without an offset is in `zone`."""
     try:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from brain.audit.changes import EntryChange
 from brain.audit.history import History, Revision, parse_both
-from brain.documents.names import id_of, is_document
+from brain.documents.names import has_id, id_of
 from brain.errors import BrainError
 from brain.index.documents import read_bytes
 from brain.index.snapshot import Snapshot
@@ -50,7 +50,7 @@ def log(
 
 def uncommitted_documents(snapshot: Snapshot) -> list[str]:
     paths = snapshot.index.git.changed_paths() if snapshot.index.head() and not snapshot.index.pinned else []
-    return [id_of(path) for path in paths if path.isprintable() and is_document(path)]
+    return [id_of(path) for path in paths if has_id(path)]
 
 
 def diff(snapshot: Snapshot, since: Time | None, until: Time | None, doc: str | None) -> list[EntryChange]:
@@ -64,7 +64,7 @@ def diff(snapshot: Snapshot, since: Time | None, until: Time | None, doc: str | 
     from_files = until is None and not index.pinned
     paths.update(index.git.changed_paths() if from_files else ())
     docs = history.former_ids(history.find(doc)) if doc else []
-    wanted = sorted(p for p in paths if p.isprintable() and is_document(p) and (not docs or id_of(p) in docs))
+    wanted = sorted(p for p in paths if has_id(p) and (not docs or id_of(p) in docs))
     olds = index.git.blobs([f"{start}:{path}" for path in wanted])
     if from_files:
         news = [read_bytes(index.root, id_of(path)) if snapshot.has_file(id_of(path)) else None for path in wanted]

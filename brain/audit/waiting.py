@@ -17,7 +17,7 @@ from brain.audit.erasing.phrase import Phrase
 from brain.audit.erasing.survey import Survey
 from brain.documents.text import one_line
 from brain.editing.handle import Handle, plain_errors
-from brain.errors import BrainError
+from brain.errors import BrainError, explained
 from brain.store import redis_files, streams
 from brain.store.git import Git
 from brain.store.observation import read_json
@@ -97,7 +97,7 @@ def erase(handle: Handle, given: Mapping[str, str | None], dry_run: bool) -> Era
     try:
         redis = Connection(url)
     except BrainError as error:
-        return _missed(erasing.erase(handle, given, dry_run), f"{error} ({error.hint})")
+        return _missed(erasing.erase(handle, given, dry_run), explained(error))
     with closing(redis):
         # The old history says what an entry rests on. Redis comes last, so that a refused erasure changes nothing.
         try:

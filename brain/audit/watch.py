@@ -8,7 +8,7 @@ from typing import TypeVar
 from brain.audit.history import History, Revision
 from brain.audit.lint import lint
 from brain.documents.access import OWNER
-from brain.documents.names import id_of, is_document
+from brain.documents.names import has_id, id_of
 from brain.editing.handle import Handle
 from brain.editing.watcher import looks
 from brain.errors import BrainError, Problem
@@ -49,7 +49,5 @@ def _news(snapshot: Snapshot, seen: str | None) -> tuple[str | None, list[Revisi
     if head == seen:
         return head, []
     commits = history.commits(f"-{_MAX_REVISIONS}", "--ignore-missing", *([f"^{seen}"] if seen else []), head=head)
-    docs = sorted(
-        {id_of(c.path) for commit in commits for c in commit.files if is_document(c.path) and c.path.isprintable()}
-    )
+    docs = sorted({id_of(c.path) for commit in commits for c in commit.files if has_id(c.path)})
     return head, [*history.revisions(commits[::-1]), *(lint(snapshot, docs) if docs else ())]

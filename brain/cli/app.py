@@ -15,7 +15,7 @@ from brain.cli.common import Options, report, say
 _COMMON_OPTIONS = ("-w", "--workspace", "--now", "--as-of")
 _ABOUT = "Memory for AI agents, kept as sectioned markdown in git."
 # By line of the help. A command is named by the first word of its function, unless `_NAMES` says otherwise.
-COMMANDS = {
+_COMMANDS = {
     "Get started": ("demo.demo", "writing.init", "settings.app"),
     "Recall": ("reading.digest", "reading.search", "reading.show", "reading.list_documents", "curating.inspect"),
     "Remember": ("observing.observe", "observing.consolidate"),
@@ -44,7 +44,7 @@ Usage: brain [-w PATH] [--now TIME] [--as-of WHEN] COMMAND
 Start with `brain demo`. `brain COMMAND --help` explains a command."""
 
 
-def name_of(path: str) -> str:
+def _name_of(path: str) -> str:
     return _NAMES.get(path) or path.partition(".")[2].partition("_")[0]
 
 
@@ -52,7 +52,7 @@ def build_app(wanted: str | None = None) -> typer.Typer:
     """If `wanted` is a command, the app has no other: loading them all takes longer than most of them run."""
     app = typer.Typer(help=_ABOUT, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_options)
-    commands = {name_of(path): path.split(".") for paths in COMMANDS.values() for path in paths}
+    commands = {_name_of(path): path.split(".") for paths in _COMMANDS.values() for path in paths}
     for name in [wanted] if wanted in commands else commands:
         module, attribute = commands[name]
         command = getattr(import_module(f"brain.cli.{module}"), attribute)
@@ -65,7 +65,7 @@ def build_app(wanted: str | None = None) -> typer.Typer:
 
 def _overview() -> str:
     """A line for each purpose, since one for each command would not fit a screen."""
-    lines = (f"  {purpose:<24}{'  '.join(map(name_of, paths))}" for purpose, paths in COMMANDS.items())
+    lines = (f"  {purpose:<24}{'  '.join(map(_name_of, paths))}" for purpose, paths in _COMMANDS.items())
     return _HELP.format(about=_ABOUT, commands="\n".join(lines))
 
 

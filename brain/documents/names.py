@@ -47,6 +47,11 @@ def is_document(path: str) -> bool:
     return path.endswith(".md") and parts[0] not in SYSTEM_FOLDERS and not any(map(is_hidden, parts))
 
 
+def has_id(path: str) -> bool:
+    """Whether it is a document whose path makes an id."""
+    return is_document(path) and path.isprintable()
+
+
 def collision_key(doc: str) -> str:
     """Equal for ids that macOS or Windows would store as one file."""
     return unicodedata.normalize("NFC", doc).casefold()

@@ -13,7 +13,7 @@ from brain.errors import BrainError, Busy
 from brain.index.index import Index
 from brain.index.snapshot import Snapshot
 from brain.store.git import Git
-from brain.times import Clock
+from brain.times import Clock, read_clock
 
 _Result = TypeVar("_Result")
 
@@ -44,10 +44,7 @@ class Handle:
         return cls(Index(root, Git(root)), clock)
 
     def now(self) -> datetime:
-        now = self._clock()
-        if not isinstance(now, datetime) or now.tzinfo is None:
-            raise BrainError("the clock must give a datetime with a time zone", "try datetime.now(UTC)")
-        return now
+        return read_clock(self._clock)
 
     def refuse_past(self) -> None:
         if self.index.pinned:

@@ -8,7 +8,7 @@ from datetime import UTC
 
 from brain.documents.compare import Difference, compare, pair_up
 from brain.documents.model import HEADER, Entry, statements
-from brain.documents.names import id_of, is_document
+from brain.documents.names import has_id, id_of
 from brain.documents.parse import parse
 from brain.documents.text import gist
 from brain.errors import BrainError
@@ -99,7 +99,7 @@ class HistoryIndexer:
 
     def _edited(self, commit: Commit) -> list[FileChange]:
         """The documents of a person's commit, unless it only adds files and so can have removed or moved nothing."""
-        changes = [c for c in commit.files if is_document(c.path) and c.path.isprintable()]
+        changes = [c for c in commit.files if has_id(c.path)]
         if commit.message.source != "human" or not any(change.before for change in changes):
             return []
         return changes

@@ -32,6 +32,11 @@ _UNFINISHED = {
 class GitFailed(BrainError):
     """The git program refused or failed."""
 
+    @property
+    def cause(self) -> str:
+        """The first line of what git said."""
+        return self.message.partition("failed: ")[2].split("\n")[0].removeprefix("fatal: ")
+
 
 class GitTimedOut(GitFailed):
     """The git program was ended because it took too long."""

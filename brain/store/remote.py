@@ -67,8 +67,7 @@ class Remote:
                 errors="replace"
             )
         except GitFailed as error:
-            cause = error.message.partition("failed: ")[2].split("\n")[0].removeprefix("fatal: ")
-            raise Unreachable(without_credentials(f"{self.name} cannot be reached: {one_line(cause)}")) from None
+            raise Unreachable(without_credentials(f"{self.name} cannot be reached: {one_line(error.cause)}")) from None
 
     def fetch(self) -> str | None:
         """The commit that its branch is at, now stored here; `None` if it has no such branch."""

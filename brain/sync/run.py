@@ -3,6 +3,7 @@
 import logging
 import random
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
@@ -18,7 +19,7 @@ from brain.errors import BrainError, Conflict
 from brain.store import files, transaction
 from brain.store.commits import Message
 from brain.store.git import Git
-from brain.store.objects import blob_id, differences, headed, store_commit
+from brain.store.objects import Stored, blob_id, differences, headed, store_commit
 from brain.store.remote import Refused, Remote, Unreachable, sync_lock
 from brain.sync.erasures import Erasures, Joined
 from brain.sync.twins import has_erasure
@@ -116,10 +117,11 @@ class _Sync:
         _refuse_unfit(git, self._remote.name, base, ours, theirs)
         target = theirs if base == ours else ours if base == theirs else self._merged(turn, ours, theirs)
         if target != head:
-            _refuse_to_overwrite(git, head, target)
+            changes = {path: old for path, (old, _) in differences(git, head, target).items()}
+            _refuse_to_overwrite(git, head, changes)
             self._warnings += transaction.advance(git, head, target).warnings
             turn.snapshot.index.follow_history()
-            turn.snapshot.index.take_in(differences(git, head, target))
+            turn.snapshot.index.take_in(changes)
         self._pulled += _count(git, theirs, ours)
         return True
 
@@ -178,9 +180,8 @@ def _refuse_file_for_folder(parting: Parting) -> None:
         raise BrainError("this is a file on one side and a folder on the other", "rename yours", min(both))
 
 
-def _refuse_to_overwrite(git: Git, head: str, target: str) -> None:
+def _refuse_to_overwrite(git: Git, head: str, changes: Mapping[str, Stored | None]) -> None:
     """Brain has just committed its own kinds of file. Any other that differs from its commit is a person's work."""
-    changes = {path: old for path, (old, _) in differences(git, head, target).items()}
     for path, old in changes.items():
         if not is_persons(path) and blob_id(files.read(git.root / path), head) != (old and old.id):
             raise BrainError("the remote changes this file, and so have you", "commit it with git, or move it", path)

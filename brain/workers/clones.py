@@ -61,7 +61,7 @@ class Clones:
             _fetch(git, self._pattern.replace(_NAME, name))
             git.root.rename(root)
         except GitFailed as error:
-            cause = without_credentials(error.message.partition("failed: ")[2].split("\n")[0].removeprefix("fatal: "))
+            cause = without_credentials(error.cause)
             raise BrainError(f"it cannot be cloned: {cause}", "check that its remote exists") from None
         finally:
             shutil.rmtree(scratch, ignore_errors=True)

@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -16,7 +15,7 @@ from brain.documents.text import count
 from brain.errors import BrainError
 from brain.store import streams
 from brain.store.streams import Connection, RedisFailed
-from brain.times import Clock, system_clock
+from brain.times import Clock, read_clock, system_clock
 from brain.workers.spool import Batch, Spool
 
 _BATCH = 500
@@ -67,7 +66,7 @@ class Sender:
 
     def observe(self, workspace: str, text: str, source: str, **fields: Any) -> str:
         """Send one observation, with the fields of `Workspace.observe`, and return its id."""
-        observation = streams.encode({"text": text, "source": source, **fields}, self._now())
+        observation = streams.encode({"text": text, "source": source, **fields}, read_clock(self._clock))
         return self._deliver(workspace, [observation])[0]
 
     def observe_many(self, workspace: str, observations: Iterable[Mapping[str, Any]]) -> tuple[str, ...]:
@@ -75,7 +74,7 @@ class Sender:
         checked = []
         for number, data in enumerate(observations, 1):
             try:
-                checked.append(streams.encode(data, self._now()))
+                checked.append(streams.encode(data, read_clock(self._clock)))
             except BrainError as error:
                 raise BrainError(f"observation {number}: {error}", error.hint) from None
         return self._deliver(workspace, checked)
@@ -105,12 +104,6 @@ class Sender:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _now(self) -> datetime:
-        now = self._clock()
-        if not isinstance(now, datetime) or now.tzinfo is None:
-            raise BrainError("the clock must give a datetime with a time zone", "try datetime.now(UTC)")
-        return now
 
     def _deliver(self, workspace: str, observations: list[dict[str, Any]]) -> tuple[str, ...]:
         name = streams.checked_name(workspace)

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from brain.documents.text import count, one_line
 from brain.editing.handle import plain_errors
-from brain.errors import BrainError
+from brain.errors import BrainError, explained
 from brain.store import streams
 from brain.store.observation import FIELDS, Observation
 from brain.store.streams import Connection, Entry, RedisDown, RedisFailed
@@ -89,9 +89,9 @@ class Worker:
         except (RedisFailed, LeaseLost):
             raise
         except BrainError as error:
-            self._rest(turn, _cause(f"{error} ({error.hint})" if error.hint else str(error)))
+            self._rest(turn, _cause(explained(error)))
         except Exception as error:  # A fault of our own must not stop the other workspaces.
-            cause = _cause(f"{type(error).__name__}: {error}")
+            cause = _cause(explained(error))
             if turn.strike(cause):
                 _log.warning("%s: a batch crashed: %s", turn.name, cause)
                 turn.release()

@@ -11,7 +11,7 @@ from brain.audit.erasing import places, repository
 from brain.audit.erasing.lineage import Lineage
 from brain.audit.erasing.matter import Chooser, Matter
 from brain.audit.erasing.phrase import MARK, Phrase, folded
-from brain.audit.erasing.survey import Survey, Version, observation_in
+from brain.audit.erasing.survey import Survey, Version, observations_in
 from brain.documents import text as texts
 from brain.documents.model import Document, Entry, statements
 from brain.documents.names import id_of, is_document
@@ -19,7 +19,6 @@ from brain.documents.parse import parse
 from brain.progress import batches
 from brain.store.commits import Commit, read_log
 from brain.store.git import Git
-from brain.store.journal import is_segment
 from brain.store.observation import Observation
 
 # A word that could be a code, and so carries a secret into a rewording of its line.
@@ -60,7 +59,7 @@ class Lesson:
                 document = parse(id_of(path), found.data)
                 self._kept_ids.update(entry.id for entry in statements(document))
                 self._kept_people.add(("user", document.user or ""))
-            for o in _observations(path, found.data):
+            for o in observations_in(path, found.data):
                 self._kept_ids.add(o.id)
                 self._kept_people |= {("user", o.user or ""), ("speaker", (o.speaker or "").casefold())}
 
@@ -76,7 +75,7 @@ class Lesson:
             if old is None or old == new or (new is None and MARK in texts.words(path)):
                 continue
             self._pieces.update(places.pieces_of_file(path, old))
-            self._observations.update(o for o in _observations(path, old) if o.id not in self._kept_ids)
+            self._observations.update(o for o in observations_in(path, old) if o.id not in self._kept_ids)
             if is_document(path):
                 before = parse(doc, old)
                 # Under a heading that was struck out, an entry has a new id and is still there.
@@ -145,10 +144,6 @@ class Lesson:
 
 def _said(document: Document) -> Counter[str]:
     return Counter(texts.plain(entry.text) for entry in statements(document))
-
-
-def _observations(path: str, data: bytes) -> Iterator[Observation]:
-    return filter(None, map(observation_in, data.split(b"\n") if is_segment(path) else ()))
 
 
 def _person(way: str, name: str, until: datetime, survey: Survey, lineage: Lineage) -> Matter:

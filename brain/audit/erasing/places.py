@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from brain.audit.erasing.matter import free_text
 from brain.audit.erasing.phrase import MIN_LETTERS, Phrase, folded
-from brain.audit.erasing.survey import observation_in
+from brain.audit.erasing.survey import observations_in
 from brain.documents.encoding import decode
 from brain.documents.names import id_of, is_document
 from brain.documents.parse import parse
@@ -26,7 +26,7 @@ def pieces_of_file(path: str, data: bytes) -> Iterator[str]:
     """The texts in a file that an erasure takes whole or strikes words out of."""
     yield path
     if is_segment(path):
-        yield from map(free_text, filter(None, map(observation_in, data.split(b"\n"))))
+        yield from map(free_text, observations_in(path, data))
         return
     if is_document(path):
         yield from (entry.text for entry in parse(id_of(path), data).entries)

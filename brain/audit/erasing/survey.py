@@ -94,13 +94,17 @@ class Survey:
             self.documents[version] = replace(document, text="", entries=(), _sections=())
             self.said[version] = [self.entries.setdefault(entry.id, entry).id for entry in statements(document)]
         elif is_segment(path):
-            self.observations.update(filter(None, map(observation_in, data.split(b"\n"))))
+            self.observations.update(observations_in(path, data))
         elif is_proposal(path):
             with suppress(BrainError):
                 self.proposals.append(read_proposal(path, data))
 
     def entries_of(self, path: str, blob: str | None) -> list[Entry]:
         return [self.entries[id] for id in self.said.get((path, blob or ""), ())]
+
+
+def observations_in(path: str, data: bytes) -> Iterator[Observation]:
+    return filter(None, map(observation_in, data.split(b"\n") if is_segment(path) else ()))
 
 
 def observation_in(line: bytes) -> Observation | None:

@@ -9,7 +9,7 @@ from brain.documents import text as texts
 from brain.documents.access import OWNER
 from brain.documents.draft import Slot
 from brain.documents.model import HEADER, Document, Entry, statements
-from brain.documents.names import ARCHIVE, id_of
+from brain.documents.names import ARCHIVE, has_id, id_of
 from brain.documents.operations import Add, Remove
 from brain.documents.parse import parse
 from brain.editing import entries, review, rules
@@ -21,7 +21,7 @@ from brain.editing.merging.clashes import clashes
 from brain.editing.merging.documents import section_for
 from brain.editing.merging.origins import settle_origins
 from brain.editing.merging.questions import Question, grounds_of
-from brain.editing.merging.sides import Alteration, Parting, Side, Thread, altered_by, is_named
+from brain.editing.merging.sides import Alteration, Parting, Side, Thread, altered_by
 from brain.editing.merging.trees import parting_of
 from brain.editing.plan import Effect, Open, Plan
 from brain.editing.queue import Queue
@@ -100,7 +100,7 @@ class _Trial:
         """Even if the side ended where it began: a line that came and was removed is still removed."""
         side = self._sides[number]
         paths = {change.path for commit in side.commits.values() for change in commit.files}
-        docs = {id_of(path) for path in paths if is_named(path)}
+        docs = {id_of(path) for path in paths if has_id(path)}
         docs |= {claim.doc for claim in side.claims.values()}
         return docs | {target.doc for proposal in self._rejections[number] for target in proposal.targets}
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from brain.documents import text as texts
 from brain.documents.compare import Difference, compare, pair_up
 from brain.documents.model import HEADER, Document, Entry, entry_id, statements
-from brain.documents.names import id_of, is_document, path_of
+from brain.documents.names import has_id, id_of, path_of
 from brain.documents.parse import parse
 from brain.editing.grounds import trust
 from brain.progress import batches
@@ -139,7 +139,7 @@ class Side:
 
 def _hand_edits(git: Git, commits: Sequence[Commit]) -> Iterator[Difference]:
     """What each commit's person did to the documents. A commit that only adds files takes no line from a machine."""
-    edits = [[c for c in commit.files if commit.message.source == "human" and is_named(c.path)] for commit in commits]
+    edits = [[c for c in commit.files if commit.message.source == "human" and has_id(c.path)] for commit in commits]
     edits = [changes if any(change.before for change in changes) else [] for changes in edits]
     ids = list({blob for changes in edits for c in changes for blob in (c.before, c.after) if blob})
     blobs = dict(zip(ids, git.blobs(ids), strict=True))
@@ -149,11 +149,6 @@ def _hand_edits(git: Git, commits: Sequence[Commit]) -> Iterator[Difference]:
 
     for changes in edits:
         yield compare(*([e for c in changes for e in said(c.path, getattr(c, end))] for end in ("before", "after")))
-
-
-def is_named(path: str) -> bool:
-    """Whether it is a document whose path makes an id."""
-    return is_document(path) and path.isprintable()
 
 
 def altered_by(sides: Sequence[Side], base: Document, versions: Sequence[Document]) -> list[list[Alteration]]:
@@ -259,7 +254,7 @@ class Parting:
 
     def _renames(self, side: Side, changed: Changed) -> dict[str, str]:
         """A deleted document became the one that a commit names, or else the one that got half of its entries."""
-        docs = {id_of(path): pair for path, pair in changed.items() if is_named(path)}
+        docs = {id_of(path): pair for path, pair in changed.items() if has_id(path)}
         deleted = {doc: doc for doc, (_, new) in docs.items() if new is None}
         for old, new in (pair for commit in side.commits.values() for pair in commit.message.moved):
             deleted |= {doc: new for doc, latest in deleted.items() if latest == old}
