@@ -91,6 +91,7 @@ def test_the_demo_really_runs(tmp_path):
     digest = output.partition("$ brain digest")[2].partition("$ brain route")[0]
     assert "Parking: Lot C" in digest and "<untrusted" in digest and "7315" not in digest
     assert "in 6 commits before, and in 0 now" in output
+    assert "noor: Edit properties/juniper-court by hand" in output.partition("$ brain log")[2]
 
 
 def test_the_demo_gives_each_command_s_result_as_json(brain_cli, tmp_path):

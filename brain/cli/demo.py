@@ -105,6 +105,7 @@ def _correct_and_audit(stage: _Stage, workspace: Workspace) -> None:
     stage.run(f"why {workspace.route('plumbing', 'Juniper').because[0].id}")
     stage.run('edit 2B --add "Probably vacant" --source agent')
     stage.run(f"undo {workspace.log(limit=1)[0].commit[:8]}")
+    stage.run("log -n 5")
 
     stage.chapter("7. Erase. The gate code goes from the files and from all of history.")
     before = _commits_with_code(workspace.path)
