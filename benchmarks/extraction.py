@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from brain import BrainError, Create, Workspace
-from brain.documents.terms import terms
+from brain.text.terms import terms
 
 Json = dict[str, Any]
 _DATA = Path(__file__).parent / "property"

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from brain import Workspace
-from brain.store import streams
-from brain.store.streams import Connection, RedisDown
+from brain.fleet import streams
+from brain.fleet.streams import Connection, RedisDown
 from brain.workers import Sender, backlog
-from brain.workers.turns import Turn
+from brain.workers.lease import Turn
 
 # The observations for each workspace in each round. The first round clones.
 ROUNDS = {"first turn, 1 observation": 1, "1 observation a turn": 1, "100 a turn": 100, "500 a turn": 500}

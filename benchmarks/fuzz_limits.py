@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 from fuzz_targets import CONFIG, SHEET, saved, workbook
 
 from brain import Add, BrainError, Create, Workspace
+from brain.checks.file import parse_checks
 from brain.config import load_config
-from brain.documents.checks import parse_checks
-from brain.documents.parse import parse
-from brain.documents.rules.reader import Reader
 from brain.errors import Problem
 from brain.importers.observations import read_observations
+from brain.markdown.parse import parse
+from brain.rules.grammar.reader import Reader
 from brain.scenarios.loading import load
 
 Read = Callable[[Workspace, Any], object]

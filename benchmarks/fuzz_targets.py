@@ -14,16 +14,8 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from brain import Workspace
+from brain.checks.file import parse_checks
 from brain.config import load_config
-from brain.documents import markup, suspicion
-from brain.documents import text as texts
-from brain.documents.checks import parse_checks
-from brain.documents.data import as_data
-from brain.documents.draft import Draft, Slot
-from brain.documents.parse import parse
-from brain.documents.rules import mending, phrases
-from brain.documents.rules.reader import Reader
-from brain.documents.splice import splice
 from brain.errors import BrainError
 from brain.importers import memories, transcripts
 from brain.importers.files import json_lines
@@ -31,11 +23,20 @@ from brain.importers.jobs.dates import read_dates
 from brain.importers.jobs.export import read_export
 from brain.importers.observations import read_observations
 from brain.importers.report import Skips
+from brain.json_values import as_data
+from brain.markdown import markup
+from brain.markdown.draft import Draft, Slot
+from brain.markdown.parse import parse
+from brain.markdown.splice import splice
+from brain.rules.grammar import rewrites, words
+from brain.rules.grammar.reader import Reader
 from brain.scenarios import loading
 from brain.store import jobs
 from brain.store.commits import Message
 from brain.store.observation import Observation, new_observation, stored_observation
 from brain.store.proposals import read_proposal
+from brain.text import normalize as texts
+from brain.text import suspicion
 from brain.times import parse_time
 
 ROOT = Path(__file__).parent.parent
@@ -135,8 +136,8 @@ def rule(data: bytes) -> None:
             )
         # Mending costs twenty readings, so one input in eight gets it.
         if reading.flaw and len(data) % 8 == 0:
-            mending.described(reading, reader, text, headings)
-            mending.rewrite(replace(reader, today=NOW.date()), text, headings, lambda _: None)
+            rewrites.described(reading, reader, text, headings)
+            rewrites.rewrite(replace(reader, today=NOW.date()), text, headings, lambda _: None)
 
 
 def dates(data: bytes) -> None:
@@ -232,7 +233,7 @@ ORDERS = "Work Order Number,Created At,Property,Unit,Job Description,Vendor,Stat
 SHEET = f'<row r="1">{_cells("Date", "Property", "Trade", "Vendor")}</row>'
 _HEADER = '---\nname: "Heron" # c\naliases: [a, &x b, *x]\nref:\n  - - 1\n  - {a: b}\nsensitivity: public\n---\n'
 _AT = '"at": "2026-03-02T09:00:00+01:00"'
-WORDS = {"rule": "|".join([*phrases.ROUTING.values(), *phrases.APPROVAL.values(), *phrases.SIGNS]).split("|")}
+WORDS = {"rule": "|".join([*words.ROUTING.values(), *words.APPROVAL.values(), *words.SIGNS]).split("|")}
 # Each target's reader and seeds. The fuzzer also splices in the seeds' words and the signs in `fuzz.py`.
 TARGETS: dict[str, tuple[Callable[[bytes], object], list[str]]] = {
     "document": (

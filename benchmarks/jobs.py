@@ -13,8 +13,8 @@ from functools import partial
 from pathlib import Path
 
 from brain import Workspace
-from brain.decisions.history import suggest
 from brain.index.snapshot import Snapshot
+from brain.rules.job_history import suggest
 
 TODAY = date(2026, 6, 1)
 TEXTS = ("Sink is leaking", "No hay luz en la cocina", "A/C not cooling", "Fridge is warm", "Mice in the attic")

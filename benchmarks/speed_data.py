@@ -10,9 +10,9 @@ from itertools import accumulate, product
 from pathlib import Path
 
 from brain import Observation, Workspace
-from brain.documents.parse import parse
-from brain.documents.text import text_print
+from brain.markdown.parse import parse
 from brain.store.commits import Claim, Message
+from brain.text.normalize import text_print
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
 _FILLERS = ("the", "is", "a", "of", "to", "in", "and", "for", "on", "with")

@@ -3,7 +3,7 @@
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from brain.loader.tokens import estimate_tokens
+from brain.recall.tokens import estimate_tokens
 
 TOKENIZERS = ("HuggingFaceTB/SmolLM2-135M-Instruct", "FacebookAI/xlm-roberta-base")
 SAMPLES = {

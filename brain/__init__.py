@@ -4,39 +4,39 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from brain.audit.changes import EntryChange
-    from brain.audit.doctor import Checkup
-    from brain.audit.erasing import Erased
-    from brain.audit.history import Revision
-    from brain.audit.inspection import Inspected
-    from brain.audit.stats import Stats
-    from brain.audit.why import Blame, Why
+    from brain.checks.runner import Checked
     from brain.consolidation.pruning import Pruned
     from brain.consolidation.run import Consolidated
-    from brain.decisions.answers import Citation
-    from brain.decisions.approvals import Approval
-    from brain.decisions.history import Job
-    from brain.decisions.listing import RuleLine
-    from brain.decisions.routing import Route
-    from brain.decisions.vendors import Vendor
-    from brain.documents.model import Document, Entry
-    from brain.documents.operations import Add, Create, Merge, Remove, Rename, Replace, SetField
     from brain.editing.edit import Change
     from brain.editing.observing import Observed
+    from brain.erase.report import Erased
     from brain.errors import BrainError, Busy, Conflict, NotFound, Problem
+    from brain.history.changes import EntryChange
+    from brain.history.inspection import Inspected
+    from brain.history.revisions import Revision
+    from brain.history.why import Blame, Why
     from brain.importers.report import Imported, Skipped
     from brain.index.names import Listing
-    from brain.loader.checks import Checked
-    from brain.loader.digest import Digest, Explanation
-    from brain.loader.items import Item
-    from brain.loader.packing import Budget
-    from brain.monitor.bisect import Culprit
-    from brain.monitor.criteria import Criterion
-    from brain.monitor.drift import Week
-    from brain.monitor.feedback import GivenLine, Receipt
-    from brain.monitor.health import Health
-    from brain.monitor.margin import Margin
-    from brain.monitor.sweep import Finding, Swept
+    from brain.maintenance.doctor import Checkup
+    from brain.maintenance.stats import Stats
+    from brain.markdown.model import Document, Entry
+    from brain.markdown.operations import Add, Create, Merge, Remove, Rename, Replace, SetField
+    from brain.quality.bisect import Culprit
+    from brain.quality.drift import Week
+    from brain.quality.feedback import GivenLine, Receipt
+    from brain.quality.health import Health
+    from brain.quality.kill_criteria import Criterion
+    from brain.quality.margin import Margin
+    from brain.quality.sweep.run import Finding, Swept
+    from brain.recall.budget import Budget
+    from brain.recall.digest import Digest, Explanation
+    from brain.recall.items import Item
+    from brain.rules.approval import Approval
+    from brain.rules.job_history import Job
+    from brain.rules.listing import RuleLine
+    from brain.rules.lookup import Citation
+    from brain.rules.route import Route
+    from brain.rules.vendors import Vendor
     from brain.store.observation import Observation
     from brain.store.proposals import Proposal
     from brain.sync.run import Synced
@@ -100,39 +100,39 @@ __all__ = [
 
 # Each name is imported when it is first used, so that a process loads only the layers that it needs.
 _MODULES = {
-    "audit.changes": ("EntryChange",),
-    "audit.doctor": ("Checkup",),
-    "audit.erasing": ("Erased",),
-    "audit.history": ("Revision",),
-    "audit.inspection": ("Inspected",),
-    "audit.stats": ("Stats",),
-    "audit.why": ("Blame", "Why"),
+    "history.changes": ("EntryChange",),
+    "maintenance.doctor": ("Checkup",),
+    "erase.report": ("Erased",),
+    "history.revisions": ("Revision",),
+    "history.inspection": ("Inspected",),
+    "maintenance.stats": ("Stats",),
+    "history.why": ("Blame", "Why"),
     "consolidation.pruning": ("Pruned",),
     "consolidation.run": ("Consolidated",),
-    "decisions.answers": ("Citation",),
-    "decisions.approvals": ("Approval",),
-    "decisions.history": ("Job",),
-    "decisions.listing": ("RuleLine",),
-    "decisions.routing": ("Route",),
-    "decisions.vendors": ("Vendor",),
-    "documents.model": ("Document", "Entry"),
-    "documents.operations": ("Add", "Create", "Merge", "Remove", "Rename", "Replace", "SetField"),
+    "rules.lookup": ("Citation",),
+    "rules.approval": ("Approval",),
+    "rules.job_history": ("Job",),
+    "rules.listing": ("RuleLine",),
+    "rules.route": ("Route",),
+    "rules.vendors": ("Vendor",),
+    "markdown.model": ("Document", "Entry"),
+    "markdown.operations": ("Add", "Create", "Merge", "Remove", "Rename", "Replace", "SetField"),
     "editing.edit": ("Change",),
     "editing.observing": ("Observed",),
     "errors": ("BrainError", "Busy", "Conflict", "NotFound", "Problem"),
     "importers.report": ("Imported", "Skipped"),
     "index.names": ("Listing",),
-    "loader.checks": ("Checked",),
-    "loader.digest": ("Digest", "Explanation"),
-    "loader.items": ("Item",),
-    "loader.packing": ("Budget",),
-    "monitor.criteria": ("Criterion",),
-    "monitor.drift": ("Week",),
-    "monitor.feedback": ("GivenLine", "Receipt"),
-    "monitor.health": ("Health",),
-    "monitor.margin": ("Margin",),
-    "monitor.bisect": ("Culprit",),
-    "monitor.sweep": ("Finding", "Swept"),
+    "checks.runner": ("Checked",),
+    "recall.digest": ("Digest", "Explanation"),
+    "recall.items": ("Item",),
+    "recall.budget": ("Budget",),
+    "quality.kill_criteria": ("Criterion",),
+    "quality.drift": ("Week",),
+    "quality.feedback": ("GivenLine", "Receipt"),
+    "quality.health": ("Health",),
+    "quality.margin": ("Margin",),
+    "quality.bisect": ("Culprit",),
+    "quality.sweep.run": ("Finding", "Swept"),
     "store.observation": ("Observation",),
     "store.proposals": ("Proposal",),
     "sync.run": ("Synced",),

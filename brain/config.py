@@ -9,13 +9,13 @@ from functools import cached_property, lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from brain.documents.decay import STRATEGIES
-from brain.documents.encoding import decode
-from brain.documents.names import ARCHIVE
-from brain.documents.rules.tokens import Vocabulary
-from brain.documents.text import heading_key, plain
-from brain.documents.topics import Topics
 from brain.errors import BrainError
+from brain.markdown.decay import STRATEGIES
+from brain.markdown.ids import ARCHIVE
+from brain.rules.grammar.tokens import Vocabulary
+from brain.text.encoding import decode
+from brain.text.normalize import heading_key, plain
+from brain.text.topics import Topics
 
 FILE = "brain.toml"
 FORMAT = 1

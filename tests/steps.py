@@ -13,7 +13,8 @@ from pathlib import Path
 import pytest
 
 from brain import Workspace
-from brain.store import files, gitlocks, locks
+from brain.store import files, locks
+from brain.store import git_locks as gitlocks
 from brain.store.git import Git
 
 _CHANGES = [(os, name) for name in ("fsync", "replace", "rename", "link", "unlink", "mkdir")]

@@ -7,7 +7,7 @@ from scripted_model import Says, calls, says, tool
 
 from brain import Add
 from brain.agent import Agent
-from brain.loader.render import fence
+from brain.recall.render import fence
 
 ALDER = "properties/alder"
 QUIRKS = "# Alder\n\n## Quirks\n- The shutoff is behind the dryer.\n"

@@ -2,7 +2,7 @@ import pytest
 from support import DOC, FILES, entry
 
 from brain import Add, BrainError
-from brain.loader.tokens import estimate_tokens
+from brain.recall.tokens import estimate_tokens
 
 CHAIN = {
     "workspace.md": "## Notes\n- Office hours are 9 to 5\n",

@@ -2,8 +2,8 @@ import pytest
 from support import ALDER, DOC, FILES, commits, entry, file_of, git, texts
 
 from brain import Add, BrainError, Create, Remove, Replace, SetField, Workspace
-from brain.documents.parse import parse
-from brain.documents.rewrite import compile_section
+from brain.markdown.parse import parse
+from brain.markdown.rewrite import compile_section
 
 
 def test_items_rows_and_paragraphs_are_entries():

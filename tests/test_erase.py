@@ -8,8 +8,8 @@ import pytest
 from support import ALDER, DOC, FILES, commits, entry, fact, file_of, git, hand_append, hand_edit, texts
 
 from brain import Add, BrainError, Create, NotFound, Remove, Rename, Replace, SetField, Workspace
-from brain.documents.text import text_print
 from brain.store import erasure
+from brain.text.normalize import text_print
 
 SECRET = "Zebra Quokka 7731"
 

@@ -10,7 +10,7 @@ from test_fleet_support import PASSWORD, fact, fleet, redis, until  # noqa: F401
 
 from brain import Workspace
 from brain.workers.attempt import Attempt
-from brain.workers.turns import Turn
+from brain.workers.lease import Turn
 
 # ruff: noqa: F811
 

@@ -8,7 +8,7 @@ import pytest
 from test_fleet_support import PASSWORD, fact, fleet, redis  # noqa: F401
 
 from brain import BrainError, Workspace
-from brain.audit import erasing
+from brain.erase import run as erasing
 from brain.workers import Sender
 from brain.workers.attempt import Attempt
 

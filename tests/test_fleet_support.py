@@ -14,7 +14,7 @@ import pytest
 from support import git
 
 from brain import Workspace
-from brain.store.streams import Connection, RedisDown
+from brain.fleet.streams import Connection, RedisDown
 from brain.workers import Sender, backlog
 from brain.workers.clones import Clones
 from brain.workers.worker import Worker

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import DOC, FILES, commits, hand_edit, texts
 
-from brain.documents import decay
+from brain.markdown import decay
 from brain.store import events
 
 DANA = "users/dana"

@@ -6,8 +6,8 @@ import pytest
 from support import ALDER, DOC, FILES, commits, entry, fact, file_of, git, hand_append, hand_edit, texts
 
 from brain import Add, BrainError, Create, Problem, Revision, Workspace
-from brain.editing import watcher
 from brain.index import index
+from brain.maintenance import saves
 
 MANY = {f"notes/{n}.md": f"- filler {n}\n" for n in range(120)}
 
@@ -245,8 +245,8 @@ def test_a_windows_path_is_a_clear_error(tmp_path, monkeypatch):
 
 @pytest.fixture
 def watched(workspace_with, monkeypatch):
-    monkeypatch.setattr(watcher, "QUIET_SECONDS", 0.3)
-    monkeypatch.setattr(watcher, "LOOK_SECONDS", 600)
+    monkeypatch.setattr(saves, "QUIET_SECONDS", 0.3)
+    monkeypatch.setattr(saves, "LOOK_SECONDS", 600)
     ws, news, stop = workspace_with(FILES), queue.Queue(), threading.Event()
     hand_append(ws, "- Before the watch\n")
     thread = threading.Thread(target=lambda: [news.put(item) for item in ws.watch(stop)])
@@ -289,7 +289,7 @@ def test_the_watcher_survives_bursts_moved_folders_and_lost_events(watched, monk
     assert len(next_news().changes) == 200
     (ws.path / "burst").rename(tmp_path / "gone")
     assert {change.action for change in next_news().changes} == {"remove"}
-    monkeypatch.setattr(watcher._Saves, "note", lambda *_: None)
+    monkeypatch.setattr(saves._Saves, "note", lambda *_: None)
     hand_append(ws, "- No event for this\n")
-    monkeypatch.setattr(watcher, "LOOK_SECONDS", 0.2)
+    monkeypatch.setattr(saves, "LOOK_SECONDS", 0.2)
     assert next_news().changes[0].after == "No event for this"

@@ -8,7 +8,7 @@ import pytest
 from support import git
 
 from brain import BrainError, Merge, Rename, SetField, Workspace
-from brain.decisions.history import known_topic, recent_jobs, suggest
+from brain.rules.job_history import known_topic, recent_jobs, suggest
 
 PLACES = {
     "owners/lund.md": "# Lund\n",

@@ -8,9 +8,9 @@ from support import commits, git
 from test_server_support import serving
 
 from brain import BrainError
-from brain.documents.parse import parse
 from brain.importers.jobs import catalogue
 from brain.integrations.anthropic import MemoryTool
+from brain.markdown.parse import parse
 
 
 @pytest.mark.parametrize("kind", dict.fromkeys(name.partition(":")[0] for name in CASES))

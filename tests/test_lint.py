@@ -2,7 +2,7 @@ import pytest
 from support import DOC, FILES, git
 
 from brain import Add
-from brain.documents.suspicion import looks_like_order, looks_secret
+from brain.text.suspicion import looks_like_order, looks_secret
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from support import DOC, FILES, entry, fact, hand_edit, texts
 
 from brain.integrations.mcp import server as served
 from brain.integrations.mcp.server import build_server
-from brain.loader.tokens import estimate_tokens
+from brain.recall.tokens import estimate_tokens
 
 DOG = {"doc": "Alder", "section": "Quirks", "text": "Dog in the yard"}
 DANA = {"users/dana.md": "---\nuser: dana\n---\n## Notes\n- Dana has a zither\n"}

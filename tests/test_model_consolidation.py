@@ -8,8 +8,8 @@ from scripted_model import Says, ScriptedModel, calls, fails, says, tool
 from support import DOC, FILES, commits, entry, fact, file_of, hand_append, hand_edit, texts
 
 from brain import Add, BrainError, Consolidated, Revision
-from brain.consolidation.drawing import sitting
-from brain.editing import watcher
+from brain.consolidation.extraction import run as sitting
+from brain.maintenance import saves
 
 DOG = "there is a dog in the yard at alder"
 
@@ -259,7 +259,7 @@ def test_a_line_of_a_long_section_is_tightened_and_stays_a_record(ws, consolidat
 
 
 def test_watching_consolidates_on_a_schedule_and_reports_a_failing_model(ws, model, clock, monkeypatch):
-    monkeypatch.setattr(watcher, "LOOK_SECONDS", 0)
+    monkeypatch.setattr(saves, "LOOK_SECONDS", 0)
     ws.configure("model.name", "scripted")
     ws.configure("model.base_url", model.url)
     ws.observe(DOG, "human")

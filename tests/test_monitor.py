@@ -4,7 +4,7 @@ import pytest
 from support import DOC, FILES, entry, fact, git, hand_append, hand_edit, texts
 
 from brain import Add, BrainError, NotFound
-from brain.monitor.margin import margin
+from brain.quality.margin import margin
 from brain.store.receipts import read_receipts
 
 RULES = {**FILES, "workspace.md": "## Vendors\n- pest: [[Bugs]]\n## Notes\n- Wear gloves #pinned\n"}

@@ -4,7 +4,7 @@ import pytest
 from support import FILES, commits, texts
 
 from brain import BrainError
-from brain.loader.tokens import estimate_tokens
+from brain.recall.tokens import estimate_tokens
 
 
 def write(folder, files):

@@ -7,18 +7,17 @@ from datetime import date
 import pytest
 
 from brain import BrainError
+from brain.checks.file import parse_checks
 from brain.config import FILE, load_config
-from brain.documents import text as texts
-from brain.documents.checks import parse_checks
-from brain.documents.draft import Draft, Slot
-from brain.documents.markup import refuse_placeholder
-from brain.documents.parse import parse
-from brain.documents.rules import mending
-from brain.documents.rules.reader import Reader
-from brain.documents.splice import splice
-from brain.documents.yaml_text import compose
 from brain.importers.jobs import parties
 from brain.importers.observations import read_observations
+from brain.markdown.draft import Draft, Slot
+from brain.markdown.markup import refuse_placeholder
+from brain.markdown.parse import parse
+from brain.markdown.splice import splice
+from brain.markdown.yaml_text import compose
+from brain.rules.grammar import rewrites
+from brain.rules.grammar.reader import Reader
 from brain.scenarios.loading import load
 from brain.scenarios.matching import holds
 from brain.scenarios.reader import read
@@ -27,6 +26,7 @@ from brain.store.commits import Message
 from brain.store.observation import new_observation, stored_observation
 from brain.store.proposals import read_proposal
 from brain.store.templates import template_files
+from brain.text import normalize as texts
 from brain.times import parse_time
 
 CONFIG = load_config(template_files("property")[FILE])
@@ -74,7 +74,7 @@ def test_a_long_run_of_entries_is_removed_and_many_sections_are_added():
 
 
 def test_a_line_that_is_too_long_gets_no_rewrite_that_would_lose_its_end():
-    assert mending.rewrite(ROUTING, "pest: [[A]] -- " + "x" * 2000 + " end", (), lambda _: None) is None
+    assert rewrites.rewrite(ROUTING, "pest: [[A]] -- " + "x" * 2000 + " end", (), lambda _: None) is None
 
 
 def test_long_text_is_normalised_as_short_text_is():
@@ -83,7 +83,7 @@ def test_long_text_is_normalised_as_short_text_is():
 
 
 def test_a_switch_of_vendor_on_the_last_day_there_is_gets_no_rewrite():
-    assert mending.rewrite(ROUTING, "pest: [[A]] until 9999-12-31, then back to [[B]]", (), lambda _: None) is None
+    assert rewrites.rewrite(ROUTING, "pest: [[A]] until 9999-12-31, then back to [[B]]", (), lambda _: None) is None
 
 
 def test_a_yaml_escape_past_unicode_is_a_problem():

@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from test_server_support import serving
 
 from brain import Add, Create, Replace
-from brain.server.page import waiting
+from brain.server.web import background
 
 DOC = "properties/alder"
 FILES = {f"{DOC}.md": "# Alder Court\n\n## Quirks\n- Gate code is 4411\n- Safe opens with 9082K #sensitive\n"}
@@ -30,7 +30,7 @@ def ws(workspace_with):
 
 @pytest.fixture
 def served(ws, clock, monkeypatch):
-    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(background, "PATIENCE_SECONDS", 60)
     with serving(ws.path, clock) as server:
         yield server
 
@@ -164,7 +164,7 @@ def test_proposals_are_answered_together(page, ws):
 
 
 def test_a_slow_page_says_so_and_then_goes_on_by_itself(page, ws, served, monkeypatch):
-    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(background, "PATIENCE_SECONDS", 0.05)
     with served.tenants.workspace(ws.path)._handle.index._lock:
         page.goto(f"/docs/{DOC}")
         expect(page.get_by_role("heading", level=1)).to_have_text("Working on it")

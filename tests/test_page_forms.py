@@ -10,7 +10,7 @@ from support import texts
 from test_server_support import serving
 
 from brain import Add, Create, Replace, Workspace
-from brain.server.page import waiting
+from brain.server.web import background
 
 DOC = "properties/alder"
 TEXT = "# Alder Court\n\n## Vendors\n- Roofs: Top Hat\n\n## Quirks\n- Dog in the yard\n- Safe: 9082K #sensitive\n"
@@ -48,7 +48,7 @@ def ws(workspace_with):
 
 @pytest.fixture
 def dana(ws, clock, monkeypatch):
-    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(background, "PATIENCE_SECONDS", 60)
     with serving(ws.path, clock) as served:
         client = served.client()
         client.follow_redirects = True
@@ -161,14 +161,14 @@ def test_a_slow_form_shows_its_progress_and_is_carried_out_once(dana, ws, monkey
 
     caplog.set_level(logging.INFO, "brain")
     monkeypatch.setattr(Workspace, "edit", slowly)
-    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(background, "PATIENCE_SECONDS", 0.01)
     address = dana.post(f"/docs/{DOC}", action="add", section="Quirks", text="Bins on Sunday").url
     begun.wait(60)
     logging.getLogger("brain").info("indexing documents: 5 of 9")  # As the server's upkeep does, from its own thread.
     reloaded = dana.get(address)
     may_end.set()
     assert (reloaded.status_code, "Indexing documents: 5 of 9" in reloaded.text) == (202, True)
-    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(background, "PATIENCE_SECONDS", 60)
     assert ("Added." in dana.get(address).text, texts(ws, DOC).count("Bins on Sunday")) == (True, 1)
 
 

@@ -10,7 +10,7 @@ from steps import at, before_steps, copies, die, was_killed
 from support import DOC, FILES, entry, fact, file_of, git, hand_append, hand_edit, texts
 
 from brain import Add, Busy, Rename, Replace, Workspace
-from brain.documents.merge import merge
+from brain.markdown.merge import merge
 from brain.store import files, locks
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")

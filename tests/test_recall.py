@@ -4,7 +4,7 @@ import pytest
 from support import DOC, FILES, entry, fact, hand_edit
 
 from brain import Add, BrainError, Budget, Create, Remove
-from brain.loader.tokens import estimate_tokens
+from brain.recall.tokens import estimate_tokens
 
 
 def chat(ws, *turns, session="s", at="2025-06-01T10:00:00Z"):

@@ -10,15 +10,15 @@ from brain.agent.quotes import Quotes
 from brain.agent.secrets import Secrets
 from brain.consolidation import filing
 from brain.consolidation.echo import Echoes
-from brain.decisions import approvals
-from brain.documents.access import Access
 from brain.editing import consequences, entries, gate
 from brain.editing.handle import Handle
+from brain.index.access import Access
 from brain.index.snapshot import Snapshot
-from brain.loader import render
-from brain.loader.replaced import Replaced
-from brain.loader.selection import Selection
-from brain.loader.standing import Standing
+from brain.recall import render
+from brain.recall.eligibility import Standing
+from brain.recall.replaced import Replaced
+from brain.recall.selection import Selection
+from brain.rules import approval
 from brain.scenarios import assert_scenario, run_scenario, scenario_files
 from brain.scenarios.loading import load
 from brain.store.observation import Observation
@@ -102,7 +102,7 @@ DEFENCES = {
     "pins come first": (answering(Selection, "take_pinned", []), "pinned-line-under-a-tight-budget", "'Asbestos'"),
     "echoes add nothing": (answering(Echoes, "is_echo", False), "digest-fed-back", "2 entries, not 1"),
     "an unread line blocks": (
-        wrapping(approvals, "by_rules", lambda real, *given: dataclasses.replace(real(*given), blockers=[])),
+        wrapping(approval, "by_rules", lambda real, *given: dataclasses.replace(real(*given), blockers=[])),
         "unclear-rule-approves-nothing",
         "not_required",
     ),

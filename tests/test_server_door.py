@@ -178,7 +178,7 @@ def test_serve_says_what_is_in_its_way(ws, served, brain_cli, tmp_path):
 def test_a_digest_does_not_import_the_server(ws):
     command = [sys.executable, "-X", "importtime", "-m", "brain", "-w", ws.path, "digest"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "brain.loader" in imported and not re.search(r"brain\.server|fastapi|uvicorn", imported)
+    assert "brain.recall" in imported and not re.search(r"brain\.server|fastapi|uvicorn", imported)
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")

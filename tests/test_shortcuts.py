@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 
 import brain
 from brain import Busy, Workspace
-from brain.documents import blocks
-from brain.documents.text import short_hash
 from brain.index import index
-from brain.store import gitlocks
+from brain.markdown import blocks
+from brain.store import git_locks
 from brain.store.git import Git
 from brain.store.locks import locked
+from brain.text.normalize import short_hash
 
 PIECES = st.sampled_from([*"ab é1#|-*_`~<>[]:.)=\\\t\xa0", "**", "[[", "```", "<!--", "---", " #", "12"])
 LINES = st.builds(
@@ -106,7 +106,14 @@ def test_the_digest_command_loads_no_layer_that_it_does_not_need(workspace_with)
     program = "import atexit, sys, brain.cli; atexit.register(lambda: print(*sys.modules)); brain.cli.main()"
     command = [sys.executable, "-c", program, "-w", ws.path, "digest", "quokka"]
     loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
-    heavy = {"brain.agent", "brain.audit", "brain.consolidation", "brain.editing.edit", "brain.importers", "anthropic"}
+    heavy = {
+        "brain.agent",
+        "brain.history",
+        "brain.consolidation",
+        "brain.editing.edit",
+        "brain.importers",
+        "anthropic",
+    }
     assert "quokka" in loaded
     assert not loaded & heavy
 
@@ -120,6 +127,6 @@ def test_tidying_gits_index_keeps_what_is_staged_and_hides_no_edit(workspace_wit
     (ws.path / "b.md").unlink()
     os.utime(ws.path / "c.md", (1, 1))
     before = git.text("status", "--porcelain")
-    gitlocks.update_index(git, ["d.md"], tidy=True)
+    git_locks.update_index(git, ["d.md"], tidy=True)
     assert git.text("status", "--porcelain") == before
     assert git.paths("diff-files", "--name-only", "-z") == ["a.md", "b.md"]

@@ -2,11 +2,11 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from brain import BrainError
-from brain.documents.draft import Draft, Slot
-from brain.documents.markup import entry_text
-from brain.documents.parse import parse
-from brain.documents.splice import splice
-from brain.documents.text import plain, split_lines
+from brain.markdown.draft import Draft, Slot
+from brain.markdown.markup import entry_text
+from brain.markdown.parse import parse
+from brain.markdown.splice import splice
+from brain.text.normalize import plain, split_lines
 
 LINES = [
     *("", "", "", "---", "===", "name: x", "# Title", "## Notes", "## Other", "### Deep", "**Bold**", "Label:"),

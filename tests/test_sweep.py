@@ -8,7 +8,7 @@ from scripted_model import ScriptedModel, calls, fails, says
 from support import commits, fact, texts
 
 from brain import Add, BrainError, Revision, Workspace
-from brain.monitor.sweep import Schedule
+from brain.quality.sweep.run import Schedule
 from brain.store.receipts import read_receipts
 
 ACME = "vendors/acme"

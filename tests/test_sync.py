@@ -7,7 +7,7 @@ import pytest
 from support import ALDER, DOC, entry, fact, file_of, git, hand_append, hand_edit, texts
 
 from brain import Add, BrainError, Create, NotFound, Remove, Rename, Replace, SetField, Synced, Workspace
-from brain.editing import watcher
+from brain.maintenance import saves
 
 SHUTOFF = "The water shutoff is behind the dryer."
 VENDORS = {f"vendors/{name.lower()}.md": f"# {name}\n" for name in ("Rivas", "Bolt")}
@@ -494,7 +494,7 @@ def test_the_audit_reads_a_merged_history(pair, clock):
 
 
 def test_watch_syncs_on_its_own(clones_of, monkeypatch):
-    monkeypatch.setattr(watcher, "LOOK_SECONDS", 0.1)
+    monkeypatch.setattr(saves, "LOOK_SECONDS", 0.1)
     a, b = clones_of().all
     a.edit([Add(DOC, "Quirks", "Dog in the yard")]), a.sync()
     b.configure("sync.seconds", "60")

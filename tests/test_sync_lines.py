@@ -2,8 +2,8 @@
 
 import pytest
 
-from brain.editing.merging.documents import merge_document
-from brain.editing.merging.sides import Side
+from brain.sync.merge.documents import merge_document
+from brain.sync.merge.sides import Side
 
 TABLE = "| unit | rent |\n|---|---|\n| 2B | 900 |\n"
 

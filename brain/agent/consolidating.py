@@ -7,7 +7,7 @@ from functools import partial
 
 from brain.agent.view import consolidate_facts, is_view
 from brain.consolidation.run import Consolidated
-from brain.documents.text import count
+from brain.text.normalize import count
 from brain.workspace import Workspace
 
 _log = logging.getLogger("brain")

@@ -8,8 +8,8 @@ import json
 from collections.abc import Iterator
 
 from brain.agent.prompting import prompt
-from brain.loader.render import fenced
 from brain.model import Json
+from brain.recall.render import fenced
 
 _CALL_CHARS = 600
 _LEAST_TRANSCRIPT_CHARS = 4000

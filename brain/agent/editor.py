@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from brain.agent.memory import Memory
-from brain.documents.operations import Add, Create, Operation, Replace
-from brain.documents.text import with_tag
 from brain.editing.edit import Change
+from brain.markdown.operations import Add, Create, Operation, Replace
+from brain.text.normalize import with_tag
 
 UNCHANGED = "Nothing changed."
 Ask = Callable[[Change], bool | None]

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from brain.agent.secrets import Secrets
 from brain.agent.view import sensitive_among
-from brain.documents.model import Entry
-from brain.documents.terms import terms
-from brain.loader.items import Item
+from brain.markdown.model import Entry
+from brain.recall.items import Item
+from brain.text.terms import terms
 from brain.workspace import Workspace
 
 

@@ -11,11 +11,11 @@ from typing import Any
 
 from brain.agent.memory import Memory
 from brain.agent.prompting import RESULT_CHARS, TOOLS, tool_result
-from brain.documents.text import printable
 from brain.errors import BrainError
-from brain.loader.render import fenced
 from brain.model import Json, ToolCall
+from brain.recall.render import fenced
 from brain.store import events
+from brain.text.normalize import printable
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,128}")
 

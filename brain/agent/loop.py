@@ -16,11 +16,11 @@ from brain.agent.memory import Memory
 from brain.agent.prompting import TOOLS, prompt, tool_result
 from brain.agent.tools import Tools
 from brain.agent.turn import NO_SUMMARY, STEP_LIMIT, TOKEN_LIMIT, Stop, Turn, stop_for
-from brain.documents.text import printable
 from brain.editing.edit import Change
 from brain.errors import BrainError
-from brain.loader.render import fenced
 from brain.model import Model, ModelError, Reply, TooLong
+from brain.recall.render import fenced
+from brain.text.normalize import printable
 from brain.workspace import Workspace
 
 # Thinking counts against this, so it is far more than a chat reply needs.

@@ -9,9 +9,9 @@ from brain.agent.exposure import Exposure
 from brain.agent.prompting import prompt
 from brain.agent.quotes import Quotes
 from brain.agent.view import is_view, today
-from brain.documents.model import Document
-from brain.documents.text import DEFAULT_SENSITIVITIES, SENSITIVITIES
+from brain.markdown.model import Document
 from brain.store import events
+from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES
 from brain.workspace import Workspace
 
 

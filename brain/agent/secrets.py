@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from brain.documents.text import plain, without_tags, words
+from brain.text.normalize import plain, without_tags, words
 
 _RUN_WORDS = 4
 # Anything shorter turns up by chance: a unit's number, a day of the month, a "yes".

@@ -10,11 +10,11 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, Self
 
-from brain.agent.worker import Worker
-from brain.documents.text import SENSITIVITIES
+from brain.agent.background import Worker
 from brain.errors import BrainError, explained
-from brain.loader.digest import Digest
+from brain.recall.digest import Digest
 from brain.store import events
+from brain.text.normalize import SENSITIVITIES
 from brain.workspace import Workspace
 
 _WAITING_LOADS = 100

@@ -7,19 +7,19 @@ from datetime import tzinfo
 from brain.agent.editor import UNCHANGED, Editor
 from brain.agent.memory import Memory
 from brain.agent.prompting import RESULT_CHARS, checked_arguments, for_model, tool_result
-from brain.decisions.approvals import Approval
-from brain.decisions.routing import Route
-from brain.documents.draft import Draft
-from brain.documents.model import Document, Entry
-from brain.documents.names import id_of
-from brain.documents.operations import Add, Create, Remove, Replace
-from brain.documents.rewrite import compile_section
-from brain.documents.text import SENSITIVITIES, one_line
-from brain.documents.topics import DEFAULT
 from brain.errors import BrainError, Conflict, NotFound
-from brain.loader.items import Item
-from brain.loader.render import PROVENANCE, bullet, fence
+from brain.markdown.draft import Draft
+from brain.markdown.ids import id_of
+from brain.markdown.model import Document, Entry
+from brain.markdown.operations import Add, Create, Remove, Replace
+from brain.markdown.rewrite import compile_section
 from brain.model import Json, ToolCall
+from brain.recall.items import Item
+from brain.recall.render import PROVENANCE, bullet, fence
+from brain.rules.approval import Approval
+from brain.rules.route import Route
+from brain.text.normalize import SENSITIVITIES, one_line
+from brain.text.topics import DEFAULT
 
 _HITS = 8
 # Models copy a line as it was shown to them, with the note that follows it.

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from datetime import date
 
-from brain.consolidation import starting
+from brain.consolidation import start
 from brain.consolidation.run import Consolidated
-from brain.documents.text import DEFAULT_SENSITIVITIES
 from brain.index.snapshot import Snapshot
-from brain.loader.items import Item
-from brain.loader.standing import HIDDEN, Standing
-from brain.monitor.criteria import enforce_daily
+from brain.quality.kill_criteria import enforce_daily
+from brain.recall.eligibility import HIDDEN, Standing
+from brain.recall.items import Item
+from brain.text.normalize import DEFAULT_SENSITIVITIES
 from brain.workspace import Workspace
 
 
@@ -20,7 +20,7 @@ def is_view(workspace: Workspace) -> bool:
 def consolidate_facts(workspace: Workspace) -> tuple[Consolidated, bool]:
     """Consolidate up to the first call to a model, and say whether messages wait for one."""
     enforce_daily(workspace._handle)
-    report = starting.consolidate(workspace._handle, stop=lambda: True)
+    report = start.consolidate(workspace._handle, stop=lambda: True)
     return report, workspace._read(lambda snapshot: any(o.kind == "message" for o in snapshot.pending()))
 
 

@@ -20,14 +20,20 @@ _COMMANDS = {
     "Recall": ("reading.digest", "reading.search", "reading.show", "reading.list_documents", "curating.inspect"),
     "Remember": ("observing.observe", "observing.consolidate"),
     "Correct": ("writing.new", "writing.edit", "curating.pin", "curating.unpin", "curating.merge", "review.app"),
-    "Decide who and whether": ("deciding.route", "deciding.approval", "deciding.rules"),
-    "Bring in, take out": ("jobs.import_jobs", "moving.export", "jobs.log_job", "jobs.backtest"),
+    "Decide who and whether": ("rules.route", "rules.approval", "rules.rules"),
+    "Bring in, take out": ("jobs.import_jobs", "export.export", "jobs.log_job", "jobs.backtest"),
     "Audit": ("history.log", "history.diff", "history.blame", "history.why", "history.undo", "erase.erase"),
-    "Test the memory": ("upkeep.lint", "checking.check", "checking.bisect", "checking.sweep", "scenario.app"),
-    "See if it helps": ("monitoring.health", "monitoring.receipt", "monitoring.feedback", "monitoring.lift"),
-    "Keep it in order": ("upkeep.watch", "upkeep.stats", "upkeep.doctor", "curating.prune", "reading.embed"),
+    "Test the memory": ("maintenance.lint", "checking.check", "checking.bisect", "checking.sweep", "scenario.app"),
+    "See if it helps": ("quality.health", "quality.receipt", "quality.feedback", "quality.lift"),
+    "Keep it in order": (
+        "maintenance.watch",
+        "maintenance.stats",
+        "maintenance.doctor",
+        "curating.prune",
+        "reading.embed",
+    ),
     "Connect an agent": ("chat.chat", "connecting.connect", "connecting.mcp"),
-    "Share": ("serving.serve", "serving.token", "syncing.sync", "fleet.worker"),
+    "Share": ("serving.serve", "serving.token", "sync.sync", "fleet.worker"),
 }
 _NAMES = {"settings.app": "config", "review.app": "review", "scenario.app": "scenario", "jobs.log_job": "log-job"}
 _HELP = """\

@@ -9,9 +9,9 @@ import typer
 from brain.agent import Agent, Turn
 from brain.cli.common import JsonFlag, emit, open_workspace, report, say, show_change, warn
 from brain.cli.observing import BaseUrlOption, ModelOption
-from brain.documents.text import printable
 from brain.editing.edit import Change
 from brain.errors import BrainError
+from brain.text.normalize import printable
 
 
 def chat(

@@ -8,7 +8,7 @@ from brain import BrainError, Checked, Culprit, Swept
 from brain.cli.common import JsonFlag, emit, open_workspace, report, say, warn
 from brain.cli.history import show_changes
 from brain.cli.observing import BaseUrlOption, ModelOption, NoModelFlag, chosen_model
-from brain.documents.text import count, one_line
+from brain.text.normalize import count, one_line
 
 _MAX_SHOWN = 20
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from brain import BrainError, Problem, Workspace, config
-from brain.documents.data import as_data
-from brain.documents.text import DEFAULT_SENSITIVITIES, SENSITIVITIES, printable
+from brain.json_values import as_data
+from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES, printable
 from brain.times import Clock, parse_time
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from brain.cli.common import AuthorOption, JsonFlag, emit, open_workspace, say, show_change
-from brain.documents.text import count, one_line
+from brain.text.normalize import count, one_line
 
 if TYPE_CHECKING:
     from brain import Inspected

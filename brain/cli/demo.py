@@ -13,9 +13,9 @@ import typer
 from brain import BrainError, Workspace
 from brain.cli.app import build_app
 from brain.cli.common import JsonFlag, emit, say
-from brain.documents.text import count
 from brain.store.git import Git
 from brain.store.templates import shipped
+from brain.text.normalize import count
 
 _FILE = "properties/juniper-court.md"
 _GATE_CODE = "7315"

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from brain import BrainError, Erased
-from brain.audit.waiting import NOT_REACHED
 from brain.cli.common import JsonFlag, emit, open_workspace, say
-from brain.documents.text import count
+from brain.erase.fleet import NOT_REACHED
+from brain.text.normalize import count
 
 _MAX_SHOWN = 20
 

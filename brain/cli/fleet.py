@@ -11,8 +11,8 @@ import typer
 
 from brain import BrainError
 from brain.cli.common import JsonFlag, emit, say
-from brain.documents.text import count
-from brain.store.streams import URL_VARIABLE, Connection
+from brain.fleet.streams import URL_VARIABLE, Connection
+from brain.text.normalize import count
 from brain.workers import backlog
 from brain.workers.backlog import Backlog
 from brain.workers.clones import Clones

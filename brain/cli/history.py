@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from brain import Blame, EntryChange, Observation, Revision, Why
-from brain.audit.created import split_off_created
-from brain.audit.log import uncommitted_documents
 from brain.cli.common import AuthorOption, JsonFlag, emit, open_workspace, say, show_change
-from brain.documents.text import count, one_line
+from brain.history.created import split_off_created
+from brain.history.log import uncommitted_documents
+from brain.text.normalize import count, one_line
 
 _MAX_CHANGES_SHOWN = 12
 _MAX_CREATED_SHOWN = 4

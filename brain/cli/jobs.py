@@ -7,9 +7,9 @@ import typer
 
 from brain import Imported, config
 from brain.cli.common import JsonFlag, emit, open_workspace, say, warn
-from brain.documents.text import count
 from brain.errors import BrainError
 from brain.store.templates import template_files
+from brain.text.normalize import count
 
 if TYPE_CHECKING:
     from brain.importers.jobs.backtest import Backtest

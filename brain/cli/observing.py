@@ -6,9 +6,9 @@ import typer
 
 from brain import Consolidated, Workspace
 from brain.cli.common import JsonFlag, emit, open_workspace, read_input, report, say, show_diff, warn
-from brain.documents.data import as_data
-from brain.documents.text import count
 from brain.importers.observations import read_observations
+from brain.json_values import as_data
+from brain.text.normalize import count
 
 _MAX_PROBLEMS_SHOWN = 50
 ModelOption = Annotated[str | None, typer.Option(help="The model, instead of model.name in brain.toml.")]

@@ -6,7 +6,7 @@ import typer
 
 from brain import Digest, Document, Item, Listing
 from brain.cli.common import JsonFlag, SensitiveFlag, UserOption, emit, open_workspace, report, say, sensitivities, warn
-from brain.documents.text import count, one_line
+from brain.text.normalize import count, one_line
 
 _Speaker = Annotated[str | None, typer.Option(help="Only what this speaker said.")]
 _Tags = Annotated[list[str] | None, typer.Option("--tag", help="Only lines with this tag; may be repeated.")]

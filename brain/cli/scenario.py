@@ -7,8 +7,8 @@ import typer
 
 from brain import BrainError, Problem
 from brain.cli.common import JsonFlag, emit, report, say
-from brain.documents.text import count
 from brain.scenarios import Outcome, run_scenario, scenario_files
+from brain.text.normalize import count
 
 app = typer.Typer(help="Run scripted conversations over days, and probe the memory.", no_args_is_help=True)
 

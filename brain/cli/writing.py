@@ -10,12 +10,12 @@ import typer
 
 from brain import Add, BrainError, Create, Remove, Rename, Replace, SetField, Workspace
 from brain.cli.common import AuthorOption, JsonFlag, emit, open_workspace, read_input, say, show_change, warn
-from brain.documents import operations as ops
-from brain.documents.encoding import decode
-from brain.documents.operations import Operation
-from brain.documents.rewrite import compile_section
-from brain.documents.text import count
+from brain.markdown import operations as ops
+from brain.markdown.operations import Operation
+from brain.markdown.rewrite import compile_section
 from brain.store.observation import read_json
+from brain.text.encoding import decode
+from brain.text.normalize import count
 
 
 def init(

@@ -4,13 +4,13 @@ import re
 from datetime import timedelta
 from functools import cached_property
 
-from brain.documents.terms import terms
-from brain.documents.text import gist
 from brain.index import search
 from brain.index.snapshot import Snapshot
-from brain.loader.echo import bears_our_marks
+from brain.recall.echo import bears_our_marks
 from brain.store.observation import Observation
 from brain.store.receipts import read_receipts
+from brain.text.normalize import gist
+from brain.text.terms import terms
 
 _HEADING = re.compile(r"#{2,3} [^\n]+")
 _ATTRIBUTED = re.compile(r"- (?:\d{4}-\d\d-\d\d )?(?:[^:\n]{1,300}: )?(.+)", re.DOTALL)

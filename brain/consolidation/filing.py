@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from brain.documents.names import WORKSPACE, new_id, user_document
-from brain.documents.operations import Create
-from brain.documents.text import name_key, slug
 from brain.editing.documents import find_document
 from brain.editing.plan import Open, Plan
 from brain.errors import BrainError
+from brain.markdown.ids import WORKSPACE, new_id, user_document
+from brain.markdown.operations import Create
 from brain.store.observation import Observation
+from brain.text.normalize import name_key, slug
 
 _UNTYPED_FOLDER = "notes"
 

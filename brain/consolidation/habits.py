@@ -11,21 +11,21 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from brain.consolidation.filing import home_of
-from brain.documents import decay
-from brain.documents.decay import Strength
-from brain.documents.names import WORKSPACE, user_document
-from brain.documents.operations import Create
-from brain.documents.text import one_line
 from brain.editing import documents, entries
 from brain.editing.gate import Gate
-from brain.editing.grounds import Grounds
 from brain.editing.plan import Effect, Plan
+from brain.editing.provenance import Grounds
 from brain.errors import BrainError
 from brain.index import search
 from brain.index.snapshot import Snapshot
+from brain.markdown import decay
+from brain.markdown.decay import Strength
+from brain.markdown.ids import WORKSPACE, user_document
+from brain.markdown.operations import Create
 from brain.store import events
 from brain.store.commits import Claim
 from brain.store.observation import Observation
+from brain.text.normalize import one_line
 
 # A habit starts with this many events within the window.
 _REPEATS = 3

@@ -3,24 +3,24 @@
 from collections import Counter, defaultdict
 from datetime import timedelta
 
-from brain.decisions import approvals, routing
-from brain.decisions.history import Job, recent_jobs
-from brain.decisions.rulebook import Rulebook
-from brain.documents.access import OWNER
-from brain.documents.names import WORKSPACE
-from brain.documents.operations import Add
-from brain.documents.rules.model import Rule
-from brain.documents.topics import DEFAULT
 from brain.editing.plan import Plan
-from brain.editing.queue import Queue
+from brain.editing.review_queue import Queue
 from brain.editing.suggestions import ask_about_approvals, suggest
 from brain.editing.writer import AGENT, Turn
 from brain.errors import BrainError
+from brain.index.access import OWNER
 from brain.index.names import Listing
 from brain.index.observations import first_number
 from brain.index.snapshot import Snapshot
+from brain.markdown.ids import WORKSPACE
+from brain.markdown.operations import Add
+from brain.rules import approval, route
+from brain.rules.grammar.model import Rule
+from brain.rules.job_history import Job, recent_jobs
+from brain.rules.rulebook import Rulebook
 from brain.store.commits import Message
 from brain.store.events import APPROVAL_ASKED
+from brain.text.topics import DEFAULT
 
 _WINDOW_DAYS = 90
 _REPEATS = 3
@@ -98,7 +98,7 @@ def _choices_against_rules(book: Rulebook, queue: Queue, only: str | None) -> No
 
 def _propose_vendor(book: Rulebook, queue: Queue, doc: str, topic: str, jobs: list[Job]) -> bool:
     snapshot, chain = book.snapshot, _chain(book, doc)
-    ruling = routing.by_rules(book, book.lines(chain, "routing"), topic, snapshot.today)
+    ruling = route.by_rules(book, book.lines(chain, "routing"), topic, snapshot.today)
     chosen = book.vendor(jobs[-1].vendor)
     times = sum(job.vendor == jobs[-1].vendor for job in jobs)
     title = book.config.section_for("routing", (entry.section for entry in book.entries(chain[0]))) if chain else None
@@ -153,5 +153,5 @@ def _approvals_asked(book: Rulebook, queue: Queue) -> None:
 
 def _allows_spending(book: Rulebook, place: str) -> bool:
     """Whether the rules there would ever let work go ahead unasked, or say nothing."""
-    ruling = approvals.by_rules(book, book.lines(_chain(book, place), "approval"), DEFAULT, book.snapshot.today, False)
+    ruling = approval.by_rules(book, book.lines(_chain(book, place), "approval"), DEFAULT, book.snapshot.today, False)
     return not ruling.left or ruling.left[0].rule.verb != "always"

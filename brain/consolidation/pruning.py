@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from brain.consolidation.habits import WINDOW
-from brain.documents.text import count
 from brain.editing.writer import AGENT, Turn
 from brain.errors import BrainError
 from brain.index import search
@@ -16,6 +15,7 @@ from brain.store.commits import Message
 from brain.store.events import APPROVAL_ASKED
 from brain.store.observation import stored_observation
 from brain.store.transaction import Rewrite
+from brain.text.normalize import count
 
 
 @dataclass(frozen=True)

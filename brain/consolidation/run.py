@@ -5,34 +5,34 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from brain.consolidation.cap import keep_to_caps
+from brain.consolidation.archive import keep_to_caps
 from brain.consolidation.echo import Echoes
 from brain.consolidation.filing import home_of
 from brain.consolidation.habits import learn_habits
 from brain.consolidation.patterns import notice_new_parents, notice_patterns
 from brain.consolidation.pruning import prune_as_set
-from brain.consolidation.spoken import spoken_rule
-from brain.documents.compare import text_diff
-from brain.documents.encoding import decode
-from brain.documents.names import WORKSPACE, id_of
-from brain.documents.operations import Add, Create, Operation
-from brain.documents.text import count, with_tag
+from brain.consolidation.spoken_rules import spoken_rule
 from brain.editing import documents, entries, review
+from brain.editing.check_guard import BatchGuard, Guard
 from brain.editing.edit import commit_plan
 from brain.editing.gate import Gate
-from brain.editing.grounds import Grounds
-from brain.editing.guard import BatchGuard, Guard
-from brain.editing.hand import uncommitted_removals
+from brain.editing.hand_edits import uncommitted_removals
 from brain.editing.plan import Built, Effect, Plan
-from brain.editing.queue import Queue
+from brain.editing.provenance import Grounds
+from brain.editing.review_queue import Queue
 from brain.editing.writer import Turn
 from brain.errors import BrainError, explained
 from brain.index.snapshot import Removal, Snapshot
+from brain.markdown.diff import text_diff
+from brain.markdown.ids import WORKSPACE, id_of
+from brain.markdown.operations import Add, Create, Operation
 from brain.progress import batches
-from brain.store import trips
+from brain.store import kill_switches
 from brain.store.commits import Message
 from brain.store.git import Identity
 from brain.store.observation import Observation
+from brain.text.encoding import decode
+from brain.text.normalize import count, with_tag
 
 AUTHOR = Identity("consolidation", "consolidation@brain.invalid")
 _MAX_SUGGESTIONS = 20
@@ -67,7 +67,7 @@ def preview(snapshot: Snapshot, work: Work | None = None) -> Consolidated:
 
 
 def consolidate(turn: Turn, work: Work | None = None) -> Consolidated:
-    trips.refuse_if_stopped(turn.snapshot.index.root, trips.WRITES)
+    kill_switches.refuse_if_stopped(turn.snapshot.index.root, kill_switches.WRITES)
     run, built = _planned(turn.snapshot, (), work)
     report, queued = run.report(built), run.queue.rewrites()
     if not run.consumed and not queued and not built.rewrites:

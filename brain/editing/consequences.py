@@ -5,23 +5,23 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import product
 
-from brain.decisions import approvals, routing
-from brain.decisions.rulebook import Line, Match, Overlay, Rulebook
-from brain.documents.access import OWNER
-from brain.documents.draft import Slot
-from brain.documents.model import Entry
-from brain.documents.names import WORKSPACE
-from brain.documents.rules.model import RULE_KINDS
-from brain.documents.terms import terms
-from brain.documents.text import name_key
-from brain.documents.topics import DEFAULT
-from brain.editing.grounds import Grounds
 from brain.editing.plan import Effect, Open, Plan
+from brain.editing.provenance import Grounds
 from brain.editing.rules import rules_of
 from brain.errors import BrainError
+from brain.index.access import OWNER
 from brain.index.names import Listing
 from brain.index.search import entries_with
+from brain.markdown.draft import Slot
+from brain.markdown.ids import WORKSPACE
+from brain.markdown.model import Entry
+from brain.rules import approval, route
+from brain.rules.grammar.model import RULE_KINDS
+from brain.rules.rulebook import Line, Match, Overlay, Rulebook
 from brain.store.commits import Claim
+from brain.text.normalize import name_key
+from brain.text.terms import terms
+from brain.text.topics import DEFAULT
 
 CHANGES_ANSWER = "an inference would change an answer that somebody's rule gave"
 SPENDS = "an inference would let money be spent without asking"
@@ -157,8 +157,8 @@ class _Comparison:
         if kind == "routing":
             for topic, day, when in product(topics, days, {(), *((r.condition,) for r in rules if r.condition)}):
                 was, now = (
-                    routing.by_rules(before, old, topic, day, when),
-                    routing.by_rules(after, new, topic, day, when),
+                    route.by_rules(before, old, topic, day, when),
+                    route.by_rules(after, new, topic, day, when),
                 )
                 is_same = (was.basis, was.ranked[:1]) == (now.basis, now.ranked[:1]) and set(was.ranked) <= set(
                     now.ranked
@@ -168,7 +168,7 @@ class _Comparison:
             return
         for topic, day, emergency in product(topics, days, (False, True)):
             had, has = (
-                approvals.by_rules(b, lines, topic, day, emergency) for b, lines in ((before, old), (after, new))
+                approval.by_rules(b, lines, topic, day, emergency) for b, lines in ((before, old), (after, new))
             )
             if has.freedom > had.freedom:
                 yield SPENDS

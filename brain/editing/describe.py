@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from brain.documents import text as texts
-from brain.documents.access import Access
-from brain.documents.model import HEADER
 from brain.editing.plan import Effect
+from brain.index.access import Access
+from brain.markdown.model import HEADER
 from brain.store.proposals import Target
+from brain.text import normalize as texts
 
 _VERBS = {"add": "add", "replace": "change", "remove": "remove", "confirm": "confirm"}
 _MAX_QUOTE_CHARS = 160

@@ -4,20 +4,20 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from brain.decisions.rulebook import subheadings
-from brain.documents import text as texts
-from brain.documents.draft import Draft, Slot
-from brain.documents.header import field_name, write_field
-from brain.documents.model import Entry, field_entry
-from brain.documents.names import WORKSPACE, collision_key, new_id, path_of
-from brain.documents.operations import Create
-from brain.documents.parse import parse
-from brain.documents.rules.model import RULE_KINDS
-from brain.editing.grounds import Grounds
 from brain.editing.plan import Effect, Open, Plan, claim_for
+from brain.editing.provenance import Grounds
 from brain.errors import BrainError
+from brain.markdown.draft import Draft, Slot
+from brain.markdown.header import field_name, write_field
+from brain.markdown.ids import WORKSPACE, collision_key, new_id, path_of
+from brain.markdown.model import Entry, field_entry
+from brain.markdown.operations import Create
+from brain.markdown.parse import parse
+from brain.rules.grammar.model import RULE_KINDS
+from brain.rules.rulebook import subheadings
 from brain.store import files
 from brain.store.commits import Claim
+from brain.text import normalize as texts
 
 _MAX_VALUE_CHARS = 1000
 

@@ -4,22 +4,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from brain.documents import operations as ops
-from brain.documents.model import Document
-from brain.documents.names import WORKSPACE
-from brain.documents.operations import Operation
-from brain.documents.rules.model import RULE_KINDS
 from brain.editing import describe
 from brain.editing.gate import Gate
-from brain.editing.grounds import Grounds, find_grounds
 from brain.editing.plan import Built, Plan
-from brain.editing.queue import Queue
+from brain.editing.provenance import Grounds, find_grounds
 from brain.editing.resolve import apply_all
+from brain.editing.review_queue import Queue
 from brain.editing.suggestions import ask_about_approvals
 from brain.editing.writer import AGENT, Turn
 from brain.errors import BrainError
-from brain.loader.tokens import estimate_tokens
-from brain.store import trips
+from brain.markdown import operations as ops
+from brain.markdown.ids import WORKSPACE
+from brain.markdown.model import Document
+from brain.markdown.operations import Operation
+from brain.recall.tokens import estimate_tokens
+from brain.rules.grammar.model import RULE_KINDS
+from brain.store import kill_switches
 from brain.store.commits import MAX_REASON_CHARS, Message
 from brain.store.git import Identity
 from brain.store.observation import Observation
@@ -67,7 +67,7 @@ def edit(
     snapshot = turn.snapshot
     grounds = find_grounds(snapshot, source, evidence)
     if operations and source != "human":
-        trips.refuse_if_stopped(snapshot.index.root, trips.WRITES)
+        kill_switches.refuse_if_stopped(snapshot.index.root, kill_switches.WRITES)
     plan = Plan(snapshot)
     notes = apply_all(plan, operations, grounds)
     if all(effect.action == "confirm" for effect in plan.effects):

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from brain.documents import text as texts
-from brain.documents.draft import Slot
-from brain.documents.markup import entry_text, refuse_placeholder
-from brain.documents.model import Entry, Section
-from brain.documents.rules.model import Rule
 from brain.editing import rules
-from brain.editing.grounds import Grounds, trust
 from brain.editing.plan import Effect, Open, Plan, claim_for
+from brain.editing.provenance import Grounds, trust
 from brain.errors import BrainError, Conflict
+from brain.markdown.draft import Slot
+from brain.markdown.markup import entry_text, refuse_placeholder
+from brain.markdown.model import Entry, Section
+from brain.rules.grammar.model import Rule
 from brain.store.commits import Claim
+from brain.text import normalize as texts
 
 # Besides the first, an entry cites only its latest observations, or its trailer would grow without end.
 _MAX_EVIDENCE = 20

@@ -5,16 +5,16 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from brain.documents.compare import is_rewording
-from brain.documents.model import Entry
-from brain.documents.terms import says_again
-from brain.documents.text import SENSITIVITIES, gist, is_labelled
 from brain.editing import consequences, rules
-from brain.editing.grounds import Grounds
-from brain.editing.guard import Guard
+from brain.editing.check_guard import Guard
 from brain.editing.plan import Effect, Plan
+from brain.editing.provenance import Grounds
 from brain.index.snapshot import Removal
+from brain.markdown.diff import is_rewording
+from brain.markdown.model import Entry
 from brain.store.commits import Claim
+from brain.text.normalize import SENSITIVITIES, gist, is_labelled
+from brain.text.terms import says_again
 
 MAX_REMOVED_SHARE = 0.25
 MAX_REMOVED_ENTRIES = 3

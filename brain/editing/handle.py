@@ -7,9 +7,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
-from brain.documents.access import OWNER, Access
 from brain.editing.writer import Turn, Writer, unjudged_merges
 from brain.errors import BrainError, Busy
+from brain.index.access import OWNER, Access
 from brain.index.index import Index
 from brain.index.snapshot import Snapshot
 from brain.store.git import Git

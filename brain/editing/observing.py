@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from brain.documents.access import Access
 from brain.editing.handle import Handle, plain_errors
 from brain.errors import BrainError
+from brain.index.access import Access
 from brain.store.observation import Observation, new_observation
 
 

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from brain.documents import text as texts
-from brain.documents.compare import compare, pair_up
-from brain.documents.draft import Draft, Slot
-from brain.documents.markup import refuse_placeholder
-from brain.documents.model import Document, Entry, field_entry, statements
-from brain.documents.names import WORKSPACE, new_id
-from brain.documents.operations import Overwrite
-from brain.documents.parse import parse
 from brain.editing.documents import refuse_collision
-from brain.editing.grounds import Grounds
 from brain.editing.plan import Effect, Open, Plan, claim_for
+from brain.editing.provenance import Grounds
 from brain.errors import BrainError, Conflict
+from brain.markdown.diff import compare, pair_up
+from brain.markdown.draft import Draft, Slot
+from brain.markdown.ids import WORKSPACE, new_id
+from brain.markdown.markup import refuse_placeholder
+from brain.markdown.model import Document, Entry, field_entry, statements
+from brain.markdown.operations import Overwrite
+from brain.markdown.parse import parse
+from brain.text import normalize as texts
 
 
 def overwrite(plan: Plan, operation: Overwrite, grounds: Grounds) -> Iterator[Effect]:

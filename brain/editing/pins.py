@@ -1,11 +1,11 @@
 """Pinning and unpinning an entry."""
 
-from brain.documents.operations import Replace
-from brain.documents.text import tags, with_tag, without_tag
 from brain.editing.entries import find_entry
 from brain.editing.plan import Plan
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
+from brain.markdown.operations import Replace
+from brain.text.normalize import tags, with_tag, without_tag
 
 
 def pinning(snapshot: Snapshot, id: str, pinned: bool) -> Replace:

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
-from brain.decisions.rulebook import Rulebook
-from brain.documents import text as texts
-from brain.documents.draft import Draft, Slot
-from brain.documents.model import Document, Entry, Origin, field_entry
-from brain.documents.names import collision_key, path_of
-from brain.documents.parse import parse
-from brain.documents.splice import Spliced, splice
-from brain.editing.grounds import Grounds
+from brain.editing.provenance import Grounds
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
+from brain.markdown.draft import Draft, Slot
+from brain.markdown.ids import collision_key, path_of
+from brain.markdown.model import Document, Entry, Origin, field_entry
+from brain.markdown.parse import parse
+from brain.markdown.splice import Spliced, splice
+from brain.rules.rulebook import Rulebook
 from brain.store.commits import Claim
 from brain.store.transaction import Rewrite
+from brain.text import normalize as texts
 
 
 @dataclass(eq=False)

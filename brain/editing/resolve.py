@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from brain.documents.operations import Add, Create, Merge, Operation, Overwrite, Remove, Rename, Replace, SetField
 from brain.editing import documents, entries
 from brain.editing.documents import open_document
-from brain.editing.grounds import Grounds
 from brain.editing.overwrite import overwrite
 from brain.editing.plan import Effect, Plan
+from brain.editing.provenance import Grounds
+from brain.markdown.operations import Add, Create, Merge, Operation, Overwrite, Remove, Rename, Replace, SetField
 
 
 def effects_of(plan: Plan, operation: Operation, grounds: Grounds) -> Iterator[Effect]:

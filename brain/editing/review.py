@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from brain.documents.access import OWNER
 from brain.editing import describe
 from brain.editing.edit import Change, commit_plan, identity
-from brain.editing.grounds import Grounds
 from brain.editing.plan import Plan
-from brain.editing.queue import Queue
+from brain.editing.provenance import Grounds
 from brain.editing.resolve import apply_all
+from brain.editing.review_queue import Queue
 from brain.editing.writer import AGENT, Turn
 from brain.errors import BrainError, Conflict, NotFound
+from brain.index.access import OWNER
 from brain.index.snapshot import Snapshot
 from brain.store.commits import Message
 from brain.store.proposals import Proposal

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from brain.decisions.rulebook import Rulebook
-from brain.documents import text as texts
-from brain.documents.draft import Draft, Slot
-from brain.documents.model import Entry, Section
-from brain.documents.rules.model import RULE_KINDS, Rule
+from brain.markdown.draft import Draft, Slot
+from brain.markdown.model import Entry, Section
+from brain.rules.grammar.model import RULE_KINDS, Rule
+from brain.rules.rulebook import Rulebook
+from brain.text import normalize as texts
 
 _NAME = r"\[\[[^\[\]]+\]\]"
 _CANONICAL = re.compile(

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from brain.documents.access import OWNER
-from brain.documents.operations import Operation, Remove
-from brain.documents.text import count, one_line, short_hash
-from brain.editing.grounds import Grounds
 from brain.editing.plan import Plan
-from brain.editing.queue import Queue
+from brain.editing.provenance import Grounds
 from brain.editing.resolve import apply_all
+from brain.editing.review_queue import Queue
 from brain.editing.rules import rules_of
 from brain.errors import BrainError
+from brain.index.access import OWNER
 from brain.index.snapshot import Snapshot
+from brain.markdown.operations import Operation, Remove
+from brain.text.normalize import count, one_line, short_hash
 
 AUTHOR = "brain"
 

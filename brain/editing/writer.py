@@ -6,13 +6,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from brain.documents.access import Access
-from brain.documents.names import is_document
-from brain.editing.hand import commit_hand_edits
+from brain.editing.hand_edits import commit_hand_edits
 from brain.errors import BrainError, Busy, Conflict
+from brain.index.access import Access
 from brain.index.index import Index
 from brain.index.snapshot import Snapshot
-from brain.store import driver, erasure, files, gitlocks, transaction
+from brain.markdown.ids import is_document
+from brain.store import erasure, files, git_locks, merge_driver, transaction
 from brain.store.commits import Message
 from brain.store.git import Git, GitFailed, Identity
 from brain.store.journal import is_segment
@@ -105,8 +105,8 @@ class Writer:
             if not self._git.exists or not (self._git.common / "objects").is_dir():
                 self._git.init()
             warnings += [note for note in self.recover() if "by hand" in note]
-            wait_for_git(lambda: gitlocks.obstacle(self._git))
-            driver.install(self._git)
+            wait_for_git(lambda: git_locks.obstacle(self._git))
+            merge_driver.install(self._git)
             changed = sorted({*self._git.changed_paths(), *outdated})
             try:
                 return self._index.use(lambda: work(self._begin(access, changed, warnings)))  # noqa: B023
@@ -151,7 +151,7 @@ def unjudged_merges(index: Index) -> list[str]:
 def _judge_merges(turn: Turn) -> bool:
     index = turn.snapshot.index
     if merges := unjudged_merges(index):
-        from brain.editing.merging.judging import judge
+        from brain.sync.merge.gate import judge
 
         for merge in merges:
             judge(turn, merge)

@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from brain.documents.encoding import decode
 from brain.errors import BrainError
+from brain.text.encoding import decode
 
 MAX_BYTES = 200_000_000
 MAX_LINES = 2_000_000

@@ -10,24 +10,24 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from brain.documents.access import OWNER
-from brain.documents.encoding import decode
-from brain.documents.names import WORKSPACE, is_hidden, new_id
-from brain.documents.operations import Add, Operation, Overwrite
-from brain.documents.parse import MAX_DOCUMENT_BYTES, parse
-from brain.documents.wrapping import wrapped
 from brain.editing import edit, observing
-from brain.editing.grounds import find_grounds
 from brain.editing.handle import Handle, plain_errors
 from brain.editing.plan import Plan
+from brain.editing.provenance import find_grounds
 from brain.editing.resolve import apply_all
 from brain.errors import BrainError
 from brain.importers import transcripts
 from brain.importers.files import json_lines, read_bytes
 from brain.importers.report import Imported, Skips
+from brain.importers.wrapping import wrapped
+from brain.index.access import OWNER
 from brain.index.snapshot import Snapshot
+from brain.markdown.ids import WORKSPACE, is_hidden, new_id
+from brain.markdown.operations import Add, Operation, Overwrite
+from brain.markdown.parse import MAX_DOCUMENT_BYTES, parse
 from brain.progress import batches
 from brain.store.observation import Observation
+from brain.text.encoding import decode
 
 _TOLD_WITHIN = 20
 _NOTES = (".md", ".markdown", ".txt")

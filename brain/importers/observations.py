@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from typing import Any
 
-from brain.documents.encoding import decode
 from brain.errors import BrainError, Problem
 from brain.importers.files import json_lines
 from brain.store.observation import FIELDS, new_observation, read_json
+from brain.text.encoding import decode
 from brain.times import system_clock
 
 

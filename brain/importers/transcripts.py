@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from brain.documents.text import plain, short_hash
 from brain.errors import BrainError
 from brain.store.observation import FIELDS
+from brain.text.normalize import plain, short_hash
 from brain.times import parse_time
 
 _PEOPLE, _MODELS = ("user", "human"), ("assistant", "ai", "model", "bot")

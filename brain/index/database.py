@@ -10,10 +10,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
-from brain.documents.terms import STEMMER_VERSION
 from brain.errors import Problem
 from brain.store import files
 from brain.store.locks import locked
+from brain.text.terms import STEMMER_VERSION
 
 Table = Literal["entries", "observations"]
 

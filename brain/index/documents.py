@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from itertools import chain, filterfalse
 from pathlib import Path
 
-from brain.documents.model import Document
-from brain.documents.names import SYSTEM_FOLDERS, collision_key, id_of, is_document, is_hidden, path_of
-from brain.documents.parse import MAX_DOCUMENT_BYTES, parse, unreadable
-from brain.documents.terms import terms
-from brain.documents.text import name_key
 from brain.errors import BrainError, Problem
 from brain.index.database import Database
+from brain.markdown.ids import SYSTEM_FOLDERS, collision_key, id_of, is_document, is_hidden, path_of
+from brain.markdown.model import Document
+from brain.markdown.parse import MAX_DOCUMENT_BYTES, parse, unreadable
 from brain.progress import batches
 from brain.store import files
 from brain.store.folders import Folders
 from brain.store.git import Git
+from brain.text.normalize import name_key
+from brain.text.terms import terms
 
 # An entry's row number is its document's, followed by its place in the document.
 ENTRY_BITS = 21

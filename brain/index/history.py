@@ -6,18 +6,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC
 
-from brain.documents.compare import Difference, compare, pair_up
-from brain.documents.model import HEADER, Entry, statements
-from brain.documents.names import has_id, id_of
-from brain.documents.parse import parse
-from brain.documents.text import gist
 from brain.errors import BrainError
 from brain.index.database import Database
+from brain.markdown.diff import Difference, compare, pair_up
+from brain.markdown.ids import has_id, id_of
+from brain.markdown.model import HEADER, Entry, statements
+from brain.markdown.parse import parse
 from brain.progress import batches
 from brain.store.commits import Claim, Commit, FileChange, Message, read_log
 from brain.store.git import Git
 from brain.store.journal import is_segment
 from brain.store.proposals import is_proposal, read_proposal
+from brain.text.normalize import gist
 
 _TABLES = (
     "claims",

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from brain import config
-from brain.documents.model import Document
-from brain.documents.names import id_of, is_document
 from brain.errors import BrainError
 from brain.index.database import Database, is_damage
 from brain.index.documents import DocumentIndexer
 from brain.index.history import HistoryIndexer
 from brain.index.jobs import JobIndexer
 from brain.index.observations import JournalIndexer
+from brain.markdown.ids import id_of, is_document
+from brain.markdown.model import Document
 from brain.store import files
 from brain.store.commits import Commit, Message
 from brain.store.git import Git

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from brain.documents.access import Access
-from brain.documents.names import WORKSPACE, collision_key, path_of
-from brain.documents.text import links, name_key
 from brain.errors import BrainError, NotFound, Problem
+from brain.index.access import Access
 from brain.index.documents import entry_range
 from brain.index.index import Index
+from brain.markdown.ids import WORKSPACE, collision_key, path_of
+from brain.text.normalize import links, name_key
 
 _COLUMNS = "d.id, d.name, d.type, d.parent, d.ref, d.user, d.sensitivity, d.size, d.num"
 _MAX_SUGGESTION_POOL = 3000

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from brain.documents.terms import terms
 from brain.errors import BrainError, Problem
 from brain.index.database import Database
 from brain.index.documents import SEPARATOR
@@ -16,6 +15,7 @@ from brain.progress import batches
 from brain.store import files
 from brain.store.journal import FOLDER, Journal
 from brain.store.observation import FIELDS, Observation, stored_observation
+from brain.text.terms import terms
 
 COLUMNS = ", ".join(f"o.{name}" for name in FIELDS)
 # An observation's row number is its time in seconds, followed by its place among those of that second.

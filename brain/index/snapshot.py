@@ -7,22 +7,22 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import Any
 
-from brain.documents.access import OWNER, Access
-from brain.documents.decay import Strength
-from brain.documents.model import HEADER, Document, Entry, field_entry
-from brain.documents.names import path_of
-from brain.documents.parse import parse
-from brain.documents.text import text_print
 from brain.errors import NotFound, Problem
 from brain.index import observations
+from brain.index.access import OWNER, Access
 from brain.index.documents import SEPARATOR, entry_range, read_bytes
 from brain.index.index import Index
 from brain.index.names import Listing, Names
+from brain.markdown.decay import Strength
+from brain.markdown.ids import path_of
+from brain.markdown.model import HEADER, Document, Entry, field_entry
+from brain.markdown.parse import parse
 from brain.store import files
 from brain.store.commits import Claim
 from brain.store.observation import Observation
 from brain.store.proposals import Proposal, open_proposals
 from brain.store.receipts import write_receipt
+from brain.text.normalize import text_print
 
 ENTRY_COLUMNS = (
     "e.id, e.doc, e.headings, e.text, e.line, e.sensitivity, e.pinned, e.valid_from, e.valid_until, e.form, e.columns"

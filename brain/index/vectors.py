@@ -8,13 +8,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from brain.documents.text import short_hash
 from brain.errors import BrainError
 from brain.index.database import Database, Table
 from brain.index.encoder import Encoder, Matrix, load_encoder
 from brain.index.index import Index
 from brain.progress import batches
 from brain.store import files
+from brain.text.normalize import short_hash
 
 _TEXTS: dict[Table, str] = {
     "entries": "SELECT e.num, d.name || ': ' || e.text FROM entries e JOIN documents d ON d.id = e.doc ORDER BY e.num",

@@ -7,13 +7,13 @@ from anthropic.tools import ToolError
 from anthropic.tools.memory import BetaAbstractMemoryTool
 
 from brain.agent.prompting import for_model
-from brain.documents.names import WORKSPACE, is_document, new_id
-from brain.documents.operations import Operation
-from brain.documents.text import split_lines
-from brain.documents.wrapping import unwrapped, wrapped
 from brain.editing.edit import Change
 from brain.errors import BrainError
+from brain.importers.wrapping import unwrapped, wrapped
 from brain.integrations.files import File
+from brain.markdown.ids import WORKSPACE, is_document, new_id
+from brain.markdown.operations import Operation
+from brain.text.normalize import split_lines
 from brain.workspace import Workspace
 
 __all__ = ["MemoryTool"]

@@ -1,13 +1,13 @@
 """Whole-file edits, for doors whose callers think in files. They reach the gate as operations like any other."""
 
-from brain.documents.compare import compare, pair_up
-from brain.documents.markup import refuse_placeholder
-from brain.documents.model import Document, statements
-from brain.documents.operations import Add, Operation, Overwrite, Remove, Rename, Replace, SetField
-from brain.documents.parse import parse
-from brain.documents.text import short_hash
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
+from brain.markdown.diff import compare, pair_up
+from brain.markdown.markup import refuse_placeholder
+from brain.markdown.model import Document, statements
+from brain.markdown.operations import Add, Operation, Overwrite, Remove, Rename, Replace, SetField
+from brain.markdown.parse import parse
+from brain.text.normalize import short_hash
 from brain.workspace import Workspace
 
 

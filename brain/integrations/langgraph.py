@@ -23,12 +23,12 @@ from langgraph.store.base import (
     SearchOp,
 )
 
-from brain.documents.markup import MAX_ENTRY_CHARS
-from brain.documents.model import Document
-from brain.documents.names import safe_part
 from brain.editing.edit import Change
 from brain.errors import BrainError
 from brain.integrations.files import File
+from brain.markdown.ids import safe_part
+from brain.markdown.markup import MAX_ENTRY_CHARS
+from brain.markdown.model import Document
 from brain.times import parse_time
 from brain.workspace import Workspace
 

@@ -7,14 +7,14 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from functools import partial
 
-from brain.consolidation import starting
+from brain.consolidation import start
 from brain.errors import BrainError, explained
-from brain.monitor import sweep
-from brain.monitor.criteria import enforce_daily
+from brain.quality.kill_criteria import enforce_daily
+from brain.quality.sweep import run
 from brain.workspace import Workspace
 
 LOOK_SECONDS = 60.0
-_Schedule = starting.Schedule | sweep.Schedule
+_Schedule = start.Schedule | run.Schedule
 _log = logging.getLogger("brain")
 
 
@@ -45,8 +45,8 @@ def _keep_looking(workspaces: Callable[[], Iterable[Workspace]], stop: threading
 def _schedules(workspace: Workspace, stop: threading.Event) -> dict[str, _Schedule]:
     handle = workspace._handle
     return {
-        "consolidated": starting.Schedule(handle, stop.is_set, partial(enforce_daily, handle)),
-        "swept": sweep.Schedule(handle, stop.is_set),
+        "consolidated": start.Schedule(handle, stop.is_set, partial(enforce_daily, handle)),
+        "swept": run.Schedule(handle, stop.is_set),
     }
 
 

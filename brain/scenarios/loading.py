@@ -10,9 +10,9 @@ from typing import Self
 from yaml import MappingNode, Node
 
 from brain.agent.prompting import TOOLS, checked_arguments
-from brain.documents.yaml_text import MAX_BYTES, compose, line_of
 from brain.errors import BrainError, NotFound
 from brain.importers.files import read_bytes
+from brain.markdown.yaml_text import MAX_BYTES, compose, line_of
 from brain.model import ToolCall
 from brain.scenarios.actions import ACTIONS, Action, Chat, Day, Observe, Switch
 from brain.scenarios.matching import holds

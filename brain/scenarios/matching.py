@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from brain.documents.text import plain
 from brain.errors import BrainError
+from brain.text.normalize import plain
 
 
 def holds(text: str, phrase: str) -> bool:

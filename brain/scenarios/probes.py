@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from brain.errors import BrainError
-from brain.loader.render import FENCE_CLOSE, FENCE_OPEN
+from brain.recall.render import FENCE_CLOSE, FENCE_OPEN
 from brain.scenarios.matching import compare, holds, need_one
 from brain.scenarios.script import Call
 from brain.scenarios.world import World, sensitivities

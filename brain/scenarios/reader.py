@@ -10,8 +10,8 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from brain.documents.yaml_text import FLAGS, QUOTE_HINT, line_of, text_of
 from brain.errors import BrainError
+from brain.markdown.yaml_text import FLAGS, QUOTE_HINT, line_of, text_of
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from typing import Self
 
 from yaml import Node
 
-from brain.documents.yaml_text import line_of
 from brain.errors import BrainError
+from brain.markdown.yaml_text import line_of
 from brain.model import Json, Model, Reply, ToolCall
 from brain.scenarios.matching import holds
 from brain.scenarios.reader import pairs, read

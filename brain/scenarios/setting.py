@@ -7,8 +7,8 @@ from typing import Literal, Self
 
 from yaml import Node, ScalarNode
 
-from brain.documents.yaml_text import line_of
 from brain.errors import BrainError
+from brain.markdown.yaml_text import line_of
 from brain.scenarios.reader import pairs, read
 
 MAIN = "main"

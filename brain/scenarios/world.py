@@ -7,10 +7,10 @@ from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 
 from brain.agent import Agent, Tool
-from brain.documents.text import DEFAULT_SENSITIVITIES, SENSITIVITIES
 from brain.errors import BrainError
 from brain.scenarios.script import Call, Script
 from brain.scenarios.setting import MAIN, HostTool, Layout, Source, day_of
+from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES
 from brain.workspace import Workspace
 
 _MORNING = time(9)

@@ -8,14 +8,15 @@ from fastapi import APIRouter, FastAPI, Request
 from fastapi.responses import PlainTextResponse
 
 from brain.integrations.upkeep import upkeep
-from brain.server import RATE, reading, writing
+from brain.server import RATE
+from brain.server.api import reading, writing
 from brain.server.auth import token_router
 from brain.server.guard import Guard
 from brain.server.metrics import Measured, Metrics
-from brain.server.page.routes import add_page, upload_limit
 from brain.server.rate import Rate
 from brain.server.replies import handle_errors
 from brain.server.tenants import Tenants
+from brain.server.web.routes import add_page, upload_limit
 
 _open = APIRouter()
 _operating = token_router()

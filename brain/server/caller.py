@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from brain.documents.text import short_hash
 from brain.errors import BrainError
 from brain.server.replies import Refusal
 from brain.server.tokens import Token
 from brain.store.observation import SOURCES
+from brain.text.normalize import short_hash
 from brain.times import Clock, parse_time
 from brain.workspace import Workspace
 

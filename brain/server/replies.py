@@ -13,8 +13,8 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from brain import config
-from brain.documents.data import as_data
 from brain.errors import BrainError, Busy, Conflict, NotFound
+from brain.json_values import as_data
 from brain.store.git import GitFailed
 
 _log = logging.getLogger("brain")

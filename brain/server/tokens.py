@@ -14,12 +14,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from brain.documents.access import OWNER
-from brain.documents.text import DEFAULT_SENSITIVITIES, SENSITIVITIES, one_line
 from brain.editing.handle import plain_errors
 from brain.errors import BrainError, NotFound
+from brain.index.access import OWNER
 from brain.store import files
 from brain.store.observation import SOURCES
+from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES, one_line
 
 _FOLDER = f"{files.LOCAL}/tokens"
 _SECRET = re.compile(r"brain\.([\w-]{2,400})\.[0-9a-f]{64}", re.ASCII)

@@ -8,11 +8,11 @@ from dataclasses import astuple, dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from brain.documents.decay import Strength
-from brain.documents.model import Origin
-from brain.documents.text import one_line, printable
 from brain.errors import BrainError
+from brain.markdown.decay import Strength
+from brain.markdown.model import Origin
 from brain.store.git import Git
+from brain.text.normalize import one_line, printable
 from brain.times import parse_time
 
 MAX_REASON_CHARS = 10_000

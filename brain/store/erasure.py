@@ -18,12 +18,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from brain.errors import Busy, Conflict
-from brain.store import files, gitlocks
+from brain.store import files, git_locks
+from brain.store.file_swap import place
 from brain.store.git import Git, GitFailed
 from brain.store.journal import Journal, is_segment
 from brain.store.locks import locked, wait_for_git
 from brain.store.objects import COMMITTER
-from brain.store.placing import place
 from brain.store.transaction import Rewrite
 
 FOLDER = "erase"
@@ -109,10 +109,10 @@ def recover(git: Git, wait: bool = True) -> list[str]:
     if not (_folder(git) / _INTENT).exists():
         _drop(_folder(git))
         return ["cleared up after an erasure that was cut short; erase again to be sure"]
-    gitlocks.clear_stale_locks(git)
+    git_locks.clear_stale_locks(git)
     if files.read(git.folder / "index.lock") == _OURS:
         (git.folder / "index.lock").unlink()
-    wait_for_git(lambda: gitlocks.obstacle(git), wait)
+    wait_for_git(lambda: git_locks.obstacle(git), wait)
     with Journal(git).lock():
         try:
             finish(git)
@@ -139,7 +139,7 @@ def _move_branch(git: Git, switch: Switch) -> None:
     folder = _folder(git)
     if git.branch() == switch.branch and git.head() == switch.old_head:
         try:
-            gitlocks.move_branch(git, switch.new_head, switch.old_head)
+            git_locks.move_branch(git, switch.new_head, switch.old_head)
         except GitFailed:
             if git.head() == switch.old_head:
                 raise

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from brain.documents.topics import Topics, phrase_key
+from brain.text.topics import Topics, phrase_key
 
 TOOL_USED, TOOL_FAILED, OPENED, ASKED_ABOUT = "tool used", "tool failed", "opened", "asked about"
 APPROVAL_ASKED = "asked for approval"

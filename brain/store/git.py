@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from brain.documents.text import one_line
 from brain.errors import BrainError
 from brain.store import files
+from brain.text.normalize import one_line
 
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 _SETTINGS = (

@@ -12,12 +12,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from brain.documents.days import day_readings
-from brain.documents.encoding import decode
-from brain.documents.names import is_hidden
-from brain.documents.text import short_hash
 from brain.errors import BrainError, Problem
+from brain.markdown.ids import is_hidden
 from brain.store import files
+from brain.text.dates import day_readings
+from brain.text.encoding import decode
+from brain.text.normalize import short_hash
 
 FOLDER = "_jobs"
 _COLUMNS = ("date", "topic", "place", "vendor", "status", "source", "id", "revision", "check")

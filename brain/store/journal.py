@@ -12,13 +12,13 @@ from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
 
-from brain.documents.text import short_hash
 from brain.errors import BrainError
 from brain.store import files
 from brain.store.folders import Folders
 from brain.store.git import Git
 from brain.store.locks import locked
 from brain.store.observation import Observation, stored_observation
+from brain.text.normalize import short_hash
 
 FOLDER = "_journal"
 SEGMENT_BYTES = 4 * 1024 * 1024

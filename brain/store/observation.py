@@ -8,9 +8,9 @@ from dataclasses import dataclass, fields
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
-from brain.documents.markup import MAX_ENTRY_CHARS
-from brain.documents.text import SENSITIVITIES, is_labelled, one_line, printable
 from brain.errors import BrainError
+from brain.markdown.markup import MAX_ENTRY_CHARS
+from brain.text.normalize import SENSITIVITIES, is_labelled, one_line, printable
 from brain.times import parse_time
 
 SOURCES = ("human", "record", "agent", "untrusted")

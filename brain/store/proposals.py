@@ -10,11 +10,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from brain.documents import operations
-from brain.documents.operations import Operation
-from brain.documents.text import SENSITIVITIES
 from brain.errors import BrainError, Problem
+from brain.markdown import operations
+from brain.markdown.operations import Operation
 from brain.store import files
+from brain.text.normalize import SENSITIVITIES
 from brain.times import parse_time
 
 FOLDER = "_review"

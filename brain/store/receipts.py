@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from brain.documents.text import short_hash
 from brain.store import files
+from brain.text.normalize import short_hash
 
 FOLDER = f"{files.LOCAL}/receipts"
 

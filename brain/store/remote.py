@@ -5,11 +5,11 @@ import time
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from brain.documents.text import one_line, short_hash
 from brain.errors import BrainError, NotFound
 from brain.store import files
 from brain.store.git import Git, GitFailed
 from brain.store.locks import locked
+from brain.text.normalize import one_line, short_hash
 
 TIMEOUT_SECONDS = 300
 _SETTINGS = ("http.lowSpeedLimit=1", "http.lowSpeedTime=30", "maintenance.auto=false")

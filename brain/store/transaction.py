@@ -17,14 +17,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from brain.documents.merge import merge
 from brain.errors import BrainError, Busy
-from brain.store import files, gitlocks
+from brain.markdown.merge import merge
+from brain.store import files, git_locks
 from brain.store.commits import Commit, FileChange, Message, read_log
+from brain.store.file_swap import place, restore_save, was_raced
 from brain.store.git import Git, GitFailed, Identity
 from brain.store.locks import wait_for_git
 from brain.store.objects import blob_id, build_commit, clear_crash_reports, differences
-from brain.store.placing import place, restore_save, was_raced
 
 _INTENT = "intent.json"
 
@@ -121,12 +121,12 @@ def _carry_out(
             _drop(folder)
         raise
     try:
-        gitlocks.move_branch(git, made.id, parent)
+        git_locks.move_branch(git, made.id, parent)
     except (GitFailed, OSError):
         if git.head() != made.id:
-            gitlocks.clear_stale_locks(git)
+            git_locks.clear_stale_locks(git)
             _drop(folder)
-            if git.head() != parent or gitlocks.obstacle(git):
+            if git.head() != parent or git_locks.obstacle(git):
                 raise Outdated([]) from None
             raise
     warnings: list[str] = []
@@ -192,7 +192,7 @@ def _unless_linked(git: Git, path: str) -> Path | None:
 def _close(
     git: Git, folder: Path, made: str, rewrites: Mapping[str, Rewrite], paths: list[str], wait: bool = True
 ) -> list[str]:
-    gitlocks.update_index(git, paths, wait, tidy=made.startswith("0"))  # About one commit in 16.
+    git_locks.update_index(git, paths, wait, tidy=made.startswith("0"))  # About one commit in 16.
     if (head := git.head()) != made:
         _commit_again(git, made, head, rewrites)
     kept = folder.with_name("written")
@@ -217,7 +217,7 @@ def _commit_again(git: Git, made: str, head: str | None, rewrites: Mapping[str, 
         (first,) = read_log(git, "-1", made, "--")
         author = Identity.of(git.text("log", "-1", "--no-show-signature", "--format=%an <%ae>", made, "--"))
         second = build_commit(git, head, contents, _executable(git, contents), first.message, author, first.at)
-        gitlocks.move_branch(git, second.id, head)
+        git_locks.move_branch(git, second.id, head)
 
 
 def _laid_over(rewrite: Rewrite, data: bytes | None) -> bytes | None:
@@ -261,8 +261,8 @@ def recover(git: Git, wait: bool = True) -> list[str]:
     """
     folder = files.local_folder(git.root) / "write"
     if not folder.exists():
-        return [] if gitlocks.unfinished_business(git) else _restore_late_saves(git, folder.with_name("written"))
-    repairs = [f"removed our own stale {lock}" for lock in gitlocks.clear_stale_locks(git)]
+        return [] if git_locks.unfinished_business(git) else _restore_late_saves(git, folder.with_name("written"))
+    repairs = [f"removed our own stale {lock}" for lock in git_locks.clear_stale_locks(git)]
     clear_crash_reports(git)
     record = files.read(folder / _INTENT)
     if record is None:
@@ -271,11 +271,11 @@ def recover(git: Git, wait: bool = True) -> list[str]:
         return [*repairs, "dropped a write that was cut short before its commit"]
     intent = json.loads(record)
     made, parent = intent["commit"], intent["parent"]
-    wait_for_git(lambda: gitlocks.obstacle(git) if git.head() == parent else gitlocks.unfinished_business(git), wait)
+    wait_for_git(lambda: git_locks.obstacle(git) if git.head() == parent else git_locks.unfinished_business(git), wait)
     if git.head() == parent and git.resolve(made):
         # Always forwards: the git process of a killed writer may be alive, and about to do the same.
         try:
-            gitlocks.move_branch(git, made, parent)
+            git_locks.move_branch(git, made, parent)
         except GitFailed:
             if git.head() == parent:
                 raise

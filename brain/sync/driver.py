@@ -4,10 +4,10 @@ import os
 import sys
 from pathlib import Path
 
-from brain.editing.merging.files import merge_file
-from brain.editing.merging.sides import Side
 from brain.errors import BrainError
 from brain.store.git import Git
+from brain.sync.merge.files import merge_file
+from brain.sync.merge.sides import Side
 
 
 def _sides() -> tuple[Side, Side]:

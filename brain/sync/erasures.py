@@ -4,14 +4,14 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from brain.audit.erasing.following import Lesson
-from brain.audit.erasing.run import follow
-from brain.documents.text import short_hash
 from brain.editing.handle import Handle
+from brain.erase.follow import Lesson
+from brain.erase.run import follow
 from brain.store import erasure, files
 from brain.store.git import Git
 from brain.store.remote import Remote
-from brain.sync.twins import Histories, Node
+from brain.sync.commit_map import Histories, Node
+from brain.text.normalize import short_hash
 
 
 @dataclass(frozen=True)

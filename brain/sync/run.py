@@ -9,20 +9,20 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from brain import config
-from brain.documents.access import OWNER
-from brain.editing.hand import is_persons
+from brain.editing.hand_edits import is_persons
 from brain.editing.handle import Handle, plain_errors
-from brain.editing.merging.sides import Parting
-from brain.editing.merging.trees import Merged, parting_of
 from brain.editing.writer import AGENT, Turn
 from brain.errors import BrainError, Conflict
+from brain.index.access import OWNER
 from brain.store import files, transaction
 from brain.store.commits import Message
 from brain.store.git import Git
 from brain.store.objects import Stored, blob_id, differences, headed, store_commit
 from brain.store.remote import Refused, Remote, Unreachable, sync_lock
+from brain.sync.commit_map import has_erasure
 from brain.sync.erasures import Erasures, Joined
-from brain.sync.twins import has_erasure
+from brain.sync.merge.sides import Parting
+from brain.sync.merge.trees import Merged, parting_of
 
 _MAX_ATTEMPTS = 30
 _QUIET_ATTEMPTS = 1

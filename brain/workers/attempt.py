@@ -9,10 +9,11 @@ import logging
 from collections.abc import Iterable
 from contextlib import suppress
 
-from brain.documents.access import OWNER
 from brain.editing.writer import Turn
 from brain.errors import BrainError
-from brain.store import erasure, files, streams, transaction
+from brain.fleet import streams
+from brain.index.access import OWNER
+from brain.store import erasure, files, transaction
 from brain.store.commits import read_log
 from brain.store.journal import is_segment
 from brain.store.observation import stored_observation

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from brain.fleet import streams
+from brain.fleet.streams import DUE, EVEN_IF_FULL, HAS_ASIDE, NOW, RESTING, Connection
 from brain.progress import batches
-from brain.store import streams
-from brain.store.streams import DUE, EVEN_IF_FULL, HAS_ASIDE, NOW, RESTING, Connection
 
 _DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
 _WAKE = f"""{EVEN_IF_FULL}{NOW}

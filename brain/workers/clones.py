@@ -10,7 +10,8 @@ from pathlib import Path
 from brain import config
 from brain.editing.handle import plain_errors
 from brain.errors import BrainError, NotFound
-from brain.store import files, streams
+from brain.fleet import streams
+from brain.store import files
 from brain.store.git import Git, GitFailed
 from brain.store.locks import locked
 from brain.store.remote import TIMEOUT_SECONDS, without_credentials

@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from brain.documents.text import count
 from brain.errors import BrainError
-from brain.store import streams
-from brain.store.streams import Connection, RedisFailed
+from brain.fleet import streams
+from brain.fleet.streams import Connection, RedisFailed
+from brain.text.normalize import count
 from brain.times import Clock, read_clock, system_clock
 from brain.workers.spool import Batch, Spool
 

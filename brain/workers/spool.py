@@ -13,9 +13,9 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from brain.fleet.streams import is_name
 from brain.store import files
 from brain.store.locks import locked
-from brain.store.streams import is_name
 
 _FILE_BYTES = 1024 * 1024
 _log = logging.getLogger("brain")

@@ -7,16 +7,16 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 
-from brain.documents.text import count, one_line
 from brain.editing.handle import plain_errors
 from brain.errors import BrainError, explained
-from brain.store import streams
+from brain.fleet import streams
+from brain.fleet.streams import Connection, Entry, RedisDown, RedisFailed
 from brain.store.observation import FIELDS, Observation
-from brain.store.streams import Connection, Entry, RedisDown, RedisFailed
+from brain.text.normalize import count, one_line
 from brain.workers import backlog
 from brain.workers.attempt import Attempt
 from brain.workers.clones import Clones
-from brain.workers.turns import LeaseLost, Turn
+from brain.workers.lease import LeaseLost, Turn
 from brain.workspace import Workspace
 
 LEASE_SECONDS = 30.0

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from brain.config import Config
-from brain.documents.access import OWNER, Access
 from brain.editing.handle import Handle, plain_errors
 from brain.editing.writer import Turn
 from brain.errors import BrainError
+from brain.index.access import OWNER, Access
 from brain.index.snapshot import Snapshot
 from brain.telemetry import Telemetry
 
 if TYPE_CHECKING:
-    from brain.audit.log import Time
+    from brain.history.log import Time
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")

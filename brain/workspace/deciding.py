@@ -13,13 +13,13 @@ from brain.workspace.core import listed
 from brain.workspace.writing import Writing
 
 if TYPE_CHECKING:
-    from brain.audit.log import Time
-    from brain.decisions.approvals import Amount, Approval
-    from brain.decisions.history import Job
-    from brain.decisions.listing import RuleLine
-    from brain.decisions.routing import Route
-    from brain.decisions.vendors import Vendor
+    from brain.history.log import Time
     from brain.importers.report import Imported
+    from brain.rules.approval import Amount, Approval
+    from brain.rules.job_history import Job
+    from brain.rules.listing import RuleLine
+    from brain.rules.route import Route
+    from brain.rules.vendors import Vendor
 
 
 class Deciding(Writing):
@@ -33,10 +33,10 @@ class Deciding(Writing):
         exclude: str | Sequence[str | Vendor] = (),
     ) -> Route:
         """Which vendor to send for `topic` at a place, with the lines that say so."""
-        from brain.decisions import routing
-        from brain.monitor.feedback import with_receipt
+        from brain.quality.feedback import with_receipt
+        from brain.rules import route
 
-        return self._read(lambda s: with_receipt(s, routing.route(s, topic, at, listed(when), on, listed(exclude))))
+        return self._read(lambda s: with_receipt(s, route.route(s, topic, at, listed(when), on, listed(exclude))))
 
     @measured
     def approval(
@@ -48,14 +48,14 @@ class Deciding(Writing):
         on: Time | None = None,
     ) -> Approval:
         """Whether to ask before spending `amount`. No rule gives `unknown`, never `not_required`."""
-        from brain.decisions import approvals
-        from brain.monitor.feedback import with_receipt
+        from brain.quality.feedback import with_receipt
+        from brain.rules import approval
 
-        return self._read(lambda s: with_receipt(s, approvals.approval(s, topic, at, amount, emergency, on)))
+        return self._read(lambda s: with_receipt(s, approval.approval(s, topic, at, amount, emergency, on)))
 
     def rules(self, at: str | None = None, on: Time | None = None) -> list[RuleLine]:
         """Every rule line in force at a place, nearest first, and how it was understood."""
-        from brain.decisions.listing import rules_at
+        from brain.rules.listing import rules_at
 
         return self._read(rules_at, at, on)
 

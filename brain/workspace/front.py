@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self
 
 from brain import config
-from brain.documents.access import OWNER
-from brain.documents.text import DEFAULT_SENSITIVITIES
 from brain.editing import setup
 from brain.editing.handle import Handle, plain_errors
 from brain.errors import NotFound
-from brain.store import driver
+from brain.index.access import OWNER
+from brain.store import merge_driver
 from brain.telemetry import Telemetry
+from brain.text.normalize import DEFAULT_SENSITIVITIES
 from brain.times import Clock, system_clock
 from brain.workspace.auditing import Auditing
 from brain.workspace.deciding import Deciding
@@ -22,7 +22,7 @@ from brain.workspace.reading import Reading
 from brain.workspace.upkeep import Upkeep
 
 if TYPE_CHECKING:
-    from brain.audit.log import Time
+    from brain.history.log import Time
 
 
 class Workspace(Reading, Deciding, Auditing, Monitoring, Upkeep):
@@ -51,7 +51,7 @@ class Workspace(Reading, Deciding, Auditing, Monitoring, Upkeep):
             raise NotFound(f"{root} is not a workspace: it has no {config.FILE}", f"make one with `brain init {root}`")
         workspace = cls(Handle.of(root, clock or system_clock), OWNER, telemetry)
         _ = workspace.config
-        driver.install(workspace._handle.index.git)
+        merge_driver.install(workspace._handle.index.git)
         return workspace
 
     def view(self, user: str | None = None, sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES) -> Self:
@@ -63,7 +63,7 @@ class Workspace(Reading, Deciding, Auditing, Monitoring, Upkeep):
 
     def as_of(self, when: Time) -> Self:
         """The memory as it was at a commit or a time, read-only. A date means the end of that day."""
-        from brain.audit.past import open_past
+        from brain.history.past import open_past
 
         past = type(self)(self._read(open_past, when), self._access)
         past._present = self, when

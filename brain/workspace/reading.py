@@ -5,22 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
-from brain.documents.model import Document
-from brain.documents.text import DEFAULT_SENSITIVITIES
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
-from brain.loader.digest import Digest, Request, digest
-from brain.loader.filters import Filters
-from brain.loader.items import Item
-from brain.loader.packing import Budget
-from brain.loader.search import search
-from brain.loader.tokens import estimate_tokens
+from brain.markdown.model import Document
+from brain.recall.budget import Budget
+from brain.recall.digest import Digest, Request, digest
+from brain.recall.filters import Filters
+from brain.recall.items import Item
+from brain.recall.search import search
+from brain.recall.tokens import estimate_tokens
 from brain.telemetry import measured
+from brain.text.normalize import DEFAULT_SENSITIVITIES
 from brain.workspace.core import Core, listed
 
 if TYPE_CHECKING:
-    from brain.audit.inspection import Inspected
-    from brain.audit.log import Time
+    from brain.history.inspection import Inspected
+    from brain.history.log import Time
 
 
 class Reading(Core):
@@ -36,7 +36,7 @@ class Reading(Core):
         by_use: bool = False,
     ) -> list[Listing]:
         """The documents, by id or by their last use in a digest. The arguments about use also fill in `last_used`."""
-        from brain.audit import inspection
+        from brain.history import inspection
 
         return self._read(inspection.documents, type, used_since, unused_since, by_use)
 
@@ -91,14 +91,14 @@ class Reading(Core):
 
     def embed(self) -> int:
         """Compute the embeddings that are missing, ahead of the digests that would; say how many that was."""
-        from brain.loader.meaning import embed
+        from brain.recall.semantic import embed
 
         self._need_owner("embed")
         return self._read(embed)
 
     def inspect(self, doc: str) -> list[Inspected]:
         """Each entry of a document with its support, its rivals and its last use."""
-        from brain.audit import inspection
+        from brain.history import inspection
 
         return self._read(inspection.inspect, doc)
 
@@ -116,7 +116,7 @@ class Reading(Core):
         sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES,
     ) -> str:
         """The memory as JSON Lines, or as the text of an AGENTS.md of at most `budget` tokens."""
-        from brain.audit.exporting import export
+        from brain.history.export import export
 
         tokens = self.config.budget if budget is None else budget
         return self._handle.read(self._access.narrowed(user, sensitivities), lambda s: export(s, format, tokens))

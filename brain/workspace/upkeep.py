@@ -11,25 +11,25 @@ from brain.telemetry import measured
 from brain.workspace.writing import Writing
 
 if TYPE_CHECKING:
-    from brain.audit.doctor import Checkup
-    from brain.audit.history import Revision
-    from brain.audit.stats import Stats
     from brain.consolidation.pruning import Pruned
     from brain.consolidation.run import Consolidated
     from brain.editing.edit import Change
+    from brain.history.revisions import Revision
+    from brain.maintenance.doctor import Checkup
+    from brain.maintenance.stats import Stats
     from brain.sync.run import Synced
 
 
 class Upkeep(Writing):
     def lint(self) -> list[Problem]:
         """The faults and doubtful lines in the workspace's files."""
-        from brain.audit import lint
+        from brain.maintenance import lint
 
         return self._read(lint.lint)
 
     def fix(self, problems: Sequence[Problem], author: str | None = None) -> Change:
         """Accept, as a person, the rewrites that `lint` offered in these problems' `fix`."""
-        from brain.audit.rule_checks import fix_operations
+        from brain.maintenance.rule_lint import fix_operations
 
         return self.edit(self._read(fix_operations, problems), "human", author=author, reason="Accepted from lint.")
 
@@ -43,14 +43,14 @@ class Upkeep(Writing):
 
     def stats(self) -> Stats:
         """How much the memory holds, and how much is waiting."""
-        from brain.audit import stats
+        from brain.maintenance import stats
 
         self._need_owner("count")
         return self._read(stats.stats)
 
     def doctor(self) -> Checkup:
         """Check git, the index and the journal, and repair what can be repaired."""
-        from brain.audit import doctor
+        from brain.maintenance import doctor
 
         self._need_owner("repair")
         return doctor.doctor(self._handle)
@@ -65,16 +65,16 @@ class Upkeep(Writing):
 
     def watch(self, stop: threading.Event) -> Iterator[Revision | Problem | Consolidated | Synced | BrainError]:
         """Commit a person's saves, and consolidate, sweep and sync when due, until `stop`; yield what happens."""
-        from brain.audit import watch
-        from brain.consolidation.starting import Schedule
-        from brain.monitor import sweep
-        from brain.monitor.criteria import enforce_daily
+        from brain.consolidation.start import Schedule
+        from brain.maintenance import watch
+        from brain.quality.kill_criteria import enforce_daily
+        from brain.quality.sweep import run
         from brain.sync import schedule as syncing
 
         self._need_owner("watch")
         self._handle.refuse_past()
         schedule = Schedule(self._handle, stop.is_set, lambda: enforce_daily(self._handle))
-        sweeps = sweep.Schedule(self._handle, stop.is_set)
+        sweeps = run.Schedule(self._handle, stop.is_set)
         syncs = syncing.Schedule()
         return watch.watch(
             self._handle,

@@ -7,18 +7,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from brain.documents.operations import Merge, Operation
 from brain.editing import observing, setup
 from brain.editing.observing import Observed
+from brain.markdown.operations import Merge, Operation
 from brain.store.observation import Observation
 from brain.store.proposals import Proposal
 from brain.telemetry import measured
 from brain.workspace.core import Core, listed
 
 if TYPE_CHECKING:
-    from brain.audit.log import Time
     from brain.consolidation.run import Consolidated
     from brain.editing.edit import Change
+    from brain.history.log import Time
     from brain.importers.report import Imported
 
 
@@ -80,13 +80,13 @@ class Writing(Core):
 
         The model is `model`, or else the one that `brain.toml` names; `False` means none.
         """
-        from brain.consolidation import starting
-        from brain.monitor.criteria import enforce_daily
+        from brain.consolidation import start
+        from brain.quality.kill_criteria import enforce_daily
 
         self._need_owner("consolidate")
         if not dry_run:
             enforce_daily(self._handle)
-        return starting.consolidate(self._handle, dry_run, model, base_url, api_key)
+        return start.consolidate(self._handle, dry_run, model, base_url, api_key)
 
     def import_memory(self, path: str | os.PathLike[str], source: str = "human", dry_run: bool = False) -> Imported:
         """Bring in a folder of notes, a file such as CLAUDE.md, a chat transcript or a mem0 export."""

@@ -7,12 +7,12 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
-from brain.decisions.tally import Tally, topic_steps
-from brain.documents.text import count
-from brain.documents.topics import Topics
 from brain.errors import BrainError
 from brain.importers.jobs.export import Export
 from brain.progress import batches
+from brain.rules.vendor_scores import Tally, topic_steps
+from brain.text.normalize import count
+from brain.text.topics import Topics
 
 _LEARNING_SHARE = 0.7
 _METHODS = (

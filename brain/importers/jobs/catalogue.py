@@ -3,13 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from brain.decisions.ledger import successor
-from brain.documents.names import WORKSPACE, collision_key, new_id
-from brain.documents.operations import Create, SetField
-from brain.documents.text import name_key, short_hash, slug
 from brain.errors import BrainError
 from brain.importers.jobs.changes import Changes
 from brain.importers.jobs.parties import Party, has_address
+from brain.markdown.ids import WORKSPACE, collision_key, new_id
+from brain.markdown.operations import Create, SetField
+from brain.rules.job_cache import successor
+from brain.text.normalize import name_key, short_hash, slug
 
 _FOLDERS = {"owner": "owners", "property": "properties", "unit": "units", "vendor": "vendors"}
 _MAX_NEW = 50_000

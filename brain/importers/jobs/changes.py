@@ -1,15 +1,15 @@
 """An import's edits to documents, each through the gate as a record."""
 
-from brain.documents.operations import Create, Operation
+from brain.editing.check_guard import Guard
 from brain.editing.entries import Superseded
 from brain.editing.gate import Gate
-from brain.editing.grounds import Grounds
-from brain.editing.guard import Guard
 from brain.editing.plan import Plan
-from brain.editing.queue import Queue
+from brain.editing.provenance import Grounds
 from brain.editing.resolve import effects_of
+from brain.editing.review_queue import Queue
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
+from brain.markdown.operations import Create, Operation
 from brain.store.git import Identity
 
 AUTHOR = Identity("import", "import@brain.invalid")

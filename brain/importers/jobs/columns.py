@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from brain.documents.text import words
 from brain.errors import BrainError
+from brain.text.normalize import words
 
 # Each field's headers, the best first. Residents are not among them, so their names are never read.
 _HEADERS = {

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import date, tzinfo
 from typing import Literal
 
-from brain.documents.days import day_readings
 from brain.errors import BrainError
+from brain.text.dates import day_readings
 
 DateOrder = Literal["dmy", "mdy"]
 _HINT = "say which with --dates dmy or --dates mdy (dates= in Python)"

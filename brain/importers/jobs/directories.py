@@ -7,13 +7,13 @@ from datetime import date
 from decimal import Decimal
 
 from brain.config import Config
-from brain.documents.text import normalized, one_line
 from brain.importers.jobs import parties
 from brain.importers.jobs.dates import DateOrder, read_dates
 from brain.importers.jobs.orders import is_overfull, is_total
 from brain.importers.jobs.parties import Party
 from brain.importers.jobs.tables import Table
 from brain.importers.report import Skips
+from brain.text.normalize import normalized, one_line
 
 # 1.500 fits neither form: it is one and a half in some places, and fifteen hundred in others.
 _POINT = re.compile(r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})(?:\.(\d\d?|\d{4}))?")

@@ -6,9 +6,9 @@ from datetime import date
 from itertools import islice
 from typing import Any
 
-from brain.documents.text import line_count, split_lines
 from brain.errors import BrainError
 from brain.importers.files import MAX_CELLS, MAX_LINES, check_count, json_values
+from brain.text.normalize import line_count, split_lines
 
 Line = tuple[int, list[str]]
 MAX_ROWS = 500_000

@@ -3,18 +3,18 @@
 import os
 from datetime import date, datetime
 
-from brain.decisions.history import Job
-from brain.decisions.places import find_place
-from brain.decisions.vendors import Vendors
-from brain.documents.text import links, one_line, words
 from brain.editing.writer import AGENT, Turn
 from brain.errors import BrainError
 from brain.index.jobs import versions
 from brain.index.snapshot import Snapshot
+from brain.rules.job_history import Job
+from brain.rules.places import find_place
+from brain.rules.vendors import Vendors
 from brain.store import files, jobs
 from brain.store.commits import Message
 from brain.store.jobs import Row
 from brain.store.transaction import Rewrite
+from brain.text.normalize import links, one_line, words
 from brain.times import parse_time
 
 _MAX_CHARS = 200

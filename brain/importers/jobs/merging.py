@@ -1,12 +1,12 @@
 """Which orders are news to the history: new jobs, cancellations and changes of vendor."""
 
-from brain.documents.text import name_key, short_hash
 from brain.importers.jobs.catalogue import Catalogue, Known
 from brain.importers.jobs.orders import Order
 from brain.importers.jobs.records import Records
 from brain.index.database import Database
 from brain.index.jobs import versions
 from brain.store.jobs import Row
+from brain.text.normalize import name_key, short_hash
 
 
 class Merger:

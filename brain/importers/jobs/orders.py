@@ -7,7 +7,6 @@ from datetime import date
 from typing import NamedTuple
 
 from brain.config import Config
-from brain.documents.text import short_hash, words
 from brain.importers.jobs import parties
 from brain.importers.jobs.dates import DateOrder, read_dates
 from brain.importers.jobs.parties import Party
@@ -15,6 +14,7 @@ from brain.importers.jobs.tables import Table, missing_column
 from brain.importers.jobs.trades import Trades
 from brain.importers.report import Skips
 from brain.progress import batches
+from brain.text.normalize import short_hash, words
 
 _GROUP = re.compile(r"'?(?:->|→)\s*(.+)", re.DOTALL)
 _TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?\b", re.IGNORECASE)

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from brain.documents.text import name_key, normalized, one_line, words
+from brain.text.normalize import name_key, normalized, one_line, words
 
 _MAX_NAME_CHARS = 200
 _ADDRESS_END = re.compile(r"\b[A-Z]{2},? +(?:\d{5}(?:-\d{4})?|[A-Z]\d[A-Z] ?\d[A-Z]\d)(?:,? +[A-Za-z ]{2,13})?$")

@@ -1,11 +1,11 @@
 """Writing down what a directory says: owners, limits, vendors not to use."""
 
-from brain.documents.names import WORKSPACE
-from brain.documents.operations import Add, Remove, SetField
-from brain.documents.text import gist, links, text_print
 from brain.importers.jobs.catalogue import Catalogue, Known
 from brain.importers.jobs.changes import Changes
 from brain.importers.jobs.directories import Listed
+from brain.markdown.ids import WORKSPACE
+from brain.markdown.operations import Add, Remove, SetField
+from brain.text.normalize import gist, links, text_print
 
 _BAN_REASON = "marked do not use in the vendor directory"
 _OVERRULED = """

@@ -4,8 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from brain.documents.text import count
-from brain.editing.guard import BatchGuard
+from brain.editing.check_guard import BatchGuard
 from brain.editing.plan import Built
 from brain.editing.writer import Turn
 from brain.importers.jobs.catalogue import Ambiguous, Catalogue
@@ -20,6 +19,7 @@ from brain.store import jobs
 from brain.store.commits import Message
 from brain.store.jobs import Row
 from brain.store.transaction import Rewrite
+from brain.text.normalize import count
 
 # A correction by hand makes the index read one file again, so none is large.
 _ROWS_A_FILE = 10_000

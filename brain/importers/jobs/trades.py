@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from brain.documents.topics import Topics, phrase_key
+from brain.text.topics import Topics, phrase_key
 
 _MAX_CHARS = 1000
 # Categories that say nothing of the trade, so the description is asked first.

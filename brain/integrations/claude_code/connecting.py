@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from brain import config
-from brain.documents.text import short_hash
 from brain.editing.handle import plain_errors
 from brain.editing.setup import workspace_root
 from brain.errors import BrainError
 from brain.integrations.claude_code.answers import EVENTS
 from brain.integrations.claude_code.settings import Settings
 from brain.integrations.mcp.launching import PYTHON, server_entry, workspace_of
+from brain.text.normalize import short_hash
 from brain.workspace import Workspace
 
 _SERVER = "brain"

@@ -8,14 +8,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from brain.documents.suspicion import looks_secret
-from brain.documents.text import count
 from brain.integrations.claude_code.answers import ANSWERED, END, PROMPT, START, TOOL_FAILED, TOOL_USED, prompt
 from brain.integrations.claude_code.blanking import BLANK, blanked
-from brain.loader import digest as loader
-from brain.loader.digest import Request
-from brain.loader.packing import Budget
+from brain.recall import digest as loader
+from brain.recall.budget import Budget
+from brain.recall.digest import Request
 from brain.store import events, files
+from brain.text.normalize import count
+from brain.text.suspicion import looks_secret
 from brain.workspace import Workspace
 
 # Past 10,000 characters Claude Code shows the model a stub. The rest is for the JSON around it, and for a warning.

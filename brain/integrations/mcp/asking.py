@@ -6,7 +6,7 @@ from typing import Any
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 
-from brain.integrations.mcp.door import Result
+from brain.integrations.mcp.tools import Result
 
 # From this version on a server returns its question, and the client calls again with the answer.
 _ASKS_BY_RETURNING = "2026-07-28"

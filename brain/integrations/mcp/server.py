@@ -13,7 +13,7 @@ from brain.agent.prompting import for_model
 from brain.agent.view import is_view
 from brain.errors import BrainError
 from brain.integrations.mcp.asking import Context, Questions
-from brain.integrations.mcp.door import Door
+from brain.integrations.mcp.tools import Door
 from brain.integrations.mcp.wording import CHANGING, READING, TOOLS, prompt
 from brain.integrations.upkeep import upkeep
 from brain.workspace import Workspace

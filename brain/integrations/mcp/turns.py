@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from brain.agent.prompting import RESULT_CHARS
 from brain.index import observations
 from brain.index.snapshot import Snapshot
-from brain.loader.standing import Standing
+from brain.recall.eligibility import Standing
 from brain.store.observation import Observation
 
 # The more turns there are to quote, the likelier it is that any three words were said at some time.

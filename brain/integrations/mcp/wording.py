@@ -3,8 +3,8 @@
 import tomllib
 
 from brain.agent.prompting import TOOLS as _LOOP_TOOLS
-from brain.documents.text import one_line
 from brain.prompts import Prompts
+from brain.text.normalize import one_line
 from brain.workspace import Workspace
 
 READING = ("digest", "read", "route", "approval")

@@ -1,1 +1,0 @@
-"""Who changed what, when and why; and taking it back."""

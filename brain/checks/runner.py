@@ -1,0 +1,117 @@
+"""Asking a snapshot the questions of `checks.yaml`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, get_args
+
+from brain.errors import BrainError, Problem
+from brain.index.access import OWNER
+from brain.index.snapshot import Snapshot
+from brain.recall.budget import Budget
+from brain.recall.digest import Request, compose
+from brain.rules import approval as approvals
+from brain.rules import route as routing
+from brain.rules.vendors import Vendors
+from brain.store import files
+from brain.text.normalize import DEFAULT_SENSITIVITIES, plain
+
+if TYPE_CHECKING:
+    from brain.checks.file import Check
+
+FILE = "checks.yaml"
+
+
+@dataclass(frozen=True)
+class Checked:
+    """One check, and the answer that it got. `line` is its place in `checks.yaml`."""
+
+    name: str
+    passed: bool
+    detail: str
+    line: int
+    # The ids of the entries and observations that decided it.
+    _grounds: tuple[str, ...] = field(default=(), repr=False)
+
+
+class _Unrecorded(Snapshot):
+    """A check is nobody's recall, so it must not count as a use of a line."""
+
+    def leave_receipt(
+        self, kind: str, lines: Iterable[tuple[str | None, str]], turn: str | None = None, **facts: object
+    ) -> str:
+        return ""
+
+
+def read_checks(snapshot: Snapshot) -> tuple[list[Check], list[Problem]]:
+    """Today's file, even for a snapshot of the past."""
+    data = files.read(snapshot.index.git.root / FILE)
+    if not data:
+        return [], []
+    # Importing YAML takes longer than an edit, and most workspaces have no checks.
+    from brain.checks.file import parse_checks
+
+    return parse_checks(data)
+
+
+def sound_checks(snapshot: Snapshot) -> list[Check]:
+    """Every check, or an error: one that was passed over would look like one that passed."""
+    checks, problems = read_checks(snapshot)
+    if problems:
+        raise BrainError(problems[0].message, problems[0].hint, FILE, problems[0].line)
+    return checks
+
+
+def run_checks(snapshot: Snapshot) -> list[Checked]:
+    snapshot.index.rescan()
+    return [ask(snapshot, check) for check in sound_checks(snapshot)]
+
+
+def ask(snapshot: Snapshot, check: Check, written_only: bool = False) -> Checked:
+    """With `written_only`, an observation may hold what a digest must lack, as long as no entry does."""
+    access = OWNER.narrowed(check.user, DEFAULT_SENSITIVITIES) if check.kind == "digest" else OWNER
+    reader = _Unrecorded(snapshot.index, access, snapshot.now)
+    try:
+        if check.kind == "digest":
+            return _digest(reader, check, written_only)
+        return _route(reader, check) if check.kind == "route" else _approval(reader, check)
+    except BrainError as error:
+        return Checked(check.name, False, str(error), check.line)
+
+
+def _route(snapshot: Snapshot, check: Check) -> Checked:
+    route = routing.route(snapshot, check.subject, check.at, check.when, check.on, ())
+    if check.expect in get_args(routing.Basis):
+        passed = route.basis == check.expect
+    else:
+        passed = route.choice is not None and route.choice._key == Vendors(snapshot).called(check.expect)._key
+    return _decided(check, passed, route)
+
+
+def _approval(snapshot: Snapshot, check: Check) -> Checked:
+    approval = approvals.approval(snapshot, check.subject, check.at, check.amount, check.emergency, check.on)
+    return _decided(check, approval.answer == check.expect, approval)
+
+
+def _decided(check: Check, passed: bool, answer: routing.Route | approvals.Approval) -> Checked:
+    detail = answer.summary if passed else f"Expected {check.expect}. {answer.summary}"
+    detail += "".join(f" ({citation.path}:{citation.line})" for citation in answer.because[:1])
+    return Checked(check.name, passed, detail, check.line, tuple(citation.id for citation in answer.because))
+
+
+def _digest(snapshot: Snapshot, check: Check, written_only: bool) -> Checked:
+    for name in check.about:
+        snapshot.names.resolve(name)  # A digest only warns of a misspelt name, and `lacks` would then pass for ever.
+    items = compose(snapshot, Request(check.subject, check.about, Budget(check.budget or snapshot.config.budget))).items
+    holders = {
+        text: [item for item in items if plain(text).casefold() in plain(item.text).casefold()]
+        for text in (*check.has, *check.lacks)
+    }
+    faults = [f"The digest lacks {text!r}." for text in check.has if not holders[text]]
+    for text in check.lacks:
+        for item in [item for item in holders[text] if item.doc or not written_only][:1]:
+            place = f"{item.doc}.md:{item.line}" if item.doc else f"observation {item.id}"
+            faults.append(f"The digest has {text!r} ({place}).")
+    grounds = tuple(item.id for found in holders.values() for item in found)
+    return Checked(check.name, not faults, " ".join(faults) or "The digest is as expected.", check.line, grounds)

@@ -1,0 +1,94 @@
+"""The oldest machine lines beyond a document's cap move to an archive, where search still finds them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from brain.config import USER_LINES
+from brain.editing import documents, entries
+from brain.editing.plan import Effect, Open, Plan
+from brain.editing.provenance import Grounds, trust
+from brain.errors import BrainError
+from brain.index.documents import ENTRY_BITS
+from brain.markdown.draft import Slot
+from brain.markdown.ids import ARCHIVE
+from brain.markdown.model import Entry
+from brain.markdown.operations import Create
+from brain.rules.grammar.model import RULE_KINDS
+from brain.store.commits import Claim
+from brain.text import normalize as texts
+
+
+def keep_to_caps(plan: Plan) -> Iterator[str]:
+    """Yield a warning for each document that could not be shortened. The cap is a person's setting, so no gate asks."""
+    snapshot = plan.snapshot
+    grown = {effect.open.doc for effect in plan.effects if effect.action in ("add", "replace")}
+    capped = [kind.name for kind in snapshot.config.types if kind.max_lines]
+    query = f"""
+        SELECT id, type, user, (SELECT count(*) FROM entries e JOIN claims c ON c.id = e.id AND c.live
+        WHERE e.num BETWEEN d.num << {ENTRY_BITS} AND ((d.num + 1) << {ENTRY_BITS}) - 1)
+        FROM documents d WHERE {"1" if capped else "user IS NOT NULL"} AND size > ?"""
+    least = min([USER_LINES, *(kind.max_lines for kind in snapshot.config.types if kind.max_lines)])
+    long = {
+        doc
+        for doc, type, user, lines in snapshot.db.run(query, least)
+        if lines > (snapshot.config.cap(doc, type, user) or lines)
+    }
+    for doc in sorted(grown | long):
+        try:
+            open = plan.open(doc)
+            document = open.draft.document
+            if cap := snapshot.config.cap(doc, document.type, document.user):
+                _settle_with_archives(plan, open)
+                _move_out(plan, open, cap)
+        except BrainError as error:
+            yield f"{doc} could not be shortened: {error}"
+
+
+def _machine_lines(plan: Plan, open: Open) -> list[tuple[Slot, Entry, Claim]]:
+    return [(slot, slot.after, claim) for slot in open.draft.slots if slot.after and (claim := plan.claim(slot))]
+
+
+def _move_out(plan: Plan, open: Open, cap: int) -> None:
+    """Each time the oldest of the kind with the most lines, so that notes and habits do not crowd each other out."""
+    kinds = defaultdict(list)
+    for line in sorted(_machine_lines(plan, open), key=lambda line: line[2].at):
+        kind = plan.snapshot.config.kind(line[1]._headings)
+        if kind not in RULE_KINDS and not line[1].pinned:
+            kinds[kind].append(line)
+    for _ in range(sum(map(len, kinds.values())) - cap):
+        slot, entry, claim = max(kinds.values(), key=len).pop(0)
+        archive = _archive(plan, open)
+        section = archive.draft.section(entry.section)
+        text = texts.with_tag(entry.text, "sensitive") if entry.sensitivity == "sensitive" else entry.text
+        moved = archive.draft.entry(section, text)
+        arrival = Effect(
+            "move", archive, None, moved, Slot(section, None, None), claim=replace(claim, print=texts.text_print(text))
+        )
+        plan.apply([arrival, entries.remove(plan, open, slot)])
+
+
+def _archive(plan: Plan, open: Open) -> Open:
+    """One for each year, so that no file grows without end."""
+    document, year = open.draft.document, plan.snapshot.today.year
+    doc = f"{ARCHIVE}/{open.doc}/{year}"
+    if not documents.find_document(plan, doc):
+        sensitivity = None if document.sensitivity == "private" else document.sensitivity
+        operation = Create(
+            doc, f"{document.name} (archive {year})", ARCHIVE, user=document.user, sensitivity=sensitivity
+        )
+        plan.apply(documents.create(plan, operation, Grounds("inferred", plan.snapshot.now)))
+    return documents.open_document(plan, doc)
+
+
+def _settle_with_archives(plan: Plan, open: Open) -> None:
+    """A fact that is said again comes back, and a key keeps only its newest value, wherever that stands."""
+    folder = f"{ARCHIVE}/{open.doc}/"
+    stored = plan.snapshot.db.column("SELECT id FROM documents WHERE id BETWEEN ?1 || '0000' AND ?1 || '9999'", folder)
+    for archive in map(plan.open, stored):
+        for slot, entry, claim in _machine_lines(plan, open):
+            is_keyed = claim.key and not claim.strength and not (entry.valid_from or entry.valid_until)
+            for old in archive.draft.labelled(claim.key or "") if is_keyed else archive.draft.saying(entry.text):
+                if slot.after and (held := plan.claim(old)):
+                    is_outdone = (trust(held.origin), held.at) > (trust(claim.origin), claim.at)
+                    plan.apply([entries.remove(plan, open, slot) if is_outdone else entries.remove(plan, archive, old)])

@@ -1,0 +1,102 @@
+"""Putting a checked reply through the gate. Any fault raises, and then the whole plan is discarded."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from brain.consolidation.extraction.briefing import Briefing
+from brain.consolidation.extraction.validate import Checker, Step
+from brain.consolidation.run import AUTHOR, Run
+from brain.editing.entries import Superseded
+from brain.editing.plan import Effect
+from brain.editing.provenance import Grounds, trust
+from brain.editing.resolve import effects_of
+from brain.errors import Conflict
+from brain.markdown.operations import Add, Create, Remove, Replace
+from brain.model import Json
+from brain.rules.grammar.model import RULE_KINDS
+
+_PRIVATE = ("it was said in one user's own conversation",)
+
+
+def apply_reply(briefing: Briefing, operations: Sequence[Json], run: Run) -> None:
+    snapshot = run.plan.snapshot
+    query = "SELECT o.text FROM observations o JOIN pending USING (num) WHERE o.id = ?"
+    if any(snapshot.db.value(query, message.id) != message.text for message in briefing.messages):
+        raise Conflict("its messages were consolidated or erased during the call")
+    steps = [step for step in Checker(run.plan, briefing).steps(operations) if step.operations]
+    by_id = [step for step in steps if isinstance(step.operations[0], Replace | Remove)]
+    for step in (step for step in steps if isinstance(step.operations[0], Create)):
+        _settle(run, [step], _effects(run, step))
+    # Before any addition, which may take the place of a line that one of these names.
+    _change_lines(run, by_id)
+    for message in briefing.messages:
+        own = [step for step in steps if step.message is message]
+        for step in own:
+            if isinstance(step.operations[0], Add):
+                _add(run, step.operations[0], step)
+            elif not isinstance(step.operations[0], Create | Replace | Remove):
+                _settle(run, [step], _effects(run, step))
+        if own:
+            run.consumed.append(message.id)
+        else:
+            # What the rule grammar understands with no model is not lost by having one.
+            run.take(message)
+    run.tend(())
+
+
+def _add(run: Run, add: Add, step: Step) -> None:
+    fact = replace(step.message, text=add.text, about=add.doc, section=add.section, key=add.key)
+    doubts = step.doubts
+    is_rule = run.plan.snapshot.config.kind(tuple(add.section.split(" > "))) in RULE_KINDS
+    if is_rule and fact.user and not run.plan.open(add.doc).draft.document.user:
+        # No lookup reads a user's own documents, and in a shared one the rule would hold for everybody.
+        fact, doubts = replace(fact, user=None), doubts + _PRIVATE
+    try:
+        run.outcomes[run.file(fact, doubts)] += 1
+    except Superseded:
+        run.outcomes["unchanged"] += 1
+
+
+def _change_lines(run: Run, steps: list[Step]) -> None:
+    """The share that is removed counts over the whole reply, or a clean-up could pass a line at a time."""
+    by_document: dict[str, list[tuple[Step, list[Effect]]]] = {}
+    for step in steps:
+        effects = _effects(run, step)
+        if effects and not _is_outdated(effects[0], step.grounds):
+            by_document.setdefault(effects[0].open.doc, []).append((step, effects))
+        else:
+            run.outcomes["unchanged"] += 1
+    for changes in by_document.values():
+        together = [effect for _, effects in changes for effect in effects]
+        if run.gate.is_mass_removal(together):
+            _settle(run, [step for step, _ in changes], together)
+        else:
+            for step, effects in changes:
+                _settle(run, [step], effects)
+
+
+def _effects(run: Run, step: Step) -> list[Effect]:
+    return [effect for operation in step.operations for effect in effects_of(run.plan, operation, step.grounds)]
+
+
+def _is_outdated(effect: Effect, grounds: Grounds) -> bool:
+    """A message that arrives late does not undo what was said after it."""
+    held = effect.held
+    return held is not None and held.at > grounds.at and trust(held.origin) >= trust(grounds.origin)
+
+
+def _settle(run: Run, steps: list[Step], effects: list[Effect]) -> None:
+    evidence = tuple(dict.fromkeys(step.message for step in steps))
+    grounds = Grounds(evidence[0].origin, max(message.at for message in evidence), evidence)
+    verdict = run.gate.judge(effects, grounds)
+    reasons = (*verdict.reasons, *dict.fromkeys(doubt for step in steps for doubt in step.doubts))
+    if any(effect.open.draft.document.user != evidence[0].user for effect in effects):
+        reasons += _PRIVATE
+    if verdict.replay or not effects:
+        run.outcomes["dropped" if verdict.replay else "unchanged"] += 1
+    elif reasons:
+        operations = [operation for step in steps for operation in step.operations]
+        run.queue.offer(operations, effects, reasons, grounds, AUTHOR.name, "")
+    else:
+        run.plan.apply(effects)
+        run.outcomes["applied"] += 1

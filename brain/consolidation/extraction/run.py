@@ -1,0 +1,157 @@
+"""One consolidation with a model: the facts first, then a call and a commit at a time, with no lock in a call."""
+
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+
+from brain.consolidation import run as runs
+from brain.consolidation.extraction.apply import apply_reply
+from brain.consolidation.extraction.briefing import brief
+from brain.consolidation.extraction.messages import MAX_CHARS, in_batches, is_for_model
+from brain.consolidation.extraction.protocol import BadReply, Request, operations_in, tool
+from brain.consolidation.extraction.tidy import apply_merges, untidy
+from brain.consolidation.run import Consolidated, Run, Work
+from brain.editing.handle import Handle
+from brain.errors import BrainError, Busy, Conflict, explained
+from brain.index.access import OWNER
+from brain.index.snapshot import Snapshot
+from brain.model import Json, Model, ModelError
+from brain.store.observation import Observation
+from brain.text.normalize import count
+
+MAX_CALLS = 20
+_MAX_TIDY_CALLS = 3
+_MAX_REPLY_TOKENS = 8192
+# Enough to halve a full batch down to the one message that a model cannot deal with, and to go on past it.
+_MAX_BAD_REPLIES_IN_A_ROW = 7
+
+
+class Sitting:
+    """`connect` is called only once there is something to ask, so an idle run does not load the SDK."""
+
+    def __init__(self, handle: Handle, connect: Callable[[], Model], dry_run: bool, stop: Callable[[], bool]) -> None:
+        self._handle = handle
+        self._connect = connect
+        self._dry_run = dry_run
+        self._stop = stop
+        self._model: Model | None = None
+        self._reports: list[Consolidated] = []
+        self._problems: list[str] = []
+        self._warnings: list[str] = []
+        self._waiting: list[Observation] = []
+        self._calls = self._tokens = self._bad_replies = 0
+
+    def run(self) -> Consolidated:
+        self._commit(self._take_the_rest)
+        try:
+            self._draw()
+            self._tidy()
+        except (ModelError, Busy) as error:
+            left = f"{count(len(self._waiting), 'message')} not consolidated" if self._waiting else "not tidied"
+            self._problems.append(f"{left}: {explained(error)}")
+        finally:
+            if self._model:
+                self._model.close()
+        return self._report()
+
+    def _take_the_rest(self, run: Run) -> None:
+        """All that needs no model is committed first, so that a failing one cannot hold it up."""
+        snapshot, rest = run.plan.snapshot, []
+        self._waiting, self._warnings = [], []
+        for observation in snapshot.pending():
+            if not is_for_model(snapshot, observation):
+                rest.append(observation)
+            elif len(observation.text) > MAX_CHARS:
+                rest.append(observation)
+                self._warnings.append(f"message {observation.id} is too long for the model; it is recalled as it is")
+            else:
+                self._waiting.append(observation)
+        run.take_all(rest)
+
+    def _draw(self) -> None:
+        batches = deque((batch, False) for batch in in_batches(self._waiting))
+        while batches and self._may_call() and self._bad_replies < _MAX_BAD_REPLIES_IN_A_ROW:
+            batch, is_repeat = batches.popleft()
+            try:
+                self._draw_from(batch)
+            except (ModelError, Busy):
+                raise
+            except BrainError as error:
+                self._bad_replies += 1
+                if isinstance(error, Conflict) and not is_repeat:
+                    batches.appendleft((batch, True))
+                elif len(batch) > 1:
+                    batches.extendleft((half, False) for half in (batch[len(batch) // 2 :], batch[: len(batch) // 2]))
+                else:
+                    self._problems.append(f"observation {batch[0].id}: {error}")
+                    continue
+                self._warnings.append(f"a reply about {count(len(batch), 'message')} was discarded: {error}")
+            else:
+                self._bad_replies = 0
+                self._waiting = [message for message in self._waiting if message not in batch]
+        if left := count(sum(len(batch) for batch, _ in batches), "message") if batches else "":
+            if self._bad_replies:
+                self._problems.append(f"{left} not consolidated: the model's replies could not be used")
+            else:
+                self._warnings.append(f"{left} left for a later run")
+
+    def _draw_from(self, batch: list[Observation]) -> None:
+        if batch := self._handle.read(OWNER, partial(_still_waiting, batch)):
+            briefing = self._handle.read(OWNER, lambda snapshot: brief(snapshot, batch))
+            self._commit(partial(apply_reply, briefing, self._ask(briefing.request)))
+
+    def _tidy(self) -> None:
+        last = self._calls + _MAX_TIDY_CALLS
+        for doc in dict.fromkeys(doc for report in list(self._reports) for doc in report.documents):
+            if self._calls == last or self._bad_replies or not self._may_call():
+                return
+            if shown := self._handle.read(OWNER, partial(untidy, doc=doc)):
+                try:
+                    self._commit(partial(apply_merges, shown, self._ask(shown.request)))
+                except (ModelError, Busy):
+                    raise
+                except BadReply as error:
+                    self._problems.append(f"{doc} not tidied: {error}")
+                except BrainError as error:
+                    self._warnings.append(f"{doc} not tidied: {error}")
+
+    def _may_call(self) -> bool:
+        return self._calls < MAX_CALLS and not self._stop()
+
+    def _ask(self, request: Request) -> list[Json]:
+        self._model = self._model or self._connect()
+        self._calls += 1
+        messages = [{"role": "user", "content": request.text}]
+        reply = self._model.reply(request.system, [tool(request.task)], messages, _MAX_REPLY_TOKENS)
+        self._tokens += reply.tokens
+        return operations_in(reply, request.task)
+
+    def _commit(self, work: Work) -> None:
+        if self._dry_run:
+            self._reports.append(self._handle.read(OWNER, partial(runs.preview, work=work)))
+        else:
+            self._reports.append(self._handle.write(OWNER, partial(runs.consolidate, work=work)))
+
+    def _report(self) -> Consolidated:
+        reports = self._reports
+        return Consolidated(
+            consumed=sum(report.consumed for report in reports),
+            applied=sum(report.applied for report in reports),
+            unchanged=sum(report.unchanged for report in reports),
+            dropped=sum(report.dropped for report in reports),
+            proposals=tuple(id for report in reports for id in report.proposals),
+            problems=(*(problem for report in reports for problem in report.problems), *self._problems),
+            warnings=(*dict.fromkeys(warning for report in reports for warning in report.warnings), *self._warnings),
+            diff="".join(report.diff for report in reports),
+            commit=next((report.commit for report in reversed(reports) if report.commit), None),
+            documents=tuple(sorted({doc for report in reports for doc in report.documents})),
+            calls=self._calls,
+            tokens=self._tokens,
+        )
+
+
+def _still_waiting(batch: list[Observation], snapshot: Snapshot) -> list[Observation]:
+    """During an earlier call, a message may have been consumed, erased or made sensitive."""
+    query = "SELECT 1 FROM observations JOIN pending USING (num) WHERE id = ?"
+    found = (snapshot.observation(message.id) for message in batch if snapshot.db.value(query, message.id))
+    return [message for message in found if message and is_for_model(snapshot, message)]

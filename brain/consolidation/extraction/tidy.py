@@ -1,0 +1,124 @@
+"""Merging twins and tightening lines. The evidence is the lines themselves, so the result may say nothing else."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from brain.consolidation.extraction.messages import model_view
+from brain.consolidation.extraction.protocol import BadReply, Request, json_lines, prompt
+from brain.consolidation.run import Run
+from brain.editing import entries
+from brain.editing.plan import Effect, Open, Plan
+from brain.editing.provenance import Grounds, trust
+from brain.index.snapshot import Snapshot
+from brain.markdown.draft import Slot
+from brain.markdown.ids import ARCHIVE
+from brain.markdown.model import Entry
+from brain.model import Json
+from brain.text import normalize as texts
+from brain.text.terms import STOP_WORDS, says_again, terms
+
+_LONG_SECTION_CHARS = 1500
+_MAX_LINES = 60
+_MAX_LINE_CHARS = 400
+_MAX_EVIDENCE = 20
+_NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*")
+_WORD = re.compile(r"[^\W\d_]+")
+# The search index takes some of these for stop words, but each can turn a statement around.
+_TURNING = frozenset(texts.words("no not never none nobody nothing without cannot before after only unless except"))
+_CONTRACTION = re.compile(r"n't\b|\b(?:do|does|did|is|are|was|ca|wo)nt\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Untidy:
+    entries: dict[str, Entry]
+    request: Request
+
+
+def untidy(snapshot: Snapshot, doc: str) -> Untidy | None:
+    """A call for the document's newest machine-written notes, if they hold likely twins or fill a long section."""
+    listing = snapshot.names.get(doc)
+    if listing is None or listing.type == ARCHIVE:
+        return None
+    notes = [
+        snapshot.with_origin(entry)
+        for entry in model_view(snapshot, listing.user).entries(listing)[-_MAX_LINES * 4 :]
+        if snapshot.config.kind(entry._headings) == "notes" and entry._form == "item" and not entry.pinned
+    ]
+    lines = [e for e in notes if e.origin != "hand" and len(e.text) <= _MAX_LINE_CHARS][-_MAX_LINES:]
+    sizes: Counter[tuple[str, ...]] = Counter()
+    for line in lines:
+        sizes[line._headings] += len(line.text)
+    marked = [(line.text, (line._headings, _marks(line.text))) for line in lines]
+    has_twins = any(mine == theirs and says_again(a, b) for (a, mine), (b, theirs) in combinations(marked, 2))
+    if not has_twins and max(sizes.values(), default=0) <= _LONG_SECTION_CHARS:
+        return None
+    text = json_lines([line.id, line.section, line.origin, line.text] for line in lines)
+    return Untidy({line.id: line for line in lines}, Request("tidy", prompt("tidy"), text))
+
+
+def apply_merges(shown: Untidy, operations: Sequence[Json], run: Run) -> None:
+    """What the gate would ask about is left as it is: tidiness is not worth a person's time."""
+    ids = [id for operation in operations for id in operation["ids"]]
+    if len(set(ids)) < len(ids) or not shown.entries.keys() >= set(ids):
+        raise BadReply("an id is used twice, or is not of a line that the model was shown")
+    done: list[Effect] = []
+    for operation in operations:
+        lines, text = [shown.entries[id] for id in operation["ids"]], texts.one_line(operation["text"])
+        _check(lines, text)
+        effects = _merged(run.plan, [entries.find_entry(run.plan, line.id) for line in lines], text)
+        # Judged as an inference, a merge that keeps the origin would count as overriding it.
+        grounds = Grounds("stated", run.plan.snapshot.now)
+        if effects and not run.gate.is_mass_removal([*done, *effects]) and not run.gate.judge(effects, grounds).reasons:
+            run.plan.apply(effects)
+            done += effects
+            run.outcomes["applied"] += 1
+
+
+def _marks(text: str) -> tuple[object, ...]:
+    """What twins must agree in: numbers, negations, tags and the label."""
+    turning = _TURNING.intersection(texts.words(_CONTRACTION.sub(" not", texts.plain(text))))
+    return _NUMBER.findall(text), turning, texts.tags(text), texts.label(text), texts.date_span(text)
+
+
+def _names(words: Sequence[str]) -> set[str]:
+    return {term for word in words if word[0].isupper() and word.lower() not in STOP_WORDS for term in terms(word)}
+
+
+def _check(lines: list[Entry], text: str) -> None:
+    old = [line.text for line in lines]
+    if len({line._headings for line in lines}) > 1:
+        raise BadReply("a merge joins lines of different sections")
+    if len(text) > sum(map(len, old)) or not set(terms(text)) <= {term for line in old for term in terms(line)}:
+        raise BadReply("a merge adds words that its lines do not have")
+    for line in old:
+        words = _WORD.findall(line)
+        # A first word may be a name or just the start of a sentence, so it need only be kept.
+        has_names = _names(words) <= set(terms(text)) and all(_names(words[1:]) <= set(terms(o)) for o in old)
+        if _marks(line) != _marks(text) or not has_names:
+            raise BadReply("a merge loses or mixes a number, a name, a tag or a negation")
+        if not all(says_again(line, other) for other in (text, *old)):
+            raise BadReply("a merge joins lines that make different points")
+    if len({line.origin for line in lines}) > 1 and not any(e.text == text and e.origin != "inferred" for e in lines):
+        raise BadReply("a merge would give words an origin that they do not have")
+
+
+def _merged(plan: Plan, found: list[tuple[Open, Slot]], text: str) -> list[Effect]:
+    """One line stays, with its own origin and the evidence of all that share it."""
+    claims = [(open, slot, claim) for open, slot in found if (claim := plan.claim(slot))]
+    if len(claims) < len(found):
+        return []
+    open, kept, held = max(claims, key=lambda c: (trust(c[2].origin), bool(c[1].after and c[1].after.text == text)))
+    peers = [claim for _, _, claim in claims if claim.origin == held.origin]
+    cited = tuple(dict.fromkeys(id for claim in peers for id in claim.evidence))
+    evidence = tuple(dict.fromkeys((*cited[:1], *cited[-_MAX_EVIDENCE:])))
+    grounds = Grounds(held.origin, max(claim.at for claim in peers))
+    change = next(entries.rewrite(plan, open, kept, text, grounds), None)
+    change = change or Effect("confirm", open, kept.after, kept.after, kept, held, held, held.key)
+    assert change.claim is not None
+    removals = [entries.remove(plan, open, slot) for _, slot in found if slot is not kept]
+    if change.action == "confirm" and not removals:
+        return []
+    return [replace(change, claim=replace(change.claim, at=grounds.at, evidence=evidence)), *removals]

@@ -1,1 +1,0 @@
-"""Merging what two clones did: by entry, and with the gate asked again."""

@@ -1,0 +1,99 @@
+"""The review queue as one commit will leave it: at most one proposal for each target."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from brain.editing import describe
+from brain.editing.plan import Effect
+from brain.editing.provenance import Grounds, trust
+from brain.index.access import OWNER
+from brain.index.snapshot import Snapshot
+from brain.markdown.operations import Operation
+from brain.store import files
+from brain.store.proposals import Proposal, Target
+from brain.store.transaction import Rewrite
+from brain.text.terms import says_again
+
+
+class Queue:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._stored = {proposal.id: proposal for proposal in snapshot.seen_by(OWNER).proposals()}
+        self.open = dict(self._stored)
+
+    def offer(
+        self,
+        operations: Sequence[Operation],
+        effects: Sequence[Effect],
+        reasons: tuple[str, ...],
+        grounds: Grounds,
+        author: str,
+        reason: str,
+        question: str | None = None,
+    ) -> Proposal | None:
+        """The proposal that now stands for this change; `None` if a better founded one holds its target."""
+        # Until a person says yes, what one user said is that user's alone.
+        said = (self._snapshot.observation(o.id) or o for o in grounds.evidence)
+        user = " and ".join(sorted({o.user for o in said if o.user})) or None
+        targets = tuple(replace(target, user=target.user or user) for target in describe.targets(effects))
+        rivals = [proposal for proposal in self.open.values() if _competes(proposal.targets, targets)]
+        for rival in rivals:
+            if _outcome(rival.targets) == _outcome(targets) and trust(rival.origin) >= trust(grounds.origin):
+                return rival
+            if (trust(rival.origin), rival.at) > (trust(grounds.origin), grounds.at):
+                return None
+        for rival in rivals:
+            self.close(rival.id)
+        # A changed proposal gets a new id, so that a yes to the old question cannot approve it.
+        proposal = Proposal(
+            id="p" + os.urandom(4).hex()[:7],
+            question=question or describe.question(targets, OWNER),
+            reasons=reasons,
+            operations=tuple(operations),
+            targets=targets,
+            origin=grounds.origin,
+            at=grounds.at,
+            author=author,
+            reason=reason,
+            evidence=grounds.evidence_ids,
+        )
+        self.open[proposal.id] = proposal
+        return proposal
+
+    def close(self, id: str) -> None:
+        del self.open[id]
+
+    def thin_out(self, rejected: Sequence[Proposal]) -> None:
+        """After a merge: keep the best founded proposal for each target, and none that was rejected elsewhere."""
+        refused = [_outcome(proposal.targets) for proposal in rejected]
+        kept: list[Proposal] = []
+        for proposal in sorted(self.open.values(), key=lambda p: (trust(p.origin), p.at, p.id), reverse=True):
+            if _outcome(proposal.targets) in refused or any(_competes(proposal.targets, p.targets) for p in kept):
+                self.close(proposal.id)
+            else:
+                kept.append(proposal)
+
+    def added(self) -> list[Proposal]:
+        return [proposal for id, proposal in self.open.items() if id not in self._stored]
+
+    def rewrites(self) -> dict[str, Rewrite]:
+        root = self._snapshot.index.root
+        closed = [proposal.path for id, proposal in self._stored.items() if id not in self.open]
+        removed = {path: Rewrite(files.read(root / path), None) for path in closed}
+        return removed | {proposal.path: Rewrite(None, proposal._to_bytes()) for proposal in self.added()}
+
+
+def _outcome(targets: Sequence[Target]) -> set[tuple[str, str | None]]:
+    return {(target.slot, target.after) for target in targets}
+
+
+def _competes(old: Sequence[Target], new: Sequence[Target]) -> bool:
+    """Whether the new change covers all that the old one is about. An addition may come in other words."""
+    return all(any(one.slot == other.slot or _adds_the_same(one, other) for other in new) for one in old)
+
+
+def _adds_the_same(one: Target, other: Target) -> bool:
+    if one.doc != other.doc or one.before or other.before or not one.after or not other.after:
+        return False
+    return says_again(one.after, other.after, strictly=True)

@@ -1,0 +1,1 @@
+"""Erase something from the memory, its history and everything derived from them."""

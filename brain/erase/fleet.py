@@ -1,0 +1,230 @@
+"""Erasing in a fleet: what waits in Redis goes too, and cannot be delivered again."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from datetime import tzinfo
+from typing import Any
+
+from brain.erase import run
+from brain.editing.handle import Handle, plain_errors
+from brain.erase.lineage import Lineage
+from brain.erase.phrase import Phrase
+from brain.erase.report import Erased
+from brain.erase.survey import Survey
+from brain.erase.targets import Matter, name_key, select
+from brain.errors import BrainError, explained
+from brain.fleet import redis_files, streams
+from brain.fleet.streams import Connection, RedisFailed
+from brain.store.git import Git
+from brain.store.observation import read_json
+from brain.text.normalize import one_line
+
+# Begins the line of `unreached` that says so.
+NOT_REACHED = "REDIS WAS NOT REACHED"
+_REMEMBER_SECONDS = 30 * 24 * 3600
+# Replacing the remote's history takes longer than a turn, so busy workers would always push first.
+_GIVE_WAY_SECONDS = 300
+_BEHIND = "what a worker has pushed or is pushing, which this clone has not seen: sync, then erase again"
+_log = logging.getLogger("brain")
+
+# XDEL only marks an entry, and its bytes go on into every snapshot. So the stream is made anew, with the same ids.
+_REBUILD = f"""{streams.EVEN_IF_FULL}
+local gone, start, copy = {{}}, '-', KEYS[1] .. ':copy'
+for _, id in ipairs(ARGV) do gone[id] = true end
+while true do
+  local page = redis.call('XRANGE', KEYS[1], start, '+', 'COUNT', 500)
+  if #page == 0 then break end
+  for _, entry in ipairs(page) do
+    if not gone[entry[1]] then redis.call('XADD', copy, entry[1], unpack(entry[2])) end
+  end
+  start = '(' .. page[#page][1]
+end
+redis.call('DEL', KEYS[1])
+if redis.call('EXISTS', copy) == 1 then redis.call('RENAME', copy, KEYS[1]) end
+"""
+_REMEMBER = f"""{streams.EVEN_IF_FULL}
+for i = 2, #ARGV do redis.call('SADD', KEYS[1], ARGV[i]) end
+redis.call('EXPIRE', KEYS[1], ARGV[1])
+"""
+_NOTE_TIME = f"{streams.EVEN_IF_FULL}{streams.NOW}redis.call('HSET', '{streams.ERASED_AT}', ARGV[1], now)"
+# Returns the last commit pushed, and forgets it if a rewrite is about to make it unknown to every clone.
+_TELL_WORKERS = f"""{streams.EVEN_IF_FULL}
+redis.call('HDEL', KEYS[1], 'error', 'strikes')
+local pushed = redis.call('HGET', '{streams.PUSHED}', ARGV[1])
+if pushed and ARGV[2] ~= '' then redis.call('HSET', '{streams.PUSHED}', ARGV[1], '') end
+if ARGV[2] ~= '' then redis.call('SET', KEYS[2], ARGV[2], 'EX', {_GIVE_WAY_SECONDS}) end
+return pushed
+"""
+
+
+@dataclass(frozen=True)
+class _Before:
+    """The workspace and its place in the fleet, before its history is rewritten."""
+
+    name: str
+    is_known: bool
+    survey: Survey
+    zone: tzinfo
+    pushed: bytes
+    lacks_pushed: bool
+
+
+@dataclass(frozen=True)
+class _Found:
+    """What an erasure has to do in Redis."""
+
+    # By stream, the messages that go.
+    messages: dict[str, list[bytes]]
+    # The observations that go, wherever they are; and how many of them the journal never had.
+    ids: set[str]
+    unjournaled: int
+    is_behind: bool
+
+
+def erase(handle: Handle, given: Mapping[str, str | None], dry_run: bool) -> Erased:
+    """Erase in the workspace, and in Redis if `BRAIN_REDIS_URL` names one."""
+    named = [(by, one_line(value)) for by, value in given.items() if isinstance(value, str)]
+    url, git = os.environ.get(streams.URL_VARIABLE), handle.index.git
+    if not url or len(named) != 1 or handle.index.pinned or not git.exists:
+        result = run.erase(handle, given, dry_run)
+        if (git.root / streams.WORKED).exists():
+            return _missed(result, f"a worker uses this clone, but {streams.URL_VARIABLE} is not set")
+        return result
+    try:
+        redis = Connection(url)
+    except BrainError as error:
+        return _missed(run.erase(handle, given, dry_run), explained(error))
+    with closing(redis):
+        # The old history says what an entry rests on. Redis comes last, so that a refused erasure changes nothing.
+        try:
+            before = _look(redis, handle)
+        except RedisFailed as error:
+            return _missed(run.erase(handle, given, dry_run), str(error))
+        result = run.erase(handle, given, dry_run)
+        try:
+            return _extend(redis, before, *named[0], result, dry_run)
+        except RedisFailed as error:
+            return _missed(result, str(error))
+
+
+def _extend(redis: Connection, before: _Before, by: str, value: str, result: Erased, dry_run: bool) -> Erased:
+    if not dry_run:
+        # Before the search: a spool is emptied either earlier, and searched, or later, and set aside.
+        with redis.asking() as client:
+            client.eval(_NOTE_TIME, 0, before.name)
+    found = _find(redis, before, by, value)
+    has_messages = any(found.messages.values())
+    left = [] if dry_run else [*_remove(redis, before, found, result.commit or ""), *redis_files.renew(redis)]
+    if dry_run and result.status == "nothing" and not has_messages:
+        left.append("Redis's files, which hold past messages: an erasure renews them even if nothing matches (--yes)")
+    return replace(
+        result,
+        status=("planned" if dry_run else "erased") if has_messages else result.status,
+        observations=result.observations + found.unjournaled,
+        unreached=tuple(dict.fromkeys((*left, *_beyond(before, found), *result.unreached))),
+    )
+
+
+def _missed(result: Erased, cause: str) -> Erased:
+    note = (
+        f"{NOT_REACHED}: {cause}. Its streams and files may hold a copy, which a worker would bring back: "
+        "once it can be reached, erase again by text, user or speaker"
+    )
+    _log.warning("warning: %s", note)
+    return replace(result, unreached=(note, *result.unreached))
+
+
+def _look(redis: Connection, handle: Handle) -> _Before:
+    git = handle.index.git
+    name, is_known = _name(redis, git)
+    with redis.asking() as client:
+        pushed = client.hget(streams.PUSHED, name) or b""
+    with plain_errors(), handle.writer.lock():
+        handle.writer.recover()
+        lacks_pushed = bool(pushed) and not git.contains(git.resolve(pushed.decode(errors="replace")) or "none")
+        return _Before(name, is_known, Survey(git), handle.index.config.zone, pushed, lacks_pushed)
+
+
+def _find(redis: Connection, before: _Before, by: str, value: str) -> _Found:
+    survey, keys = before.survey, (streams.stream_key(before.name), streams.aside_key(before.name))
+    journaled = {observation.id for observation in survey.observations}
+    held = [(key, *entry) for key in keys for entry in redis.entries(key)]
+    ids = [_add_to(survey, message, before.zone) for _, _, message in held]
+    matter = select(by, value, survey, Lineage(survey))
+    messages: dict[str, list[bytes]] = {key: [] for key in keys}
+    unjournaled: set[str | tuple[str, bytes]] = set()
+    for (key, entry, message), id in zip(held, ids, strict=True):
+        beside = {field: data for field, data in message.items() if id is None or field != streams.FIELD}
+        if id in matter.observations or _holds(matter, beside):
+            messages[key].append(entry)
+            unjournaled.add(id or (key, entry))
+    unjournaled -= journaled
+    with redis.asking() as client:
+        is_working = client.hexists(streams.turn_key(before.name), "holder")
+    is_behind = before.lacks_pushed or bool(is_working and unjournaled)
+    return _Found(messages, matter.observations, len(unjournaled), is_behind)
+
+
+def _name(redis: Connection, git: Git) -> tuple[str, bool]:
+    """The workspace's name in the fleet, and whether Redis knows it: its remote's last word, or else its folder's."""
+    address = git.text("config", "--get", "remote.origin.url", ok=(0, 1))
+    remote = re.split(r"[/:\\]", address.rstrip("/"))[-1].removesuffix(".git")
+    is_workers = (git.root / streams.WORKED).exists()
+    names = [name for name in ([] if is_workers else [remote]) if streams.is_name(name)] + [git.root.name]
+    with redis.asking() as client:
+        for name in filter(streams.is_name, names):
+            if client.hexists(streams.PUSHED, name) or client.exists(streams.stream_key(name), streams.aside_key(name)):
+                return name, True
+    return one_line(names[0]), False
+
+
+def _add_to(survey: Survey, message: Mapping[bytes, bytes], zone: tzinfo) -> str | None:
+    try:
+        observation = streams.decode(message, zone)
+    except BrainError:
+        return None
+    survey.observations.add(observation)
+    return observation.id
+
+
+def _holds(matter: Matter, fields: Mapping[bytes, bytes]) -> bool:
+    """For what is no observation: a message that cannot be read, or the cause that one was set aside for."""
+    phrases = [matter.phrase] if matter.phrase else list(matter.quotes)
+    data: Any = None
+    with suppress(BrainError):
+        data = read_json(fields.get(streams.FIELD, b""))
+    if isinstance(data, dict):
+        id, about, person = (str(data.get(n) or "") for n in ("id", "about", "user" if matter.user else "speaker"))
+        if id in matter.observations or matter.is_person(person) or (about and name_key(about) in matter.names):
+            return True
+    elif fields.keys() - {b"cause"}:
+        phrases += [Phrase(name) for name in (*matter.names, matter.user, matter.speaker) if name]
+    own = (streams.FIELD, b"cause")
+    parts = (*fields.values(), *(field for field in fields if field not in own))
+    return any(phrase.is_in(part) for phrase in phrases for part in parts)
+
+
+def _remove(redis: Connection, before: _Before, found: _Found, record: str) -> Iterator[str]:
+    name, hashes = before.name, sorted(map(streams.id_hash, found.ids))
+    with redis.asking() as client:
+        pipeline = client.pipeline(transaction=False)
+        if hashes:
+            pipeline.eval(_REMEMBER, 1, streams.erased_key(name), _REMEMBER_SECONDS, *hashes)
+        for key, entries in found.messages.items():
+            pipeline.eval(_REBUILD, 1, key, *entries)
+        pipeline.eval(_TELL_WORKERS, 2, streams.turn_key(name), streams.rewritten_key(name), name, record)
+        if (pipeline.execute()[-1] or b"") != before.pushed:
+            yield _BEHIND
+
+
+def _beyond(before: _Before, found: _Found) -> Iterator[str]:
+    if found.is_behind:
+        yield _BEHIND
+    if not before.is_known:
+        yield f"any stream under another name: Redis knows no workspace {before.name!r}"
+    yield "what waits in a host's spool now: it is set aside when it arrives, and erasing again then takes it"
+    yield "any replica or backup of Redis"

@@ -1,0 +1,111 @@
+"""One erasure: plan, rewrite, switch, verify."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from itertools import chain, islice
+
+from brain.editing.handle import Handle, plain_errors
+from brain.erase import commit_messages, offsets, repository, verify
+from brain.erase.phrase import MARK, MIN_LETTERS, Phrase
+from brain.erase.plan import Plan
+from brain.erase.report import Erased, report
+from brain.erase.rewrite import rewrite
+from brain.erase.targets import Chooser, select
+from brain.errors import BrainError, Busy
+from brain.store import erasure, git_locks
+from brain.store.commits import Message
+from brain.store.git import Git, GitFailed
+from brain.store.journal import Journal
+from brain.store.locks import wait_for_git
+from brain.store.remote import sync_lock
+from brain.text.normalize import SENSITIVITIES, one_line
+
+# Striking one of these out would change who may read what, or be undone by the erasure's own record.
+_OWN_WORDS = (*SENSITIVITIES, "sensitivity", "user", "pinned", MARK, "brain", "brain.invalid")
+_MAX_NAMED = 5
+
+
+def erase(handle: Handle, given: Mapping[str, str | None], dry_run: bool) -> Erased:
+    by, value = _checked(given)
+    handle.refuse_past()
+    git, choose = handle.index.git, partial(select, by, value)
+    # A fetch meanwhile would bring old objects in behind the check.
+    with plain_errors(), sync_lock(git), handle.writer.lock():
+        if git.exists:
+            handle.writer.recover()
+            wait_for_git(lambda: git_locks.obstacle(git))
+        repository.refuse_unsupported(git)
+        if dry_run:
+            return _preview(Plan(git, choose))
+        with handle.index.journal.lock():
+            plan = Plan(git, choose)
+            result = replace(_preview(plan), lines=())
+            if result.status == "nothing":
+                return result
+            return replace(result, status="erased", commit=_carry_out(plan, _record(plan, by, result), handle.now()))
+
+
+def follow(git: Git, choosers: Iterable[Chooser], now: datetime) -> None:
+    """Make erasures that have their record in another clone. The caller holds the write lock."""
+    wait_for_git(lambda: git_locks.obstacle(git))
+    repository.refuse_unsupported(git)
+    with Journal(git).lock():
+        for plan in (Plan(git, choose) for choose in choosers):
+            if _has_work(plan):
+                _carry_out(plan, None, now)
+
+
+def _checked(given: Mapping[str, str | None]) -> tuple[str, str]:
+    named = {name: value for name, value in given.items() if value is not None}
+    if len(named) != 1:
+        raise BrainError("name one thing to erase", f"give exactly one of {', '.join(given)}")
+    ((by, value),) = named.items()
+    if not isinstance(value, str) or not one_line(value):
+        raise BrainError(f"the {by} to erase must be text, and not empty")
+    if by == "text":
+        phrase = Phrase(value)
+        if phrase.letters < MIN_LETTERS:
+            hint = f"give at least {MIN_LETTERS} letters or digits, or erase by entry"
+            raise BrainError("the text is too short to erase safely", hint)
+        if any(map(phrase.is_in, _OWN_WORDS)):
+            raise BrainError("the text is one of the format's own words", "give more of the text, or erase by entry")
+    return by, one_line(value)
+
+
+def _has_work(plan: Plan) -> bool:
+    # With nothing to rewrite, a text can still be in a tag, a reflog, a dangling object or the index.
+    return bool(plan.contents or plan.commits or plan.scrubber.renamed or any(verify.remains(plan)))
+
+
+def _preview(plan: Plan) -> Erased:
+    return replace(report(plan), status="planned" if _has_work(plan) else "nothing")
+
+
+def _record(plan: Plan, by: str, result: Erased) -> Message:
+    survey, phrase = plan.survey, plan.matter.phrase
+    changed = survey.contents((version for version in survey.versions if version in plan.contents), "noting places")
+    in_files = (piece for (path, _), data in changed for piece in offsets.pieces_of_file(path, data))
+    in_commits = (piece for commit in survey.commits for piece in offsets.pieces_of_commit(commit))
+    found = offsets.places(phrase, chain(in_files, in_commits)) if phrase else []
+    record = commit_messages.record(by, result.summary, found)
+    if plan.scrubber.holds(record.render()):
+        return replace(record, subject=MARK, reason="", target=" ".join(found))
+    return record
+
+
+def _carry_out(plan: Plan, record: Message | None, now: datetime) -> str:
+    git = plan.survey.git
+    with erasure.preparing(git) as folder:
+        switch = rewrite(plan, folder, record, now)
+        erasure.intend(git, switch, plan.files)
+    try:
+        erasure.finish(git)
+    except (OSError, GitFailed, Busy) as error:
+        hint = "the next read or write finishes it; then erase again, which verifies it"
+        raise BrainError(f"the erasure was cut short: {error}", hint) from error
+    if left := list(islice(verify.remains(plan), _MAX_NAMED)):
+        hint = "it may have been saved or committed again meanwhile; erase once more"
+        raise BrainError(f"the erasure is not complete: some of it is still in {', '.join(left)}", hint)
+    return switch.new_head

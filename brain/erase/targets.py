@@ -1,0 +1,181 @@
+"""From what the caller names to all that has to go."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from brain.erase.lineage import Lineage
+from brain.erase.phrase import Phrase
+from brain.erase.survey import Survey, Version
+from brain.errors import BrainError, NotFound
+from brain.markdown.ids import WORKSPACE, id_of, path_of, user_document
+from brain.markdown.model import HEADER, Document, Entry
+from brain.store.observation import FIELDS, Observation
+from brain.text import normalize as texts
+
+# Without these a document would be open to other readers, or fall out of its scope.
+_GUARDS = ("user", "sensitivity")
+_FRAME = (*_GUARDS, "type", "name", "parent")
+_FREE_FIELDS = [name for name in FIELDS if name not in ("source", "kind", "at", "received", "sensitivity", "tags")]
+
+
+@dataclass
+class Matter:
+    # Goes wherever it stands.
+    phrase: Phrase | None = None
+    # The words of the erased entries, which go from commit messages and from files that cannot be parsed.
+    quotes: list[Phrase] = field(default_factory=list)
+    versions: set[Version] = field(default_factory=set)
+    entries: set[str] = field(default_factory=set)
+    observations: set[str] = field(default_factory=set)
+    # The name keys of the erased documents.
+    names: set[str] = field(default_factory=set)
+    user: str | None = None
+    speaker: str | None = None
+
+    def is_person(self, name: str) -> bool:
+        return name == self.user or (self.speaker is not None and name.casefold() == self.speaker.casefold())
+
+
+Chooser = Callable[[Survey, Lineage], Matter]
+
+
+def select(by: str, value: str, survey: Survey, lineage: Lineage) -> Matter:
+    if by == "text":
+        return of_text(survey, Phrase(value))
+    if by == "entry":
+        matter = _by_entry(survey, lineage, value)
+    elif by == "doc":
+        matter = of_document(survey, lineage, _find(survey, lineage, value))
+    else:
+        matter = of_person(survey, lineage, Matter(user=value) if by == "user" else Matter(speaker=value))
+    return completed(survey, matter)
+
+
+def completed(survey: Survey, matter: Matter) -> Matter:
+    """With the entries that stood only in the versions that go."""
+    kept = {id for version, ids in survey.said.items() if version not in matter.versions for id in ids}
+    matter.entries |= survey.entries.keys() - kept
+    return matter
+
+
+def of_text(survey: Survey, phrase: Phrase) -> Matter:
+    return Matter(
+        phrase,
+        entries={e.id for e in survey.entries.values() if e.section != HEADER and phrase.is_in(e.text)},
+        observations={o.id for o in survey.observations if phrase.is_in(free_text(o))},
+    )
+
+
+def free_text(observation: Observation) -> str:
+    """What its writer chose, as against what the format did. The fence keeps a match inside one field."""
+    return " 0x0 ".join((*(getattr(observation, name) or "" for name in _FREE_FIELDS), *observation.tags))
+
+
+def _by_entry(survey: Survey, lineage: Lineage, id: str) -> Matter:
+    if id not in survey.entries:
+        raise NotFound(f"no entry ever had the id {id[:40]!r}", "`brain show` and `brain log` give the ids")
+    if _is_field(survey.entries[id], _GUARDS):
+        raise BrainError("this header field limits who may read the document", "erase by text, document or user")
+    return of_entries(survey, lineage, lineage.values(id))
+
+
+def of_entries(survey: Survey, lineage: Lineage, ids: set[str]) -> Matter:
+    entries = [survey.entries[id] for id in ids if id in survey.entries]
+    quotes = [Phrase(text) for text in sorted({texts.without_tags(entry.text) for entry in entries})]
+    matter = Matter(quotes=quotes, entries=ids, observations=_evidence(lineage, ids))
+    for proposal in survey.proposals:
+        if any(target.entry in ids for target in proposal.targets):
+            matter.observations.update(proposal.evidence)
+    docs = {entry.doc for entry in entries}
+    names = _names(d for d in survey.documents.values() if d.id in docs)
+    keys, gists = lineage.keys(ids), {texts.gist(entry.text) for entry in entries}
+    standing = _evidence(lineage, survey.current - ids)
+    for o in survey.observations:
+        is_about = name_key(o.about or WORKSPACE) in names
+        is_value = o.key and texts.name_key(o.key) in keys and o.id not in standing
+        if is_about and (is_value or texts.gist(o.text) in gists):
+            matter.observations.add(o.id)
+        elif is_about or not o.about:
+            matter.observations.update(o.id for q in quotes if q.is_distinct and q.is_in(o.text))
+    return matter
+
+
+def of_document(survey: Survey, lineage: Lineage, doc: str) -> Matter:
+    versions = lineage.versions([doc])
+    docs = {id_of(path) for path, _ in versions}
+    # What single users said about the document is kept in documents of their own.
+    private = {
+        d.id for d in survey.documents.values() if d.user and any(d.id == user_document(d.user, id) for id in docs)
+    }
+    matter = Matter(versions=versions | lineage.versions(private))
+    others = (survey.documents[v] for v in survey.working.items() if v in survey.documents and v not in matter.versions)
+    matter.names = _names(survey.documents[v] for v in matter.versions if v in survey.documents) - _names(others)
+    ids = {id for version in matter.versions for id in survey.said.get(version, ())}
+    standing = survey.current - ids
+    matter.observations = _evidence(lineage, (id for id in ids if not lineage.same(id) & standing)) | {
+        o.id for o in survey.observations if name_key(o.about or (WORKSPACE if o._is_claim else "")) in matter.names
+    }
+    return matter
+
+
+def _find(survey: Survey, lineage: Lineage, name: str) -> str:
+    """A document that exists, or else one that did."""
+    current = [survey.documents[version] for version in survey.working.items() if version in survey.documents]
+    for documents in (current, list(survey.documents.values())):
+        exact = {d.id for d in documents if d.id == name.removesuffix(".md")}
+        found = exact or {d.id for d in documents if name_key(name) in _names([d])}
+        found = found if documents is current else set(map(lineage.last_id, found))
+        if len(found) > 1:
+            raise BrainError(f"{name[:80]!r} could be {' or '.join(sorted(found)[:5])}", "name the document by its id")
+        if found:
+            return found.pop()
+    raise NotFound(f"there is no document {name[:80]!r}, and never was", "`brain list` shows the documents")
+
+
+def of_person(survey: Survey, lineage: Lineage, matter: Matter, until: datetime | None = None) -> Matter:
+    """With `until`, what was observed after that second stays."""
+    for o in survey.observations:
+        is_later = until is not None and o.received.replace(microsecond=0) > until
+        if not is_later and matter.is_person((o.user if matter.user else o.speaker) or ""):
+            matter.observations.add(o.id)
+    for id in lineage.claims.keys() & survey.entries.keys():
+        group = lineage.same(id)
+        grounds = [set(claim.evidence) for member in group for claim in lineage.claims.get(member, ())]
+        if not group & lineage.by_hand and all(cited and cited <= matter.observations for cited in grounds):
+            matter.entries |= group
+    # A document goes whole if it was made for their words and never held another's.
+    shared = {entry.doc for entry in survey.entries.values() if entry.id not in matter.entries}
+    own = {e.doc for e in map(survey.entries.get, matter.entries) if e and e.section == HEADER} - shared
+    matter.entries -= {entry.id for entry in survey.entries.values() if is_frame(entry)}
+    if matter.user:
+        latest = {path: document for (path, _), document in survey.documents.items()}
+        latest |= {v[0]: survey.documents[v] for v in survey.working.items() if v in survey.documents}
+        own |= {id_of(path) for path, document in latest.items() if document.user == matter.user}
+        matter.versions = {version for version, document in survey.documents.items() if document.user == matter.user}
+    for version in lineage.versions(own - {WORKSPACE}):
+        owner = survey.documents[version].user if version in survey.documents else None
+        if not (matter.user and owner and owner != matter.user):
+            matter.versions.add(version)
+    return matter
+
+
+def is_frame(entry: Entry) -> bool:
+    return _is_field(entry, _FRAME)
+
+
+def _is_field(entry: Entry, names: tuple[str, ...]) -> bool:
+    return entry.section == HEADER and entry.text.partition(":")[0] in names
+
+
+def _evidence(lineage: Lineage, ids: Iterable[str]) -> set[str]:
+    return {cited for id in ids for claim in lineage.claims.get(id, ()) for cited in claim.evidence}
+
+
+def name_key(name: str) -> str:
+    return texts.name_key(next(iter(texts.links(name)), name).removesuffix(".md"))
+
+
+def _names(documents: Iterable[Document]) -> set[str]:
+    typed = {n for d in documents for n in (path_of(d.id), d.id.rpartition("/")[2], d.name, d.ref, *d.aliases) if n}
+    return set(map(name_key, typed))

@@ -1,0 +1,1 @@
+"""Tell who changed what, when and why, and take it back."""

@@ -1,0 +1,63 @@
+"""The memory, for other tools: as JSON Lines, or as one markdown file under a budget."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from brain.errors import BrainError
+from brain.index import observations
+from brain.index.snapshot import Snapshot
+from brain.markdown.ids import ARCHIVE, WORKSPACE
+from brain.recall.budget import Budget
+from brain.recall.digest import Request, compose
+from brain.recall.eligibility import HIDDEN, Standing
+from brain.recall.filters import Filters
+from brain.recall.tokens import estimate_tokens
+
+_PROVENANCE = re.compile(
+    r" \[[a-z2-7]{10} (?:hand|stated|record|inferred)\b[^\]\n]*\]$|(?<=\S) #pinned\b", re.MULTILINE
+)
+_MAX_DOCUMENTS = 500
+
+
+def export(snapshot: Snapshot, format: str, budget: int) -> str:
+    if format == "jsonl":
+        return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in _records(snapshot))
+    if format != "agents":
+        raise BrainError(f"{format!r} is not a format", "use jsonl or agents")
+    docs = sorted(
+        (d for d in snapshot.listings() if d.type != ARCHIVE), key=lambda d: (d.id != WORKSPACE, d.id.count("/"))
+    )
+    request = Request(
+        "",
+        [listing.id for listing in docs[:_MAX_DOCUMENTS]],
+        Budget(budget),
+        filters=Filters(kinds=("pinned", "rules", "notes")),
+        counter=lambda text: estimate_tokens(_PROVENANCE.sub("", text) + "\n"),
+    )
+    text = compose(snapshot, request).text
+    return _PROVENANCE.sub("", text) + "\n" if text else ""
+
+
+def _records(snapshot: Snapshot) -> Iterator[dict[str, object]]:
+    for listing in snapshot.listings():
+        header = {
+            name: getattr(listing, name) for name in ("id", "name", "type", "parent", "ref", "user", "sensitivity")
+        }
+        yield {"record": "document", **header}
+        for entry in snapshot.entries(listing):
+            claim = snapshot.claim(entry)
+            fields = {name: getattr(entry, name) for name in ("id", "doc", "section", "text", "sensitivity", "pinned")}
+            yield {
+                "record": "entry",
+                **fields,
+                "origin": claim.origin if claim else "hand",
+                "at": claim.at.isoformat() if claim else None,
+            }
+    standing = Standing(snapshot)
+    for observation in map(
+        observations.from_row,
+        snapshot.db.run(f"SELECT {observations.COLUMNS} FROM observations o ORDER BY num").fetchall(),
+    ):
+        if standing.objection(observation) != HIDDEN:
+            yield {"record": "observation", **json.loads(observation._to_line())}

@@ -1,0 +1,120 @@
+"""A close look at a document's lines: their support, their rivals, and when they were last of use."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+
+from brain.index import observations
+from brain.index.names import Listing
+from brain.index.snapshot import Snapshot
+from brain.markdown.contradictions import contradict, contradictions
+from brain.markdown.ids import WORKSPACE, user_document
+from brain.markdown.model import Entry
+from brain.rules.grammar.model import RULE_KINDS
+from brain.store.observation import Observation
+from brain.store.receipts import read_receipts
+from brain.text.normalize import gist
+from brain.times import parse_time
+
+
+@dataclass(frozen=True)
+class Inspected:
+    """`support` and `against` count conversations. `strength` is a habit's score now."""
+
+    id: str
+    section: str
+    text: str
+    origin: str
+    support: int
+    against: int
+    contradicts: tuple[str, ...]
+    last_stated: datetime | None
+    last_used: datetime | None
+    strength: float | None
+
+
+def inspect(snapshot: Snapshot, name: str) -> list[Inspected]:
+    document = snapshot.read(name)
+    notes = (
+        e
+        for e in document.entries
+        if snapshot.config.kind(e._headings) not in RULE_KINDS and e.in_force(snapshot.today)
+    )
+    rivals, used, claims = contradictions(notes), last_uses(snapshot), _claims_about(snapshot, document.id)
+    found = []
+    for entry in document.entries:
+        claim = snapshot.claim(entry)
+        cited = snapshot.db.column("SELECT observation FROM citations WHERE entry = ?", claim.id) if claim else []
+        backing = [o for o in map(snapshot.observation, cited) if o and snapshot.may_see(o)]
+        # An agent's word counts only where consolidation has told it from an echo, and so cited it.
+        backing += [o for o in claims if o.source != "agent" and gist(o._statement()) == gist(entry.text)]
+        since = claim.at if claim else None
+        found.append(
+            Inspected(
+                *(entry.id, entry.section, entry.text, entry.origin),
+                support=_conversations(snapshot, backing),
+                against=_conversations(snapshot, [o for o in claims if _opposes(o, entry, since)]),
+                contradicts=tuple(rivals.get(entry.id, ())),
+                last_stated=max(filter(None, [since, *(o.at for o in backing)]), default=None),
+                last_used=used.get(entry.id),
+                strength=round(claim.strength.after((snapshot.now - claim.at) / timedelta(1)), 3)
+                if claim and claim.strength
+                else None,
+            )
+        )
+    return found
+
+
+def _opposes(claim: Observation, entry: Entry, since: datetime | None) -> bool:
+    """A key's earlier values are its history, and no vote against it."""
+    return contradict(entry.text, claim._statement()) and not (claim.key and since and claim.at <= since)
+
+
+def _conversations(snapshot: Snapshot, found: list[Observation]) -> int:
+    return len({observation._conversation(snapshot.config.zone) for observation in found})
+
+
+def _claims_about(snapshot: Snapshot, doc: str) -> list[Observation]:
+    query = f"SELECT {observations.COLUMNS} FROM observations o WHERE kind IN ('fact', 'record') AND num NOT IN pending"
+    homes: dict[tuple[str | None, str | None], bool] = {}
+    found = []
+    for claim in map(observations.from_row, snapshot.db.run(query).fetchall()):
+        if (claim.about, claim.user) not in homes:
+            subjects = [listing.id for listing in snapshot.names.matching(claim.about or WORKSPACE)]
+            homes[claim.about, claim.user] = any(
+                doc in (id, claim.user and user_document(claim.user, id)) for id in subjects
+            )
+        if homes[claim.about, claim.user] and claim._is_claim and snapshot.may_see(claim):
+            found.append(claim)
+    return found
+
+
+def last_uses(snapshot: Snapshot) -> dict[str, datetime]:
+    """When each document and line, by id, was last in a digest or an answer on this machine."""
+    used: dict[str, datetime] = {}
+    for receipt in sorted(read_receipts(snapshot.index.root), key=lambda receipt: receipt.at):
+        if snapshot.access.every_user or receipt.user in (None, snapshot.access.user):
+            used |= {id: receipt.at for doc, ids in receipt.lines.items() for id in (doc, *ids)}
+    return used
+
+
+def documents(
+    snapshot: Snapshot,
+    type: str | None,
+    used_since: datetime | date | str | None,
+    unused_since: datetime | date | str | None,
+    by_use: bool,
+) -> list[Listing]:
+    found = snapshot.listings(type)
+    if not (used_since or unused_since or by_use):
+        return found
+    used, zone = last_uses(snapshot), snapshot.config.zone
+    found = [replace(listing, last_used=used.get(listing.id)) for listing in found]
+    for when, is_wanted in ((used_since, True), (unused_since, False)):
+        if when:
+            time = parse_time(when, zone)
+            found = [
+                listing
+                for listing in found
+                if (listing.last_used is not None and listing.last_used >= time) == is_wanted
+            ]
+    return sorted(found, key=lambda d: -d.last_used.timestamp() if d.last_used else 0) if by_use else found

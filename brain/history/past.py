@@ -1,0 +1,95 @@
+"""The memory as it was: a commit's files, laid out in a scratch folder with an index of their own."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from brain import config
+from brain.editing.handle import Handle
+from brain.errors import BrainError
+from brain.history.log import Time
+from brain.history.revisions import History, marks_of
+from brain.index.index import Index
+from brain.index.snapshot import Snapshot
+from brain.markdown.draft import Draft
+from brain.markdown.ids import id_of, is_document
+from brain.markdown.parse import parse
+from brain.markdown.splice import splice
+from brain.progress import batches
+from brain.store import files
+from brain.store.journal import is_segment
+from brain.store.observation import stored_observation
+from brain.store.proposals import is_proposal
+from brain.text.normalize import with_tag
+
+
+def open_past(snapshot: Snapshot, when: Time) -> Handle:
+    history, index = History(snapshot), snapshot.index
+    commit, time = history.moment(when)
+    # Inside the cache, so that an erasure reaches it.
+    scratch = files.local_folder(index.git.root) / "cache" / "as-of"
+    scratch.mkdir(parents=True, exist_ok=True)
+    root = Path(tempfile.mkdtemp(dir=scratch))
+    past = Index(root, index.git, pinned=commit.id)
+    weakref.finalize(past, shutil.rmtree, root, ignore_errors=True)
+    contents = dict(_committed(history, commit.id, with_journal=time is None))
+    contents.setdefault(config.FILE, (index.root / config.FILE).read_bytes())
+    for path, data in (*contents.items(), *(_received_by(index, time) if time else ())):
+        file = files.inside(root, path)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
+    return Handle(past, lambda: time or commit.at)
+
+
+def _committed(history: History, commit: str, with_journal: bool) -> Iterator[tuple[str, bytes]]:
+    git = history.snapshot.index.git
+    listed = (line.split("\t", 1) for line in git.paths("ls-tree", "-r", "-z", commit))
+    wanted = [
+        (path, about.split()[2])
+        for about, path in listed
+        if about.startswith("100") and path.isprintable()
+        if is_document(path)
+        or is_proposal(path)
+        or path == config.FILE
+        or path.startswith("_jobs/")
+        or (with_journal and is_segment(path))
+    ]
+    for batch in batches(wanted, 2000, "reading the files of that commit"):
+        for (path, _), data in zip(batch, git.blobs([blob for _, blob in batch]), strict=True):
+            shown = _as_closed_today(history, path, data or b"") if is_document(path) else data
+            if shown is not None:
+                yield path, shown
+
+
+def _as_closed_today(history: History, path: str, data: bytes) -> bytes | None:
+    """What has been closed to the reader since is closed in the past as well."""
+    if history.snapshot.access.every_user:
+        return data
+    is_closed, marks = history.closed_now(id_of(path))
+    if not is_closed and not marks:
+        return data
+    draft = Draft(parse(id_of(path), data))
+    if is_closed:
+        draft.fields["user"] = ("(another user)",)
+    for slot in draft.slots:
+        if slot.after and marks & marks_of(slot.after):
+            tag = "sensitive" if "private" in history.snapshot.access.sensitivities else "private"
+            draft.put(slot, draft.entry(slot.section, with_tag(slot.after.text, tag), slot.after))
+    try:
+        return splice(draft).data
+    except BrainError:
+        return None
+
+
+def _received_by(index: Index, time: datetime) -> Iterator[tuple[str, bytes]]:
+    """The journal as it stood, whether or not its lines had been committed by then."""
+    for path in index.journal.segments():
+        kept = []
+        for line in (files.read(index.root / path) or b"").splitlines(keepends=True):
+            with suppress(BrainError):
+                kept += [line] if stored_observation(line).received <= time else []
+        yield path, b"".join(kept)

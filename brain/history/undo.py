@@ -1,0 +1,173 @@
+"""Taking a commit back with a new one. Later edits stay."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from brain.editing.edit import Change, identity
+from brain.editing.writer import Turn
+from brain.errors import BrainError, Conflict
+from brain.history.changes import Step, steps
+from brain.history.revisions import History, parse_both
+from brain.history.why import lives
+from brain.markdown.draft import Draft, Slot
+from brain.markdown.ids import id_of, is_document, path_of
+from brain.markdown.merge import merge
+from brain.markdown.model import Document, Entry
+from brain.markdown.parse import parse
+from brain.markdown.splice import splice
+from brain.store import files
+from brain.store.commits import Claim, Commit, Message
+from brain.store.journal import is_segment
+from brain.store.proposals import Target, diff_of, is_proposal
+from brain.store.transaction import Rewrite
+from brain.text import normalize as texts
+
+_FINAL = {
+    "first": ("the first commit", "remove the lines that you do not want"),
+    "join": ("a merge of two histories", "undo the edits inside it"),
+    "propose": ("a proposal", "to close it, reject it"),
+    "erase": ("an erasure", "write the line again, if it should be back"),
+}
+
+
+def undo(turn: Turn, name: str, author: str | None, reason: str) -> Change:
+    history = History(turn.snapshot)
+    commit = history.commit(name)
+    kind = "join" if commit.parents[1:] else commit.message.action if commit.parents else "first"
+    if kind in _FINAL:
+        what, hint = _FINAL[kind]
+        raise BrainError(f"{commit.id[:8]} is {what}: it cannot be undone", hint)
+    reversal = _Reversal(history, commit)
+    if not reversal.rewrites:
+        if reversal.kept:
+            raise Conflict(
+                f"nothing of {commit.id[:8]} can be undone: {reversal.kept[0]}", "edit the lines as they are now"
+            )
+        return Change(
+            "unchanged", reasons=("the memory holds nothing of that commit any more",), warnings=tuple(turn.warnings)
+        )
+    versions = [parse_both(path, r.before, r.after) for path, r in reversal.rewrites.items() if is_document(path)]
+    done = steps(versions, lambda _: None)
+    subject = f"Undo {commit.id[:8]}: {commit.message.subject}"
+    claims = tuple(_restored_claims(history, commit, [step.new for step in done if step.new and not step.is_move]))
+    message = Message(subject, reason, "human", "undo", commit.id, claims)
+    made = turn.commit(reversal.rewrites, message, identity(turn, author, "human"))
+    changes = (step.as_change(lambda _: None, "") for step in done if not step.is_move)
+    diff = diff_of(Target(c.doc, c.section, c.id, None, c.before, c.after) for c in changes)
+    return Change("applied", made, warnings=(*turn.warnings, *reversal.kept), summary=subject, diff=diff)
+
+
+def _restored_claims(history: History, commit: Commit, restored: list[Entry]) -> Iterator[Claim]:
+    """A line that comes back has the origin that it had before the commit."""
+    for doc in {entry.doc for entry in restored}:
+        earlier = {
+            texts.text_print(life.change.after or ""): life
+            for life in lives(history, doc, commit.parents[0]).values()
+            if not life.ended
+        }
+        for entry in (entry for entry in restored if entry.doc == doc):
+            life = earlier.get(texts.text_print(entry.text))
+            claims = (
+                map(history.snapshot.last_claim, reversed(life.ids)) if life and life.change.origin != "hand" else ()
+            )
+            if claim := next(filter(None, claims), None):
+                yield replace(claim, id=entry.id, doc=doc)
+
+
+class _Reversal:
+    """A file that nobody has touched since gets its old bytes back; any other is put right entry by entry."""
+
+    def __init__(self, history: History, commit: Commit) -> None:
+        self._history = history
+        self._root = history.snapshot.index.root
+        self.rewrites: dict[str, Rewrite] = {}
+        self.kept: list[str] = []
+        reopens = commit.message.action == "reject"
+        changes = [c for c in commit.files if not is_segment(c.path) and (reopens or not is_proposal(c.path))]
+        blobs = iter(
+            history.snapshot.index.git.blobs([blob or "none:" for c in changes for blob in (c.before, c.after)])
+        )
+        versions = {change.path: Rewrite(next(blobs), next(blobs)) for change in changes}
+        now = {path: files.read(files.inside(self._root, path)) for path in versions}
+        self._claims = {claim.id: claim for claim in commit.message.wrote}
+        edited = [path for path, version in versions.items() if now[path] not in (version.before, version.after)]
+        if edited and self._moves_between_documents(versions):
+            raise Conflict(
+                f"{edited[0]} has been edited since its lines were moved", "rename or move them back instead"
+            )
+        for path, version in versions.items():
+            if now[path] == version.after:
+                self.rewrites[path] = Rewrite(version.after, version.before)
+            elif is_document(path) and (path in edited or now[path] is None):
+                self._by_entry(path, version)
+            elif path in edited:
+                self._by_line(path, version, now[path])
+
+    def _moves_between_documents(self, versions: dict[str, Rewrite]) -> bool:
+        pairs = [parse_both(path, v.before, v.after) for path, v in versions.items() if is_document(path)]
+        return any(step.old and step.new and step.old.doc != step.new.doc for step in steps(pairs, self._claims.get))
+
+    def _by_line(self, path: str, version: Rewrite, now: bytes | None) -> None:
+        merged, clean = merge(version.after or b"", version.before or b"", now) if now is not None else (None, False)
+        if not clean:
+            self.kept.append(f"{path} has been changed since, and stays as it is")
+        elif merged != now:
+            self.rewrites[path] = Rewrite(now, merged)
+
+    def _by_entry(self, path: str, version: Rewrite) -> None:
+        old, new = parse_both(path, version.before, version.after)
+        doc = next((d for d in self._history.later_ids(id_of(path)) if self._history.snapshot.has_file(d)), None)
+        data = files.read(self._root / path_of(doc)) if doc else None
+        if doc is None or data is None or not (current := parse(doc, data))._whole:
+            if version.before is not None:
+                self.kept.append(f"{path} has been deleted or broken since")
+            return
+        draft = Draft(current)
+        for step in steps([(old, new)], self._claims.get):
+            entry = step.new or step.old
+            if entry and entry._form != "field":
+                self._reverse(draft, step)
+        # A document that the commit created has gained lines since, so it stays, with its header.
+        if version.before is not None:
+            self._reverse_header(draft, old, new)
+        spliced = splice(draft).data
+        if spliced != data:
+            self.rewrites[current.path] = Rewrite(data, spliced)
+
+    def _reverse(self, draft: Draft, step: Step) -> None:
+        slot = _slot_of(draft, step.new) if step.new else None
+        if step.new and slot is None:
+            self.kept.append(
+                f"a line it wrote in {draft.document.id} has been changed or removed since, and that stands"
+            )
+        elif slot and not step.is_move:
+            draft.put(slot, draft.entry(slot.section, step.old.text, slot.after) if step.old else None)
+        elif step.old and (slot or not _slot_of(draft, step.old)):
+            if slot:
+                draft.put(slot, None)
+            section = draft.section(
+                " > ".join(step.old._headings[-2:]) if _has_path(draft, step.old) else step.old.section
+            )
+            draft.put(Slot(section, None, None), draft.entry(section, step.old.text))
+
+    def _reverse_header(self, draft: Draft, old: Document, new: Document) -> None:
+        for name in {*old._header.fields, *new._header.fields}:
+            before, after = old._header.values(name), new._header.values(name)
+            if before != after and draft.values(name) == after:
+                draft.fields[name] = before or None
+            elif before != after and draft.values(name) != before:
+                self.kept.append(f"the field {name!r} of {draft.document.id} has been changed since, and that stands")
+
+
+def _has_path(draft: Draft, entry: Entry) -> bool:
+    return any(section.headings == entry._headings for section in draft.document._sections)
+
+
+def _slot_of(draft: Draft, entry: Entry) -> Slot | None:
+    """Where the entry's text stands now; in its own section, if it stands in several."""
+    same = [
+        slot
+        for slot in draft.saying(entry.text)
+        if slot.after and texts.plain(slot.after.text) == texts.plain(entry.text)
+    ]
+    return next((slot for slot in reversed(same) if slot.section.title == entry.section), same[-1] if same else None)

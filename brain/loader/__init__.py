@@ -1,1 +1,0 @@
-"""Choosing the lines that matter, and fitting them to a budget."""

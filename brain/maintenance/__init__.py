@@ -1,0 +1,1 @@
+"""Keep a workspace in order: the scheduler, watch, lint, doctor and stats."""

@@ -1,0 +1,69 @@
+"""Checking git, the index and the journal, and mending what can be mended."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from brain.editing.handle import Handle, plain_errors
+from brain.index.access import OWNER
+from brain.index.index import Index
+from brain.store import git_locks
+from brain.store.git import Git, GitFailed
+from brain.store.journal import is_segment
+from brain.store.proposals import is_proposal
+
+
+@dataclass(frozen=True)
+class Checkup:
+    """`problems` are what only a person can put right."""
+
+    repaired: tuple[str, ...]
+    problems: tuple[str, ...]
+
+
+def doctor(handle: Handle) -> Checkup:
+    handle.refuse_past()
+    index, git = handle.index, handle.index.git
+    repaired: list[str] = []
+    problems: list[str] = []
+    with plain_errors(), handle.writer.lock():
+        with index.journal.lock():
+            repaired += filter(None, [index.journal.mend()])
+        if git.exists:
+            try:
+                repaired += handle.writer.recover()
+                repaired += _mend_git_index(git)
+                git.run("fsck", "--no-dangling", "--no-progress")
+            except GitFailed as error:
+                return Checkup(tuple(repaired), (f"{error.message}\nrestore .git from a clone or a backup",))
+            if obstacle := git_locks.obstacle(git):
+                problems.append(f"{obstacle}; {obstacle.hint}")
+        repaired += _mend_index(index)
+    found = handle.read(OWNER, lambda snapshot: snapshot.problems())
+    problems += [
+        f"{problem}; {problem.hint}" for problem in found if is_segment(problem.path) or is_proposal(problem.path)
+    ]
+    return Checkup(tuple(repaired), tuple(problems))
+
+
+def _mend_git_index(git: Git) -> Iterator[str]:
+    try:
+        git.run("ls-files")
+    except GitFailed:
+        (git.folder / "index").unlink()
+        git.run("read-tree", "HEAD")
+        yield "rebuilt git's index, which was damaged; whatever was staged needs `git add` again"
+
+
+def _mend_index(index: Index) -> Iterator[str]:
+    before = index.rebuilds
+
+    def is_sound() -> bool:
+        for table in ("entries_text", "observations_text"):
+            index.db.run(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
+        return bool(index.db.value("PRAGMA integrity_check") == "ok")
+
+    index.close()
+    if not index.use(is_sound):
+        index.rebuild()
+    if index.rebuilds > before:
+        yield "rebuilt the search index, which was damaged"

@@ -1,0 +1,137 @@
+"""Faults and doubtful lines in the workspace's files. No message repeats a secret."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from brain.checks.runner import read_checks
+from brain.editing.hand_edits import stale_save_notice
+from brain.errors import BrainError, Problem
+from brain.index.documents import NAME_RANK, read_bytes
+from brain.index.names import Listing
+from brain.index.snapshot import Snapshot
+from brain.maintenance.rule_lint import check_rules
+from brain.markdown.contradictions import NOT_KEYS
+from brain.markdown.ids import WORKSPACE, collision_key, new_id, path_of
+from brain.markdown.model import Entry
+from brain.markdown.parse import parse
+from brain.progress import batches
+from brain.rules.grammar.model import RULE_KINDS
+from brain.rules.places import holds_rules
+from brain.rules.rulebook import Rulebook
+from brain.text import normalize as texts
+from brain.text.dates import unread_bound
+from brain.text.suspicion import looks_like_order, looks_secret
+
+_STALE_SAVE_NOTICE = timedelta(days=7)
+
+
+def lint(snapshot: Snapshot, docs: Sequence[str] | None = None) -> list[Problem]:
+    snapshot.index.rescan()
+    listings = snapshot.names.all() if docs is None else [d for doc in docs if (d := snapshot.names.get(doc))]
+    problems = snapshot.problems(docs and [listing.id for listing in listings])
+    book = Rulebook(snapshot)
+    for batch in batches(listings, 500, "checking documents"):
+        for listing in batch:
+            entries = snapshot.entries(listing)
+            problems += (*_names(snapshot, listing), *_parent(snapshot, listing), *_duplicates(snapshot, entries))
+            is_place = book.vendors.is_place(listing.id)
+            problems += check_rules(book, entries, is_place)
+            problems += _misnamed_parent(snapshot, listing) if is_place and not listing.parent else ()
+            problems += (problem for entry in entries for problem in _entry(snapshot, entry))
+    problems += _twins(snapshot, {listing.id for listing in listings})
+    problems += _stale_saves(snapshot, {path_of(listing.id) for listing in listings})
+    problems += read_checks(snapshot)[1] if docs is None and snapshot.access.every_user else []
+    return sorted(set(problems), key=lambda problem: (problem.path, problem.line, problem.message))
+
+
+def _header_line(snapshot: Snapshot, doc: str, *fields: str) -> int:
+    header = snapshot.load(doc)[1]._header
+    return next((header.fields[name].start + 1 for name in fields if name in header.fields), 1)
+
+
+def _names(snapshot: Snapshot, listing: Listing) -> Iterator[Problem]:
+    path = path_of(listing.id)
+    try:
+        new_id(listing.id)
+    except BrainError as error:
+        yield Problem(path, 1, error.message, "rename the file, so that the workspace opens on any system")
+    same_file = "SELECT id FROM documents WHERE folded = ? AND id != ?"
+    for other in filter(snapshot.names.get, snapshot.db.column(same_file, collision_key(listing.id), listing.id)):
+        yield Problem(path, 1, f"macOS and Windows take this for the same file as {path_of(other)}", "rename one")
+
+
+def _twins(snapshot: Snapshot, docs: set[str]) -> Iterator[Problem]:
+    """Two units may share a name, as long as their parents tell them apart."""
+    query = "SELECT json_group_array(doc) FROM names WHERE rank = ? GROUP BY key HAVING count(*) > 1"
+    for group in map(json.loads, snapshot.db.column(query, NAME_RANK)):
+        families: defaultdict[str | None, list[str]] = defaultdict(list)
+        for listing in filter(None, map(snapshot.names.get, group if docs.intersection(group) else ())):
+            parents = snapshot.names.matching(listing.parent) if listing.parent else []
+            families[parents[0].id if parents else None].append(listing.id)
+        everyone = [doc for family in families.values() for doc in family]
+        for parent, family in families.items():
+            for doc in docs.intersection(family):
+                if other := next((other for other in (family if parent else everyone) if other != doc), None):
+                    line, hint = _header_line(snapshot, doc, "name", "aliases"), "merge the two, or rename one"
+                    yield Problem(path_of(doc), line, f"{other} has the same name, alias or ref", hint)
+
+
+def _parent(snapshot: Snapshot, listing: Listing) -> Iterator[Problem]:
+    fault = snapshot.names.chain(listing)[1] if listing.parent else None
+    if fault and fault.path:
+        yield Problem(
+            fault.path, _header_line(snapshot, fault.path.removesuffix(".md"), "parent"), fault.message, fault.hint
+        )
+
+
+def _misnamed_parent(snapshot: Snapshot, listing: Listing) -> Iterator[Problem]:
+    """`owner: Okafor` looks as if it brought the owner's rules, and brings none."""
+    if listing.id == WORKSPACE or not snapshot.access.allows(listing.sensitivity, listing.user):
+        return
+    header = parse(listing.id, read_bytes(snapshot.index.root, listing.id) or b"")._header
+    for kind in snapshot.config.types:
+        for other in snapshot.names.matching(name)[:1] if (name := header.value(kind.name)) else ():
+            if other.id != listing.id and holds_rules(snapshot.config, kind):
+                message = f"`{kind.name}:` does not make the rules of {other.id} apply here"
+                yield Problem(path_of(listing.id), header.fields[kind.name].start + 1, message, "write `parent:`")
+
+
+def _entry(snapshot: Snapshot, entry: Entry) -> Iterator[Problem]:
+    path = path_of(entry.doc)
+    if entry.sensitivity != "sensitive" and looks_secret(entry.text):
+        yield Problem(
+            path, entry.line, "this looks like a secret, and any digest may hold it", "end the line with #sensitive"
+        )
+    if looks_like_order(entry.text):
+        yield Problem(path, entry.line, "this reads as an order to a model", "state it as a fact, or remove it")
+    if (bound := unread_bound(entry.text)) and snapshot.config.kind(entry._headings) not in RULE_KINDS:
+        yield Problem(path, entry.line, f"{bound} has no effect on a note", "write it like (until 2027-08-31)")
+    # A vendor named in a rule needs no document.
+    if "[[" in entry.text and entry._form != "block" and snapshot.config.kind(entry._headings) != "routing":
+        for target in texts.links(entry.text):
+            if not snapshot.names.matching(target) and f"![[{target}" not in entry.text:
+                near = snapshot.names.near(target)
+                hint = f"did you mean {near[0]}?" if near else "create that document, or drop the brackets"
+                yield Problem(path, entry.line, f"the link [[{target}]] leads nowhere", hint)
+
+
+def _duplicates(snapshot: Snapshot, entries: list[Entry]) -> Iterator[Problem]:
+    seen: defaultdict[object, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        key = texts.label(entry.text) if ":" in entry.text and entry._form == "item" else None
+        is_key = key and key not in NOT_KEYS and snapshot.config.kind(entry._headings) in ("notes", "habits")
+        earlier = seen[entry._headings, key if is_key else texts.gist(entry.text), entry.valid_from, entry.valid_until]
+        if earlier:
+            message = f"line {earlier[0].line} has the same {'key' if is_key else 'text'}"
+            yield Problem(
+                path_of(entry.doc), entry.line, message, "keep the one that is true, or date them with (until DATE)"
+            )
+        earlier.append(entry)
+
+
+def _stale_saves(snapshot: Snapshot, paths: set[str]) -> Iterator[Problem]:
+    for commit, path, at in snapshot.db.run("SELECT commit_id, path, at FROM stale_saves").fetchall():
+        if path in paths and snapshot.now - datetime.fromisoformat(at) < _STALE_SAVE_NOTICE:
+            yield Problem(path, 1, f"this file {stale_save_notice(commit)}", "if they were meant to go, do nothing")

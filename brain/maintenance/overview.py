@@ -1,0 +1,76 @@
+"""A workspace at a glance, at a cost that does not grow with its size."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from brain.errors import Problem
+from brain.index.names import Listing
+from brain.index.snapshot import Snapshot
+from brain.maintenance.lint import lint
+from brain.store import kill_switches as trips
+
+BRANCHES = 40
+_TWIGS = 12
+_NODES = 160
+_RECENT = 8
+# In a larger workspace only the faults met while indexing are listed, until a person asks for the rest.
+_LINTED_DOCUMENTS = 300
+
+
+@dataclass(frozen=True)
+class Branch:
+    """`has_more` says that it has children beyond those given."""
+
+    listing: Listing
+    children: "tuple[Branch, ...]"
+    has_more: bool
+
+
+@dataclass(frozen=True)
+class Overview:
+    documents: int
+    recent: tuple[tuple[datetime, str, str], ...]
+    problems: tuple[Problem, ...]
+    is_linted: bool
+    trips: tuple[trips.Trip, ...]
+
+
+def tree(snapshot: Snapshot, under: str | None, start: int) -> tuple[list[Branch], bool]:
+    """One page of the documents under one, or of those under none, as deep as fits; and whether more follow."""
+    found = snapshot.names.children(under, BRANCHES + 1, start)
+    branches = [_branch(snapshot, listing, 0) for listing in found[:BRANCHES]]
+    for depth in (1, 2):
+        deeper, room = [], _NODES
+        for listing in found[:BRANCHES]:
+            deeper.append(_branch(snapshot, listing, depth))
+            if (room := room - _size(deeper[-1])) < 0:
+                return branches, len(found) > BRANCHES
+        branches = deeper
+    return branches, len(found) > BRANCHES
+
+
+def _size(branch: Branch) -> int:
+    return 1 + sum(map(_size, branch.children))
+
+
+def _branch(snapshot: Snapshot, listing: Listing, depth: int) -> Branch:
+    children = snapshot.names.children(listing.id, _TWIGS + 1 if depth else 1)
+    shown = tuple(_branch(snapshot, child, depth - 1) for child in children[:_TWIGS]) if depth else ()
+    return Branch(listing, shown, len(children) > len(shown))
+
+
+def overview(snapshot: Snapshot, lint_all: bool) -> Overview:
+    index, head = snapshot.index, snapshot.index.head()
+    documents = snapshot.db.value("SELECT count(*) FROM documents")
+    log = (
+        index.git.paths("log", "-z", f"-{_RECENT}", "--no-show-signature", "--format=%at%n%an%n%s", head)
+        if head
+        else []
+    )
+    recent = tuple(
+        (datetime.fromtimestamp(int(seconds), UTC).astimezone(snapshot.config.zone), author, subject)
+        for seconds, author, subject in (line.split("\n", 2) for line in log)
+    )
+    is_linted = lint_all or documents <= _LINTED_DOCUMENTS
+    problems = tuple(lint(snapshot) if is_linted else snapshot.problems())
+    return Overview(documents, recent, problems, is_linted, tuple(trips.trips(index.root)))

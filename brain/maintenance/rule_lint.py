@@ -1,0 +1,120 @@
+"""Lint for rules: lines that were not understood, rules that collide, and rules outside their section."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from brain.editing.rules import tagged_like
+from brain.errors import Conflict, Problem
+from brain.index.snapshot import Snapshot
+from brain.markdown.ids import path_of
+from brain.markdown.model import Entry
+from brain.markdown.operations import Add, Operation, Remove, Replace
+from brain.rules.grammar import productions
+from brain.rules.grammar.model import RULE_KINDS
+from brain.rules.grammar.reader import MAX_LINE_CHARS, cleaned
+from brain.rules.rulebook import Rulebook
+from brain.text.normalize import name_key
+
+_EXAMPLES = {
+    "routing": '"{}: [[Vendor]], then [[Backup]]" or "never [[Vendor]]", with names in brackets and',
+    "approval": '"{}: over $500" or "{}: always ask", with',
+}
+_DISPATCH = re.compile(
+    r"\b(?:use|send|call|hire|only|never|ban|banned|goes to|go to|does|handles|avoid|not allowed|blacklisted)\b|:",
+    re.IGNORECASE,
+)
+_APPROVAL = re.compile(
+    r"\b(?:needs?|requires?|without|get|no) (?:[\w']+ )?(?:approvals?|ok|permission)\b|\b(?:always|never) ask\b"
+    r"|\b(?:ask|call|text|check with) (?:the )?owner (?:first )?(?:before|over|above)\b"
+    r"|\b(?:nte|not to exceed|limit):? \$",
+    re.IGNORECASE,
+)
+
+
+_BANS = re.compile(r"\b(?:do not use|don't use|never use|banned|blacklist(?:ed)?|avoid)\b", re.IGNORECASE)
+
+
+def check_rules(book: Rulebook, entries: Sequence[Entry], is_place: bool) -> Iterator[Problem]:
+    seen: dict[tuple[object, ...], Entry] = {}
+    for entry in entries:
+        kind, path = book.config.kind(entry._headings), path_of(entry.doc)
+        if kind not in RULE_KINDS:
+            yield from _possible_rule(book, entry) if is_place else ()
+            continue
+        reading = book.read(entry)
+        if reading.flaw:
+            fix = book.rewrite(entry)
+            topic = min(reading.topics, default="plumbing" if kind == "routing" else "default")
+            hint = (
+                _offer(entry, fix)
+                if fix
+                else f"write it like {_EXAMPLES[kind].format(topic, topic)} any remark after --"
+            )
+            cause = "" if entry.sensitivity == "sensitive" else f": {reading.flaw}"
+            yield Problem(path, entry.line, f"this rule was not understood{cause}", hint, fix)
+        for rule in reading.rules:
+            for name in rule.vendors if rule.verb == "ban" and entry.sensitivity != "sensitive" else ():
+                if book.vendors.keys(name) == {name_key(name)} and (near := book.vendors.near(name)):
+                    yield Problem(
+                        path, entry.line, f"this ban does not hold for {near}", f"if it should, write [[{near}]]"
+                    )
+            for key in rule.slots if rule.verb != "ban" and not rule.is_listed else ():
+                if (earlier := seen.setdefault(key, entry)) is not entry:
+                    yield Problem(
+                        path, entry.line, f"line {earlier.line} has a rule for {key[1]} too", "keep one, or date them"
+                    )
+
+
+def _offer(entry: Entry, fix: str) -> str:
+    shown = (
+        "its canonical form"
+        if entry.sensitivity == "sensitive"
+        else " and ".join(f'"{line}"' for line in fix.split("\n"))
+    )
+    return f"`brain lint --fix` offers {shown}"
+
+
+def _possible_rule(book: Rulebook, entry: Entry) -> Iterator[Problem]:
+    """No lookup obeys a rule that stands among the notes."""
+    text = cleaned(entry.text[:MAX_LINE_CHARS])
+    if _BANS.search(cleaned(entry.section)):
+        text = f"never {text}"
+    for kind in RULE_KINDS:
+        title = book.config.section_for(kind, ())
+        cue = _DISPATCH if kind == "routing" else _APPROVAL
+        if not title or not (cue.search(text) or (kind == "approval" and "$" in text and ":" in text)):
+            continue
+        reader = book.reader(kind)
+        rules, symbols = reader.read(entry.text).rules, productions.shape(reader.tokens(text))
+        is_likely = (
+            re.search(r"[NnmUuO]_*V|V_*[Nb]|V.*T|T.*V", symbols) and "V" in symbols
+            if kind == "routing"
+            else cue.search(text)
+        )
+        if rules or is_likely:
+            fix = "\n".join(tagged_like(str(rule), entry.text) for rule in rules) or None
+            hint = f"{_offer(entry, fix)} under {title}" if fix else f"if it is one, write it under {title}"
+            yield Problem(
+                path_of(entry.doc), entry.line, f"this is a possible rule, but only {title} holds such rules", hint, fix
+            )
+            return
+
+
+def fix_operations(snapshot: Snapshot, problems: Sequence[Problem]) -> list[Operation]:
+    """The edits that accept these problems' rewrites, provided that lint would still offer them."""
+    book = Rulebook(snapshot)
+    operations: list[Operation] = []
+    for problem in problems:
+        listing = snapshot.names.resolve(problem.path)
+        entries = snapshot.entries(listing)
+        if not problem.fix or problem not in check_rules(book, entries, is_place=True):
+            raise Conflict("this line has no such rewrite any more", "run lint again", problem.path, problem.line)
+        entry = next(entry for entry in entries if entry.line == problem.line)
+        lines = problem.fix.split("\n")
+        if snapshot.config.kind(entry._headings) in RULE_KINDS:
+            operations += [Replace(entry.id, lines[0]), *(Add(entry.doc, entry.section, line) for line in lines[1:])]
+        else:
+            kind = next(kind for kind in RULE_KINDS if book.reader(kind).read(lines[0]).rules)
+            title = snapshot.config.section_for(kind, (entry.section for entry in entries)) or ""
+            operations += [Remove(entry.id), *(Add(entry.doc, title, line) for line in lines)]
+    return operations

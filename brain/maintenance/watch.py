@@ -1,0 +1,53 @@
+"""Committing a person's saves as they come, and telling what was understood."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import TypeVar
+
+from brain.editing.handle import Handle
+from brain.errors import BrainError, Problem
+from brain.history.revisions import History, Revision
+from brain.index.access import OWNER
+from brain.index.snapshot import Snapshot
+from brain.maintenance.lint import lint
+from brain.maintenance.saves import looks
+from brain.markdown.ids import has_id, id_of
+
+_MAX_REVISIONS = 50
+_Report = TypeVar("_Report")
+
+
+def watch(
+    handle: Handle, stop: threading.Event, chores: Callable[[], Iterable[_Report]]
+) -> Iterator[Revision | Problem | BrainError | _Report]:
+    """Yield each new commit, whoever made it, with the problems of its documents; and an obstacle, once.
+
+    `chores` is called at each look, and what it gives is passed on.
+    """
+    seen = handle.index.head()
+    obstacle = None
+    for _ in looks(handle.index.root, stop):
+        try:
+            handle.write(OWNER, lambda turn: None)
+            seen, news = handle.read(OWNER, partial(_news, seen=seen))
+            # Told before the chores, which may wait for a model or fail.
+            yield from news
+            if reports := list(chores()):
+                seen, news = handle.read(OWNER, partial(_news, seen=seen))
+                yield from (*news, *reports)
+        except BrainError as error:
+            if str(error) != obstacle:
+                obstacle = str(error)
+                yield error
+        else:
+            obstacle = None
+
+
+def _news(snapshot: Snapshot, seen: str | None) -> tuple[str | None, list[Revision | Problem]]:
+    head, history = snapshot.index.head(), History(snapshot)
+    if head == seen:
+        return head, []
+    commits = history.commits(f"-{_MAX_REVISIONS}", "--ignore-missing", *([f"^{seen}"] if seen else []), head=head)
+    docs = sorted({id_of(c.path) for commit in commits for c in commit.files if has_id(c.path)})
+    return head, [*history.revisions(commits[::-1]), *(lint(snapshot, docs) if docs else ())]

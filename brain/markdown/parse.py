@@ -1,0 +1,162 @@
+"""From a file's bytes to a document. Parsing never raises: faults come back as problems."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from brain.errors import BrainError, Problem
+from brain.markdown.blocks import LABEL_LEVEL, Block, read_blocks
+from brain.markdown.header import read_header
+from brain.markdown.ids import path_of
+from brain.markdown.model import Document, Entry, Header, Section, entry_id
+from brain.text import normalize as texts
+from brain.text.encoding import Encoding, decode
+
+MAX_DOCUMENT_BYTES = 4 * 1024 * 1024
+MAX_DOCUMENT_LINES = 100_000
+_MAX_REPEATED_CHARS = 20_000_000
+TOP = Section((), 0, 0, 0)
+# A subheading with nothing under it that says something, such as a ban typed large.
+_STATEMENT = re.compile(r"^(?:never|do not|don.?t) \w+ \S|\w: \S", re.IGNORECASE)
+_CONFLICT = re.compile(r"(<{7}|>{7})( |\s*$)")
+
+
+def parse(doc: str, data: bytes) -> Document:
+    path = path_of(doc)
+    try:
+        if len(data) > MAX_DOCUMENT_BYTES:
+            raise BrainError("the file is over 4 MiB", "split it into several documents", path, 1)
+        return _parse_text(doc, *decode(data, path))
+    except BrainError as error:
+        return unreadable(doc, error._as_problem(path))
+
+
+def unreadable(doc: str, problem: Problem) -> Document:
+    return Document(doc, doc.rpartition("/")[2], "", problems=(problem,), _whole=False)
+
+
+def _parse_text(doc: str, text: str, encoding: Encoding) -> Document:
+    if texts.line_count(text) > MAX_DOCUMENT_LINES:
+        raise BrainError(f"the file has over {MAX_DOCUMENT_LINES:,} lines", "split it into several documents")
+    path, lines = path_of(doc), texts.split_lines(text)
+    header = read_header(lines, path)
+    conflicts = _blank_conflict_markers(lines, path) if "<<<<<<<" in text or ">>>>>>>" in text else []
+    blocks = list(read_blocks(lines, header.end))
+    hint = "the lines below it cannot be read until that is fixed"
+    faults = [*conflicts, *(Problem(path, b.start + 1, b.text, hint) for b in blocks if b.form == "fault")]
+    sensitivity = header_sensitivity(header)
+    sections: list[Section] = []
+    problems: list[Problem] = []
+    entries = tuple(_entries(doc, sensitivity, blocks, sections, problems))
+    title = sections[0].title if sections and sections[0].level == 1 else None
+    name = header.value("name") or header.value("title") or title or doc.rpartition("/")[2]
+    _check_repeats(name, entries)
+    return Document(
+        id=doc,
+        name=name,
+        text=text,
+        entries=entries,
+        type=header.value("type"),
+        aliases=header.values("aliases"),
+        parent=header.value("parent"),
+        ref=header.value("ref"),
+        user=header.value("user"),
+        sensitivity=sensitivity,
+        problems=(*header.problems, *faults, *problems),
+        _header=header,
+        _sections=tuple(sections),
+        _encoding=encoding,
+        _whole=not faults,
+    )
+
+
+def _check_repeats(name: str, entries: tuple[Entry, ...]) -> None:
+    """The index keeps the name and the headings with each entry, so a small file could fill gigabytes."""
+    titles = (title for entry in entries for title in (name, *entry._headings, *entry._columns))
+    if len(entries) > 100 and sum(map(len, titles)) > _MAX_REPEATED_CHARS:
+        message = f"the name and headings, once for each entry, come to over {_MAX_REPEATED_CHARS:,} characters"
+        raise BrainError(message, "shorten them, or split the file into several documents")
+
+
+def header_sensitivity(header: Header) -> str:
+    typed = (header.value("sensitivity") or "private").lower()
+    return typed if typed in texts.SENSITIVITIES and not header.is_doubtful else "sensitive"
+
+
+def _blank_conflict_markers(lines: list[str], path: str) -> list[Problem]:
+    """Blank git's markers, so that both sides stay readable and `=======` makes no heading."""
+    problems = []
+    inside = False
+    for number, line in enumerate(lines):
+        if _CONFLICT.match(line) or (inside and line.startswith(("=======", "|||||||"))):
+            if not inside:
+                hint = "keep the right lines and delete the <<<<<<<, ======= and >>>>>>> markers"
+                problems.append(Problem(path, number + 1, "a merge left conflict markers here", hint))
+            inside = not line.startswith(">")
+            lines[number] = "\n"
+    return problems
+
+
+def _entries(
+    doc: str, sensitivity: str, blocks: list[Block], sections: list[Section], problems: list[Problem]
+) -> Iterator[Entry]:
+    """Yield the entries, and fill `sections` and `problems` on the way."""
+    stack = [TOP]
+    seen: Counter[str] = Counter()
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        if block.level:
+            while stack[-1].level >= block.level:
+                stack.pop()
+        is_lone = following is None or 0 < following.level <= (LABEL_LEVEL if block.form == "label" else block.level)
+        if is_lone and block.form == "heading" and block.level > 2 and _STATEMENT.search(block.text):
+            block = replace(block, form="label")
+        is_lone_label = is_lone and block.form == "label"
+        if block.form != "fault" and (not block.level or is_lone_label):
+            entry = make_entry(doc, sensitivity, stack[-1], block, problems)
+            occurrence = seen[entry.id]
+            seen[entry.id] += 1
+            if occurrence:
+                key = texts.heading_key(entry.section)
+                entry = replace(entry, id=entry_id(doc, key, texts.plain(entry.text), occurrence))
+            yield entry
+        if block.level:
+            above = stack[-1]
+            headings = (*above.headings, _title(block.text))
+            stack.append(Section(headings, block.level, block.start, block.end, above.tags | texts.tags(block.text)))
+            sections.append(stack[-1])
+
+
+def _title(heading: str) -> str:
+    return texts.one_line(texts.without_tags(heading) or heading).strip("*_: ")
+
+
+def make_entry(doc: str, sensitivity: str, section: Section, block: Block, problems: list[Problem]) -> Entry:
+    """The entry that `block` is, as the first of its text in `section`."""
+    tags = section.tags | texts.tags(block.text)
+    if "sensitive" in tags or sensitivity == "sensitive":
+        sensitivity = "sensitive"
+    elif tags:
+        sensitivity = "private" if "private" in tags else "public" if "public" in tags else sensitivity
+    try:
+        start, end = texts.date_span(block.text)
+    except ValueError:
+        start = end = None
+        problems.append(Problem(path_of(doc), block.start + 1, "this date does not exist", "write it like 2027-08-31"))
+    assert block.form != "heading" and block.form != "fault"
+    return Entry(
+        id=entry_id(doc, texts.heading_key(section.title), texts.plain(block.text)),
+        doc=doc,
+        section=section.title,
+        text=block.text,
+        line=block.start + 1,
+        sensitivity=sensitivity,
+        pinned="pinned" in tags,
+        valid_from=start,
+        valid_until=end,
+        _headings=section.headings,
+        _end=block.end,
+        _form=block.form,
+        _marker=block.marker,
+        _columns=block.columns,
+    )

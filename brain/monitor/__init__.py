@@ -1,1 +1,0 @@
-"""Whether the memory still helps: receipts, feedback, checks, the sweep, drift and kill criteria."""

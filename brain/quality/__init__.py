@@ -1,0 +1,1 @@
+"""Measure whether the memory still helps: receipts, feedback, the sweep, drift and kill criteria."""

@@ -1,0 +1,153 @@
+"""Finding what broke a check, by asking today's check of past commits, each laid out in a scratch folder."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Literal
+
+from brain.checks.file import FILE, Check
+from brain.checks.runner import Checked, ask, sound_checks
+from brain.errors import BrainError, NotFound
+from brain.history import log
+from brain.history.changes import EntryChange
+from brain.history.past import open_past
+from brain.history.revisions import History
+from brain.index.access import OWNER
+from brain.index.snapshot import Snapshot
+from brain.store.observation import Observation
+from brain.text.normalize import count
+
+# Each try builds an index, so the search for a commit at which the check passed has an end.
+_MAX_TRIES = 200
+
+
+@dataclass(frozen=True)
+class Culprit:
+    """What broke a check. Only the cause `commit` has a `commit`; `detail` says it in a sentence.
+
+    `changes` are those to the lines that decided the check, or all the commit's if none did.
+    """
+
+    check: str
+    cause: Literal["commit", "uncommitted", "date", "never"]
+    detail: str
+    commit: str | None = None
+    author: str | None = None
+    at: datetime | None = None
+    subject: str = ""
+    changes: tuple[EntryChange, ...] = ()
+    evidence: tuple[Observation, ...] = ()
+
+
+def bisect(snapshot: Snapshot, name: str | None) -> Culprit:
+    snapshot.index.rescan()
+    return _Search(snapshot, *_failing(snapshot, name)).culprit()
+
+
+def _failing(snapshot: Snapshot, name: str | None) -> tuple[Check, Checked]:
+    checks = [check for check in sound_checks(snapshot) if name in (None, check.name)]
+    if not checks:
+        raise NotFound(f"{FILE} has no check" + (f" named {name!r}" if name else "s"), "`brain check` lists them")
+    for check in checks:
+        if not (result := ask(snapshot, check)).passed:
+            return check, result
+    raise BrainError(f"the check {name!r} passes" if name else "every check passes", "there is nothing to look for")
+
+
+class _Search:
+    """Steps count back along first parents: 0 is the files as they are, and 1 the last commit."""
+
+    def __init__(self, snapshot: Snapshot, check: Check, today: Checked) -> None:
+        self._snapshot = snapshot
+        self._check = check
+        head, zone = snapshot.index.head(), snapshot.config.zone
+        arguments = ("log", "--first-parent", "--format=%H %at", "--no-show-signature")
+        listed = snapshot.index.git.text(*arguments, head) if head else ""
+        rows = [line.split() for line in listed.splitlines()]
+        self._commits = ["", *(commit for commit, _ in rows)]
+        self._times = [snapshot.now, *(datetime.fromtimestamp(int(seconds), zone) for _, seconds in rows)]
+        self._results = {0: today}
+
+    def culprit(self) -> Culprit:
+        tries = list(islice(_spread(len(self._commits) - 1), _MAX_TRIES))
+        good = next((step for step in tries if self._result(step).passed), None)
+        if good is None:
+            tried = f"{len(tries)} of the {count(len(self._commits) - 1, 'commit')}"
+            return Culprit(self._check.name, "never", f"It passed at no commit; {tried} were tried. {self._why(0)}")
+        bad = max(step for step in self._results if step < good)
+        while good - bad > 1:
+            middle = (good + bad) // 2
+            good, bad = (middle, bad) if self._result(middle).passed else (good, middle)
+        if not self._ask(good, self._times[bad]).passed:
+            return self._by_date(good, self._times[good], self._times[bad])
+        grounds = {*self._result(good)._grounds, *self._result(bad)._grounds}
+        return self._by_commit(bad, grounds) if bad else self._uncommitted(grounds)
+
+    def _result(self, step: int) -> Checked:
+        if step not in self._results:
+            self._results[step] = self._ask(step, self._times[step])
+        return self._results[step]
+
+    def _ask(self, step: int, now: datetime) -> Checked:
+        past = open_past(self._snapshot, self._commits[step])
+        try:
+            return past.read(OWNER, lambda then: ask(Snapshot(then.index, OWNER, now), self._check))
+        except BrainError as error:
+            if error.path is None:
+                raise
+            return Checked(self._check.name, False, str(error), self._check.line)  # Its brain.toml was broken.
+        finally:
+            past.close()
+
+    def _why(self, step: int) -> str:
+        return self._result(step).detail
+
+    def _by_date(self, step: int, good: datetime, bad: datetime) -> Culprit:
+        while (days := (bad.date() - good.date()).days) > 1:
+            middle = good + timedelta(days=days // 2)
+            good, bad = (middle, bad) if self._ask(step, middle).passed else (good, middle)
+        detail = f"No edit broke it: the same files pass on {good.date()} and fail on {bad.date()}. {self._why(0)}"
+        return Culprit(self._check.name, "date", detail, at=bad.replace(hour=0, minute=0, second=0, microsecond=0))
+
+    def _by_commit(self, step: int, grounds: set[str]) -> Culprit:
+        history, id = History(self._snapshot), self._commits[step]
+        commit = history.commit(id)
+        (revision,) = history.revisions([commit])
+        # The log shows no changes for a merge.
+        found = revision.changes or tuple(log.diff(self._snapshot, self._commits[step + 1], id, None))
+        changes = _deciding(found, grounds)
+        written = {change.id for change in changes}
+        cited = [observation for claim in commit.message.wrote if claim.id in written for observation in claim.evidence]
+        return Culprit(
+            check=self._check.name,
+            cause="commit",
+            detail=f"It passed until commit {id[:8]}. {self._why(step)}",
+            commit=id,
+            author=revision.author,
+            at=revision.at,
+            subject=revision.subject,
+            changes=changes,
+            evidence=self._observations([*cited, *self._result(step)._grounds]),
+        )
+
+    def _uncommitted(self, grounds: set[str]) -> Culprit:
+        changes = _deciding(tuple(log.diff(self._snapshot, None, None, None)), grounds)
+        author = self._snapshot.index.git.person().name if changes else None
+        detail = f"It passes at the last commit, and fails through what is not committed yet. {self._why(0)}"
+        evidence = self._observations(list(self._result(0)._grounds))
+        return Culprit(self._check.name, "uncommitted", detail, author=author, changes=changes, evidence=evidence)
+
+    def _observations(self, ids: list[str]) -> tuple[Observation, ...]:
+        return tuple(filter(None, map(self._snapshot.observation, dict.fromkeys(ids))))
+
+
+def _deciding(changes: tuple[EntryChange, ...], grounds: set[str]) -> tuple[EntryChange, ...]:
+    return tuple(change for change in changes if grounds & {change.id, change.previous_id}) or changes
+
+
+def _spread(last: int) -> Iterator[int]:
+    """Every step from 1 to `last`: the latest few, then doubling, then ever more finely between those."""
+    first = [step for step in (1, 2, 3, *(2**power for power in range(2, last.bit_length()))) if step <= last]
+    yield from first
+    yield from sorted(set(range(1, last + 1)) - set(first), key=lambda step: (-(step & -step), step))

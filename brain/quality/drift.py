@@ -1,0 +1,119 @@
+"""The measures of drift, week by week, from this machine's receipts and the log."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from statistics import mean
+
+from brain.index.snapshot import Snapshot
+from brain.quality.margin import Margin, margin
+from brain.store.receipts import read_receipts
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A turn that asked for a digest. `held_out` is `None` for one outside the hold-out."""
+
+    at: datetime
+    used_recall: bool
+    held_out: bool | None
+    helpful: bool | None
+    wrong: bool
+
+
+@dataclass(frozen=True)
+class Week:
+    """From Monday. A measure is `None` where there is nothing to go by; shares are in percent."""
+
+    start: date
+    answers: int
+    recalls: int
+    memories_per_user: float | None
+    recall_share: float | None
+    deletions_per_100: float | None
+    contradiction_rate: float | None
+    margin: Margin
+
+
+@dataclass
+class Evidence:
+    """Everything that happened from some time on."""
+
+    answers: list[Answer] = field(default_factory=list)
+    deletions: list[datetime] = field(default_factory=list)
+    memories: list[tuple[datetime, str, int]] = field(default_factory=list)
+    sweeps: list[tuple[datetime, int, int]] = field(default_factory=list)
+
+
+def monday(day: date) -> date:
+    return day - timedelta(day.weekday())
+
+
+def gather(snapshot: Snapshot, first: date) -> Evidence:
+    since = datetime.combine(first, time.min, snapshot.config.zone)
+    records = [record for record in read_receipts(snapshot.index.root, since) if record.at <= snapshot.now]
+    feedback = {record.facts.get("on"): record.facts for record in records if record.kind == "feedback"}
+    times = map(datetime.fromisoformat, snapshot.db.column("SELECT at FROM deletions"))
+    found = Evidence(deletions=[at for at in times if since <= at <= snapshot.now])
+    turns: dict[object, Answer] = {}
+    for number, record in enumerate(records):
+        facts, said = record.facts, feedback.get(record.id, {})
+        if record.kind == "digest":
+            used = not facts.get("held_out") and bool(
+                said.get("wrong") or (facts.get("matched") if said.get("used") is None else said["used"])
+            )
+            # Several digests for one turn are one answer: the one that got the feedback.
+            key = (record.user, record.turn) if record.turn else number
+            if said or key not in turns:
+                turns[key] = Answer(
+                    record.at, used, facts.get("held_out"), said.get("helpful"), bool(said.get("wrong"))
+                )
+            found.memories += [(record.at, record.user, facts.get("memories", 0))] if record.user else []
+        elif record.kind == "sweep":
+            found.sweeps.append((record.at, facts.get("checked", 0), facts.get("found", 0)))
+    found.answers = list(turns.values())
+    return found
+
+
+def margin_of(answers: list[Answer], min_sample: int) -> Margin:
+    given, held = ([a.helpful for a in answers if a.held_out is arm and a.helpful is not None] for arm in (False, True))
+    return margin(given, held, min_sample)
+
+
+def by_week(snapshot: Snapshot, evidence: Evidence, first: date) -> list[Week]:
+    """Oldest first; the last is the week under way."""
+    weeks: defaultdict[date, Evidence] = defaultdict(Evidence)
+
+    def of(at: datetime) -> Evidence:
+        return weeks[monday(at.astimezone(snapshot.config.zone).date())]
+
+    for answer in evidence.answers:
+        of(answer.at).answers.append(answer)
+    for at in evidence.deletions:
+        of(at).deletions.append(at)
+    for count in evidence.memories:
+        of(count[0]).memories.append(count)
+    for sweep in evidence.sweeps:
+        of(sweep[0]).sweeps.append(sweep)
+    starts = (first + timedelta(weeks=n) for n in range((snapshot.today - first).days // 7 + 1))
+    return [_week(start, weeks[start], snapshot.config.monitor.min_sample) for start in starts]
+
+
+def _week(start: date, found: Evidence, min_sample: int) -> Week:
+    recalls = sum(answer.used_recall for answer in found.answers)
+    users = {user: memories for _, user, memories in found.memories}
+    _, checked, contradicted = found.sweeps[-1] if found.sweeps else (None, 0, 0)
+    return Week(
+        start=start,
+        answers=len(found.answers),
+        recalls=recalls,
+        memories_per_user=round(mean(users.values()), 1) if users else None,
+        recall_share=percent(recalls, sum(not answer.held_out for answer in found.answers)),
+        deletions_per_100=percent(len(found.deletions), recalls),
+        contradiction_rate=percent(contradicted, checked),
+        margin=margin_of(found.answers, min_sample),
+    )
+
+
+def percent(part: int, whole: int) -> float | None:
+    return round(100 * part / whole, 2) if whole else None

@@ -1,0 +1,57 @@
+"""The state of the memory at a glance: drift against its bands, the margin, and the kill criteria."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+
+from brain.editing.writer import Turn
+from brain.errors import BrainError
+from brain.index.snapshot import Snapshot
+from brain.quality import drift
+from brain.quality import kill_criteria as criteria
+from brain.quality.drift import Week
+from brain.quality.kill_criteria import Criterion
+from brain.quality.margin import Margin
+
+_MAX_WEEKS = 520
+
+
+@dataclass(frozen=True)
+class Health:
+    """`weeks` ends with the week under way; `margin` is over all of them. Any breach or trip is in `breaches`."""
+
+    weeks: tuple[Week, ...]
+    bands: Mapping[str, tuple[float, float]]
+    margin: Margin
+    criteria: tuple[Criterion, ...]
+    breaches: tuple[str, ...]
+
+
+def health(turn: Turn, weeks: int) -> Health:
+    if type(weeks) is not int or not 1 <= weeks <= _MAX_WEEKS:
+        raise BrainError(f"weeks must be a whole number from 1 to {_MAX_WEEKS}")
+    snapshot, limits = turn.snapshot, turn.snapshot.config.monitor
+    tripped = criteria.enforce(turn)
+    first = drift.monday(snapshot.today) - timedelta(weeks=weeks)
+    evidence = drift.gather(snapshot, first)
+    found = drift.by_week(snapshot, evidence, first)
+    return Health(
+        weeks=tuple(found),
+        bands=limits.bands,
+        margin=drift.margin_of(evidence.answers, limits.min_sample),
+        criteria=tuple(criteria.judge(snapshot)),
+        breaches=(*tripped, *_out_of_band(snapshot, found[-2:])),
+    )
+
+
+def _out_of_band(snapshot: Snapshot, weeks: list[Week]) -> Iterator[str]:
+    """Each measure is judged on this week once that has enough answers, and until then on the last."""
+    limits = snapshot.config.monitor
+    for name, (low, high) in limits.bands.items():
+        for week in reversed(weeks):
+            sample = week.recalls if name == "deletions_per_100" else week.answers
+            value = getattr(week, name)
+            if value is not None and (sample >= limits.min_sample or name == "contradiction_rate"):
+                if not low <= value <= high:
+                    yield f"{name} is {value} in the week of {week.start}, outside {low} to {high}"
+                break

@@ -1,0 +1,153 @@
+"""The kill criteria. A trip deletes nothing, and only a person lifts it."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Literal
+
+from brain.editing.edit import Change, identity
+from brain.editing.handle import Handle
+from brain.editing.writer import Turn
+from brain.errors import Busy, NotFound
+from brain.index.access import OWNER
+from brain.index.snapshot import Snapshot
+from brain.quality import drift
+from brain.quality.drift import Evidence, Week
+from brain.store import files, kill_switches, receipts
+from brain.store.commits import Message, read_log
+from brain.store.git import Identity
+from brain.store.transaction import Rewrite
+
+_AUTHOR = Identity("monitor", "monitor@brain.invalid")
+_WRONG_WINDOW = timedelta(weeks=4)
+_log = logging.getLogger("brain")
+
+
+@dataclass(frozen=True)
+class Criterion:
+    name: str
+    state: Literal["ok", "too few", "tripped"]
+    detail: str
+
+
+def judge(snapshot: Snapshot) -> list[Criterion]:
+    """What happened before a person lifted a trip does not count towards the next."""
+    limits = snapshot.config.monitor
+    first = drift.monday(snapshot.today) - timedelta(weeks=max(limits.margin_weeks, limits.deletions_weeks, 4))
+    evidence = drift.gather(snapshot, first)
+    whole_weeks = drift.by_week(snapshot, evidence, first)[:-1]
+    lifted = dict(_lifts(snapshot))
+
+    def weeks(name: str, number: int) -> list[Week]:
+        start = lifted[name].astimezone(snapshot.config.zone).date() if name in lifted else date.min
+        return [week for week in whole_weeks[-number:] if week.start >= start]
+
+    found = [
+        _margin(snapshot, weeks("margin", limits.margin_weeks)),
+        _wrong(snapshot, evidence, max(filter(None, (snapshot.now - _WRONG_WINDOW, lifted.get("wrong"))))),
+        _deletions(snapshot, weeks("deletions", limits.deletions_weeks)),
+        Criterion("cross-user", "ok", "no recall across users is confirmed"),
+    ]
+    standing = {trip.criterion: trip.reason for trip in kill_switches.trips(snapshot.index.root)}
+    return [Criterion(c.name, "tripped", standing[c.name]) if c.name in standing else c for c in found]
+
+
+def _margin(snapshot: Snapshot, weeks: list[Week]) -> Criterion:
+    limits = snapshot.config.monitor
+    points = [week.margin.points for week in weeks if week.margin.points is not None]
+    if len(points) < limits.margin_weeks:
+        return Criterion(
+            "margin",
+            "too few",
+            f"{len(points)} of {limits.margin_weeks} weeks have enough rated turns, with and without recall",
+        )
+    detail = (
+        f"the helpfulness margin was {', '.join(map(str, points))} points by week; the floor is {limits.margin_points}"
+    )
+    return Criterion("margin", "tripped" if max(points) < limits.margin_points else "ok", detail)
+
+
+def _wrong(snapshot: Snapshot, evidence: Evidence, since: datetime) -> Criterion:
+    limits = snapshot.config.monitor
+    recalls = [answer for answer in evidence.answers if answer.used_recall and answer.at > since]
+    wrong = sum(answer.wrong for answer in recalls)
+    detail = (
+        f"a memory made {wrong} of {len(recalls)} answers that used recall wrong; the limit is {limits.wrong_percent}%"
+    )
+    # So many that one mistake alone is under the limit.
+    if len(recalls) < max(limits.min_sample, 100 / limits.wrong_percent if limits.wrong_percent else 0):
+        return Criterion("wrong", "too few", detail)
+    return Criterion("wrong", "tripped" if 100 * wrong > limits.wrong_percent * len(recalls) else "ok", detail)
+
+
+def _deletions(snapshot: Snapshot, weeks: list[Week]) -> Criterion:
+    limits = snapshot.config.monitor
+    rates = [week.deletions_per_100 or 0 for week in weeks if week.recalls >= limits.min_sample]
+    if len(rates) < limits.deletions_weeks:
+        return Criterion("deletions", "too few", f"{len(rates)} of {limits.deletions_weeks} weeks have enough recalls")
+    detail = (
+        f"people deleted {', '.join(map(str, rates))} lines per 100 recalls by"
+        f" week; the limit is {limits.deletions_per_100}"
+    )
+    return Criterion("deletions", "tripped" if min(rates) > limits.deletions_per_100 else "ok", detail)
+
+
+def _lifts(snapshot: Snapshot) -> Iterator[tuple[str, datetime]]:
+    """A person lifts a trip with `lift`, or by deleting its file. Oldest first."""
+    head = snapshot.index.head()
+    for commit in (
+        read_log(snapshot.index.git, "--reverse", "--diff-filter=D", head, "--", kill_switches.FOLDER) if head else ()
+    ):
+        deleted = {change.path for change in commit.files if change.after is None}
+        yield from ((name, commit.at) for name in kill_switches.CRITERIA if kill_switches.path_of(name) in deleted)
+
+
+def enforce(turn: Turn) -> list[str]:
+    """Trip each criterion that is met, and return a warning for every trip that stands."""
+    for criterion in judge(turn.snapshot):
+        if criterion.state == "tripped":
+            trip(turn, criterion.name, criterion.detail)
+    turn.snapshot.db.set_meta("criteria judged", turn.snapshot.today.isoformat())
+    return [str(standing) for standing in kill_switches.trips(turn.snapshot.index.root)]
+
+
+def enforce_daily(handle: Handle) -> None:
+    """The criteria go by weeks, so one look a day is enough; and none is needed where no answer has been given."""
+
+    def is_due(snapshot: Snapshot) -> bool:
+        has_answers = (snapshot.index.root / receipts.FOLDER).is_dir()
+        return has_answers and snapshot.db.meta("criteria judged") != snapshot.today.isoformat()
+
+    if handle.read(OWNER, is_due):
+        handle.write(OWNER, enforce)
+
+
+def after_feedback(handle: Handle, receipt: str, wrong: bool, cross_user: bool) -> None:
+    if cross_user:
+        reason = f"the answer behind {receipt} held another user's memory; audit it with `brain receipt {receipt}`"
+        handle.write(OWNER, lambda turn: trip(turn, "cross-user", reason))
+    elif wrong:
+        handle.write(OWNER, enforce)
+    else:
+        with suppress(Busy):  # The feedback is stored, and the next call will look.
+            enforce_daily(handle)
+
+
+def trip(turn: Turn, criterion: str, reason: str) -> None:
+    path, tripped = kill_switches.path_of(criterion), kill_switches.Trip(criterion, reason)
+    if not (turn.snapshot.index.root / path).exists():
+        message = Message(f"Trip the kill criterion {criterion}", str(tripped), "agent", "trip", criterion)
+        turn.commit({path: Rewrite(None, tripped.to_bytes(turn.snapshot.now))}, message, _AUTHOR)
+        _log.error("%s (%s)", tripped, tripped.hint)
+
+
+def lift(turn: Turn, criterion: str, author: str | None, reason: str) -> Change:
+    path = kill_switches.path_of(criterion)
+    data = files.read(turn.snapshot.index.root / path) if criterion in kill_switches.CRITERIA else None
+    if data is None:
+        raise NotFound(f"no criterion called {criterion[:40]!r} has tripped", "`brain health` shows their states")
+    message = Message(f"Lift the kill criterion {criterion}", reason, "human", "lift", criterion)
+    commit = turn.commit({path: Rewrite(data, None)}, message, identity(turn, author, "human"))
+    return Change("applied", commit, warnings=tuple(turn.warnings), summary=message.subject)

@@ -1,0 +1,1 @@
+"""Find lines that a newer statement contradicts, and ask a person about each."""

@@ -1,0 +1,112 @@
+"""Which statements cannot both hold, and which of two is the one to doubt."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from brain.history.why import blame
+from brain.index.snapshot import Snapshot
+from brain.markdown.contradictions import NOT_KEYS, contradict, stances
+from brain.quality.sweep.statements import Statement
+from brain.text.normalize import is_labelled, label, name_key
+from brain.text.terms import says_again
+
+How = Literal["key", "figure", "model"]
+# A statement is compared with this many of the latest that share a key or a word with it.
+_MAX_RIVALS = 50
+_TIE_ORDER = ("inferred", "stated", "record", "hand")
+
+
+@dataclass(frozen=True)
+class Clash:
+    """`stale` is always an entry."""
+
+    stale: Statement
+    newer: Statement
+    how: How
+
+
+class Comparer:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._written: dict[str, dict[str, datetime | None]] = {}
+
+    def clashes(self, group: Sequence[Statement]) -> Iterator[Clash]:
+        """Each entry against the best founded statement on the same point, so that an outdated record accuses none."""
+        buckets: defaultdict[object, list[Statement]] = defaultdict(list)
+        for statement in sorted(group, key=lambda s: s.at or self._snapshot.now, reverse=True):
+            for point in _points(statement):
+                buckets[point].append(statement)
+        for statement in (statement for statement in group if statement.entry):
+            rivals = dict.fromkeys(other for point in _points(statement) for other in buckets[point][:_MAX_RIVALS])
+            verdicts = {o: verdict for o in rivals if _may_meet(statement, o) and (verdict := _compare(statement, o))}
+            if any(verdict != "agree" for verdict in verdicts.values()):
+                above = [other for other in verdicts if self._outranks(other, statement)]
+                best = max(above, key=self._age, default=None)
+                if best and (verdict := verdicts[best]) != "agree":
+                    yield Clash(statement, best, verdict)
+
+    def between(self, one: Statement, other: Statement) -> Iterator[Clash]:
+        """A pair that a model found. Which of them to doubt is not the model's to say."""
+        for stale, newer in ((one, other), (other, one)):
+            if stale.entry and stale.still_stands(self._snapshot) and self._outranks(newer, stale):
+                yield Clash(stale, newer, "model")
+
+    def _outranks(self, one: Statement, other: Statement) -> bool:
+        """The newer wins; but an inference beats only an inference, and only a record questions a person's line."""
+        origins = {one.origin, other.origin}
+        if len(origins) == 2 and ("inferred" in origins or origins == {"hand", "stated"}):
+            return _TIE_ORDER.index(one.origin) > _TIE_ORDER.index(other.origin)
+        return self._age(one) > self._age(other)
+
+    def _age(self, statement: Statement) -> tuple[bool, datetime, int, int]:
+        at, entry = statement.at, statement.entry
+        if at is None and entry:
+            if entry.doc not in self._written:
+                self._written[entry.doc] = {line.id: line.at for line in blame(self._snapshot, entry.doc)}
+            at = self._written[entry.doc].get(entry.id)
+        # Git keeps times to the second.
+        at = (at or self._snapshot.now).replace(microsecond=0)
+        return statement.origin != "inferred", at, _TIE_ORDER.index(statement.origin), entry.line if entry else 0
+
+
+def disagree(one: Statement, other: Statement) -> bool:
+    return _compare(one, other) not in (None, "agree")
+
+
+def _points(statement: Statement) -> list[object]:
+    keys = (name_key(statement.key or ""), label(statement.text))
+    return [
+        *(question for question, _ in stances(statement.text)),
+        *(f"which {key}" for key in keys if key and key not in NOT_KEYS),
+        *((figure.unit, term) for figure in statement.figures for term in sorted(figure.topic)),
+    ]
+
+
+def _may_meet(statement: Statement, other: Statement) -> bool:
+    if other is statement or other.user not in (None, statement.user):
+        return False
+    mine, theirs = statement.entry, other.entry
+    if not mine or not theirs:
+        return True
+    # Rows are of different things, `### Office` and `### Home` have a phone each, and an end marks an exception.
+    is_apart = mine.doc == theirs.doc and mine._headings[2:] != theirs._headings[2:]
+    return not is_apart and mine.valid_until == theirs.valid_until and not mine._form == theirs._form == "row"
+
+
+def _compare(one: Statement, other: Statement) -> How | Literal["agree"] | None:
+    """`None` if they are not about the same thing."""
+    # A record words things its own way, so `terms` may be its `payment terms`. Between notes that would be guessing.
+    is_loose = (one.origin == "record") != (other.origin == "record")
+    pairs = [(a, b) for a in one.figures for b in other.figures if a.unit == b.unit]
+    same = [(a, b) for a, b in pairs if a.topic == b.topic]
+    same = same or [(a, b) for a, b in pairs if is_loose and (a.topic < b.topic or b.topic < a.topic)]
+    if same:
+        agreed = {a for a, b in same if a.values & b.values}
+        return "agree" if agreed == {a for a, _ in same} else "figure"
+    shares_key = any(s.key and is_labelled(o.text, s.key) for s, o in ((one, other), (other, one)))
+    if shares_key or contradict(one.text, other.text):
+        return "agree" if says_again(one.text, other.text, strictly=True) else "key"
+    return None

@@ -1,0 +1,182 @@
+"""The sweep: finding lines that a newer one contradicts, and asking a person about each. It changes no document."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import Literal
+
+from brain.editing import review
+from brain.editing.handle import Handle, plain_errors
+from brain.editing.plan import Plan
+from brain.editing.provenance import Grounds
+from brain.editing.resolve import apply_all
+from brain.editing.review_queue import Queue
+from brain.editing.writer import Turn
+from brain.errors import BrainError
+from brain.index.access import OWNER
+from brain.index.snapshot import Snapshot
+from brain.markdown.operations import Remove
+from brain.model.choice import chosen
+from brain.quality.sweep.conflicts import Clash, Comparer, How
+from brain.quality.sweep.kept import Kept
+from brain.quality.sweep.model import Opinion, consult
+from brain.quality.sweep.statements import Statement, by_subject
+from brain.store.commits import Message
+from brain.store.git import Identity
+from brain.store.receipts import read_receipts
+from brain.text.normalize import count, one_line
+
+AUTHOR = Identity("sweep", "sweep@brain.invalid")
+_INTERVAL = timedelta(weeks=1)
+_RETRY = timedelta(hours=1)
+# Review must stay small. The rest are asked about as these are settled.
+_MAX_OPEN = 20
+_MAX_QUOTE_CHARS = 200
+_SPEAKERS = {"record": "a record", "inferred": "a later inference"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An entry, and the better founded statement that contradicts it. `proposal` is the open one for that entry."""
+
+    id: str
+    doc: str
+    text: str
+    against: str
+    how: How
+    proposal: str | None
+
+
+@dataclass(frozen=True)
+class Swept:
+    """`checked` counts entries. `findings` are all that stand, and `proposals` those that this sweep opened."""
+
+    checked: int
+    findings: tuple[Finding, ...]
+    proposals: tuple[str, ...] = ()
+    calls: int = 0
+    problems: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    commit: str | None = None
+
+    @property
+    def found(self) -> int:
+        return len(self.findings)
+
+
+def sweep(
+    handle: Handle,
+    model: str | Literal[False] | None = None,
+    base_url: str | None = None,
+    api_key: str | None = None,
+    stop: Callable[[], bool] = lambda: False,
+) -> Swept:
+    handle.refuse_past()
+    with plain_errors():
+        connect = chosen(handle.index.config, model, base_url, api_key)
+    groups, clashes = handle.read(OWNER, _survey)
+    opinion = Opinion()
+    if connect:
+        opinion = consult(handle, groups, connect, stop)
+        clashes += handle.read(OWNER, partial(_weighed, opinion))
+    checked = sum(bool(statement.entry) for group in groups for statement in group)
+    swept = handle.write(OWNER, partial(_raise, clashes, checked)) if clashes else Swept(checked, ())
+    handle.read(OWNER, lambda snapshot: snapshot.leave_receipt("sweep", [], checked=checked, found=swept.found))
+    warnings = (*swept.warnings, *opinion.warnings)
+    return replace(swept, calls=opinion.calls, problems=tuple(opinion.problems), warnings=warnings)
+
+
+def _survey(snapshot: Snapshot) -> tuple[list[list[Statement]], list[Clash]]:
+    snapshot.index.rescan()
+    groups, comparer = by_subject(snapshot), Comparer(snapshot)
+    return groups, [clash for group in groups if len(group) > 1 for clash in comparer.clashes(group)]
+
+
+def _weighed(opinion: Opinion, snapshot: Snapshot) -> list[Clash]:
+    comparer = Comparer(snapshot)
+    pairs = (pair for pair in opinion.pairs if all(statement.still_stands(snapshot) for statement in pair))
+    return [clash for pair in pairs for clash in comparer.between(*pair)]
+
+
+def _raise(clashes: Sequence[Clash], checked: int, turn: Turn) -> Swept:
+    snapshot, queue = turn.snapshot, Queue(turn.snapshot)
+    for proposal in review.listed(snapshot):
+        if proposal.stale and proposal.author == AUTHOR.name:
+            queue.close(proposal.id)
+    waiting = {target.entry: proposal.id for proposal in queue.open.values() for target in proposal.targets}
+    room = _MAX_OPEN - sum(proposal.author == AUTHOR.name for proposal in queue.open.values())
+    kept = Kept(snapshot)
+    findings: dict[str, Finding] = {}
+    for clash in clashes:
+        entry = clash.stale.entry
+        stands = clash.stale.still_stands(snapshot) and clash.newer.still_stands(snapshot)
+        if entry and stands and entry.id not in findings and not kept.covers(clash):
+            id = waiting.get(entry.id) or (_propose(snapshot, queue, clash) if len(queue.added()) < room else None)
+            findings[entry.id] = Finding(entry.id, entry.doc, entry.text, clash.newer.text, clash.how, id)
+    opened, commit = tuple(proposal.id for proposal in queue.added()), None
+    if rewrites := queue.rewrites():
+        subject = f"Ask about {count(len(opened), 'contradicted line')}" if opened else "Close stale proposals"
+        commit = turn.commit(rewrites, Message(subject, source="agent", action="sweep"), AUTHOR, journal=True)
+    if unasked := sum(finding.proposal is None for finding in findings.values()):
+        turn.warnings.append(
+            f"{count(unasked, 'finding')} must wait for a later sweep; settle the open proposals first"
+        )
+    return Swept(checked, tuple(findings.values()), opened, warnings=tuple(turn.warnings), commit=commit)
+
+
+def _propose(snapshot: Snapshot, queue: Queue, clash: Clash) -> str | None:
+    stale, newer = clash.stale, clash.newer
+    cited = (o for o in map(snapshot.observation, newer.evidence) if o and o.user in (None, stale.user))
+    plan, grounds = Plan(snapshot), Grounds("inferred", snapshot.now, tuple(cited))
+    operations = [Remove(stale.source.id)]
+    try:
+        apply_all(plan, operations, grounds)
+    except BrainError:
+        return None  # Its file is broken, which lint reports.
+    speaker = _SPEAKERS.get(newer.origin, "another line")
+    # Whoever may see the doubted line gets the question, and may not be allowed the other.
+    says = f"says {_quote(newer.text)}" if newer.is_open(snapshot) else "that is not shown here says otherwise"
+    question = f"In {plan.effects[0].open.doc}, remove {_quote(stale.text)}? {speaker.capitalize()} {says}."
+    reason = f"{'a model found that ' if clash.how == 'model' else ''}{speaker} contradicts it"
+    proposal = queue.offer(operations, plan.effects, (reason,), grounds, AUTHOR.name, "", question)
+    return proposal.id if proposal else None
+
+
+def _quote(text: str) -> str:
+    line = one_line(text)
+    return f'"{line if len(line) <= _MAX_QUOTE_CHARS else line[: _MAX_QUOTE_CHARS - 1] + "…"}"'
+
+
+class Schedule:
+    """Sweeps a week after this machine's last sweep; the first time, once the workspace is a week old."""
+
+    def __init__(self, handle: Handle, stop: Callable[[], bool]) -> None:
+        self._handle = handle
+        self._stop = stop
+        self._due: datetime | None = None
+
+    def look(self) -> Iterator[BrainError]:
+        """Sweep if it is time, and yield what went wrong. What was found shows as a commit."""
+        now = self._handle.now()
+        if self._stop() or (self._due and now < self._due <= now + _INTERVAL):
+            return
+        self._due = now + _RETRY
+        if (last := self._last(now)) and now - last < _INTERVAL:
+            self._due = last + _INTERVAL
+            return
+        try:
+            problems = sweep(self._handle, stop=self._stop).problems
+        except BrainError as error:
+            yield error
+        else:
+            self._due = now + _INTERVAL
+            yield from map(BrainError, problems)
+
+    def _last(self, now: datetime) -> datetime | None:
+        index = self._handle.index
+        with plain_errors():
+            sweeps = [receipt.at for receipt in read_receipts(index.root, now - _INTERVAL) if receipt.kind == "sweep"]
+            births = index.git.text("log", "--max-parents=0", "--format=%at", "--no-show-signature").split()
+        born = datetime.fromtimestamp(min(map(int, births)), UTC)
+        return max((at for at in (*sweeps, born) if at <= now), default=None)

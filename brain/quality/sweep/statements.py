@@ -1,0 +1,130 @@
+"""What a sweep compares: the notes in force and the records that are not lines yet, grouped by their subject."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import combinations
+
+from brain.index import observations
+from brain.index.access import OWNER
+from brain.index.names import Listing
+from brain.index.snapshot import Snapshot
+from brain.markdown.ids import ARCHIVE, WORKSPACE
+from brain.markdown.model import Entry
+from brain.progress import batches
+from brain.quality.sweep.figures import Figure, figures
+from brain.recall.eligibility import Standing
+from brain.store.observation import Observation
+from brain.text.normalize import DEFAULT_SENSITIVITIES, name_key, tags
+from brain.text.suspicion import looks_secret
+from brain.text.terms import terms
+
+_CAPITALISED = re.compile(r"\b[A-Z][\w'&-]*(?: [A-Z0-9][\w'&-]*){0,4}")
+_MAX_NAMING_CHARS = 500
+_MAX_NAMESAKES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """An entry or a record. A person's line has no `at`: only the log knows it."""
+
+    source: Entry | Observation
+    text: str
+    origin: str
+    at: datetime | None
+    user: str | None
+    subject: Listing | None
+    key: str | None = None
+    evidence: tuple[str, ...] = ()
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.source if isinstance(self.source, Entry) else None
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return figures(self.text, frozenset(terms(self.subject.name if self.subject else "")))
+
+    def still_stands(self, snapshot: Snapshot) -> bool:
+        return (
+            bool(snapshot.entry(self.source.id)) if self.entry else snapshot.observation(self.source.id) == self.source
+        )
+
+    def is_open(self, snapshot: Snapshot) -> bool:
+        """Whether everybody in the workspace may read it now."""
+        anybody = snapshot.seen_by(OWNER.narrowed(None, DEFAULT_SENSITIVITIES))
+        if not self.still_stands(anybody) or looks_secret(self.text) or "sensitive" in tags(self.text):
+            return False
+        return bool(self.entry) or Standing(anybody).objection(self.source) is None
+
+
+def by_subject(snapshot: Snapshot) -> list[list[Statement]]:
+    reader = _Reader(snapshot)
+    groups: defaultdict[str, list[Statement]] = defaultdict(list)
+    for statement in (*reader.notes(), *reader.records()):
+        groups[statement.subject.id if statement.subject else WORKSPACE].append(statement)
+    return list(groups.values())
+
+
+class _Reader:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._standing = Standing(snapshot)
+
+    def notes(self) -> Iterator[Statement]:
+        """Rules have an order of their own, and habits fade."""
+        snapshot = self._snapshot
+        listings = [listing for listing in snapshot.names.all() if listing.entries and listing.type != ARCHIVE]
+        for listing in (listing for batch in batches(listings, 500, "sweeping") for listing in batch):
+            for entry in snapshot.entries(listing):
+                is_note = snapshot.config.kind(entry._headings) == "notes" and entry._form not in ("block", "label")
+                if is_note and not self._standing.objection(entry):
+                    yield self._note(listing, entry)
+
+    def _note(self, listing: Listing, entry: Entry) -> Statement:
+        claim = self._snapshot.claim(entry)
+        subject: Listing | None = listing
+        if listing.id == WORKSPACE:
+            subject = self._named_in(entry.text)
+        elif listing.user:
+            # What one user said of something is filed apart from it.
+            said = self._snapshot.observation(claim.evidence[0]) if claim and claim.evidence else None
+            subject = (said and self._called(said.about)) or self._named_in(entry.text) or listing
+        if claim is None:
+            return Statement(entry, entry.text, "hand", None, listing.user, subject)
+        return Statement(entry, entry.text, claim.origin, claim.at, listing.user, subject, claim.key, claim.evidence)
+
+    def records(self) -> Iterator[Statement]:
+        """A fact that consolidation has dealt with speaks through its line, or has lost already."""
+        query = f"""
+            SELECT {observations.COLUMNS} FROM observations o
+            WHERE source != 'untrusted' AND 'record' IN (kind, source)
+            AND (kind = 'message' OR (kind != 'event' AND num IN (SELECT num FROM pending)))
+            AND id NOT IN (SELECT observation FROM citations) ORDER BY num"""
+        for record in map(observations.from_row, self._snapshot.db.run(query).fetchall()):
+            subject = self._called(record.about) or self._named_in(record.about or record.text)
+            is_placed = subject or record.about in (None, WORKSPACE)
+            if is_placed and record.at <= self._snapshot.now and not self._standing.objection(record):
+                text = record._statement()
+                yield Statement(record, text, "record", record.at, record.user, subject, record.key, (record.id,))
+
+    def _called(self, name: str | None) -> Listing | None:
+        found = self._snapshot.names.matching(name) if name else []
+        return found[0] if len(found) == 1 and found[0].id != WORKSPACE else None
+
+    def _named_in(self, text: str) -> Listing | None:
+        """The one shared document that the text names, if there is just one."""
+        runs = [name_key(run.replace("'s", "")).split() for run in _CAPITALISED.findall(text[:_MAX_NAMING_CHARS])]
+        keys = {" ".join(run[start:end]) for run in runs for start, end in combinations(range(len(run) + 1), 2)}
+        whole = {listing for key in keys for listing in self._shared(key, key)}
+        # `Acme` may stand for `Acme Supply`. A wrong guess costs a question at the most.
+        found = whole or {listing for key in keys for listing in self._shared(f"{key} ", f"{key} ~")}
+        return found.pop() if len(found) == 1 else None
+
+    def _shared(self, first: str, last: str) -> list[Listing]:
+        query = "SELECT DISTINCT doc FROM names WHERE key BETWEEN ? AND ? LIMIT ?"
+        found = map(self._snapshot.names.get, self._snapshot.db.column(query, first, last, _MAX_NAMESAKES))
+        return [d for d in found if d and not d.user and d.id != WORKSPACE and d.type != ARCHIVE]

@@ -1,0 +1,1 @@
+"""Choose the lines that matter, and fit them to a budget."""

@@ -1,0 +1,199 @@
+"""The digest: the lines that matter to a query, as prompt text under a budget."""
+
+import hashlib
+from collections import Counter as Tally
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from brain.index.snapshot import Snapshot
+from brain.markdown.ids import ARCHIVE
+from brain.recall.budget import Budget, Counter, Packer, Room
+from brain.recall.eligibility import HIDDEN
+from brain.recall.filters import Filters, Sieve, checked_query
+from brain.recall.items import Candidate, Item
+from brain.recall.layout import assemble, in_order, stable_length
+from brain.recall.ranking import POOL, Ranker
+from brain.recall.scope import find_scope
+from brain.recall.selection import Selection
+from brain.recall.tokens import estimate_tokens
+from brain.store import kill_switches
+from brain.text.normalize import count
+from brain.text.terms import terms
+
+_FIRM = ("pinned", "rules")
+_SHORT_NOTE = "(More was left out.)"
+# A line takes about this many tokens at the least, which bounds how many are worth ranking.
+_TOKENS_A_LINE = 20
+_MAX_POOL = 5000
+
+
+@dataclass(frozen=True)
+class Explanation:
+    id: str
+    text: str
+    score: float
+    included: bool
+    why: str
+
+
+@dataclass(frozen=True)
+class Digest:
+    """`omitted` holds the ids of the lines that mattered and found no room; with `overflow`, some were pinned.
+
+    The first `stable_chars` of `text` depend on the documents in play, and not on the rest of the query.
+    A `degraded` digest is empty because memory was off, slow or broken; `warnings` says which.
+    """
+
+    text: str = ""
+    tokens: int = 0
+    items: tuple[Item, ...] = ()
+    omitted: tuple[str, ...] = ()
+    overflow: bool = False
+    stable_chars: int = 0
+    warnings: tuple[str, ...] = ()
+    explanations: tuple[Explanation, ...] = ()
+    receipt: str = ""
+    held_out: bool = False
+    degraded: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str
+    about: Sequence[str]
+    budget: Budget
+    kinds: Mapping[str, Budget | int] = field(default_factory=dict)
+    filters: Filters = field(default_factory=Filters)
+    counter: Counter = estimate_tokens
+    explain: bool = False
+    turn: str | None = None
+    # Without it, a note that is not pinned needs a match, or a document that the query names.
+    background: bool = True
+
+
+def digest(snapshot: Snapshot, request: Request) -> Digest:
+    """A digest as an agent gets it: subject to the switches and the hold-out, and with a receipt."""
+    if not snapshot.config.inject:
+        return Digest(degraded=True, warnings=("recall is switched off by memory.inject in brain.toml",))
+    standing = kill_switches.trips(snapshot.index.root)
+    alarms = tuple(f"{trip} ({trip.hint})" for trip in standing)
+    if any(kill_switches.CRITERIA[trip.criterion] == kill_switches.RECALL for trip in standing):
+        return Digest(degraded=True, warnings=alarms)
+    turn = None if request.turn is None else str(request.turn)[:200]
+    held_out = _is_held_out(snapshot.config.monitor.holdout, turn)
+    result = compose(snapshot, request, firm_only=bool(held_out))
+    user = snapshot.access.user
+    receipt = snapshot.leave_receipt(
+        "digest",
+        [(item.doc, item.id) for item in result.items],
+        turn,
+        held_out=held_out,
+        matched=sum(item.score > 0 and item.kind not in _FIRM for item in result.items) if request.query.strip() else 0,
+        memories=sum(d.entries for d in snapshot.names.of_user(user) if d.type != ARCHIVE) if user else 0,
+    )
+    return replace(result, receipt=receipt, held_out=bool(held_out), warnings=(*alarms, *result.warnings))
+
+
+def _is_held_out(share: float, turn: str | None) -> bool | None:
+    """The same turn falls on the same side every time, on every machine. `None` is outside the experiment."""
+    if not share or turn is None:
+        return None
+    return int.from_bytes(hashlib.sha256(turn.encode(errors="replace")).digest()[:8]) < share * 2**64
+
+
+def compose(snapshot: Snapshot, request: Request, firm_only: bool = False) -> Digest:
+    """The digest itself. With `firm_only` it holds just the pinned lines and the rules."""
+    query, sieve = checked_query(request.query), Sieve(snapshot, request.filters)
+    pool = int(min(_MAX_POOL, max(POOL, Room.of(request.budget).tokens / _TOKENS_A_LINE)))
+    while True:
+        scope = find_scope(snapshot, query, request.about)
+        ranker = Ranker(snapshot, query, sieve, pool)
+        ranked = ranker.rank(
+            scope.documents.values(), (t for subject in scope.subjects.values() for t in terms(subject.name))
+        )
+        if firm_only:
+            ranked = [c for c in ranked if c.doc in scope.documents and c.kind(snapshot) in _FIRM]
+        if not request.background:
+            ranked = [c for c in ranked if c.score or c.doc in scope.subjects or c.kind(snapshot) in _FIRM]
+        selection = Selection(snapshot, scope, ranked, Packer(request.budget, request.kinds, request.counter))
+        note, overflow = _select(selection, ranked, ranker.unread)
+        docs = {*scope.documents, *(candidate.doc for candidate in selection.chosen if candidate.doc)}
+        if not snapshot.index.check(docs):
+            warnings = (*scope.warnings, *ranker.warnings, *sorted(map(str, snapshot.problems(docs))))
+            return _result(snapshot, request, selection, ranked, note, overflow, warnings)
+        snapshot.index.rescan()
+
+
+def _select(selection: Selection, ranked: list[Candidate], unread: Mapping[str, int]) -> tuple[str, bool]:
+    """Fill the budget, keeping a little back to say what was left out. Only pinned lines come before that note."""
+    packer = selection.packer
+    whole = packer.room.times(1)
+    lost = selection.take_pinned()
+    notes = _notes([c for c in ranked if c not in selection.verdicts], len(lost), unread)
+    fitting = (note for note in notes if whole.times(1 / 8 if note != notes[-1] else 1 / 4).holds(packer.cost(note)))
+    reserve = packer.cost(next(fitting, ""))
+    reserve = reserve if packer.room.holds(reserve) else Room(0, 0, 0)
+    packer.room.spend(reserve)
+    selection.take_the_rest()
+    packer.room.spend(reserve.times(-1))
+    left = [candidate for candidate in ranked if selection.may_want(candidate)]
+    if 0 < len(left) <= 2:  # The room kept for the note may hold all that it would speak of.
+        selection.fill_if_all_fit(left)
+        left = [candidate for candidate in left if selection.may_want(candidate)]
+    return next((note for note in _notes(left, len(lost), unread) if packer.room.holds(packer.cost(note))), ""), bool(
+        lost
+    )
+
+
+def _notes(left: list[Candidate], pinned: int, unread: Mapping[str, int]) -> list[str]:
+    """Ways to say what was left out, the fullest first."""
+    if not left:
+        return []
+    most = Tally(candidate.doc for candidate in left if candidate.doc).most_common(2)
+    parts = [f"{count(number + unread.get(doc, 0), 'line')} of {doc}" for doc, number in most]
+    if other := len(left) - sum(number for _, number in most):
+        parts.append(f"{other} {'other ' if parts else ''}{'match' if other == 1 else 'matches'}")
+    alarm = f"{count(pinned, 'pinned line')} did not fit. " if pinned else ""
+    return [f"({alarm}Left out: {', '.join(parts)}. {'Read or search' if most else 'Search'} for more.)", _SHORT_NOTE]
+
+
+def _result(
+    snapshot: Snapshot,
+    request: Request,
+    selection: Selection,
+    ranked: list[Candidate],
+    note: str,
+    overflow: bool,
+    warnings: tuple[str, ...],
+) -> Digest:
+    taken, limit = selection.packer.lines, Room.of(request.budget).tokens
+    while True:
+        lines = in_order(taken)
+        text = "\n".join([*assemble(lines), *filter(None, [note])])
+        tokens = request.counter(text) if text else 0
+        if tokens <= limit:
+            break
+        # A caller's counter may give the whole more than its lines.
+        if taken:
+            overflow |= taken.pop().item.kind == "pinned"
+            del selection.verdicts[selection.chosen.pop()]
+        else:
+            note = ""
+    items = tuple(line.item for line in lines)
+    return Digest(
+        text=text,
+        tokens=tokens,
+        items=items,
+        omitted=tuple(candidate.id for candidate in ranked if selection.may_want(candidate)),
+        overflow=overflow,
+        stable_chars=stable_length(lines),
+        warnings=warnings,
+        explanations=_explain(selection, ranked) if request.explain else (),
+    )
+
+
+def _explain(selection: Selection, ranked: list[Candidate]) -> tuple[Explanation, ...]:
+    chosen = set(selection.chosen)
+    reasons = ((c, "there was no room for it" if selection.is_wanting(c) else selection.verdicts[c]) for c in ranked)
+    found = (Explanation(c.id, c.text, round(c.score, 4), c in chosen, why) for c, why in reasons if why != HIDDEN)
+    return tuple(sorted(found, key=lambda explanation: not explanation.included))

@@ -1,0 +1,124 @@
+"""The lines that the loader chooses among, and what a caller is told of each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from brain.index import observations
+from brain.index.snapshot import Snapshot, entry_from_row
+from brain.markdown.model import Entry
+from brain.store.observation import FIELDS, Observation
+
+KINDS = ("pinned", "rules", "notes", "habits", "observations")
+_ABOUT, _SPEAKER, _SESSION = map(FIELDS.index, ("about", "speaker", "session"))
+
+
+@dataclass(frozen=True)
+class Item:
+    """An entry or an observation, as a digest or a search returns it. An observation has no `doc`.
+
+    It is `outdated` if a newer line says the same with another value.
+    `contradicts` has the ids of live entries that disagree.
+    """
+
+    id: str
+    text: str
+    kind: str
+    origin: str
+    score: float
+    doc: str | None = None
+    section: str | None = None
+    line: int | None = None
+    speaker: str | None = None
+    at: datetime | None = None
+    outdated: bool = False
+    contradicts: tuple[str, ...] = ()
+
+
+class Candidate:
+    """A row of the index. Most are scored and dropped, so the entry or observation is built only when asked for."""
+
+    __slots__ = (
+        "_row",
+        "_source",
+        "context",
+        "doc",
+        "id",
+        "number",
+        "outdated",
+        "score",
+        "standing",
+        "terms",
+        "text",
+        "why",
+    )
+
+    def __init__(self, row: Sequence[Any], is_entry: bool) -> None:
+        self._row = row
+        self._source: Entry | Observation | None = None
+        self.id: str = row[0]
+        self.doc: str | None = row[1] if is_entry else None
+        self.text: str = row[3] if is_entry else row[1]
+        self.terms: str = row[-3]
+        self.context: str = row[-2]
+        self.number: int = row[-1]
+        self.score = 0.0
+        self.standing = 0
+        self.outdated = False
+        self.why = ""
+
+    @property
+    def source(self) -> Entry | Observation:
+        if self._source is None:
+            self._source = entry_from_row(self._row) if self.doc else observations.from_row(self._row)
+        return self._source
+
+    @property
+    def speaker(self) -> str | None:
+        return None if self.doc else self._row[_SPEAKER]
+
+    @property
+    def about(self) -> str | None:
+        return None if self.doc else self._row[_ABOUT]
+
+    @property
+    def session(self) -> str | None:
+        return None if self.doc else self._row[_SESSION]
+
+    def may_not_stand(self) -> bool:
+        """Whether it has dates, or is about a document that may be closed to the reader."""
+        return bool("(" in self.text if self.doc else self.about)
+
+    def kind(self, snapshot: Snapshot) -> str:
+        """The share of the budget that it draws on."""
+        if not self.doc or isinstance(entry := self.source, Observation):
+            return "observations"
+        kind = snapshot.config.kind(entry._headings)
+        return "pinned" if entry.pinned else "rules" if kind in ("routing", "approval") else kind
+
+    def item(self, snapshot: Snapshot) -> Item:
+        source, kind, score = self.source, self.kind(snapshot), round(self.score, 4)
+        if isinstance(source, Observation):
+            place, origin, at = (None, None, None), source.origin, source.at
+            return Item(source.id, source.text, kind, origin, score, *place, source.speaker, at, self.outdated)
+        claim = snapshot.claim(source)
+        origin, written = (claim.origin, claim.at) if claim else ("hand", None)
+        return Item(
+            source.id,
+            source.text,
+            kind,
+            origin,
+            score,
+            source.doc,
+            source.section,
+            source.line,
+            None,
+            written,
+            self.outdated,
+        )
+
+
+def best_first(candidate: Candidate) -> tuple[float, bool, int, int]:
+    """Ties go to entries, then to the better founded, then to the later line."""
+    return -candidate.score, not candidate.doc, candidate.standing, -candidate.number

@@ -1,0 +1,143 @@
+"""Where each chosen line stands in the digest, and under which headings."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from brain.index.snapshot import Snapshot
+from brain.markdown.contradictions import contradictions
+from brain.markdown.model import Entry
+from brain.recall.eligibility import Standing
+from brain.recall.items import Candidate, Item
+from brain.recall.render import FENCE_CLOSE, FENCE_OPEN, bullet, defuse
+from brain.recall.scope import Scope
+from brain.store.observation import Observation
+from brain.text.normalize import heading_key, one_line
+
+_STABLE, _DOCUMENTS, _SAID, _UNTRUSTED = range(4)
+_OUTDATED = "older; a newer line differs"
+_SPEAKERS = {"agent": "agent", "record": "record"}
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """A heading, written once above all the lines that share it; and the line that closes them, if any."""
+
+    key: tuple[object, ...]
+    opening: str
+    closing: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    item: Item
+    text: str
+    groups: tuple[Group, ...]
+    place: tuple[int, int, str, int]
+
+
+class Layout:
+    def __init__(self, snapshot: Snapshot, scope: Scope, standing: Standing, ranked: Iterable[Candidate]) -> None:
+        self._standing = standing
+        self._rivals: dict[str, dict[str, list[str]]] = {}
+        self._siblings: defaultdict[str | None, list[Candidate]] = defaultdict(list)
+        for candidate in ranked:
+            self._siblings[candidate.doc].append(candidate)
+        self._snapshot = snapshot
+        self._order = {doc: number for number, doc in enumerate(scope.documents)}
+        self._names = {doc: listing.name for doc, listing in scope.documents.items()}
+        self._waiting = {t.entry: p.id for p in snapshot.proposals() for t in p.targets if t.entry}
+
+    def line(self, candidate: Candidate) -> Line:
+        item, source = candidate.item(self._snapshot), candidate.source
+        if isinstance(source, Entry):
+            rivals = self._rivals_in(source.doc).get(source.id)
+            return self._entry(replace(item, contradicts=tuple(rivals)) if rivals else item, source)
+        return self._observation(item, source, candidate.number)
+
+    def _rivals_in(self, doc: str) -> dict[str, list[str]]:
+        """Contradictions among the document's lines that are under consideration. Rules have their own order."""
+        if doc not in self._rivals:
+            siblings = self._siblings[doc] if len(self._siblings[doc]) > 1 else ()
+            notes = [c.source for c in siblings if isinstance(c.source, Entry)]
+            notes = [
+                e
+                for e in notes
+                if self._snapshot.config.kind(e._headings) == "notes" and e.in_force(self._snapshot.today)
+            ]
+            self._rivals[doc] = contradictions(notes)
+        return self._rivals[doc]
+
+    def _entry(self, item: Item, entry: Entry) -> Line:
+        # What every turn gets comes first and in a fixed order, so that a prompt cache can keep it.
+        is_stable = item.kind in ("pinned", "rules") and entry.doc in self._order
+        part = _STABLE if is_stable else _DOCUMENTS
+        rank = -self._order[entry.doc] if is_stable else self._order.get(entry.doc, len(self._order))
+        name = self._name(entry.doc)
+        groups = [Group((part, entry.doc), f"## {name} ({entry.doc})" if name != entry.doc else f"## {name}")]
+        headings = [h for n, h in enumerate(entry._headings) if n or heading_key(h) != heading_key(name)]
+        if title := " > ".join(headings) + (f" ({' | '.join(entry._columns)})" if entry._columns else ""):
+            groups.append(Group((part, entry.doc, title), f"### {title.strip()}"))
+        provenance = f"{item.id} {item.origin}" + (f" {self._day(item)}" if item.at else "")
+        if item.outdated:
+            provenance += f"; {_OUTDATED}"
+        if item.contradicts:
+            provenance += f"; contradicts {', '.join(item.contradicts[:3])}"
+        if item.kind == "rules" and self._standing.book.read(entry).flaw:
+            provenance += "; not understood as a rule"
+        if proposal := self._waiting.get(entry.id):
+            provenance += f"; proposal {proposal} is pending"
+        place = (part, rank, entry.doc, entry.line)
+        return Line(item, f"{bullet(entry.text)} [{provenance}]", tuple(groups), place)
+
+    def _observation(self, item: Item, observation: Observation, number: int) -> Line:
+        speaker = observation.speaker or _SPEAKERS.get(observation.source)
+        if observation.speaker and observation.source == "agent":
+            speaker = f"{speaker} (agent)"
+        subject = ", ".join(filter(None, (observation.about, observation.key)))
+        prefix = " ".join(filter(None, (speaker, subject and f"(on {subject})")))
+        text = f"{prefix}: {observation.text}" if prefix else observation.text
+        text += f" [{_OUTDATED}]" if item.outdated else ""
+        if item.origin == "untrusted":
+            group = Group((_UNTRUSTED,), FENCE_OPEN, FENCE_CLOSE)
+            return Line(item, bullet(defuse(f"{self._day(item)} {text}")), (group,), (_UNTRUSTED, 0, "", number))
+        group = Group((_SAID, self._day(item)), f"## {self._day(item)}")
+        return Line(item, bullet(text), (group,), (_SAID, 0, "", number))
+
+    def _day(self, item: Item) -> str:
+        assert item.at is not None
+        return item.at.astimezone(self._snapshot.config.zone).date().isoformat()
+
+    def _name(self, doc: str) -> str:
+        if doc not in self._names:
+            self._names[doc] = self._snapshot.db.value("SELECT name FROM documents WHERE id = ?", doc) or doc
+        return one_line(self._names[doc])[:120]
+
+
+def in_order(lines: Iterable[Line]) -> list[Line]:
+    """By place, except that the lines of one group stay together and those under no subheading come first."""
+    ordered = sorted(lines, key=lambda line: line.place)
+    first = {}
+    for number, line in reversed(list(enumerate(ordered))):
+        first.update(dict.fromkeys(line.groups, number))
+    return sorted(ordered, key=lambda line: [first[group] for group in line.groups])
+
+
+def assemble(lines: Iterable[Line]) -> list[str]:
+    """The text of lines that are in order, each group opened and closed once."""
+    text: list[str] = []
+    open_groups: tuple[Group, ...] = ()
+    for line in lines:
+        text += [group.closing for group in open_groups if group.closing and group not in line.groups]
+        fresh = [group for group in line.groups if group not in open_groups]
+        # Where the stable part ends in the document with which the rest begins, its heading still stands.
+        if len(fresh) > 1 and open_groups and fresh[0].opening == open_groups[0].opening:
+            fresh = fresh[2:] if fresh[1].opening == open_groups[-1].opening else fresh[1:]
+        text += [group.opening for group in fresh]
+        text.append(line.text)
+        open_groups = line.groups
+    return text + [group.closing for group in open_groups if group.closing]
+
+
+def stable_length(lines: Iterable[Line]) -> int:
+    return len("\n".join(assemble(line for line in lines if line.place[0] == _STABLE)))

@@ -1,0 +1,163 @@
+"""Scoring entries and observations against a query, on one scale."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from brain.index import search
+from brain.index.database import Table
+from brain.index.documents import entry_range
+from brain.index.names import Listing
+from brain.index.search import Where
+from brain.index.snapshot import Snapshot
+from brain.recall import conversation
+from brain.recall.filters import Sieve
+from brain.recall.items import Candidate, best_first
+from brain.recall.semantic import similar
+from brain.recall.updates import prefer_newest
+from brain.text.terms import terms
+
+POOL = 100
+_MAX_TERMS = 32
+_RECENT = 20
+# A document of more entries than this is searched, and not read through.
+_LARGE_DOCUMENT = 400
+# BM25's usual constants, and the length of a usual line in terms.
+_SATURATION, _LENGTH_WEIGHT, _USUAL_LENGTH = 1.2, 0.75, 12
+# A word of the document's name, the heading or the speaker counts for this much of a word in the line itself.
+_CONTEXT_SHARE = 0.5
+
+
+class Ranker:
+    def __init__(self, snapshot: Snapshot, query: str, sieve: Sieve, pool: int = POOL) -> None:
+        self._snapshot = snapshot
+        self._query = query
+        self._sieve = sieve
+        self._pool = pool
+        self.warnings: list[str] = []
+        # For each long document, how many of its lines were not even considered.
+        self.unread: dict[str, int] = {}
+        counts = search.frequencies(snapshot.db, dict.fromkeys(terms(query)))
+        total = sum(counts.pop(""))
+        rarest = sorted((term for term in counts if sum(counts[term])), key=lambda term: (sum(counts[term]), term))
+        self._counts = {term: counts[term] for term in rarest[:_MAX_TERMS]}
+        self._weights = {t: math.log(1 + (total - sum(n) + 0.5) / (sum(n) + 0.5)) for t, n in self._counts.items()}
+
+    def rank(
+        self, documents: Iterable[Listing] = (), taken: Iterable[str] = (), with_neighbours: bool = True
+    ) -> list[Candidate]:
+        """The matches, best first, and then the other entries of `documents`.
+
+        A word in `taken` has picked out one document, and says nothing for the others whose names share it.
+        """
+        entries = self._entries(list(documents), set(taken))
+        turns: dict[int, Candidate] = {}
+        period = conversation.period_numbers(self._snapshot, self._query)
+        if where := self._sieve.observations:
+            turns = self._turns(where, period)
+        if not self._query.strip():
+            self._add_recent(entries, turns)
+        elif self._snapshot.config.embeddings:
+            self._add_meaning({"entries": entries, "observations": turns})
+        if where and turns and self._query.strip():
+            conversation.spread(self._snapshot, where if with_neighbours else None, turns)
+            conversation.weigh(self._query, period, list(turns.values()))
+        found = [*filter(self._sieve.passes, entries.values()), *turns.values()]
+        self._weigh_support(list(entries.values()))
+        ranked = sorted((candidate for candidate in found if candidate.score), key=best_first)
+        if not period:  # Asked about a time, the value of that time is the one wanted.
+            prefer_newest(self._snapshot, ranked, self._weights)
+        return sorted(ranked, key=best_first) + sorted((c for c in found if not c.score), key=lambda c: c.standing)
+
+    def _weigh_support(self, entries: list[Candidate]) -> None:
+        """Among equals: a person's line, then what was stated, then the better supported, then the more recent."""
+        backing = search.backing(self._snapshot.db, [entry.id for entry in entries])
+        written = sorted(
+            (entry for entry in entries if entry.id in backing), key=lambda entry: backing[entry.id], reverse=True
+        )
+        for place, entry in enumerate(written, 1):
+            entry.standing = place
+
+    def _entries(self, documents: list[Listing], taken: set[str]) -> dict[int, Candidate]:
+        db, where = self._snapshot.db, self._sieve.entries
+        found: dict[int, Candidate] = {}
+        if where is None:
+            return found
+        for listing in documents:
+            within = where.between(*entry_range(listing._number))
+            if listing.entries <= _LARGE_DOCUMENT:
+                found |= self._scored("entries", search.rows(db, "entries", within))
+            else:
+                found |= self._scored("entries", search.outline(db, within, self._snapshot.config, _LARGE_DOCUMENT))
+                found |= self._matching("entries", within)
+                considered = sum(candidate.doc == listing.id for candidate in found.values())
+                self.unread[listing.id] = search.count_entries(db, within) - considered
+        for number, candidate in self._matching("entries", where).items():
+            if number not in found and (not taken or self._score(candidate.terms, candidate.context, taken)):
+                found[number] = candidate
+        return found
+
+    def _turns(self, where: Where, period: tuple[int, int] | None) -> dict[int, Candidate]:
+        found = self._matching("observations", where)
+        if period:
+            then = where.between(*period)
+            found |= self._matching("observations", then)
+            # "What happened yesterday?" may share no word with what happened.
+            floor = max((turn.score for turn in found.values()), default=1.0) / 20
+            for number, turn in self._scored(
+                "observations", search.rows(self._snapshot.db, "observations", then, "num", _RECENT)
+            ).items():
+                turn.score, turn.why = turn.score or floor, "it is from the period asked about"
+                found.setdefault(number, turn)
+        return found
+
+    def _add_recent(self, entries: dict[int, Candidate], turns: dict[int, Candidate]) -> None:
+        """A briefing has no query, so the newest lines stand in for the best."""
+        db, sieve = self._snapshot.db, self._sieve
+        latest = (
+            (entries, search.latest_entries(db, sieve.entries, _RECENT) if sieve.entries else []),
+            (
+                turns,
+                search.rows(db, "observations", sieve.observations, "num DESC", _RECENT) if sieve.observations else [],
+            ),
+        )
+        for found, rows in latest:
+            for place, row in enumerate(rows, 1):
+                candidate = found.setdefault(row[-1], Candidate(row, is_entry=found is entries))
+                candidate.score, candidate.why = 1 / place, "it is recent"
+
+    def _add_meaning(self, tables: dict[Table, dict[int, Candidate]]) -> None:
+        """The closest line in meaning gains as much as the best match in words has."""
+        best = max((candidate.score for found in tables.values() for candidate in found.values()), default=0) or 1.0
+        closeness = similar(self._snapshot, self._query, self._pool, self.warnings)
+        for table, found in tables.items():
+            close = closeness.get(table, {})
+            if where := self._sieve.entries if table == "entries" else self._sieve.observations:
+                rows = search.numbered(self._snapshot.db, table, close.keys() - found.keys(), where)
+                found |= self._scored(table, rows)
+            for number in close.keys() & found.keys():
+                found[number].why = found[number].why or ("" if found[number].score else "it is close in meaning")
+                found[number].score += best * close[number]
+
+    def _matching(self, table: Table, where: Where) -> dict[int, Candidate]:
+        counts = {term: numbers[table == "observations"] for term, numbers in self._counts.items()}
+        pool = self._pool * (10 if self._sieve.is_narrow and table == "entries" else 1)
+        return self._scored(table, search.matching(self._snapshot.db, table, counts, where, pool))
+
+    def _scored(self, table: Table, rows: Iterable[Sequence[Any]]) -> dict[int, Candidate]:
+        found = {row[-1]: Candidate(row, table == "entries") for row in rows}
+        for candidate in found.values():
+            candidate.score = self._score(candidate.terms, candidate.context)
+        return found
+
+    def _score(self, own: str, context: str, taken: Iterable[str] = ()) -> float:
+        found, weights = own.split(), self._weights
+        score = 0.0
+        length = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * len(found) / _USUAL_LENGTH)
+        for term, weight in weights.items():
+            if term in found:
+                times = found.count(term)
+                score += weight * times * (_SATURATION + 1) / (times + length)
+            elif term in context and term not in taken and term in context.split():
+                score += weight * _CONTEXT_SHARE
+        return score

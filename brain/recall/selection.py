@@ -1,0 +1,132 @@
+"""Which lines get the budget, in their order of claim."""
+
+from collections.abc import Iterable
+
+from brain.index.snapshot import Snapshot
+from brain.recall.budget import Packer, Room
+from brain.recall.eligibility import Standing, adds_little
+from brain.recall.items import Candidate
+from brain.recall.layout import Layout
+from brain.recall.scope import Scope
+from brain.store.observation import Observation
+from brain.text.normalize import gist
+
+# The documents in play leave at least a third of what is left to the best lines from elsewhere.
+_IN_PLAY_SHARE = 2 / 3
+_SMALL_DOCUMENT = 20
+# In a long document that the query only mentions, a line needs this share of the best score to go ahead of others.
+_STRONG_MATCH = 1 / 2
+# After so many lines in a row that did not fit, the budget counts as full.
+_MAX_MISSES = 5
+_LINE_OVERHEAD_CHARS = 3
+
+
+class Selection:
+    """`verdicts` says why each settled line is in or out; any other candidate found no room."""
+
+    def __init__(self, snapshot: Snapshot, scope: Scope, ranked: list[Candidate], packer: Packer) -> None:
+        self.packer = packer
+        self.standing = Standing(snapshot)
+        self.chosen: list[Candidate] = []
+        self.verdicts: dict[Candidate, str] = {}
+        self._snapshot = snapshot
+        self._scope = scope
+        self._ranked = ranked
+        self._layout = Layout(snapshot, scope, self.standing, ranked)
+        self._in_play = [candidate for candidate in ranked if candidate.doc in scope.documents]
+        self._entries = {candidate.id: candidate for candidate in ranked if candidate.doc}
+        self._said: set[tuple[str | None, str]] = set()
+        self._by_terms: dict[str, Candidate] | None = None
+
+    def take_pinned(self) -> list[Candidate]:
+        """Return those that did not fit."""
+        pinned = [c for c in self._in_play if c.kind(self._snapshot) == "pinned"]
+        self._offer(pinned, "it is pinned", patient=True)
+        return [candidate for candidate in pinned if self.is_wanting(candidate)]
+
+    def take_the_rest(self) -> None:
+        rules = (c for c in self._in_play if c.kind(self._snapshot) == "rules")
+        self._offer(rules, "it is a rule in force here")
+        self._offer(
+            filter(self._has_claim, self._in_play), "its document is in play", self.packer.room.times(_IN_PLAY_SHARE)
+        )
+        self.fill()
+        wanting = (
+            {c.kind(self._snapshot) for c in self._ranked if self.is_wanting(c)} if self.packer.has_kinds else set()
+        )
+        if self.packer.pool_leftovers(wanting):
+            self.fill()
+
+    def fill(self) -> None:
+        self._offer((c for c in self._ranked if c.score), "it matches the query")
+        self._offer(self._in_play, "its document is in play")
+
+    def is_wanting(self, candidate: Candidate) -> bool:
+        """Whether it was left out for lack of room, and for no other reason."""
+        return candidate not in self.verdicts and not self._is_refused(candidate)
+
+    def may_want(self, candidate: Candidate) -> bool:
+        """The same for the many lines that are only counted: it skips the checks that such a line cannot fail."""
+        if candidate in self.verdicts:
+            return False
+        return not candidate.may_not_stand() or self.is_wanting(candidate)
+
+    def fill_if_all_fit(self, left: list[Candidate]) -> None:
+        lines = [self._layout.line(candidate) for candidate in left]
+        text = "\n".join(part for line in lines for part in self.packer.parts(line))
+        if self.packer.room.holds(self.packer.cost(text, len(lines))):
+            self.fill()
+
+    def _has_claim(self, candidate: Candidate) -> bool:
+        doc = candidate.doc or ""
+        if doc in self._scope.named or self._scope.documents[doc].entries <= _SMALL_DOCUMENT:
+            return True
+        return candidate.score >= self._ranked[0].score * _STRONG_MATCH > 0
+
+    def _offer(self, candidates: Iterable[Candidate], why: str, *limits: Room, patient: bool = False) -> None:
+        packer, misses = self.packer, 0
+        for candidate in candidates:
+            if packer.room.items < 1 or (misses > _MAX_MISSES and not patient and not packer.has_kinds):
+                return
+            if len(candidate.text) + _LINE_OVERHEAD_CHARS > packer.room.chars or not self.is_wanting(candidate):
+                continue
+            # An entry stands for the words that it was made from.
+            candidate = self._written_as(candidate) or candidate
+            if candidate in self.verdicts:
+                continue
+            if packer.take(self._layout.line(candidate), *limits):
+                misses = 0
+                self.chosen.append(candidate)
+                self.verdicts[candidate] = (
+                    candidate.why if candidate.why and candidate.doc not in self._scope.documents else why
+                )
+                self._said.add(_statement(candidate))
+            # A line that is too long by itself says nothing of how full the budget is.
+            elif len(candidate.text) < 1000:
+                misses += 1
+
+    def _is_refused(self, candidate: Candidate) -> bool:
+        objection = self.standing.objection(candidate.source)
+        if objection is None and _statement(candidate) in self._said:
+            objection = "another line says the same"
+        if objection:
+            self.verdicts[candidate] = objection
+        return objection is not None
+
+    def _written_as(self, candidate: Candidate) -> Candidate | None:
+        source = candidate.source
+        if not isinstance(source, Observation) or not self._entries:
+            return None
+        if self._by_terms is None:
+            self._by_terms = {entry.terms: entry for entry in reversed(self._entries.values())}
+        made = [self._entries[id] for id in self._snapshot.entries_from(source.id) if id in self._entries]
+        entry = next((e for e in made if adds_little(source.text, e.text)), None) or self._by_terms.get(candidate.terms)
+        if entry is None or (entry not in self.chosen and not self.is_wanting(entry)):
+            return None
+        self.verdicts[candidate] = "an entry says the same"
+        return entry
+
+
+def _statement(candidate: Candidate) -> tuple[str | None, str]:
+    """Two documents, or two speakers, that say the same words have each said something."""
+    return candidate.doc or candidate.speaker, gist(candidate.text)

@@ -1,0 +1,80 @@
+"""Statements that differ only in their value: the newest ranks first, and the older are marked."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import datetime
+from itertools import takewhile
+
+from brain.index.snapshot import Snapshot
+from brain.recall.items import Candidate
+from brain.text.normalize import words
+from brain.text.terms import STOP_WORDS, is_past, terms
+
+# Only hits this close to the best are looked at: one that matches less of the query has too short an opening to go by.
+_LEADERS, _LEADER_SHARE = 8, 3 / 4
+_MAX_CHARS = 300
+_MAX_VALUE_WORDS = 10
+_OWN = frozenset(words("i im ive my me we our"))
+_LINKS = frozenset(words("is are was were has have had"))
+_TRUST = {"untrusted": 0, "inferred": 1, "stated": 2, "record": 2}
+_OUTDATED_SHARE = 0.5
+
+
+def prefer_newest(snapshot: Snapshot, ranked: list[Candidate], asked: Collection[str]) -> None:
+    """Statements are versions of one if they share opening words that hold all that the query matched."""
+    by_opening: defaultdict[tuple[str | None, str], list[Candidate]] = defaultdict(list)
+    for candidate in ranked:
+        if len(candidate.text) <= _MAX_CHARS:
+            by_opening[_opening(candidate)].append(candidate)
+    for leader in [c for c in ranked[:_LEADERS] if c.score >= ranked[0].score * _LEADER_SHARE]:
+        others = by_opening.get(_opening(leader), ())
+        if len(others) > 1 and not leader.outdated:
+            family = [c for c in others if c is leader or (not c.outdated and _is_version(leader, c, asked))]
+            if len(family) > 1:
+                _rank_by_time(snapshot, family)
+
+
+def _opening(candidate: Candidate) -> tuple[str | None, str]:
+    return candidate.doc, candidate.terms.partition(" ")[0]
+
+
+def _is_version(one: Candidate, other: Candidate, asked: Collection[str]) -> bool:
+    mine, theirs = words(one.text), words(other.text)
+    shared = _common(mine, theirs)
+    mine, theirs = mine[len(shared) :], theirs[len(shared) :]
+    if len(shared) < 2 or set(shared) <= STOP_WORDS or not mine or not theirs or one.about != other.about:
+        return False
+    # "I painted a door" does not undo "I painted a fence", nor does one person's "my car is" another's.
+    if not _OWN.isdisjoint(shared) and (one.speaker != other.speaker or any(map(is_past, shared))):
+        return False
+    if _LINKS.isdisjoint(shared):
+        # In "the capital of France is" and "the capital of Peru is", it is the subject that differs.
+        if not _LINKS.isdisjoint(mine) and not _LINKS.isdisjoint(theirs):
+            return False
+    else:
+        ending = _common(mine[:0:-1], theirs[:0:-1])
+        shared, mine, theirs = shared + ending, mine[len(ending) :], theirs[len(ending) :]
+    matched = {term for candidate in (one, other) for term in candidate.terms.split() if term in asked}
+    return max(len(mine), len(theirs)) <= _MAX_VALUE_WORDS and bool(matched) and matched <= set(terms(" ".join(shared)))
+
+
+def _common(one: list[str], other: list[str]) -> list[str]:
+    return [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))]
+
+
+def _rank_by_time(snapshot: Snapshot, family: list[Candidate]) -> None:
+    """A person's line has no rival, and no weaker source outdates a stronger one."""
+    timed: list[tuple[int, datetime, int, Candidate]] = []
+    for candidate in family:
+        item = candidate.item(snapshot)
+        if item.at:
+            timed.append((_TRUST[item.origin], item.at, candidate.number, candidate))
+    if len(timed) < 2:
+        return
+    timed.sort(key=lambda version: version[:3])
+    _, at, number, newest = timed.pop()
+    newest.score = max(newest.score, *(version[3].score for version in timed))
+    for _, then, place, older in timed:
+        # Lines written together, as in a list, are not versions of one another.
+        if then < at or (then == at and not older.doc and place < number):
+            older.outdated, older.score = True, min(older.score, newest.score * _OUTDATED_SHARE)

@@ -1,0 +1,155 @@
+"""Whether to ask before spending."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal, InvalidOperation
+from typing import Literal
+
+from brain.errors import BrainError
+from brain.index.snapshot import Snapshot
+from brain.rules.grammar.model import Rule, money
+from brain.rules.grammar.tokens import read_amount
+from brain.rules.lookup import HIDDEN, Citation, Question, place_of, unreadable
+from brain.rules.rulebook import Line, Match, Rulebook
+from brain.text.topics import EMERGENCY
+
+Answer = Literal["required", "not_required", "depends", "unknown"]
+Amount = Decimal | int | float | str
+_MONEY_WORDS = r"\$\d|\b(?:approv|bids?\b|quotes\b|estimates\b|budget|cap\b|nte\b|not to exceed|spending)"
+_NOTES = {False: re.compile(_MONEY_WORDS, re.IGNORECASE), True: re.compile(_MONEY_WORDS + "|emergenc", re.IGNORECASE)}
+
+
+@dataclass(frozen=True)
+class Approval:
+    """Go ahead without asking only on `not_required`. `summary` says it in a sentence."""
+
+    answer: Answer
+    limit: Decimal | None
+    summary: str
+    because: tuple[Citation, ...]
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+    receipt: str = ""
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """`left` holds the rules that nothing overrides, the strictest first."""
+
+    left: list[Match]
+    blockers: list[Line]
+    is_emergency_rule: bool
+
+    @property
+    def freedom(self) -> tuple[Decimal, bool]:
+        """How much may be spent without asking. No rule, or a line not understood, allows nothing."""
+        return freedom(self.left[0].rule) if self.left and not self.blockers else (Decimal(0), False)
+
+
+def freedom(rule: Rule) -> tuple[Decimal, bool]:
+    return Decimal("Infinity") if rule.verb == "never" else rule.limit or Decimal(0), rule.verb == "over"
+
+
+def by_rules(book: Rulebook, lines: Sequence[Line], topic: str, day: date, emergency: bool) -> Ruling:
+    lineage = book.lineage(topic)
+    urgent = list(book.matches(lines, [EMERGENCY], day)) if emergency else []
+    matches = urgent or list(book.matches(lines, lineage, day))
+    left = [match for match in matches if not any(_overrides(other, match) for other in matches)]
+    blockers = [
+        line
+        for line in unreadable(lines, day)
+        if (
+            EMERGENCY in line.reading.topics
+            if emergency
+            else line.reading.is_general or line.reading.topics.intersection(lineage)
+        )
+    ]
+    return Ruling(sorted(left, key=lambda match: freedom(match.rule)), blockers, bool(urgent))
+
+
+def _overrides(one: Match, other: Match) -> bool:
+    mine, theirs = (one.line.distance, one.breadth), (other.line.distance, other.breadth)
+    if mine == theirs:
+        return one.recency < other.recency
+    return mine[0] <= theirs[0] and mine[1] <= theirs[1]
+
+
+def approval(
+    snapshot: Snapshot,
+    topic: str,
+    at: str | None,
+    amount: Amount | None,
+    emergency: bool,
+    on: datetime | date | str | None,
+) -> Approval:
+    price = _price(amount)
+    question = Question(snapshot, "approval", topic, at, on)
+    ruling = by_rules(question.book, question.lines, question.topic, question.day, emergency)
+    left, notes = ruling.left, question.notes(pattern=_NOTES[bool(emergency)])
+    if not all(question.may_see(match.line.entry) for match in left):
+        return Approval("unknown", None, f"Unknown, so ask: {HIDDEN}.", (), (HIDDEN,), notes)
+    warnings = list(question.warnings(left))
+    if emergency and not ruling.is_emergency_rule:
+        warnings.insert(0, "no rule here speaks of emergencies, so the usual ones apply")
+    if laxer := [match for match in left[1:] if freedom(match.rule) != freedom(left[0].rule)]:
+        warnings.insert(
+            0, f"{place_of(left[0].line.entry)} and {place_of(laxer[0].line.entry)} differ; the stricter holds"
+        )
+    answer, summary = _answer(left[0].rule, price) if left else ("unknown", "Unknown, so ask: no rule covers it.")
+    if ruling.blockers and answer != "required":
+        summary = "Unknown, so ask: a line that may decide it was not understood."
+        return Approval("unknown", None, summary, question.cite([*ruling.blockers, *left[:1]]), tuple(warnings), notes)
+    if answer in ("not_required", "depends") and (stricter := _stricter_topic(question, ruling, price, emergency)):
+        topic, other = stricter
+        summary = f"Unknown, so ask: this may be {topic}, which may need approval."
+        return Approval(
+            "unknown", None, summary, question.cite(other.blockers or other.left[:1]), tuple(warnings), notes
+        )
+    return Approval(
+        answer, left[0].rule.limit if left else None, summary, question.cite(left[:1]), tuple(warnings), notes
+    )
+
+
+def _stricter_topic(
+    question: Question, ruling: Ruling, price: Decimal | None, emergency: bool
+) -> tuple[str, Ruling] | None:
+    """`roof leak` is no topic, and must not slip past `roofing: always ask` under the default."""
+    if ruling.is_emergency_rule or question.topic in ruling.left[0].rule.topics:
+        return None
+    for topic in question.likely_topics():
+        other = by_rules(question.book, question.lines, topic, question.day, emergency)
+        if other.freedom < ruling.freedom and (
+            other.blockers or _answer(other.left[0].rule, price)[0] != "not_required"
+        ):
+            return topic, other
+    return None
+
+
+def _answer(rule: Rule, price: Decimal | None) -> tuple[Answer, str]:
+    if rule.limit is None:
+        return (
+            ("required", "Ask first, whatever it costs.")
+            if rule.verb == "always"
+            else ("not_required", "No need to ask.")
+        )
+    needs = f"over {money(rule.limit)}" if rule.verb == "over" else f"{money(rule.limit)} or more"
+    # Exports give unpriced work an amount of 0.
+    if not price:
+        return "depends", f"Ask first if it costs {needs}."
+    if price > rule.limit or (price == rule.limit and rule.verb == "from"):
+        return "required", f"Ask first: {money(price)} is {needs}."
+    return "not_required", f"No need to ask: {money(price)} is not {needs}."
+
+
+def _price(amount: Amount | None) -> Decimal | None:
+    if amount is None or amount == "":
+        return None
+    try:
+        price = read_amount(amount) if isinstance(amount, str) else Decimal(str(amount))
+    except InvalidOperation:
+        price = None
+    if price is None or not price.is_finite() or price < 0:
+        raise BrainError(f"I can't read {str(amount)[:40]!r} as an amount", "write it like 800 or $1,250.50")
+    return price

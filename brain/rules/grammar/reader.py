@@ -1,0 +1,154 @@
+"""Reading one entry of a routing or approval section: understood or flagged, never misread."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date
+
+from brain.rules.grammar import productions
+from brain.rules.grammar.dates import split_dates
+from brain.rules.grammar.layouts import Context, Unreadable, row_lines, split_children
+from brain.rules.grammar.model import Reading, Rule
+from brain.rules.grammar.tokens import UNKNOWN, NameLookup, Token, Vocabulary, no_names, tokenize
+from brain.rules.grammar.words import WARY
+from brain.text.normalize import plain, words
+
+MAX_LINE_CHARS = 2000
+# Each opening that is never closed costs a pass over the rest.
+_MAX_STRUCK_CHARS = 10_000
+_SWITCHED_OFF = re.compile(r"~~.*?~~|<!--.*?-->|<(s|del|strike)>.*?</\1>", re.DOTALL)
+_DECORATION = re.compile(
+    r"^\[[xX]\] +|(?<!\S)#(?:pinned|sensitive|private|public)\b|\*+|`|(?<!\w)_+|_+(?!\w)", re.IGNORECASE
+)
+_MARKDOWN_LINK = re.compile(r"(?<!\[)\[([^\[\]]+)\]\([^()\s]*\)")
+_REASON = re.compile(r"\s--\s|\s*—\s*|\s–\s")
+_NOTE = re.compile(
+    r"^(?:stand-?in |backup |acting )?approver\b|\bapproves? (?:while|when|during)\b|\b(?:bids|quotes|estimates)\b"
+    r"|\b(?:monthly|yearly|annual|quarterly) (?:cap|budget|limit)|\b(?:cap"
+    r"|budget)\b.*(?:a|per|each|/) ?(?:month|year)\b",
+    re.IGNORECASE,
+)
+_SPEAKS_OF_ASKING = re.compile(
+    r"\b(?:approval|ask|ok|okay|permission|never|call|text|signs?|signoff|authori[sz]\w+|(?:must|to) approve"
+    r"|approves? (?:all|any|every)\w*|owner (?:before|first))\b",
+    re.IGNORECASE,
+)
+_NARROWS = re.compile(r"(?:for|except|unless|but|only|until|till|through|from|after)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Reader:
+    """With `today`, doubtful dates are guessed, which is only for a rewrite that a person will confirm."""
+
+    kind: str
+    vocabulary: Vocabulary
+    names: NameLookup = no_names
+    today: date | None = None
+
+    def tokens(self, text: str) -> list[Token]:
+        return tokenize(text, self.kind, self.vocabulary, self.names)
+
+    def read(self, text: str, headings: Sequence[str] = (), columns: Sequence[str] = ()) -> Reading:
+        """`headings` are those between the section's own and the entry."""
+        active = text if len(text) > _MAX_STRUCK_CHARS else _SWITCHED_OFF.sub(" ", text)
+        if text.startswith("[ ]") or (active != text and self.is_empty(active)):
+            return Reading()
+        try:
+            if len(text) > MAX_LINE_CHARS:
+                raise Unreadable(f"it is too long for a rule: over {MAX_LINE_CHARS:,} characters")
+            context = self.context(headings)
+            if columns:
+                lines = row_lines(active, columns, lambda title: bool(self.vocabulary.condition(title)))
+                return Reading(tuple(rule for line in lines for rule in self.line(line, context)))
+            return Reading(tuple(self._item(active, context)))
+        except Unreadable as flaw:
+            opening = cleaned(text[:MAX_LINE_CHARS])
+            is_note = _NOTE.search(opening) and not _SPEAKS_OF_ASKING.search(text) and text.count("$") < 2
+            return Reading(is_note=True) if is_note and self.kind == "approval" else Reading(flaw=str(flaw))
+
+    def is_empty(self, text: str) -> bool:
+        """Whether the text says no more than a topic, as when the rest is struck out."""
+        return set(productions.shape(self.tokens(cleaned(text[:MAX_LINE_CHARS])))) <= set("T*E:,&._")
+
+    def context(self, headings: Sequence[str]) -> Context:
+        context = Context()
+        for title in headings:
+            context = context.under(title, self.tokens(cleaned(title)))
+        return context
+
+    def _item(self, text: str, context: Context) -> list[Rule]:
+        own, children = split_children(text)
+        if children:
+            with suppress(Unreadable):
+                inner = context.under(" ".join(own), self.tokens(cleaned(" ".join(own))))
+                return [r for child in children if not child.startswith("[ ]") for r in self.line(child, inner)]
+            return self._joined([" ".join(own), *children], ", ", context)
+        if len(own) > 1:
+            # Lines typed without bullets; or one wrapped line, if some of them cannot stand alone.
+            with suppress(Unreadable):
+                return [rule for line in own for rule in self.line(line, context)]
+        return self._joined(own, " ", context)
+
+    def _joined(self, lines: Sequence[str], joint: str, context: Context) -> list[Rule]:
+        """A reason may run on over several lines, but must not swallow a rule."""
+        opening = next((n for n, line in enumerate(lines) if _REASON.search(line)), len(lines))
+        rules = self.line(joint.join(lines), context)
+        for line in lines[opening + 1 :] if any(rule.reason for rule in rules) else ():
+            if re.search(r"[V$]|^[TE*C]:|^N", productions.shape(productions.significant(self.tokens(cleaned(line))))):
+                raise Unreadable("what follows its reason may be another rule")
+        return rules
+
+    def line(self, text: str, context: Context) -> list[Rule]:
+        """What follows ` -- ` is a reason, unless the dash turns out to be the line's colon."""
+        flaw = None
+        for dash in list(_REASON.finditer(text))[:2]:
+            rule_text, reason = text[: dash.start()], cleaned(text[dash.end() :])
+            try:
+                rules = self._rules(rule_text, context)
+            except Unreadable as error:
+                flaw = flaw or (error if "--" in dash[0] else None)
+                continue
+            said = productions.shape(productions.significant(self.tokens(reason)))
+            is_strict = all(rule.verb in ("ban", "nobody", "always") for rule in rules)
+            if said in ("N", "b") and not is_strict:
+                raise Unreadable("its reason reads as a ban")
+            # A typeset dash is also how people add "fired" to a name, so it gives a reason only where that is safe.
+            is_typed_out = "[[" in rule_text or (": " in rule_text and self.kind == "approval")
+            is_aside = not WARY.intersection(words(reason)) and not set("VTCE$Nb") & set(said)
+            if "--" in dash[0] or (not _NARROWS.match(reason) if is_strict else is_typed_out and is_aside):
+                return [replace(rule, reason=reason) for rule in rules]
+        try:
+            return self._rules(text, context)
+        except Unreadable as error:
+            raise flaw or error from None
+
+    def _rules(self, text: str, context: Context) -> list[Rule]:
+        dated = split_dates(cleaned(text), self.today)
+        if dated.doubt and not (self.today and (dated.start or dated.end)):
+            raise Unreadable(dated.doubt)
+        tokens = self.tokens(dated.text)
+        rules = productions.parse(tokens, self.kind)
+        if not rules or (len(rules) > 1 and (dated.start or dated.end)):
+            raise Unreadable(_flaw(dated.text, tokens, self.kind))
+        if context.topics and any(re.search("else|other", rest) for rest in productions.values(tokens, "*")):
+            raise Unreadable("it stands under one topic, and speaks of the others")
+        symbols = productions.shape(productions.significant(tokens))
+        return [replace(context.complete(rule, symbols), start=dated.start, end=dated.end) for rule in rules]
+
+
+def cleaned(text: str) -> str:
+    return plain(_DECORATION.sub(" ", _MARKDOWN_LINK.sub(r"\1", plain(text))))
+
+
+def _flaw(text: str, tokens: Sequence[Token], kind: str) -> str:
+    if len(productions.significant(tokens)) > productions.MAX_TOKENS:
+        return f"it is too long for a rule: over {productions.MAX_TOKENS} words and signs"
+    unknown = [token for token in tokens if token.symbol == UNKNOWN]
+    if any(token.value == "?" for token in unknown):
+        return "it has a question mark, so it may be undecided"
+    if unknown:
+        runs = list(re.finditer(rf"\{UNKNOWN}{{1,6}}", productions.shape(tokens)))[:3]
+        said = (text[tokens[run.start()].start : tokens[run.end() - 1].end] for run in runs)
+        return f"I can't account for {', '.join(map(repr, said))}"
+    return f"it does not read as {'a routing' if kind == 'routing' else 'an approval'} rule"

@@ -1,0 +1,114 @@
+"""What job history suggests where no rule speaks."""
+
+import heapq
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+from brain.index.jobs import counted_since
+from brain.index.names import Listing
+from brain.index.snapshot import Snapshot
+from brain.markdown.ids import WORKSPACE
+from brain.rules.job_cache import Ledger, ledger_of, successor
+from brain.rules.vendor_scores import Standing, topic_steps
+from brain.rules.vendors import Vendor
+from brain.text.normalize import count
+
+_MAX_RANKED = 5
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """The first of `ranked` did `jobs` of the `total` in `scope`. A guess comes from other places."""
+
+    ranked: tuple[Vendor, ...]
+    jobs: int
+    total: int
+    scope: str
+    topic: str
+    is_guess: bool
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Job:
+    """`place` and `vendor` are document ids, or names where there is no document."""
+
+    id: str
+    topic: str
+    place: str
+    vendor: str
+    on: date
+
+
+def suggest(
+    snapshot: Snapshot, topic: str, chain: list[Listing], is_allowed: Callable[[Vendor], bool], on: date
+) -> Suggestion | None:
+    """Try each scope of the chain, nearest first; then the same for the subtopics, then for each topic above."""
+    if not _may_see_jobs(snapshot):
+        return None
+    ledger, scopes = ledger_of(snapshot), _scopes(snapshot, chain)
+    topic = snapshot.config.topics.name(topic)
+    for name, topics in topic_steps(snapshot.config.topics, topic):
+        for scope in scopes if any(t in ledger.topics for t in topics) else ():
+            standings = ledger.tally(snapshot, scope, topics).standings(on.toordinal())
+            if not snapshot.access.every_user:
+                standings = [s for s in standings if _may_see(snapshot, ledger.listings.get(s.vendor))]
+            if standings := [s for s in standings if is_allowed(ledger.vendors[s.vendor])]:
+                where = next((f"at {d.name}" for d in chain if d.id == scope != WORKSPACE), "in the workspace")
+                return _suggestion(ledger, standings, scope, name, where, is_guess=scope != scopes[0])
+    return None
+
+
+def known_topic(snapshot: Snapshot, topic: str) -> bool:
+    """Whether some job has this topic."""
+    return _may_see_jobs(snapshot) and snapshot.config.topics.name(topic) in ledger_of(snapshot).topics
+
+
+def recent_jobs(snapshot: Snapshot, since: date, logged_only: bool = True) -> list[Job]:
+    """The jobs from that day on that are not cancelled, oldest first."""
+    rows = list(counted_since(snapshot.db, since, logged_only)) if _may_see_jobs(snapshot) else []
+    ledger = ledger_of(snapshot)
+    places = {place: successor(snapshot, place) for place in {row.place for row in rows}}
+    topics = {topic: topic and snapshot.config.topics.name(topic) for topic in {row.topic for row in rows}}
+    jobs = []
+    for row in rows:
+        place, key = places[row.place], ledger.vendor_key(snapshot, row.vendor)
+        if _may_see(snapshot, place) and _may_see(snapshot, ledger.listings.get(key)):
+            vendor = ledger.vendors[key]
+            jobs.append(
+                Job(row.id, topics[row.topic], place.id if place else row.place, vendor.id or vendor.name, row.on)
+            )
+    return jobs
+
+
+def _may_see_jobs(snapshot: Snapshot) -> bool:
+    return snapshot.access.allows("private", None)
+
+
+def _may_see(snapshot: Snapshot, listing: Listing | None) -> bool:
+    return listing is None or snapshot.access.allows(listing.sensitivity, listing.user)
+
+
+def _scopes(snapshot: Snapshot, chain: list[Listing]) -> list[str]:
+    """A unit's jobs count for its building: a unit alone has too few to tell anything."""
+    below = [listing for listing in chain if listing.id != WORKSPACE]
+    if len(below) > 1:
+        kind = snapshot.config.type_of(below[0].id, below[0].type)
+        below = below[1:] if (kind.name if kind else below[0].type) == "unit" else below
+    return [*(listing.id for listing in below), WORKSPACE]
+
+
+def _suggestion(
+    ledger: Ledger, standings: list[Standing], scope: str, topic: str, where: str, is_guess: bool
+) -> Suggestion:
+    best = heapq.nsmallest(_MAX_RANKED, standings)
+    ranked = tuple(ledger.vendors[standing.vendor] for standing in best)
+    jobs, total = best[0].jobs, sum(standing.jobs for standing in standings)
+    last = date.fromordinal(best[0].last_day)
+    percent = f"{jobs / total:.0%}" if jobs * 100 >= total else "under 1%"
+    sentence = (
+        f"{'A guess from other places' if is_guess else 'From job history'}: {ranked[0].name} did {jobs:,} of "
+        f"{count(total, topic + ' job')} {where} ({percent}), the last on {last}."
+    )
+    return Suggestion(ranked, jobs, total, scope, topic, is_guess, sentence)

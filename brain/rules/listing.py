@@ -1,0 +1,34 @@
+"""Every rule line in force at a place, and how it was understood."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal
+
+from brain.index.snapshot import Snapshot
+from brain.rules.grammar.model import RULE_KINDS
+from brain.rules.lookup import Citation, Question
+from brain.text.topics import DEFAULT
+
+
+@dataclass(frozen=True)
+class RuleLine:
+    """`understood` holds the line in canonical form; `flaw` says why it was not."""
+
+    kind: str
+    source: Citation
+    status: Literal["rule", "note", "flagged"]
+    understood: tuple[str, ...]
+    flaw: str | None
+
+
+def rules_at(snapshot: Snapshot, at: str | None, on: datetime | date | str | None) -> list[RuleLine]:
+    found = []
+    for kind in RULE_KINDS:
+        question = Question(snapshot, kind, DEFAULT, at, on)
+        for line in question.lines:
+            reading = line.reading
+            rules = tuple(str(rule) for rule in reading.rules if rule.in_force(question.day))
+            if rules or ((reading.flaw or reading.is_note) and line.entry.in_force(question.day)):
+                status: Literal["rule", "note", "flagged"] = "rule" if rules else "flagged" if reading.flaw else "note"
+                found += [RuleLine(kind, source, status, rules, reading.flaw) for source in question.cite([line])]
+    return found

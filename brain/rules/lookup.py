@@ -1,0 +1,139 @@
+"""What both lookups share: the question, the citations, the warnings and the notes."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from brain.errors import BrainError
+from brain.index.snapshot import Snapshot
+from brain.markdown.ids import path_of
+from brain.markdown.model import Entry
+from brain.rules.grammar.model import RULE_KINDS
+from brain.rules.job_history import known_topic
+from brain.rules.places import find_place
+from brain.rules.rulebook import Line, Match, Rulebook
+from brain.rules.topic_guesses import likely_topics
+from brain.text.normalize import one_line
+from brain.text.topics import DEFAULT, phrase_key
+from brain.times import parse_time
+
+HIDDEN = "a line that this view may not see decides it"
+_MAX_NOTES = 10
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A line that decided an answer."""
+
+    id: str
+    path: str
+    line: int
+    origin: str
+    text: str
+    reason: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line} [{self.origin}] {one_line(self.text)}"
+
+
+def place_of(entry: Entry) -> str:
+    return f"{path_of(entry.doc)}:{entry.line}"
+
+
+class Question:
+    """One topic at one place on one day."""
+
+    def __init__(
+        self, snapshot: Snapshot, kind: str, topic: str, at: str | None, on: datetime | date | str | None
+    ) -> None:
+        if not isinstance(topic, str) or not topic.strip():
+            raise BrainError("the topic must be text, like plumbing")
+        self.snapshot = snapshot
+        self.kind = kind
+        self.topic = snapshot.config.topics.name(topic[:200])
+        self.day = (
+            snapshot.today
+            if on is None
+            else parse_time(on, snapshot.config.zone).astimezone(snapshot.config.zone).date()
+        )
+        self.book = Rulebook(snapshot, topic=self.topic)
+        self.chain = self.book.chain(find_place(snapshot, at))
+        self.lines = self.book.lines(self.chain, kind)
+        self._users = {listing.id: listing.user for listing in self.chain}
+
+    def may_see(self, entry: Entry) -> bool:
+        return self.snapshot.access.allows(entry.sensitivity, self._users[entry.doc])
+
+    def likely_topics(self) -> list[str]:
+        """What a topic that is not in the tree may stand for."""
+        topics = self.snapshot.config.topics
+        return [] if self.topic in (DEFAULT, *topics.parents) else likely_topics(topics, self.topic)
+
+    def cite(self, deciding: Iterable[Match | Line]) -> tuple[Citation, ...]:
+        found = {}
+        for part in deciding:
+            entry, reason = (part.line.entry, part.rule.reason) if isinstance(part, Match) else (part.entry, "")
+            if self.may_see(entry):
+                origin = self.snapshot.with_origin(entry).origin
+                found[entry.id] = Citation(entry.id, path_of(entry.doc), entry.line, origin, entry.text, reason)
+        return tuple(found.values())
+
+    def warnings(self, deciding: Sequence[Match]) -> Iterator[str]:
+        topics = self.snapshot.config.topics
+        if self.topic not in (DEFAULT, *topics.parents) and not known_topic(self.book.snapshot, self.topic):
+            near = " or ".join(self.likely_topics())
+            yield f"{self.topic!r} is not a known topic" + (f"; did you mean {near}?" if near else "")
+        said = {(match.rule.verb, match.rule.vendors, match.rule.limit) for match in deciding[:1]}
+        for match in self.book.matches(self.lines, topics.below(self.topic), self.day):
+            rule, entry = match.rule, match.line.entry
+            if (
+                (rule.verb, rule.vendors, rule.limit) not in said
+                and self.topic not in rule.topics
+                and self.may_see(entry)
+            ):
+                yield f"{topics.below(self.topic)[match.breadth]} has a rule of its own, at {place_of(entry)}"
+        for line in unreadable(self.lines, self.day):
+            if self.may_see(line.entry):
+                yield f"{place_of(line.entry)} was not understood: {line.reading.flaw}"
+        yield from self._pending()
+
+    def _pending(self) -> Iterator[str]:
+        related = {*self.book.lineage(self.topic), *self.snapshot.config.topics.below(self.topic), "emergency"}
+        reader, kind = self.book.reader(self.kind), self.snapshot.config.kind
+        rule_ids = {line.entry.id for line in self.lines}
+        for proposal in self.snapshot.proposals():
+            for target in (target for target in proposal.targets if target.doc in self._users):
+                if target.entry in rule_ids or (not target.entry and kind((target.section,)) == self.kind):
+                    readings = [reader.read(text) for text in (target.before, target.after) if text]
+                    if any(r.flaw or any(related.intersection(rule.topics) for rule in r.rules) for r in readings):
+                        yield f"proposal {proposal.id} is pending, and would change a rule of {target.doc}"
+                        break
+
+    def notes(self, names: Iterable[str] = (), pattern: re.Pattern[str] | None = None) -> tuple[str, ...]:
+        """What fits no form: the notes along the chain that speak of the topic, of `names`, or match `pattern`."""
+        config = self.snapshot.config
+        related = {*config.topics.lineage(self.topic), *config.topics.below(self.topic)}
+        wanted = (
+            {key for key, topic in config.topics.phrases.items() if topic in related}
+            if self.kind == "routing"
+            else set()
+        )
+        phrases = [f" {' '.join(key)} " for key in (*wanted, *map(phrase_key, names)) if key]
+        found = [line.entry for line in self.lines if line.reading.is_note]
+        for entry in (entry for listing in self.chain for entry in self.book.entries(listing)):
+            if config.kind(entry._headings) not in RULE_KINDS:
+                spoken = f" {' '.join(phrase_key(entry.text))} " if phrases else ""
+                if (pattern and pattern.search(entry.text)) or any(phrase in spoken for phrase in phrases):
+                    found.append(entry)
+        shown = (e for e in found if e.in_force(self.day) and e.sensitivity != "sensitive" and self.may_see(e))
+        notes = [f"{one_line(entry.text)} ({place_of(entry)})" for entry in shown]
+        return (
+            (*notes[:_MAX_NOTES], f"and {len(notes) - _MAX_NOTES} more notes")
+            if len(notes) > _MAX_NOTES
+            else tuple(notes)
+        )
+
+
+def unreadable(lines: Iterable[Line], day: date) -> list[Line]:
+    return [line for line in lines if line.reading.flaw and line.entry.in_force(day)]

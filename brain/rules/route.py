@@ -1,0 +1,204 @@
+"""Which vendor to send."""
+
+import difflib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Literal
+
+from brain.errors import BrainError
+from brain.index.snapshot import Snapshot
+from brain.rules.grammar.words import TRADE_NAME
+from brain.rules.job_history import suggest
+from brain.rules.lookup import HIDDEN, Citation, Question, place_of, unreadable
+from brain.rules.rulebook import Line, Match, Rulebook
+from brain.rules.vendors import Vendor
+from brain.text.normalize import name_key
+
+Basis = Literal["rule", "nobody", "banned", "history", "none", "unreadable"]
+
+
+@dataclass(frozen=True)
+class Route:
+    """Only the basis `rule` is somebody's decision; `history` is a suggestion. `summary` says it in a sentence."""
+
+    choice: Vendor | None
+    ranked: tuple[Vendor, ...]
+    basis: Basis
+    summary: str
+    because: tuple[Citation, ...]
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+    receipt: str = ""
+
+
+@dataclass
+class Ruling:
+    """What the lines alone say. `deciding` holds each rule that gave a vendor or ended the list."""
+
+    basis: Basis = "none"
+    ranked: list[Vendor] = field(default_factory=list)
+    deciding: list[Match] = field(default_factory=list)
+    bans: dict[str, Match] = field(default_factory=dict)
+    struck: list[Match] = field(default_factory=list)
+    conflicts: list[tuple[Match, Match]] = field(default_factory=list)
+    blockers: list[Line] = field(default_factory=list)
+
+
+def _precedence(match: Match) -> tuple[object, ...]:
+    return match.line.distance, match.breadth, match.rule.condition is None, match.recency
+
+
+def by_rules(
+    book: Rulebook,
+    lines: Sequence[Line],
+    topic: str,
+    day: date,
+    when: Collection[str] = (),
+    exclude: Collection[str] = (),
+) -> Ruling:
+    ruling = Ruling()
+    matches = [m for m in book.matches(lines, book.lineage(topic), day) if m.rule.condition in (None, *when)]
+    for match in (match for match in matches if match.rule.verb == "ban"):
+        ruling.bans |= {key: match for name in match.rule.vendors for key in book.vendors.keys(name)}
+    others = [match for match in matches if match.rule.verb != "ban"]
+    others.sort(key=lambda m: (_precedence(m), m.rule.is_listed, m.line.place if m.rule.is_listed else -m.line.place))
+    for match in others:
+        first = next(other for other in others if _precedence(other) == _precedence(match))
+        if not match.rule.is_listed and (first.rule.verb, first.rule.vendors) != (match.rule.verb, match.rule.vendors):
+            ruling.conflicts.append((first, match))
+        ruling.deciding.append(match)
+        for name in match.rule.vendors:
+            vendor = book.vendor(name)
+            if ban := next(filter(None, map(ruling.bans.get, sorted(book.vendors.keys(name)))), None):
+                ruling.struck.append(ban)
+            elif vendor._key not in (*exclude, *(other._key for other in ruling.ranked)):
+                ruling.ranked.append(vendor)
+        if match.rule.verb in ("only", "nobody"):
+            break
+    if others:
+        is_banned = ruling.struck and ruling.deciding[-1].rule.verb != "nobody"
+        ruling.basis = "rule" if ruling.ranked else "banned" if is_banned else "nobody"
+    _block(book, ruling, lines, topic, day)
+    return ruling
+
+
+def _block(book: Rulebook, ruling: Ruling, lines: Sequence[Line], topic: str, day: date) -> None:
+    """A line that was not understood may ban the choice, or name a better one."""
+    choice = next(iter(ruling.ranked), None)
+    winners = (m for m in ruling.deciding if not choice or choice in map(book.vendor, m.rule.vendors))
+    reach = next((match.line.distance for match in winners), len(lines) + 1000)
+    lineage = book.lineage(topic)
+    ruling.blockers = [
+        line
+        for line in unreadable(lines, day)
+        if (choice and _names(book, line, choice))
+        or (line.distance <= reach and line.reading.topics.intersection(lineage))
+    ]
+    if ruling.blockers:
+        ruling.basis = "unreadable"
+
+
+def _names(book: Rulebook, line: Line, vendor: Vendor) -> bool:
+    """Whether the line names the vendor, if only by the first word of its name, misspelt."""
+    if any(book.vendor(name)._key == vendor._key for name in line.reading.vendors):
+        return True
+    key, said = name_key(vendor.name), name_key(line.entry.text[:2000])
+    telling = [word for word in key.split() if word not in TRADE_NAME and not book.config.topics.find(word)]
+    is_close = telling and len(telling[0]) > 3 and difflib.get_close_matches(telling[0], said.split(), 1, 0.85)
+    return f" {key} " in f" {said} " or bool(is_close and not line.reading.vendors)
+
+
+def route(
+    snapshot: Snapshot,
+    topic: str,
+    at: str | None,
+    when: Sequence[str],
+    on: datetime | date | str | None,
+    exclude: Sequence[str | Vendor],
+) -> Route:
+    if not all(isinstance(text, str) for text in when):
+        raise BrainError("`when` takes the names of conditions", 'try when=["after hours"]')
+    question = Question(snapshot, "routing", topic, at, on)
+    book, vocabulary = question.book, snapshot.config.vocabulary
+    known = ", ".join(vocabulary.conditions) or "none"
+    warnings = [
+        f"{text!r} is not a condition in brain.toml, which has {known}"
+        for text in when
+        if not vocabulary.condition(text)
+    ]
+    conditions = set(filter(None, map(vocabulary.condition, when)))
+    if not all(isinstance(v, str | Vendor) for v in exclude):
+        raise BrainError("`exclude` takes vendors or their names")
+    excluded = {key for v in exclude for key in ([v._key] if isinstance(v, Vendor) else book.vendors.keys(v))}
+    ruling = by_rules(book, question.lines, question.topic, question.day, conditions, excluded)
+    summary = ""
+    if ruling.basis == "none":
+        summary = _from_history(question, ruling, excluded)
+    deciding = _leading(book, ruling)
+    if any(not question.may_see(match.line.entry) for match in deciding) or not all(
+        question.may_see(match.line.entry) or not match.rule.vendors for match in ruling.deciding
+    ):
+        return Route(None, (), "unreadable", f"No choice: {HIDDEN}.", (), (HIDDEN,), ())
+    ruling.ranked = [_as_seen(question, ruling, vendor) for vendor in ruling.ranked]
+    ranked = () if ruling.blockers else tuple(ruling.ranked)
+    warnings += (*_conflicts(ruling), *question.warnings(ruling.deciding))
+    because = question.cite(ruling.blockers or [*deciding, *ruling.struck, *ruling.deciding[len(deciding) :]])
+    return Route(
+        choice=ranked[0] if ranked else None,
+        ranked=ranked,
+        basis=ruling.basis,
+        summary=summary if ruling.basis == "history" else _summary(question.topic, ruling),
+        because=because,
+        warnings=tuple(dict.fromkeys(warnings)),
+        notes=question.notes(
+            name for vendor in ranked[:1] for name in (vendor.name, vendor.name.split()[0]) if len(name) > 3
+        ),
+    )
+
+
+def _as_seen(question: Question, ruling: Ruling, vendor: Vendor) -> Vendor:
+    """A vendor whose document is closed to the reader goes by the name in the rule."""
+    if vendor.id is None or question.snapshot.names.get(vendor.id):
+        return vendor
+    named = (name for match in ruling.deciding for name in match.rule.vendors)
+    return Vendor(None, next(name for name in named if question.book.vendor(name) == vendor))
+
+
+def _leading(book: Rulebook, ruling: Ruling) -> list[Match]:
+    """The rules up to the one that gave the choice."""
+    for number, match in enumerate(ruling.deciding, 1):
+        if ruling.ranked[:1] and ruling.ranked[0] in map(book.vendor, match.rule.vendors):
+            return ruling.deciding[:number]
+    return ruling.deciding
+
+
+def _from_history(question: Question, ruling: Ruling, excluded: set[str]) -> str:
+    def is_allowed(vendor: Vendor) -> bool:
+        if not ruling.bans and not excluded:
+            return True
+        keys = {vendor._key, name_key(vendor.name)}
+        ruling.struck += [ban for key in sorted(keys) if (ban := ruling.bans.get(key))]
+        return keys.isdisjoint(ruling.bans) and keys.isdisjoint(excluded)
+
+    suggestion = suggest(question.snapshot, question.topic, question.chain, is_allowed, question.day)
+    if suggestion is None:
+        return ""
+    ruling.basis, ruling.ranked = "history", list(suggestion.ranked)
+    _block(question.book, ruling, question.lines, question.topic, question.day)
+    return suggestion.sentence
+
+
+def _conflicts(ruling: Ruling) -> Iterator[str]:
+    for winner, loser in ruling.conflicts:
+        yield f"{place_of(winner.line.entry)} and {place_of(loser.line.entry)} conflict; the lower line comes first"
+
+
+def _summary(topic: str, ruling: Ruling) -> str:
+    return {
+        "rule": f"By rule: {', then '.join(vendor.name for vendor in ruling.ranked)}.",
+        "nobody": f"Send nobody: the rules leave no vendor for {topic} here.",
+        "banned": f"No choice: every vendor that the rules give for {topic} here is banned.",
+        "unreadable": "No choice: a line that may decide it was not understood.",
+        "none": f"No rule and no job history for {topic} here: ask a person.",
+    }[ruling.basis]

@@ -1,0 +1,100 @@
+"""Who a rule or a job names."""
+
+from dataclasses import dataclass
+
+from brain.index.names import Listing
+from brain.index.snapshot import Snapshot
+from brain.markdown.ids import WORKSPACE
+from brain.rules.grammar.words import TRADE_NAME
+from brain.rules.places import holds_rules
+from brain.text.normalize import name_key
+
+_MAX_NAMESAKES = 20
+
+
+@dataclass(frozen=True)
+class Vendor:
+    """A name in brackets needs no document, and then has no `id`."""
+
+    id: str | None
+    name: str
+    ref: str | None = None
+
+    @property
+    def _key(self) -> str:
+        return self.id or name_key(self.name)
+
+
+def _is_closed(listing: Listing) -> bool:
+    return listing.sensitivity == "sensitive" or listing.user is not None
+
+
+class Vendors:
+    """The names that a rule may use: a document's own, or a firm's without its trade (`Rivas Plumbing`, `Rivas`)."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._called: dict[str, Vendor] = {}
+
+    def called(self, name: str) -> Vendor:
+        if name not in self._called:
+            found = self._snapshot.names.matching(name)
+            found = [d for d in found if not self._is_place(d)] or found or self._short_for(name_key(name))
+            self._called[name] = (
+                Vendor(found[0].id, found[0].name, found[0].ref) if len(found) == 1 else Vendor(None, name)
+            )
+        return self._called[name]
+
+    def keys(self, name: str) -> set[str]:
+        """Everybody that the name could mean. A ban on an ambiguous name holds for all of them."""
+        vendor, key = self.called(name), name_key(name)
+        others = () if vendor.id else self._snapshot.names.matching(name) or self._short_for(key)
+        return {vendor._key, *(listing.id for listing in others)}
+
+    def lookup(self, key: str) -> tuple[tuple[str, str] | None, bool]:
+        """For the tokenizer: who has this name, and whether a longer name starts with it."""
+        following = self._snapshot.db.column(
+            "SELECT DISTINCT key FROM names WHERE key BETWEEN ?1 AND ?1 || ' ~' LIMIT 2", key
+        )
+        if not following:
+            return None, False
+        found = self._snapshot.names.called(key, _MAX_NAMESAKES) or self._short_for(key)
+        found = [listing for listing in found if not self._is_place(listing)] or found
+        if len(found) != 1:
+            return None, following != [key]
+        if self._is_place(found[0]):
+            return ("W", found[0].id), following != [key]
+        # Whoever may see the line learns no more of a closed document than the line says.
+        return ("V", key if _is_closed(found[0]) else self.link_name(found[0])), following != [key]
+
+    def link_name(self, listing: Listing) -> str:
+        """The name to put in brackets; the id, where the name would not lead back to the document."""
+        is_usable = not set("[]|#") & set(listing.name) and self.called(listing.name).id == listing.id
+        return listing.name if is_usable else listing.id
+
+    def near(self, name: str) -> str | None:
+        found = filter(None, map(self._snapshot.names.get, self._snapshot.names.near(name, cutoff=0.85)))
+        return next(
+            (self.link_name(listing) for listing in found if not (self._is_place(listing) or _is_closed(listing))), None
+        )
+
+    def is_place(self, doc: str) -> bool:
+        listing = self._snapshot.names.get(doc)
+        return listing is not None and self._is_place(listing)
+
+    def _is_place(self, listing: Listing) -> bool:
+        """A document that can hold rules, or that stands on a scope chain."""
+        config = self._snapshot.config
+        kind = config.type_of(listing.id, listing.type)
+        return holds_rules(config, kind) or bool(listing.parent) or listing.id == WORKSPACE
+
+    def _short_for(self, key: str) -> list[Listing]:
+        if not key or self._is_trade(key):
+            return []
+        query = "SELECT key, doc FROM names WHERE key BETWEEN ?1 || ' ' AND ?1 || ' ~' LIMIT ?2"
+        longer = self._snapshot.db.run(query, key, _MAX_NAMESAKES).fetchall()
+        docs = sorted({doc for name, doc in longer if self._is_trade(name[len(key) :])})
+        return [d for d in map(self._snapshot.names.get, docs) if d and not self._is_place(d)]
+
+    def _is_trade(self, text: str) -> bool:
+        return all(word in TRADE_NAME or self._snapshot.config.topics.find(word) for word in text.split())

@@ -1,0 +1,90 @@
+"""The routes that read."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from brain import Approval, Blame, Digest, Document, EntryChange, Item, Listing, Proposal, Revision, Route, Why
+from brain.server.api import bodies
+from brain.server.api.schemas import shape
+from brain.server.auth import Calling, token_router
+from brain.server.replies import reply
+
+router = token_router("/v1")
+_Text = Annotated[str | None, Query(max_length=500)]
+_Moment = Annotated[str | None, Query(max_length=64, description="A commit's id, a date or a time.")]
+_Limit = Annotated[int, Query(ge=1, le=bodies.MAX_BATCH)]
+
+
+@router.post("/digest", response_model=shape(Digest))
+def digest(caller: Calling, body: bodies.DigestRequest) -> Response:
+    """The lines that matter to a query, as prompt text within a budget of tokens."""
+    return reply(caller.memory.digest(**body.model_dump(), sensitivities=caller.token.sensitivities))
+
+
+@router.post("/search", response_model=shape(list[Item]))
+def search(caller: Calling, body: bodies.SearchRequest) -> Response:
+    """The best entries and observations, best first."""
+    return reply(caller.memory.search(**body.model_dump(), sensitivities=caller.token.sensitivities))
+
+
+@router.post("/route", response_model=shape(Route))
+def route(caller: Calling, body: bodies.RouteRequest) -> Response:
+    """Which vendor to send for a topic at a place."""
+    return reply(caller.memory.route(**body.model_dump()))
+
+
+@router.post("/approval", response_model=shape(Approval))
+def approval(caller: Calling, body: bodies.ApprovalRequest) -> Response:
+    """Whether to ask before spending an amount."""
+    return reply(caller.memory.approval(**body.model_dump()))
+
+
+@router.get("/documents", response_model=shape(list[Listing]))
+def documents(caller: Calling, type: _Text = None) -> Response:
+    """The documents, by id."""
+    return reply(caller.memory.documents(type))
+
+
+@router.get("/documents/{doc:path}", response_model=shape(Document))
+def read(caller: Calling, doc: str) -> Response:
+    """A document by id, name, alias or ref."""
+    return reply(caller.memory.read(doc))
+
+
+@router.get("/proposals", response_model=shape(list[Proposal]))
+def proposals(caller: Calling) -> Response:
+    """The machine edits that wait for a person, oldest first."""
+    return reply(caller.memory.proposals())
+
+
+@router.get("/log", response_model=shape(list[Revision]))
+def log(
+    caller: Calling,
+    doc: _Text = None,
+    author: _Text = None,
+    origin: _Text = None,
+    since: _Text = None,
+    until: _Text = None,
+    limit: _Limit = 50,
+) -> Response:
+    """The commits, newest first, each with its changes to entries."""
+    return reply(caller.memory.log(doc, author, origin, since, until, limit))
+
+
+@router.get("/diff", response_model=shape(list[EntryChange]))
+def diff(caller: Calling, since: _Moment = None, until: _Moment = None, doc: _Text = None) -> Response:
+    """The entries that differ between two commits or times; by default the last commit and the files now."""
+    return reply(caller.memory.diff(since, until, doc))
+
+
+@router.get("/blame/{doc:path}", response_model=shape(list[Blame]))
+def blame(caller: Calling, doc: str) -> Response:
+    """Each entry of a document, with who wrote it and when."""
+    return reply(caller.memory.blame(doc))
+
+
+@router.get("/why/{id}", response_model=shape(Why))
+def why(caller: Calling, id: str) -> Response:
+    """Who wrote an entry, why, on what evidence and in place of what."""
+    return reply(caller.memory.why(id))

@@ -1,0 +1,72 @@
+"""The first page: search, the tree, recent changes, and what needs attention."""
+
+from itertools import groupby
+
+from fastapi import Response
+
+from brain.errors import BrainError
+from brain.index.names import Listing
+from brain.index.snapshot import Snapshot
+from brain.maintenance import overview
+from brain.markdown.ids import WORKSPACE
+from brain.markdown.operations import Create
+from brain.server.web.frame import Visit
+from brain.server.web.places import places
+from brain.server.web.requests import page
+from brain.text.normalize import slug
+from brain.workspace import Workspace
+
+_HITS = 30
+
+
+@page("GET", "/")
+def home(visit: Visit) -> Response:
+    as_of, query, memory = visit.text("as_of"), visit.text("q").strip(), visit.memory()
+    if query:
+        return _search(visit, memory, query)
+    under = memory.read(visit.text("under")) if visit.text("under") else None
+    start = visit.number("start")
+    branches, has_more = memory._read(overview.tree, under.id if under else None, start)
+    top = memory._read(lambda snapshot: snapshot.names.get(WORKSPACE))
+    groups = groupby(
+        (b for b in branches if b.listing.id != WORKSPACE), lambda branch: branch.listing.id.rpartition("/")[0]
+    )
+    return visit.render(
+        "home",
+        top=top,
+        under=under,
+        groups=[(folder, list(members)) for folder, members in groups],
+        following=start + overview.BRANCHES if has_more else 0,
+        overview=memory._read(overview.overview, bool(visit.text("lint"))),
+        types=memory.config.types,
+        places=memory._read(places),
+        as_of=as_of,
+    )
+
+
+def _search(visit: Visit, memory: Workspace, query: str) -> Response:
+    """Somebody who looks for the gate code must learn that it is there, if masked."""
+    hits = memory.search(query, _HITS, sensitivities=("public", "private", *(["sensitive"] if visit.reveal else [])))
+    masked = 0 if visit.reveal else len(memory.search(query, _HITS, sensitivities=("sensitive",)))
+    named = memory._read(_named, query)
+    return visit.render("search", query=query, as_of=visit.text("as_of"), hits=hits, masked=masked, named=named)
+
+
+def _named(snapshot: Snapshot, query: str) -> list[Listing]:
+    near = map(snapshot.names.get, snapshot.names.near(query))
+    return list(dict.fromkeys([*snapshot.names.matching(query)[:10], *filter(None, near)]))
+
+
+@page("POST", "/new")
+def new(visit: Visit) -> Response:
+    name, parent = visit.text("name").strip(), visit.text("parent").strip()
+    if not name:
+        raise BrainError("a document needs a name", "go back and give it one")
+    above, folder = visit.workspace.read(parent).id if parent else None, visit.text("folder")
+    is_unit = any(kind.folder == folder and kind.name == "unit" for kind in visit.workspace.config.types)
+    # Many properties have a 2B, so a unit's file is named after its parent too.
+    within = above.rpartition("/")[2] if above and is_unit else ""
+    doc = "/".join(filter(None, (folder, within, slug(name))))
+    change = visit.workspace.edit([Create(doc, name, parent=above)], "human", author=visit.visitor.name)
+    visit.tell_of(change, "Created.")
+    return visit.go(f"/docs/{doc}")

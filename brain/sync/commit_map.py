@@ -1,0 +1,121 @@
+"""Commits that are one commit before and after an erasure, and moving later work from the one to the other."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from brain.erase.phrase import MARK
+from brain.erase.repository import read_objects
+from brain.progress import batches
+from brain.store.commits import Commit, read_log
+from brain.store.git import Git
+from brain.store.objects import Heading, store_commit
+from brain.sync.merge.sides import Parting, Side
+from brain.sync.merge.trees import Merged
+from brain.text.normalize import short_hash, words
+
+_COMMIT_ID = re.compile(rb"\b[0-9a-f]{40}\b")
+_PEOPLE = re.compile(rb"^(?:author|committer) .*\n", re.MULTILINE)
+
+
+def has_erasure(git: Git, *tips: str) -> bool:
+    return bool(git.text("rev-list", "-1", "--grep=^Brain-Action: erase$", *tips, "--"))
+
+
+@dataclass(eq=False)
+class Node:
+    commit: Commit
+    # What an erasure leaves of a commit: its nonce, its time, and the same of its ancestors.
+    key: str
+    # The keys of the erasures that it has been through.
+    erasures: frozenset[str] = frozenset()
+
+
+class Histories:
+    """Every commit that the tips lead to."""
+
+    def __init__(self, git: Git, *tips: str) -> None:
+        self._git = git
+        self.nodes: dict[str, Node] = {}
+        for commit in read_log(git, "--reverse", "--topo-order", *tips, "--"):
+            parents = (self.nodes[parent].key for parent in commit.parents)
+            self.nodes[commit.id] = Node(commit, short_hash(commit.message.nonce, commit.at.isoformat(), *parents))
+        self.records = {node.key: node.commit for node in self.nodes.values() if node.commit.message.action == "erase"}
+        self._twins: defaultdict[str, list[Node]] = defaultdict(list)
+        for node in self.nodes.values():
+            self._twins[node.key].append(node)
+        self._part_strangers()
+        for node in reversed(self.nodes.values()):
+            node.erasures |= {node.key} & self.records.keys()
+            for parent in node.commit.parents:
+                self.nodes[parent].erasures |= node.erasures
+
+    def _part_strangers(self) -> None:
+        """Plain git leaves no nonce, so two people's commits of one second have one key."""
+        proven: set[str] = set()
+        for key, (first, *others) in reversed(list(self._twins.items())):
+            for node in others:
+                is_known = node.commit.message.nonce or {node.commit.id, first.commit.id} <= proven
+                if is_known or self._are_alike(first.commit, node.commit):
+                    proven.update(first.commit.parents, node.commit.parents)
+                else:
+                    self._twins[key].remove(node)
+                    node.key = node.commit.id
+                    self._twins[node.key] = [node]
+
+    def _are_alike(self, one: Commit, other: Commit) -> bool:
+        """An erasure only takes words out of a commit, or puts its mark in their place."""
+        said = [f"{commit.author} {commit.message.subject}" for commit in (one, other)]
+        if said[0] != said[1] and MARK not in " ".join(said) and not re.search("[0-9a-f]{7}", said[0]):
+            return False
+        done = [self._words_changed(commit) for commit in (one, other)]
+        return done[0] <= done[1] or done[1] <= done[0]
+
+    def _words_changed(self, commit: Commit) -> set[tuple[bool, str]]:
+        blobs = self._git.blobs([blob or "none:" for c in commit.files for blob in (c.before, c.after)])
+        old, new = (Counter(words(b" ".join(filter(None, blobs[n::2])).decode("latin-1"))) for n in (0, 1))
+        return {(word in new, word) for word in (old - new) + (new - old) if word != MARK}
+
+    def behind(self, tip: str) -> list[Node]:
+        """The commits that lead to `tip`, parents first."""
+        ids = {tip}
+        for id in reversed(self.nodes):
+            ids.update(self.nodes[id].commit.parents if id in ids else ())
+        return [node for id, node in self.nodes.items() if id in ids]
+
+    def missed(self, nodes: Collection[Node]) -> set[str]:
+        """The erasures that a twin of one of these commits has been through, and the commit itself has not."""
+        return {key for node in nodes for twin in self._twins[node.key] for key in twin.erasures - node.erasures}
+
+    def pairs(self, nodes: Collection[Node]) -> Iterator[tuple[Commit, Commit]]:
+        """Each of these commits with a twin that may have less in it."""
+        for node in nodes:
+            twins = (twin for twin in self._twins[node.key] if twin is not node and not twin.erasures < node.erasures)
+            if twin := max(twins, key=lambda twin: len(twin.erasures), default=None):
+                yield node.commit, twin.commit
+
+    def joined(self, preferred: str) -> dict[str, str]:
+        """Make one history of them all, in which each set of twins is one commit, and give each commit's id in it.
+
+        The commits behind `preferred` keep their ids. Any other is replayed on what its parents have become.
+        """
+        chosen = set(self.behind(preferred))
+        new: dict[str, str] = {}
+        for batch in batches(list(self.nodes.values()), 20, "moving commits to the new history"):
+            for node in (node for node in batch if node.commit.id not in new):
+                twins = self._twins[node.key]
+                ready = (twin for twin in twins if all(parent in new for parent in twin.commit.parents))
+                best = max(ready, key=lambda twin: (twin in chosen, len(twin.erasures))).commit
+                is_in_place = all(new[parent] == parent for parent in best.parents)
+                made = best.id if is_in_place else self._replay(best, new)
+                new |= {twin.commit.id: made for twin in twins}
+        return new
+
+    def _replay(self, commit: Commit, new: dict[str, str]) -> str:
+        git, parents = self._git, [new[parent] for parent in commit.parents]
+        (stored,) = read_objects(git, [commit.id], "reading commits")
+        header, _, text = stored.data.partition(b"\n\n")
+        text = _COMMIT_ID.sub(lambda found: new.get(found[0].decode(), found[0].decode()).encode(), text)
+        merged = Merged(Parting(git, commit.parents[0], commit.id, parents[0], (Side(), Side())))
+        return store_commit(git, parents, Heading(b"".join(_PEOPLE.findall(header + b"\n")), text), merged.contents)[0]

@@ -1,0 +1,253 @@
+"""Judging a merge: each side's machine edits meet the gate again, now that the other side's work is there."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from brain import config
+from brain.editing import entries, review, rules
+from brain.editing.check_guard import Guard
+from brain.editing.gate import Gate
+from brain.editing.plan import Effect, Open, Plan
+from brain.editing.provenance import Grounds
+from brain.editing.review_queue import Queue
+from brain.editing.writer import AGENT, Turn
+from brain.errors import BrainError
+from brain.index.access import OWNER
+from brain.markdown.draft import Slot
+from brain.markdown.ids import ARCHIVE, has_id, id_of
+from brain.markdown.model import HEADER, Document, Entry, statements
+from brain.markdown.operations import Add, Remove
+from brain.markdown.parse import parse
+from brain.store.commits import Claim, Message, read_log
+from brain.store.proposals import Proposal, is_proposal, read_proposal
+from brain.sync.merge import questions
+from brain.sync.merge.conflicts import clashes
+from brain.sync.merge.documents import section_for
+from brain.sync.merge.origins import settle_origins
+from brain.sync.merge.questions import Question, grounds_of
+from brain.sync.merge.sides import Alteration, Parting, Side, Thread, altered_by
+from brain.sync.merge.trees import parting_of
+from brain.text import normalize as texts
+
+
+@dataclass(frozen=True)
+class _Case:
+    """A machine's change that stands in the merged document. `slot` has its line, unless it is a removal."""
+
+    alteration: Alteration
+    open: Open
+    slot: Slot
+    side: Side
+    other: Side
+    grounds: Grounds
+    # Whether the line that it replaced or removed may come back: the other side left that alone.
+    may_restore: bool
+    held: Claim | None = None
+
+
+def judge(turn: Turn, merge: str) -> None:
+    snapshot = turn.snapshot.seen_by(OWNER)
+    git = snapshot.index.git
+    (commit,) = read_log(git, "-1", merge, "--")
+    theirs, ours = commit.parents if commit.message.action == "sync" else commit.parents[::-1]
+    if None in git.blobs([f"{parent}:{config.FILE}" for parent in commit.parents]):
+        return  # A merge from before the folder was a workspace.
+    trial = _Trial(Plan(snapshot), parting_of(git, ours, theirs))
+    queue = Queue(snapshot)
+    for stale in (proposal for proposal in review.listed(snapshot) if proposal.stale):
+        queue.close(stale.id)
+    queue.thin_out(trial.rejected)
+    try:
+        built = trial.run().build()
+    except BrainError as error:
+        turn.warnings.append(f"the machine edits of the merge {merge[:8]} stand unjudged: {error}")
+        return
+    dropped = tuple(dict.fromkeys((*built.dropped, *trial.gone)))
+    wrote = tuple(claim for claim in built.wrote if claim.id in dropped or not trial.is_in_force(claim.id, claim))
+    message = Message("Judge the machine edits of a merge", "", "agent", "judge", merge, wrote, dropped)
+    questions.ask(snapshot, built, message, queue, trial.questions)
+    if (rewrites := built.rewrites | queue.rewrites()) or message.wrote or message.dropped:
+        turn.commit(rewrites, message, AGENT)
+
+
+class _Trial:
+    def __init__(self, plan: Plan, parting: Parting) -> None:
+        self._plan = plan
+        self._snapshot = plan.snapshot
+        self._parting = parting
+        self._sides = parting.our_side, parting.their_side
+        self._guard = Guard(plan.snapshot)
+        self._checks_fail = self._guard.watch_only_failing()
+        self._rejections = [list(self._rejected_on(side)) for side in self._sides]
+        self.rejected = self._rejections[0] + self._rejections[1]
+        self.questions: list[Question] = []
+        # The claims of entries that the merge left out.
+        self.gone: list[str] = []
+
+    def is_in_force(self, id: str, claim: object) -> bool:
+        is_live = self._snapshot.db.value("SELECT live FROM claims WHERE id = ?", id)
+        return bool(is_live) and self._snapshot.last_claim(id) == claim
+
+    def _rejected_on(self, side: Side) -> Iterator[Proposal]:
+        rejections = (commit for commit in side.commits.values() if commit.message.action == "reject")
+        changes = [c for commit in rejections for c in commit.files if is_proposal(c.path) and c.before]
+        for change, data in zip(changes, self._parting.git.blobs([c.before or "" for c in changes]), strict=True):
+            with suppress(BrainError):
+                yield read_proposal(change.path, data or b"")
+
+    def _touched(self, number: int) -> set[str]:
+        """Even if the side ended where it began: a line that came and was removed is still removed."""
+        side = self._sides[number]
+        paths = {change.path for commit in side.commits.values() for change in commit.files}
+        docs = {id_of(path) for path in paths if has_id(path)}
+        docs |= {claim.doc for claim in side.claims.values()}
+        return docs | {target.doc for proposal in self._rejections[number] for target in proposal.targets}
+
+    def run(self) -> Plan:
+        touched = self._touched(0), self._touched(1)
+        if not all(touched) and not self._checks_fail:
+            return self._plan
+        threads = [self._parting.thread(doc) for doc in sorted(touched[0] | touched[1])]
+        # A document's new id is covered by the thread of its old one, unless the other side has that id too.
+        heirs = {t.merged for t in threads if t.merged != t.doc} - (touched[0] & touched[1])
+        threads = [thread for thread in threads if thread.doc not in heirs]
+        read = [(t, self._read(t, data)) for t, data in zip(threads, self._parting.versions(threads), strict=True)]
+        has_rules = [any(self._is_rule(a) for _, (_, altered) in read for a in altered[n]) for n in (0, 1)]
+        cases: list[_Case] = []
+        for thread, (versions, altered) in read:
+            is_shared = thread.doc in touched[0] and thread.doc in touched[1]
+            affected = [
+                [a for a in altered[n] if is_shared or self._checks_fail or (has_rules[1 - n] and self._is_rule(a))]
+                for n in (0, 1)
+            ]
+            if is_shared or any(affected):
+                with suppress(BrainError):  # A file that cannot be read stays as it is.
+                    cases += self._open(thread, versions, affected)
+        for case in cases:
+            self._take_back(case)
+        for case in sorted(cases, key=lambda case: (case.grounds.at, case.side is self._sides[0])):
+            self._try_again(case)
+        return self._plan
+
+    def _read(self, thread: Thread, data: tuple[bytes | None, ...]) -> tuple[list[Document], list[list[Alteration]]]:
+        base, *versions = (parse(thread.doc, version or b"") for version in data)
+        return versions, altered_by(self._sides, base, versions)
+
+    def _is_rule(self, alteration: Alteration) -> bool:
+        changed = [entry for entry in (alteration.before, alteration.after) if entry]
+        return any(e.text.startswith("parent:") or rules.rules_of(self._plan.book, e) for e in changed)
+
+    def _open(self, thread: Thread, versions: list[Document], altered: list[list[Alteration]]) -> list[_Case]:
+        for n in (0, 1):
+            self._unarchive(thread, n, altered)
+        if not self._snapshot.has_file(thread.merged):
+            self.questions += questions.about_deletion(self._snapshot, thread.merged, versions, altered)
+            return []
+        open = self._plan.open(thread.merged)
+        self.gone += settle_origins(self._plan, open, thread, self._sides, altered)
+        found = list(clashes(altered[0], altered[1]))
+        self.questions += filter(None, (questions.about_clash(self._plan, open, clash, versions) for clash in found))
+        for n in (0, 1):
+            self.questions += questions.about_verdicts(self._snapshot, open, altered[n], self._rejections[1 - n])
+        return [case for n in (0, 1) for case in self._cases(open, n, altered, versions[1 - n])]
+
+    def _unarchive(self, thread: Thread, number: int, altered: list[list[Alteration]]) -> None:
+        """A line that one side's cap moved aside is no longer wanted there if the other changed or removed it."""
+        own, others = (
+            {claim.print: claim for claim in side.claims.values() if claim.doc.startswith(f"{ARCHIVE}/{thread.doc}/")}
+            for side in (self._sides[number], self._sides[1 - number])
+        )
+        for text in (a.before.text for a in altered[1 - number] if a.before):
+            for print in {texts.text_print(text), texts.text_print(texts.with_tag(text, "sensitive"))} - others.keys():
+                if (claim := own.get(print)) and self._snapshot.has_file(claim.doc):
+                    archive = self._plan.open(claim.doc)
+                    if (slot := archive.draft.slot(claim.id)) and self._plan.claim(slot):
+                        self._plan.apply([entries.remove(self._plan, archive, slot)])
+
+    def _cases(self, open: Open, number: int, altered: list[list[Alteration]], others: Document) -> Iterator[_Case]:
+        side, other = self._sides[number], self._sides[1 - number]
+        contested = {a.before.id for a in altered[1 - number] if a.before}
+        theirs = {texts.plain(entry.text) for entry in statements(others)}
+        slots = {texts.plain(slot.after.text): slot for slot in open.draft.slots if slot.after}
+        for a in altered[number]:
+            entry = a.after or a.before
+            if a.is_final or entry is None or entry.section == HEADER:
+                continue
+            slot = slots.pop(texts.plain(entry.text), None)
+            may_restore = a.before is not None and a.before.id not in contested
+            grounds = grounds_of(self._snapshot, a)
+            if a.after and slot and (held := self._plan.claim(slot)) and texts.plain(entry.text) not in theirs:
+                yield _Case(a, open, slot, side, other, grounds, may_restore, held)
+            elif not a.after and not slot and may_restore and (self._checks_fail or self._is_rule(a)):
+                yield _Case(a, open, Slot(section_for(open.draft, entry), None, None), side, other, grounds, True)
+
+    def _take_back(self, case: _Case) -> None:
+        if case.alteration.after:
+            self._plan.apply([entries.remove(self._plan, case.open, case.slot)])
+        else:
+            self._restore(case)
+
+    def _restore(self, case: _Case) -> None:
+        slot, before = case.slot, case.alteration.before
+        if before and case.may_restore:
+            entry = case.open.draft.entry(slot.section, before.text, slot.before)
+            self._plan.apply([Effect("add", case.open, None, entry, slot, None, self._snapshot.last_claim(before.id))])
+
+    def _try_again(self, case: _Case) -> None:
+        plan, open, slot, claim = self._plan, case.open, case.slot, case.alteration.claim
+        if self._counts_already(case):
+            return self._restore(case)
+        try:
+            effects = self._effects(case)
+        except entries.Superseded:
+            return None
+        verdict = Gate(plan, guard=self._guard, commits=case.other.commits).judge(effects, case.grounds)
+        if not verdict.reasons:
+            return plan.apply(effects)
+        if slot.before is None:
+            assert slot.after is not None
+            operation: Add | Remove = Remove(slot.after.id)
+        else:
+            operation = Add(open.doc, slot.section.title, slot.before.text, claim.key if claim else None)
+            if all(effect.before is None and not effect.rivals for effect in effects):
+                self._restore(case)
+        if not verdict.replay:
+            replaced = slot.after.text if slot.after and slot.before else None
+            self.questions.append(Question(open.doc, [operation], verdict.reasons, case.grounds, replaced))
+        return None
+
+    def _counts_already(self, case: _Case) -> bool:
+        """Both sides consolidated its evidence. What the remote made of it stands, as does what became of a twin."""
+        claim = case.alteration.claim
+        if claim is None or not claim.evidence or claim.id not in case.side.consolidated:
+            return False
+        twin = case.other.claims.get(claim.id)
+        if twin and set(claim.evidence) <= set(twin.evidence):
+            return True
+        return case.side is self._sides[0] and set(claim.evidence) <= case.other.cited
+
+    def _effects(self, case: _Case) -> list[Effect]:
+        """What making the change now would do, with its line left where it stands and as it is claimed."""
+        plan, open, slot = self._plan, case.open, case.slot
+        line = slot.before
+        if line is None:
+            return [entries.remove(plan, open, slot)] if slot.after else []
+        back = Effect("add", open, None, line, slot, None, case.held, case.held.key if case.held else None)
+        try:
+            found = list(entries.add(plan, open, slot.section.title, line.text, back.key, case.grounds))
+        except BrainError:
+            return [back]
+        if not found or not _writes(found[0], line):
+            return found
+        first = found[0]
+        displaced = [entries.remove(plan, open, first.slot)] if first.before and first.slot else []
+        return [replace(back, rivals=first.rivals), *displaced, *found[1:]]
+
+
+def _writes(effect: Effect, line: Entry) -> bool:
+    return (
+        effect.action != "confirm"
+        and effect.after is not None
+        and texts.plain(effect.after.text) == texts.plain(line.text)
+    )

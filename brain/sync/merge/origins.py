@@ -1,0 +1,69 @@
+"""Putting a merged document's origins right. One pass over the log would give each line the side that came last."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from brain.editing.plan import Effect, Open, Plan
+from brain.editing.provenance import trust
+from brain.markdown.model import Entry, statements
+from brain.store.commits import Claim
+from brain.sync.merge.sides import Alteration, Side, Thread
+from brain.text import normalize as texts
+
+_ByText = Mapping[str, list[Alteration]]
+_TAG = re.compile(r" #(?:sensitive|private)$", re.MULTILINE)
+
+
+def settle_origins(
+    plan: Plan, open: Open, thread: Thread, sides: Sequence[Side], altered: Sequence[Sequence[Alteration]]
+) -> list[str]:
+    """Apply what changes, and return the ids of the claims that no longer have a machine's line."""
+    snapshot, docs = plan.snapshot, (thread.doc, thread.ours, thread.theirs)
+    written: defaultdict[str, list[Alteration]] = defaultdict(list)
+    for alteration in (*altered[0], *altered[1]):
+        if alteration.after:
+            written[texts.plain(alteration.after.text)].append(alteration)
+    standing = {entry.id for entry in statements(open.draft.document) if not _is_typed(_writings(entry, written))}
+    for slot in open.draft.slots:
+        if (entry := slot.before) is None:
+            continue
+        if held := plan.claim(slot):
+            claims = [claim for side in sides if (claim := side.claims.get(held.id))] or [held]
+            # A person may have moved the line on one side, while it gained evidence on the other.
+            claims += [claim for side in sides if (claim := side.claim_to(entry, docs)) and claim.id not in standing]
+        else:
+            claims = _lost_claims(plan, entry, written)
+        if (best := _united(claims, entry) if claims and entry.id in standing else None) != held:
+            plan.apply([Effect("confirm", open, entry, entry, slot, held, best)])
+    claimed = {id for side in sides for id, claim in side.claims.items() if claim.doc in docs}
+    return sorted(id for id in claimed - standing if snapshot.db.value("SELECT live FROM claims WHERE id = ?", id))
+
+
+def _writings(entry: Entry, written: _ByText) -> list[Alteration]:
+    """The changes that gave an entry. The same words in another section count only if none stand in its own."""
+    found = written.get(texts.plain(entry.text), [])
+    section = texts.heading_key(entry.section)
+    return [a for a in found if a.after and texts.heading_key(a.after.section) == section] or found
+
+
+def _is_typed(writings: Sequence[Alteration]) -> bool:
+    """Whether a person wrote a line that a machine may have written too: on the other side, or before the parting."""
+    return any(a.origin == "hand" and (len(writings) > 1 or a.before == a.after) for a in writings)
+
+
+def _lost_claims(plan: Plan, entry: Entry, written: _ByText) -> list[Claim]:
+    """A machine's line stays one though the side read last dropped a twin of it, or the merge gave it a tag."""
+    bare = replace(entry, text=_TAG.sub("", entry.text, count=1))
+    if found := _writings(entry, written) or _writings(bare, written):
+        return [alteration.claim for alteration in found if alteration.claim]
+    return [claim] if bare != entry and (claim := plan.snapshot.claim(bare)) else []
+
+
+def _united(claims: Sequence[Claim], entry: Entry) -> Claim:
+    """The best founded claim to a line, with the evidence of its equals. An observation counts once."""
+    best = max(claims, key=lambda claim: (trust(claim.origin), claim.at, claim.evidence))
+    evidence = (id for claim in (best, *claims) if claim.origin == best.origin for id in claim.evidence)
+    print = texts.text_print(entry.text)
+    return replace(best, id=entry.id, doc=entry.doc, print=print, evidence=tuple(dict.fromkeys(evidence)))

@@ -1,0 +1,269 @@
+"""What one side of a merge did since the two parted, and whose work each change was."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from brain.editing.provenance import trust
+from brain.markdown.diff import Difference, compare, pair_up
+from brain.markdown.ids import has_id, id_of, path_of
+from brain.markdown.model import HEADER, Document, Entry, entry_id, statements
+from brain.markdown.parse import parse
+from brain.progress import batches
+from brain.store.commits import Claim, Commit, read_log
+from brain.store.git import Git
+from brain.store.objects import Stored, differences
+from brain.text import normalize as texts
+
+Changed = Mapping[str, tuple[Stored | None, Stored | None]]
+_NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True, eq=False)
+class Alteration:
+    """An entry or header field at the parting, and at the end of one side. One of the two may be missing."""
+
+    before: Entry | None
+    after: Entry | None
+    origin: str
+    claim: Claim | None = None
+    # A person wrote it, or said yes to it.
+    is_final: bool = True
+
+    @property
+    def rank(self) -> tuple[int, datetime]:
+        return trust(self.origin), self.claim.at if self.claim else _NEVER
+
+
+class Side:
+    """Without commits, every change counts as a person's."""
+
+    def __init__(self) -> None:
+        self.commits: dict[str, Commit] = {}
+        # Documents by their id at the parting; filled in by `Parting`.
+        self.renames: dict[str, str] = {}
+        self.claims: dict[str, Claim] = {}
+        self._by_text: dict[tuple[str, str], tuple[Claim, bool]] = {}
+        self._dropped: dict[str, str] = {}
+        # The entries that a person wrote last, though a machine may have written the same before.
+        self._typed: set[str] = set()
+        # The entries that consolidation wrote, and the observations that it drew them from.
+        self.consolidated: set[str] = set()
+        self.cited: set[str] = set()
+
+    @classmethod
+    def of(cls, git: Git, tip: str, other: str) -> "Side":
+        side = cls()
+        for batch in batches(list(read_log(git, "--reverse", "--topo-order", tip, f"^{other}", "--")), 200, "merging"):
+            for commit, by_hand in zip(batch, _hand_edits(git, batch), strict=True):
+                side._follow(commit, by_hand)
+        return side
+
+    def _follow(self, commit: Commit, by_hand: Difference) -> None:
+        self.commits[commit.id], message = commit, commit.message
+        is_persons = message.source == "human"
+        for old, new in by_hand.moved:
+            (self._typed.add if old.id in self._typed else self._typed.discard)(new.id)
+        self._typed.update(entry.id for entry in by_hand.added)
+        if not is_persons:
+            self._dropped |= dict.fromkeys(message.dropped, message.origin or "inferred")
+        for claim in message.wrote:
+            # More evidence for a line does not take back a person's yes to it.
+            was_final = self._by_text.get((claim.doc, claim.print), (claim, False))[1]
+            self.claims[claim.id] = claim
+            self._by_text[claim.doc, claim.print] = claim, is_persons or was_final
+            self._typed.discard(claim.id)
+        if message.action == "consolidate":
+            self.consolidated.update(claim.id for claim in message.wrote)
+            self.cited |= {id for claim in message.wrote for id in claim.evidence}.intersection(message.consumed)
+
+    def alterations(self, base: Document, own: Document) -> list[Alteration]:
+        """The changes between two versions that were parsed under one id. An entry that only moved is not one."""
+        difference = compare(statements(base), statements(own))
+        removed = {entry.id: entry for entry in difference.removed}
+        pairs: list[tuple[Entry | None, Entry | None]] = []
+        loose = []
+        for entry in difference.added:
+            if (known := self._predecessor(entry, removed)) or entry.section == HEADER or self._is_addition(entry):
+                pairs.append((removed.pop(known.id) if known else None, entry))
+            else:
+                loose.append(entry)
+        alike = list(pair_up([entry for entry in removed.values() if entry.section != HEADER], loose))
+        pairs += _paired_by_place(alike, base, own)
+        pairs += [(entry, None) for entry in removed.values() if entry.section == HEADER]
+        return [self._alteration(before, after) for before, after in pairs]
+
+    def claim_to(self, entry: Entry, docs: Iterable[str]) -> Claim | None:
+        """The last claim to an entry's text in one of these documents, whichever section it stood in then."""
+        found = (self._by_text.get((doc, texts.text_print(entry.text))) for doc in docs)
+        return next((claimed[0] for claimed in found if claimed), None)
+
+    def affirmation(self, entry: Entry) -> Alteration | None:
+        """That this side wrote an entry of the parting again, in the same words."""
+        return self._alteration(entry, entry) if self._is_typed(entry) or self._claimed(entry) else None
+
+    def _is_typed(self, entry: Entry) -> bool:
+        if (doc := self.renames.get(entry.doc)) is None:
+            return entry.id in self._typed
+        return entry_id(doc, texts.heading_key(entry.section), texts.plain(entry.text)) in self._typed
+
+    def _claimed(self, entry: Entry) -> tuple[Claim, bool] | None:
+        if self._is_typed(entry):
+            return None
+        doc, print = self.renames.get(entry.doc, entry.doc), texts.text_print(entry.text)
+        return self._by_text.get((doc, print)) or self._by_text.get((entry.doc, print))
+
+    def _is_addition(self, entry: Entry) -> bool:
+        """A machine says what it replaced, so none of its other lines is taken for a rewording."""
+        claimed = self._claimed(entry)
+        return claimed is not None and claimed[0].replaces is None
+
+    def _predecessor(self, entry: Entry, removed: Mapping[str, Entry]) -> Entry | None:
+        if entry.section == HEADER:
+            return next((e for e in removed.values() if e.section == HEADER and field_of(e) == field_of(entry)), None)
+        claim = (self._claimed(entry) or (None,))[0]
+        for _ in range(len(self.claims)):
+            if claim is None or claim.replaces is None or claim.replaces in removed:
+                break
+            claim = self.claims.get(claim.replaces)
+        return removed.get(claim.replaces or "") if claim else None
+
+    def _alteration(self, before: Entry | None, after: Entry | None) -> Alteration:
+        if after and (claimed := self._claimed(after)):
+            return Alteration(before, after, claimed[0].origin, *claimed)
+        if before and not after and before.id in self._dropped:
+            return Alteration(before, None, self._dropped[before.id], is_final=False)
+        return Alteration(before, after, "hand")
+
+
+def _hand_edits(git: Git, commits: Sequence[Commit]) -> Iterator[Difference]:
+    """What each commit's person did to the documents. A commit that only adds files takes no line from a machine."""
+    edits = [[c for c in commit.files if commit.message.source == "human" and has_id(c.path)] for commit in commits]
+    edits = [changes if any(change.before for change in changes) else [] for changes in edits]
+    ids = list({blob for changes in edits for c in changes for blob in (c.before, c.after) if blob})
+    blobs = dict(zip(ids, git.blobs(ids), strict=True))
+
+    def said(path: str, blob: str | None) -> list[Entry]:
+        return statements(parse(id_of(path), blobs.get(blob or "") or b""))
+
+    for changes in edits:
+        yield compare(*([e for c in changes for e in said(c.path, getattr(c, end))] for end in ("before", "after")))
+
+
+def altered_by(sides: Sequence[Side], base: Document, versions: Sequence[Document]) -> list[list[Alteration]]:
+    """Each side's alterations, in the light of the other's."""
+    found = [side.alterations(base, own) for side, own in zip(sides, versions, strict=True)]
+    return [
+        [*_as_closed(found[n], found[1 - n]), *_affirmed(sides[n], base, versions[n], sides[1 - n], found[1 - n])]
+        for n in (0, 1)
+    ]
+
+
+def _as_closed(own: Sequence[Alteration], others: Sequence[Alteration]) -> Iterator[Alteration]:
+    """Where one person marked a line as sensitive, another's new wording of it is sensitive too."""
+    marked = {a.before.id for a in others if a.before and a.origin == "hand" and _is_marked(a)}
+    for a in own:
+        if a.origin == "hand" and a.before and a.before.id in marked and a.after and not _is_marked(a):
+            text = texts.with_tag(a.after.text, "sensitive")
+            yield replace(a, after=replace(a.after, text=text, sensitivity="sensitive"))
+        else:
+            yield a
+
+
+def _is_marked(alteration: Alteration) -> bool:
+    was, now = (e is not None and "sensitive" in texts.tags(e.text) for e in (alteration.before, alteration.after))
+    return now and not was
+
+
+def _affirmed(
+    side: Side, base: Document, own: Document, other: Side, altered: Sequence[Alteration]
+) -> Iterator[Alteration]:
+    """Writing a line again changes no byte, and still beats what a weaker writer did to it on the other side."""
+    rivals: dict[str, str] = {id: claim.origin for id, claim in other.claims.items()}
+    rivals |= {a.before.id: a.origin for a in altered if a.before}
+    old = {entry.id for entry in base.entries}
+    for entry in (entry for entry in own.entries if entry.id in old and entry.id in rivals):
+        if (again := side.affirmation(entry)) and trust(again.origin) > trust(rivals[entry.id]):
+            yield again
+
+
+def field_of(entry: Entry) -> str:
+    return entry.text.partition(":")[0]
+
+
+def _paired_by_place(
+    pairs: Sequence[tuple[Entry | None, Entry | None]], base: Document, own: Document
+) -> Iterator[tuple[Entry | None, Entry | None]]:
+    """One line in the very place of another replaced it, however unlike the two are."""
+    shared = {entry.id for entry in base.entries} & {entry.id for entry in own.entries}
+    places: dict[str, tuple[str, str]] = {}
+    for document in (base, own):
+        above = ""
+        for entry in document.entries:
+            above = entry.id if entry.id in shared else above
+            places[entry.id] = entry.section, above
+    lone: dict[tuple[str, str], list[tuple[Entry | None, Entry | None]]] = {}
+    for old, new in pairs:
+        if old and new:
+            yield old, new
+        elif found := old or new:
+            lone.setdefault(places[found.id], []).append((old, new))
+    for group in lone.values():
+        olds, news = [old for old, _ in group if old], [new for _, new in group if new]
+        yield from [(olds[0], news[0])] if len(olds) == len(news) == 1 else group
+
+
+@dataclass(frozen=True)
+class Thread:
+    """One document: its id at the parting, and on each side."""
+
+    doc: str
+    ours: str
+    theirs: str
+
+    @property
+    def merged(self) -> str:
+        return self.theirs if self.theirs != self.doc else self.ours
+
+
+class Parting:
+    """Two commits, and the one from which they parted."""
+
+    def __init__(self, git: Git, base: str | None, ours: str, theirs: str, sides: tuple[Side, Side]) -> None:
+        self.git = git
+        self.base, self.ours, self.theirs = base, ours, theirs
+        self.our_side, self.their_side = sides
+        self.our_files, self.their_files = differences(git, base, ours), differences(git, base, theirs)
+        self.our_side.renames = self._renames(self.our_side, self.our_files)
+        self.their_side.renames = self._renames(self.their_side, self.their_files)
+
+    def thread(self, doc: str) -> Thread:
+        return Thread(doc, self.our_side.renames.get(doc, doc), self.their_side.renames.get(doc, doc))
+
+    def versions(self, threads: Sequence[Thread]) -> Iterator[tuple[bytes | None, bytes | None, bytes | None]]:
+        """Each document's bytes at the parting, on our side and on theirs."""
+        commits = (self.base or "none", self.ours, self.theirs)
+        names = [
+            f"{commit}:{path_of(doc)}"
+            for thread in threads
+            for commit, doc in zip(commits, (thread.doc, thread.ours, thread.theirs), strict=True)
+        ]
+        blobs = iter(self.git.blobs(names))
+        return ((next(blobs), next(blobs), next(blobs)) for _ in threads)
+
+    def _renames(self, side: Side, changed: Changed) -> dict[str, str]:
+        """A deleted document became the one that a commit names, or else the one that got half of its entries."""
+        docs = {id_of(path): pair for path, pair in changed.items() if has_id(path)}
+        deleted = {doc: doc for doc, (_, new) in docs.items() if new is None}
+        for old, new in (pair for commit in side.commits.values() for pair in commit.message.moved):
+            deleted |= {doc: new for doc, latest in deleted.items() if latest == old}
+        standing = {doc for doc, (_, new) in docs.items() if new}
+        renames = {old: new for old, new in deleted.items() if new in standing}
+        lost = [doc for doc in deleted if doc not in renames]
+        made = [doc for doc in standing if docs[doc][0] is None] if lost else []
+        blobs = self.git.blobs([stored.id for doc in (*lost, *made) for stored in docs[doc] if stored])
+        said = {doc: statements(parse(doc, data or b"")) for doc, data in zip((*lost, *made), blobs, strict=True)}
+        moved = compare((e for doc in lost for e in said[doc]), (e for doc in made for e in said[doc])).moved
+        heirs = Counter((old.doc, new.doc) for old, new in moved)
+        return {old: new for (old, new), n in heirs.most_common()[::-1] if 2 * n > len(said[old])} | renames

@@ -1,0 +1,64 @@
+"""The tree of topics that rules and jobs are about."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from brain.text.normalize import slug, words
+
+DEFAULT = "default"
+EMERGENCY = "emergency"
+
+
+def singular(word: str) -> str:
+    if len(word) > 4 and word.endswith("ies"):
+        return word[:-3] + "y"
+    if word.endswith(("sses", "ches", "shes", "xes")):
+        return word[:-2]
+    return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
+
+
+def phrase_key(text: str) -> tuple[str, ...]:
+    """Equal for `Water heaters`, `water-heater` and `water_heater`."""
+    return tuple(map(singular, words(text.replace("&", " and "))))
+
+
+@dataclass(frozen=True)
+class Topics:
+    """Each topic's parent (or none), its other names, and the words that betray it in a job's description."""
+
+    parents: Mapping[str, str | None] = field(default_factory=dict)
+    synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    keywords: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @cached_property
+    def phrases(self) -> dict[tuple[str, ...], str]:
+        found = {phrase_key(name): topic for topic, names in self.synonyms.items() for name in names}
+        return found | {phrase_key(topic): topic for topic in self.parents}
+
+    def find(self, text: str) -> str | None:
+        """The topic that has this name or synonym, in the singular or the plural."""
+        return self.phrases.get(phrase_key(text))
+
+    def name(self, text: str) -> str:
+        """The topic that `text` means; one that is not in the tree stands by itself."""
+        return self.find(text) or slug(text)
+
+    def lineage(self, topic: str) -> list[str]:
+        """The topic and its ancestors, narrowest first."""
+        found = {topic: None}
+        while (topic := self.parents.get(topic) or "") and topic not in found:
+            found[topic] = None
+        return list(found)
+
+    def below(self, topic: str) -> list[str]:
+        """Its subtopics, at any depth."""
+        return self._below.get(topic, [])
+
+    @cached_property
+    def _below(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for topic in self.parents:
+            for ancestor in self.lineage(topic)[1:]:
+                found.setdefault(ancestor, []).append(topic)
+        return found
