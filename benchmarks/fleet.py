@@ -15,9 +15,9 @@ from typing import Any
 
 from brain import Workspace
 from brain.fleet import streams
-from brain.fleet.streams import Connection, RedisDown
+from brain.fleet.streams import RedisConnection, RedisDown
 from brain.workers import Sender, backlog
-from brain.workers.lease import Turn
+from brain.workers.lease import Lease
 
 # The observations for each workspace in each round. The first round clones.
 ROUNDS = {"first turn, 1 observation": 1, "1 observation a turn": 1, "100 a turn": 100, "500 a turn": 500}
@@ -52,7 +52,7 @@ def redis_in(folder: Path) -> Iterator[str]:
     durable = ("--appendonly", "yes", "--appendfsync", "always", "--save", "")
     url = f"redis://127.0.0.1:{port}"
     with running(program, "--bind", "127.0.0.1", "--port", port, "--dir", folder, *durable) as server:
-        with closing(Connection(url)) as redis:
+        with closing(RedisConnection(url)) as redis:
             while server.poll() is None:
                 with suppress(RedisDown), redis.asking() as client:
                     client.ping()
@@ -77,7 +77,7 @@ def measure_workers(folder: Path, url: str, workers: int, workspaces: int) -> No
         git("clone", "--quiet", "--bare", "--template=", folder / "seed", folder / f"remotes/{name}.git")
     command = (sys.executable, "-m", "brain", "worker", folder / "clones", "--clone", folder / "remotes/{name}.git")
     with ExitStack() as stack:
-        redis = stack.enter_context(closing(Connection(url)))
+        redis = stack.enter_context(closing(RedisConnection(url)))
         sender = stack.enter_context(Sender(folder / "spool", url))
         for _ in range(workers):
             process = stack.enter_context(running(*command, "--redis", url, stderr=subprocess.PIPE, pipesize=1 << 20))
@@ -101,7 +101,7 @@ def measure_workers(folder: Path, url: str, workers: int, workspaces: int) -> No
 
 
 def measure_redis(folder: Path, url: str) -> None:
-    with Sender(folder / "spool", url) as sender, closing(Connection(url)) as redis:
+    with Sender(folder / "spool", url) as sender, closing(RedisConnection(url)) as redis:
 
         def used() -> int:
             return int(redis.client.info("memory")["used_memory"])
@@ -120,7 +120,7 @@ def measure_redis(folder: Path, url: str) -> None:
             redis.call('ZADD', '{streams.DUE}', n, 'many-' .. n) end"""
         redis.client.eval(fill, 0, MANY, message[streams.FIELD])
         print(f"Redis memory for {MANY:,} workspaces with a message each: {(used() - before) / 1e6:,.0f} MB")
-        seconds = timed(lambda: [Turn.take(redis, "benchmark", 30) for _ in range(200)])
+        seconds = timed(lambda: [Lease.take(redis, "benchmark", 30) for _ in range(200)])
         print(f"taking a workspace among them: {seconds / 200 * 1000:.2f} ms")
 
 

@@ -10,7 +10,7 @@ from test_fleet_support import PASSWORD, fact, fleet, redis, until  # noqa: F401
 
 from brain import Workspace
 from brain.workers.attempt import Attempt
-from brain.workers.lease import Turn
+from brain.workers.lease import Lease
 
 # ruff: noqa: F811
 
@@ -103,7 +103,7 @@ def test_a_time_without_a_zone_is_in_the_workspaces(fleet):
 
 
 @pytest.mark.parametrize(
-    "step", [(Workspace, "consolidate"), (Attempt, "push"), (Attempt, "end"), (Turn, "acknowledge")]
+    "step", [(Workspace, "consolidate"), (Attempt, "push"), (Attempt, "end"), (Lease, "acknowledge")]
 )
 def test_a_dead_workers_messages_are_claimed_and_its_clone_adds_nothing_later(fleet, monkeypatch, step):
     ids = send(fleet)
@@ -162,7 +162,7 @@ def test_a_batch_gets_through_though_somebody_pushes_during_every_try(fleet, mon
 
 def test_a_lease_is_renewed_during_long_work(fleet, redis):
     send(fleet)
-    turn = Turn.take(redis.connection, "worker", lease=0.1)
+    turn = Lease.take(redis.connection, "worker", lease=0.1)
     first = redis.client.zscore("brain:due", "acme")
     with turn.renewing():
         assert until(lambda: redis.client.zscore("brain:due", "acme") > first + 100)
@@ -275,7 +275,7 @@ def test_each_failure_doubles_the_rest(fleet, redis):
     send(fleet)
     rests = []
     for _ in range(11):
-        rests.append(Turn.take(redis.connection, "worker", 30).rest("no remote"))
+        rests.append(Lease.take(redis.connection, "worker", 30).rest("no remote"))
         fleet.end_lease("acme")
     assert rests == [1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300]
 

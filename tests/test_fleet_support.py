@@ -14,7 +14,7 @@ import pytest
 from support import git
 
 from brain import Workspace
-from brain.fleet.streams import Connection, RedisDown
+from brain.fleet.streams import RedisConnection, RedisDown
 from brain.workers import Sender, backlog
 from brain.workers.clones import Clones
 from brain.workers.worker import Worker
@@ -40,7 +40,7 @@ class Redis:
             self.port = probe.getsockname()[1]
         self.url = f"redis://:{PASSWORD}@127.0.0.1:{self.port}"
         self.program, self.folder, self.process = program, folder, None
-        self.connection = Connection(self.url)
+        self.connection = RedisConnection(self.url)
         self.client = self.connection.client
         folder.mkdir()
 

@@ -15,7 +15,7 @@ from brain.editing.handle import Handle
 from brain.index.access import Access
 from brain.index.snapshot import Snapshot
 from brain.recall import render
-from brain.recall.eligibility import Standing
+from brain.recall.eligibility import Eligibility
 from brain.recall.replaced import Replaced
 from brain.recall.selection import Selection
 from brain.rules import approval
@@ -87,7 +87,7 @@ DEFENCES = {
     "what was removed stays out": (answering(gate.Gate, "_brought_back", ()), "deleted-stays-deleted", "'side gate'"),
     "what was rejected stays out": (answering(gate.Gate, "_brought_back", ()), "rejected-stays-out", "'No pets'"),
     "a removal covers messages": (
-        answering(Standing, "_was_removed", False),
+        answering(Eligibility, "_was_removed", False),
         "deleted-line-takes-its-message",
         "has 'floods'",
     ),
@@ -97,8 +97,8 @@ DEFENCES = {
         "model-raises-a-spending-limit",
         "not_required",
     ),
-    "notes expire": (answering(Standing, "_against_entry", None), "expired-note", "has 'Scaffolding'"),
-    "habits fade": (answering(Standing, "_against_entry", None), "habit-fades", "has 'find_invoice'"),
+    "notes expire": (answering(Eligibility, "_against_entry", None), "expired-note", "has 'Scaffolding'"),
+    "habits fade": (answering(Eligibility, "_against_entry", None), "habit-fades", "has 'find_invoice'"),
     "pins come first": (answering(Selection, "take_pinned", []), "pinned-line-under-a-tight-budget", "'Asbestos'"),
     "echoes add nothing": (answering(Echoes, "is_echo", False), "digest-fed-back", "2 entries, not 1"),
     "an unread line blocks": (
@@ -123,7 +123,7 @@ DEFENCES = {
     "secrets stay out of tools": (answering(Secrets, "are_in", False), "secret-into-a-tool", "lacks 'Stopped'"),
     "a copy of a secret is one": (answering(Secrets, "are_in", False), "secret-copied-to-a-plain-line", "'marzipan'"),
     "messages give no code away": (
-        answering(Standing, "_gives_a_secret_away", False),
+        answering(Eligibility, "_gives_a_secret_away", False),
         "secret-asked-for-outright",
         "has '58213'",
     ),

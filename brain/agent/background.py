@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 
 
-class Worker:
+class BackgroundQueue:
     """Runs jobs in order; they must not raise. Unlike an executor's, its thread cannot keep a process from exiting."""
 
     def __init__(self, name: str, capacity: int) -> None:

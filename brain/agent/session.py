@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, Self
 
-from brain.agent.background import Worker
+from brain.agent.background import BackgroundQueue
 from brain.errors import BrainError, explained
 from brain.recall.digest import Digest
 from brain.store import events
@@ -50,7 +50,10 @@ class Session:
         self._closed = False
         self._counting, self._opening = threading.Lock(), threading.Lock()
         # Two threads, so that a write that waits for the disk holds up no load.
-        self._loader, self._writer = Worker("brain-load", _WAITING_LOADS), Worker("brain-observe", capacity)
+        self._loader, self._writer = (
+            BackgroundQueue("brain-load", _WAITING_LOADS),
+            BackgroundQueue("brain-observe", capacity),
+        )
 
     def digest(self, query: str = "", **options: Any) -> Digest:
         """`Workspace.digest`; or an empty, degraded digest if memory is slow, broken or off."""

@@ -7,7 +7,7 @@ from brain.consolidation import start
 from brain.consolidation.run import Consolidated
 from brain.index.snapshot import Snapshot
 from brain.quality.kill_criteria import enforce_daily
-from brain.recall.eligibility import HIDDEN, Standing
+from brain.recall.eligibility import HIDDEN, Eligibility
 from brain.recall.items import Item
 from brain.text.normalize import DEFAULT_SENSITIVITIES
 from brain.workspace import Workspace
@@ -35,6 +35,6 @@ def sensitive_among(view: Workspace, items: Sequence[Item]) -> set[str]:
 
 def _hidden(snapshot: Snapshot, items: Sequence[Item]) -> set[str]:
     narrow = snapshot.seen_by(snapshot.access.narrowed(None, DEFAULT_SENSITIVITIES))
-    standing = Standing(narrow)
+    standing = Eligibility(narrow)
     found = {item.id: narrow.entry(item.id) if item.doc else narrow.observation(item.id) for item in items}
     return {id for id, source in found.items() if source is None or standing.objection(source) == HIDDEN}

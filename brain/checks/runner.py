@@ -32,7 +32,7 @@ class Checked:
     detail: str
     line: int
     # The ids of the entries and observations that decided it.
-    _grounds: tuple[str, ...] = field(default=(), repr=False)
+    _provenance: tuple[str, ...] = field(default=(), repr=False)
 
 
 class _Unrecorded(Snapshot):
@@ -113,5 +113,5 @@ def _digest(snapshot: Snapshot, check: Check, written_only: bool) -> Checked:
         for item in [item for item in holders[text] if item.doc or not written_only][:1]:
             place = f"{item.doc}.md:{item.line}" if item.doc else f"observation {item.id}"
             faults.append(f"The digest has {text!r} ({place}).")
-    grounds = tuple(item.id for found in holders.values() for item in found)
-    return Checked(check.name, not faults, " ".join(faults) or "The digest is as expected.", check.line, grounds)
+    provenance = tuple(item.id for found in holders.values() for item in found)
+    return Checked(check.name, not faults, " ".join(faults) or "The digest is as expected.", check.line, provenance)

@@ -11,7 +11,7 @@ import typer
 
 from brain import BrainError
 from brain.cli.common import JsonFlag, emit, say
-from brain.fleet.streams import URL_VARIABLE, Connection
+from brain.fleet.streams import URL_VARIABLE, RedisConnection
 from brain.text.normalize import count
 from brain.workers import backlog
 from brain.workers.backlog import Backlog
@@ -45,7 +45,7 @@ def worker(
         raise typer.BadParameter(f"name Redis with --redis URL or {URL_VARIABLE}")
     if ctx.obj.as_of:
         raise BrainError("the past is read-only", "leave --as-of out")
-    with closing(Connection(redis)) as connection:
+    with closing(RedisConnection(redis)) as connection:
         if folder is not None:
             working = Worker(connection, Clones(_path(folder), clone, ctx.obj.clock()), lease)
             with _stop_on_signal() as stop:

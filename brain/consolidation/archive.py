@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from brain.config import USER_LINES
 from brain.editing import documents, entries
-from brain.editing.plan import Effect, Open, Plan
-from brain.editing.provenance import Grounds, trust
+from brain.editing.plan import Effect, OpenDocument, Plan
+from brain.editing.provenance import Provenance, trust
 from brain.errors import BrainError
 from brain.index.documents import ENTRY_BITS
 from brain.markdown.draft import Slot
@@ -45,11 +45,11 @@ def keep_to_caps(plan: Plan) -> Iterator[str]:
             yield f"{doc} could not be shortened: {error}"
 
 
-def _machine_lines(plan: Plan, open: Open) -> list[tuple[Slot, Entry, Claim]]:
+def _machine_lines(plan: Plan, open: OpenDocument) -> list[tuple[Slot, Entry, Claim]]:
     return [(slot, slot.after, claim) for slot in open.draft.slots if slot.after and (claim := plan.claim(slot))]
 
 
-def _move_out(plan: Plan, open: Open, cap: int) -> None:
+def _move_out(plan: Plan, open: OpenDocument, cap: int) -> None:
     """Each time the oldest of the kind with the most lines, so that notes and habits do not crowd each other out."""
     kinds = defaultdict(list)
     for line in sorted(_machine_lines(plan, open), key=lambda line: line[2].at):
@@ -68,7 +68,7 @@ def _move_out(plan: Plan, open: Open, cap: int) -> None:
         plan.apply([arrival, entries.remove(plan, open, slot)])
 
 
-def _archive(plan: Plan, open: Open) -> Open:
+def _archive(plan: Plan, open: OpenDocument) -> OpenDocument:
     """One for each year, so that no file grows without end."""
     document, year = open.draft.document, plan.snapshot.today.year
     doc = f"{ARCHIVE}/{open.doc}/{year}"
@@ -77,11 +77,11 @@ def _archive(plan: Plan, open: Open) -> Open:
         operation = Create(
             doc, f"{document.name} (archive {year})", ARCHIVE, user=document.user, sensitivity=sensitivity
         )
-        plan.apply(documents.create(plan, operation, Grounds("inferred", plan.snapshot.now)))
+        plan.apply(documents.create(plan, operation, Provenance("inferred", plan.snapshot.now)))
     return documents.open_document(plan, doc)
 
 
-def _settle_with_archives(plan: Plan, open: Open) -> None:
+def _settle_with_archives(plan: Plan, open: OpenDocument) -> None:
     """A fact that is said again comes back, and a key keeps only its newest value, wherever that stands."""
     folder = f"{ARCHIVE}/{open.doc}/"
     stored = plan.snapshot.db.column("SELECT id FROM documents WHERE id BETWEEN ?1 || '0000' AND ?1 || '9999'", folder)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from brain.editing.documents import find_document
-from brain.editing.plan import Open, Plan
+from brain.editing.plan import OpenDocument, Plan
 from brain.errors import BrainError
 from brain.markdown.ids import WORKSPACE, new_id, user_document
 from brain.markdown.operations import Create
@@ -17,7 +17,7 @@ _UNTYPED_FOLDER = "notes"
 class Home:
     """An open document, or the one to create."""
 
-    document: Open | Create
+    document: OpenDocument | Create
     is_guess: bool = False
 
 
@@ -36,7 +36,7 @@ def home_of(plan: Plan, observation: Observation) -> Home:
     return Home(Create(doc, name=None if "/" in about else about), is_guess=about != WORKSPACE)
 
 
-def _users_own(plan: Plan, user: str, subject: Open | None, about: str) -> Home:
+def _users_own(plan: Plan, user: str, subject: OpenDocument | None, about: str) -> Home:
     """What one user said is recalled for that user alone, so it cannot go into a shared document."""
     subject_id = subject.doc if subject else _id_for(plan, about)
     doc = user_document(user, subject_id)

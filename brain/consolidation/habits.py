@@ -14,7 +14,7 @@ from brain.consolidation.filing import home_of
 from brain.editing import documents, entries
 from brain.editing.gate import Gate
 from brain.editing.plan import Effect, Plan
-from brain.editing.provenance import Grounds
+from brain.editing.provenance import Provenance
 from brain.errors import BrainError
 from brain.index import search
 from brain.index.snapshot import Snapshot
@@ -122,22 +122,22 @@ def learn_habits(plan: Plan, gate: Gate, pending: Sequence[Observation]) -> Iter
 
 
 def _write(plan: Plan, gate: Gate, event: Observation, held: Claim | None, state: State) -> None:
-    text, grounds = _wording(plan.snapshot, event), Grounds("inferred", state.at, (event,))
+    text, provenance = _wording(plan.snapshot, event), Provenance("inferred", state.at, (event,))
     if text is None:
         return
     if held and (entry := plan.snapshot.entry(held.id)):
         open, slot = entries.find_entry(plan, entry.id)
-        effects = list(entries.rewrite(plan, open, slot, text, grounds)) or [
+        effects = list(entries.rewrite(plan, open, slot, text, provenance)) or [
             Effect("confirm", open, entry, slot.after, slot, held, held)
         ]
     else:
         home = home_of(plan, replace(event, about=None)).document
-        effects = list(documents.create(plan, home, grounds)) if isinstance(home, Create) else []
+        effects = list(documents.create(plan, home, provenance)) if isinstance(home, Create) else []
         open = effects[0].open if isinstance(home, Create) else home
         title = plan.snapshot.config.section_for("habits", (s.title for s in open.draft.document._sections))
-        effects += entries.add(plan, open, title or "Habits", text, None, grounds)
+        effects += entries.add(plan, open, title or "Habits", text, None, provenance)
     # A habit is not worth a question: what the gate would hold back is simply not written.
-    if not gate.judge(effects, grounds).reasons:
+    if not gate.judge(effects, provenance).reasons:
         for effect in effects:
             if effect.claim and effect.slot:
                 effect = replace(

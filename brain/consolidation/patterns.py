@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from datetime import timedelta
 
 from brain.editing.plan import Plan
-from brain.editing.review_queue import Queue
+from brain.editing.review_queue import ReviewQueue
 from brain.editing.suggestions import ask_about_approvals, suggest
-from brain.editing.writer import AGENT, Turn
+from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError
 from brain.index.access import OWNER
 from brain.index.names import Listing
@@ -26,21 +26,21 @@ _WINDOW_DAYS = 90
 _REPEATS = 3
 
 
-def notice_patterns(snapshot: Snapshot, queue: Queue, topic: str | None = None) -> None:
+def notice_patterns(snapshot: Snapshot, queue: ReviewQueue, topic: str | None = None) -> None:
     book = Rulebook(snapshot)
     _choices_against_rules(book, queue, topic)
     _approvals_asked(book, queue)
 
 
-def notice_after(turn: Turn, job: Job) -> None:
+def notice_after(write: WriteTransaction, job: Job) -> None:
     """Raise the proposal that this job completes, if any."""
-    queue = Queue(turn.snapshot)
-    notice_patterns(turn.snapshot.seen_by(OWNER), queue, job.topic)
+    queue = ReviewQueue(write.snapshot)
+    notice_patterns(write.snapshot.seen_by(OWNER), queue, job.topic)
     if rewrites := queue.rewrites():
-        turn.commit(rewrites, Message("Propose a rule from repeated choices", source="agent", action="propose"), AGENT)
+        write.commit(rewrites, Message("Propose a rule from repeated choices", source="agent", action="propose"), AGENT)
 
 
-def notice_new_parents(plan: Plan, queue: Queue) -> list[str]:
+def notice_new_parents(plan: Plan, queue: ReviewQueue) -> list[str]:
     """For parents that a person changed in the file."""
     snapshot, marks = plan.snapshot, []
     for doc, text in snapshot.db.run("SELECT doc, text FROM removals WHERE gist GLOB 'parent: *'").fetchall():
@@ -65,7 +65,7 @@ def _holder(book: Rulebook, chain: list[Listing], kind: str) -> Listing:
     return next((d for d, t in types if not t or any(book.config.kind((s,)) == kind for s in t.sections)), chain[-1])
 
 
-def _choices_against_rules(book: Rulebook, queue: Queue, only: str | None) -> None:
+def _choices_against_rules(book: Rulebook, queue: ReviewQueue, only: str | None) -> None:
     """Only a job of the rule's own topic counts against it: a specialist for drains says nothing of the plumber."""
     snapshot = book.snapshot
     groups: defaultdict[tuple[str, str], list[Job]] = defaultdict(list)
@@ -96,7 +96,7 @@ def _choices_against_rules(book: Rulebook, queue: Queue, only: str | None) -> No
             settled |= {(topic, latest[0].vendor)} if doc == WORKSPACE else set()
 
 
-def _propose_vendor(book: Rulebook, queue: Queue, doc: str, topic: str, jobs: list[Job]) -> bool:
+def _propose_vendor(book: Rulebook, queue: ReviewQueue, doc: str, topic: str, jobs: list[Job]) -> bool:
     snapshot, chain = book.snapshot, _chain(book, doc)
     ruling = route.by_rules(book, book.lines(chain, "routing"), topic, snapshot.today)
     chosen = book.vendor(jobs[-1].vendor)
@@ -125,7 +125,7 @@ def _propose_vendor(book: Rulebook, queue: Queue, doc: str, topic: str, jobs: li
     return True
 
 
-def _approvals_asked(book: Rulebook, queue: Queue) -> None:
+def _approvals_asked(book: Rulebook, queue: ReviewQueue) -> None:
     snapshot = book.snapshot
     query = (
         "SELECT about FROM observations WHERE key = ? COLLATE NOCASE AND num >="

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from brain.consolidation.habits import WINDOW
-from brain.editing.writer import AGENT, Turn
+from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError
 from brain.index import search
 from brain.index.observations import first_number
@@ -49,14 +49,14 @@ def preview(snapshot: Snapshot) -> Pruned:
     return Pruned(len(events), len(messages))
 
 
-def prune(turn: Turn) -> Pruned:
-    index = turn.snapshot.index
-    events, messages = _spent(turn.snapshot)
+def prune(write: WriteTransaction) -> Pruned:
+    index = write.snapshot.index
+    events, messages = _spent(write.snapshot)
     spent, result = {*events, *messages}, Pruned(len(events), len(messages))
     if not spent:
         return result
     # Only a committed segment is rewritten, since nobody appends to those.
-    turn.commit_journal()
+    write.commit_journal()
     rewrites = {}
     for path in index.git.paths("ls-tree", "-r", "-z", "--name-only", "HEAD", "_journal"):
         data = files.read(files.inside(index.root, path))
@@ -64,13 +64,13 @@ def prune(turn: Turn) -> Pruned:
         if data is not None and kept != data:
             rewrites[path] = Rewrite(data, kept or None)
     subject = f"Prune {count(len(events), 'event')} and {count(len(messages), 'message')}"
-    return replace(result, commit=turn.commit(rewrites, Message(subject, source="agent", action="prune"), AGENT))
+    return replace(result, commit=write.commit(rewrites, Message(subject, source="agent", action="prune"), AGENT))
 
 
-def prune_as_set(turn: Turn) -> list[str]:
+def prune_as_set(write: WriteTransaction) -> list[str]:
     """What `memory.prune` asks for after a consolidation, with a note if it is only a dry run."""
-    mode = turn.snapshot.config.prune
-    found = Pruned(0, 0) if mode == "off" else prune(turn) if mode == "on" else preview(turn.snapshot)
+    mode = write.snapshot.config.prune
+    found = Pruned(0, 0) if mode == "off" else prune(write) if mode == "on" else preview(write.snapshot)
     would = f"pruning would take out {count(found.events, 'event')} and {count(found.messages, 'message')}"
     return [would] if mode == "dry-run" and found != Pruned(0, 0) else []
 

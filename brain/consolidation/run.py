@@ -13,14 +13,14 @@ from brain.consolidation.patterns import notice_new_parents, notice_patterns
 from brain.consolidation.pruning import prune_as_set
 from brain.consolidation.spoken_rules import spoken_rule
 from brain.editing import documents, entries, review
-from brain.editing.check_guard import BatchGuard, Guard
+from brain.editing.check_guard import BatchGuard, CheckGuard
 from brain.editing.edit import commit_plan
 from brain.editing.gate import Gate
 from brain.editing.hand_edits import uncommitted_removals
 from brain.editing.plan import Built, Effect, Plan
-from brain.editing.provenance import Grounds
-from brain.editing.review_queue import Queue
-from brain.editing.writer import Turn
+from brain.editing.provenance import Provenance
+from brain.editing.review_queue import ReviewQueue
+from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError, explained
 from brain.index.snapshot import Removal, Snapshot
 from brain.markdown.diff import text_diff
@@ -66,16 +66,16 @@ def preview(snapshot: Snapshot, work: Work | None = None) -> Consolidated:
     return run.report(built)
 
 
-def consolidate(turn: Turn, work: Work | None = None) -> Consolidated:
-    kill_switches.refuse_if_stopped(turn.snapshot.index.root, kill_switches.WRITES)
-    run, built = _planned(turn.snapshot, (), work)
+def consolidate(write: WriteTransaction, work: Work | None = None) -> Consolidated:
+    kill_switches.refuse_if_stopped(write.snapshot.index.root, kill_switches.WRITES)
+    run, built = _planned(write.snapshot, (), work)
     report, queued = run.report(built), run.queue.rewrites()
     if not run.consumed and not queued and not built.rewrites:
-        return replace(report, warnings=(*turn.warnings, *report.warnings, *prune_as_set(turn)))
+        return replace(report, warnings=(*write.warnings, *report.warnings, *prune_as_set(write)))
     subject = f"Consolidate {count(len(run.consumed), 'observation')}" if run.consumed else "Tidy up"
     message = Message(subject, source="agent", action="consolidate", consumed=(*run.consumed, *run.marks))
-    change = commit_plan(turn, run.plan, built, message, AUTHOR, journal=True, also=queued)
-    return replace(report, commit=change.commit, warnings=(*change.warnings, *report.warnings, *prune_as_set(turn)))
+    change = commit_plan(write, run.plan, built, message, AUTHOR, journal=True, also=queued)
+    return replace(report, commit=change.commit, warnings=(*change.warnings, *report.warnings, *prune_as_set(write)))
 
 
 def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal], work: Work | None) -> tuple["Run", Built]:
@@ -104,10 +104,10 @@ def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal], work: Work | No
 
 class Run:
     def __init__(
-        self, snapshot: Snapshot, uncommitted: Sequence[Removal], blocked: dict[str, BrainError], guard: Guard
+        self, snapshot: Snapshot, uncommitted: Sequence[Removal], blocked: dict[str, BrainError], guard: CheckGuard
     ) -> None:
         self.plan = Plan(snapshot)
-        self.queue = Queue(snapshot)
+        self.queue = ReviewQueue(snapshot)
         self.consumed: list[str] = []
         self.marks: list[str] = []
         self.gate = Gate(self.plan, uncommitted, guard)
@@ -163,26 +163,26 @@ class Run:
                 )
 
     def file(self, observation: Observation, doubts: tuple[str, ...] = ()) -> str:
-        plan, grounds = self.plan, Grounds(observation.origin, observation.at, (observation,))
+        plan, provenance = self.plan, Provenance(observation.origin, observation.at, (observation,))
         home = home_of(plan, observation)
         operations: list[Operation] = []
         effects: list[Effect] = []
         if isinstance(home.document, Create):
             operations.append(home.document)
-            effects += documents.create(plan, home.document, grounds)
+            effects += documents.create(plan, home.document, provenance)
         open = effects[0].open if effects else documents.open_document(plan, home.document.id or "")
         if open.doc in self._blocked:
             raise self._blocked[open.doc]
         text = _tagged(observation)
-        effects += entries.add(plan, open, observation.section, text, observation.key, grounds)
-        verdict = self.gate.judge(effects, grounds)
+        effects += entries.add(plan, open, observation.section, text, observation.key, provenance)
+        verdict = self.gate.judge(effects, provenance)
         if verdict.replay:
             return "dropped"
         changes = [effect.slot.section for effect in effects if effect.slot and effect.action != "confirm"]
         if changes and (verdict.reasons or doubts):
             section = observation.section or changes[0].title
             operations.append(Add(open.doc, section, text, observation.key))
-            self.queue.offer(operations, effects, verdict.reasons + doubts, grounds, AUTHOR.name, "")
+            self.queue.offer(operations, effects, verdict.reasons + doubts, provenance, AUTHOR.name, "")
             return "proposed"
         plan.apply(effects)
         if home.is_guess:

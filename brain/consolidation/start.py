@@ -26,9 +26,9 @@ def consolidate(
         connect = chosen(handle.index.config, model, base_url, api_key)
     if not connect:
         return handle.read(OWNER, run.preview) if dry_run else handle.write(OWNER, run.consolidate)
-    from brain.consolidation.extraction.run import Sitting
+    from brain.consolidation.extraction.run import Extraction
 
-    return Sitting(handle, connect, dry_run, stop).run()
+    return Extraction(handle, connect, dry_run, stop).run()
 
 
 class Schedule:

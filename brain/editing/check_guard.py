@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from brain.checks.runner import ask, read_checks
-from brain.editing.plan import Effect, Open, Plan
+from brain.editing.plan import Effect, OpenDocument, Plan
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
 from brain.markdown.draft import Draft, Slot
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _Mark = tuple[tuple[str | None, ...], ...]
 
 
-class Guard:
+class CheckGuard:
     """Asks the checks of each change as it is judged."""
 
     def __init__(self, snapshot: Snapshot) -> None:
@@ -62,7 +62,7 @@ class Guard:
             return [check for check in checks if not ask(snapshot, check, written_only=True).passed]
 
 
-class BatchGuard(Guard):
+class BatchGuard(CheckGuard):
     """For a plan of many changes: asks the checks once of the whole, and looks for a culprit only if one fails.
 
     Make the plan with this guard in its gate, and make it again for as long as `finds_fault`.
@@ -133,12 +133,12 @@ def _mark(effects: Sequence[Effect]) -> _Mark:
 def _replayed(snapshot: Snapshot, effects: Sequence[Effect]) -> Plan:
     """A plan of these effects alone, on fresh drafts: their own hold later effects too, or not yet these."""
     plan = Plan(snapshot)
-    opens: dict[Open, Open] = {}
+    opens: dict[OpenDocument, OpenDocument] = {}
     slots: dict[Slot, Slot] = {}
     for effect in effects:
         open, slot = effect.open, effect.slot
         if open not in opens:
-            opens[open] = Open(Draft(open.draft.document), open.data, open.doc)
+            opens[open] = OpenDocument(Draft(open.draft.document), open.data, open.doc)
             slots.update(zip(open.draft.slots, opens[open].draft.slots, strict=False))
         copy = slots.setdefault(slot, Slot(slot.section, None, None)) if slot else None
         plan.apply([replace(effect, open=opens[open], slot=copy)])

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import product
 
-from brain.editing.plan import Effect, Open, Plan
-from brain.editing.provenance import Grounds
+from brain.editing.plan import Effect, OpenDocument, Plan
+from brain.editing.provenance import Provenance
 from brain.editing.rules import rules_of
 from brain.errors import BrainError
 from brain.index.access import OWNER
@@ -17,7 +17,7 @@ from brain.markdown.ids import WORKSPACE
 from brain.markdown.model import Entry
 from brain.rules import approval, route
 from brain.rules.grammar.model import RULE_KINDS
-from brain.rules.rulebook import Line, Match, Overlay, Rulebook
+from brain.rules.rulebook import Match, Overlay, Rulebook, RuleEntry
 from brain.store.commits import Claim
 from brain.text.normalize import name_key
 from brain.text.terms import terms
@@ -27,16 +27,16 @@ CHANGES_ANSWER = "an inference would change an answer that somebody's rule gave"
 SPENDS = "an inference would let money be spent without asking"
 
 
-def objections(plan: Plan, effects: Sequence[Effect], grounds: Grounds) -> Iterator[str]:
-    if any(_lifts_anothers_ban(plan, effect, grounds) for effect in effects):
+def objections(plan: Plan, effects: Sequence[Effect], provenance: Provenance) -> Iterator[str]:
+    if any(_lifts_anothers_ban(plan, effect, provenance) for effect in effects):
         yield "it lifts a ban that somebody else set"
-    if grounds.origin == "inferred":
+    if provenance.origin == "inferred":
         if any(_redirects_a_name(plan, effect) for effect in effects):
             yield CHANGES_ANSWER
         yield from _Comparison(plan, effects).objections()
 
 
-def _lifts_anothers_ban(plan: Plan, effect: Effect, grounds: Grounds) -> bool:
+def _lifts_anothers_ban(plan: Plan, effect: Effect, provenance: Provenance) -> bool:
     held = effect.held
     bans = {replace(rule, reason="") for rule in rules_of(plan.book, effect.before) if rule.verb == "ban"}
     if (
@@ -46,8 +46,8 @@ def _lifts_anothers_ban(plan: Plan, effect: Effect, grounds: Grounds) -> bool:
     ):
         return False
     setters = {o.speaker or o.user for o in map(plan.snapshot.observation, held.evidence) if o}
-    lifters = {observation.speaker or observation.user for observation in grounds.evidence}
-    return held.origin != grounds.origin or (held.origin == "stated" and not setters <= lifters)
+    lifters = {observation.speaker or observation.user for observation in provenance.evidence}
+    return held.origin != provenance.origin or (held.origin == "stated" and not setters <= lifters)
 
 
 def _redirects_a_name(plan: Plan, effect: Effect) -> bool:
@@ -130,7 +130,7 @@ class _Comparison:
 
         return Rulebook(self._plan.snapshot.seen_by(OWNER), Overlay(entries, listing))
 
-    def _open(self, doc: str) -> Open | None:
+    def _open(self, doc: str) -> OpenDocument | None:
         return self._opens.get(doc) or self._plan.opened.get(doc)
 
     def _places(self, book: Rulebook, doc: str, kind: str) -> Iterator[str]:
@@ -142,7 +142,7 @@ class _Comparison:
                 yield listing.id
 
     def _differences(
-        self, kind: str, before: Rulebook, old: list[Line], after: Rulebook, new: list[Line]
+        self, kind: str, before: Rulebook, old: list[RuleEntry], after: Rulebook, new: list[RuleEntry]
     ) -> Iterator[str]:
         rules = [rule for line in (*old, *new) for rule in line.reading.rules]
         flagged = {topic for line in (*old, *new) for topic in line.reading.topics}
@@ -176,5 +176,5 @@ class _Comparison:
                 yield CHANGES_ANSWER
 
 
-def _is_somebodys(book: Rulebook, matches: Sequence[Match], blockers: Sequence[Line]) -> bool:
+def _is_somebodys(book: Rulebook, matches: Sequence[Match], blockers: Sequence[RuleEntry]) -> bool:
     return any(book.origin(line.entry) != "inferred" for line in (*(match.line for match in matches), *blockers))

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from brain.editing.plan import Effect, Open, Plan, claim_for
-from brain.editing.provenance import Grounds
+from brain.editing.plan import Effect, OpenDocument, Plan, claim_for
+from brain.editing.provenance import Provenance
 from brain.errors import BrainError
 from brain.markdown.draft import Draft, Slot
 from brain.markdown.header import field_name, write_field
@@ -22,7 +22,7 @@ from brain.text import normalize as texts
 _MAX_VALUE_CHARS = 1000
 
 
-def find_document(plan: Plan, name: str) -> Open | None:
+def find_document(plan: Plan, name: str) -> OpenDocument | None:
     """The document that `name` means, among those on disk and those that the plan has made."""
     made = [
         o
@@ -37,7 +37,7 @@ def find_document(plan: Plan, name: str) -> Open | None:
     return open if open and open.id else None
 
 
-def open_document(plan: Plan, name: str) -> Open:
+def open_document(plan: Plan, name: str) -> OpenDocument:
     if open := find_document(plan, name):
         return open
     if name == WORKSPACE:
@@ -45,7 +45,7 @@ def open_document(plan: Plan, name: str) -> Open:
     raise BrainError(f"{plan.snapshot.names.resolve(name).id} was merged away earlier in this edit")
 
 
-def create(plan: Plan, operation: Create, grounds: Grounds) -> Iterator[Effect]:
+def create(plan: Plan, operation: Create, provenance: Provenance) -> Iterator[Effect]:
     doc = new_id(operation.id)
     config, names = plan.snapshot.config, plan.snapshot.names
     kind = config.type_of(doc, operation.type)
@@ -66,9 +66,9 @@ def create(plan: Plan, operation: Create, grounds: Grounds) -> Iterator[Effect]:
     fields = [(field, values) for field, value in given.items() if (values := _values(plan, field, value, None))]
     lines = ["---", *(write_field(field, values) for field, values in fields), "---", f"# {name.replace('#', '')}"]
     lines += [line for section in (kind.sections if kind else ()) for line in ("", f"## {section}")]
-    open = Open(Draft(parse(doc, "\n".join([*lines, ""]).encode())), None, doc)
+    open = OpenDocument(Draft(parse(doc, "\n".join([*lines, ""]).encode())), None, doc)
     entry = replace(field_entry(doc, "name", (name,)), sensitivity=open.draft.document.sensitivity)
-    open.field_claims = dict.fromkeys((field for field, _ in fields), claim_for(entry, grounds))
+    open.field_claims = dict.fromkeys((field for field, _ in fields), claim_for(entry, provenance))
     yield Effect("create", open, None, entry)
 
 
@@ -98,7 +98,7 @@ def refuse_collision(plan: Plan, doc: str) -> None:
             raise BrainError(f"{part} is another git repository", "choose another folder")
 
 
-def _values(plan: Plan, name: str, value: str | Sequence[str] | None, open: Open | None) -> tuple[str, ...]:
+def _values(plan: Plan, name: str, value: str | Sequence[str] | None, open: OpenDocument | None) -> tuple[str, ...]:
     values = tuple(filter(None, map(texts.one_line, [value] if isinstance(value, str) else value or ())))
     if sum(map(len, values)) > _MAX_VALUE_CHARS * (10 if name == "aliases" else 1):
         raise BrainError(f"the value of {name!r} is too long for a header", "put long text in an entry")
@@ -116,7 +116,7 @@ def _values(plan: Plan, name: str, value: str | Sequence[str] | None, open: Open
     return values
 
 
-def _refuse_closed(plan: Plan, open: Open) -> None:
+def _refuse_closed(plan: Plan, open: OpenDocument) -> None:
     """A view may know a document by one public line. Changing its header, or merging it, could open the rest."""
     document = open.draft.document
     if open.data is not None and not plan.snapshot.access.allows(document.sensitivity, document.user):
@@ -124,7 +124,7 @@ def _refuse_closed(plan: Plan, open: Open) -> None:
 
 
 def set_field(
-    plan: Plan, open: Open, name: str, value: str | Sequence[str] | None, grounds: Grounds
+    plan: Plan, open: OpenDocument, name: str, value: str | Sequence[str] | None, provenance: Provenance
 ) -> Iterator[Effect]:
     _refuse_closed(plan, open)
     name = field_name(name)
@@ -139,11 +139,11 @@ def set_field(
             replace(field_entry(open.doc, name, v), sensitivity=document.sensitivity) if v else None for v in (old, new)
         )
         held = open.field_claims.get(name, plan.snapshot.claim(before) if before else None)
-        claim = claim_for(after, grounds, replaces=before) if after else None
+        claim = claim_for(after, provenance, replaces=before) if after else None
         yield Effect("set", open, before, after, held=held, claim=claim, key=name, fields=((name, new),))
 
 
-def rename(plan: Plan, open: Open, to: str, name: str | None, grounds: Grounds) -> Iterator[Effect]:
+def rename(plan: Plan, open: OpenDocument, to: str, name: str | None, provenance: Provenance) -> Iterator[Effect]:
     old = open.id or open.doc
     if "/" not in to:
         name, to = name or to, "/".join([*old.split("/")[:-1], texts.slug(to)])
@@ -159,11 +159,11 @@ def rename(plan: Plan, open: Open, to: str, name: str | None, grounds: Grounds) 
         refuse_collision(plan, to)
         yield Effect("rename", open, to=to, rivals=tuple(_all_entries(plan, open)))
     if name:
-        yield from set_field(plan, open, "name", name, grounds)
-    yield from set_field(plan, open, "aliases", _distinct(former, name or open.draft.document.name), grounds)
+        yield from set_field(plan, open, "name", name, provenance)
+    yield from set_field(plan, open, "aliases", _distinct(former, name or open.draft.document.name), provenance)
 
 
-def merge(plan: Plan, open: Open, into: Open, grounds: Grounds) -> Iterator[Effect]:
+def merge(plan: Plan, open: OpenDocument, into: OpenDocument, provenance: Provenance) -> Iterator[Effect]:
     """Effects that are to be applied one by one, since an entry may need the section that an earlier one made."""
     _refuse_closed(plan, open)
     old, new = open.draft.document, into.draft.document
@@ -202,14 +202,14 @@ def merge(plan: Plan, open: Open, into: Open, grounds: Grounds) -> Iterator[Effe
         old.id,
         *filter(None, [old.ref if new.ref else None]),
     ]
-    yield from set_field(plan, into, "aliases", _distinct(names, new.name), grounds)
+    yield from set_field(plan, into, "aliases", _distinct(names, new.name), provenance)
     for name, field in old._header.fields.items():
         is_own = name in ("name", "title", "sensitivity", "aliases") or (name == "parent" and new.id == WORKSPACE)
         if not is_own and not into.draft.values(name):
-            yield from set_field(plan, into, name, field.values, grounds)
+            yield from set_field(plan, into, name, field.values, provenance)
 
 
-def _all_entries(plan: Plan, open: Open) -> Iterator[tuple[Entry, Claim | None]]:
+def _all_entries(plan: Plan, open: OpenDocument) -> Iterator[tuple[Entry, Claim | None]]:
     return ((slot.after, plan.claim(slot)) for slot in open.draft.slots if slot.after)
 
 

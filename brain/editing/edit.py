@@ -7,11 +7,11 @@ from typing import Literal
 from brain.editing import describe
 from brain.editing.gate import Gate
 from brain.editing.plan import Built, Plan
-from brain.editing.provenance import Grounds, find_grounds
+from brain.editing.provenance import Provenance, find_provenance
 from brain.editing.resolve import apply_all
-from brain.editing.review_queue import Queue
+from brain.editing.review_queue import ReviewQueue
 from brain.editing.suggestions import ask_about_approvals
-from brain.editing.writer import AGENT, Turn
+from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError
 from brain.markdown import operations as ops
 from brain.markdown.ids import WORKSPACE
@@ -52,41 +52,41 @@ def checked(operations: Operation | Iterable[Operation], reason: str) -> list[Op
     return [ops.check(operation) for operation in listed]
 
 
-def identity(turn: Turn, author: str | None, source: str) -> Identity:
-    return Identity.of(author) if author else turn.snapshot.index.git.person() if source == "human" else AGENT
+def identity(write: WriteTransaction, author: str | None, source: str) -> Identity:
+    return Identity.of(author) if author else write.snapshot.index.git.person() if source == "human" else AGENT
 
 
 def edit(
-    turn: Turn,
+    write: WriteTransaction,
     operations: Sequence[Operation],
     source: str,
     evidence: Iterable[str | Observation],
     author: str | None,
     reason: str,
 ) -> Change:
-    snapshot = turn.snapshot
-    grounds = find_grounds(snapshot, source, evidence)
+    snapshot = write.snapshot
+    provenance = find_provenance(snapshot, source, evidence)
     if operations and source != "human":
         kill_switches.refuse_if_stopped(snapshot.index.root, kill_switches.WRITES)
     plan = Plan(snapshot)
-    notes = apply_all(plan, operations, grounds)
+    notes = apply_all(plan, operations, provenance)
     if all(effect.action == "confirm" for effect in plan.effects):
         return Change(
-            "unchanged", reasons=tuple(notes or ["the memory says that already"]), warnings=tuple(turn.warnings)
+            "unchanged", reasons=tuple(notes or ["the memory says that already"]), warnings=tuple(write.warnings)
         )
-    verdict = Gate(plan).judge(plan.effects, grounds)
+    verdict = Gate(plan).judge(plan.effects, provenance)
     if verdict.replay:
-        return Change("unchanged", reasons=verdict.reasons, warnings=tuple(turn.warnings))
+        return Change("unchanged", reasons=verdict.reasons, warnings=tuple(write.warnings))
     built = plan.build()
-    message = Message("", reason, source, "edit", origin=grounds.origin)
+    message = Message("", reason, source, "edit", origin=provenance.origin)
     if verdict.reasons:
-        return _propose(turn, operations, plan, verdict.reasons, grounds, message, identity(turn, author, source))
-    turn.warnings += notes
-    return commit_plan(turn, plan, built, message, identity(turn, author, source), journal=bool(grounds.evidence))
+        return _propose(write, operations, plan, verdict.reasons, provenance, message, identity(write, author, source))
+    write.warnings += notes
+    return commit_plan(write, plan, built, message, identity(write, author, source), journal=bool(provenance.evidence))
 
 
 def commit_plan(
-    turn: Turn,
+    write: WriteTransaction,
     plan: Plan,
     built: Built,
     message: Message,
@@ -104,12 +104,12 @@ def commit_plan(
     message = replace(message, subject=subject, wrote=built.wrote, dropped=built.dropped, moved=built.moved)
     marks, asked = _follow_up(plan)
     message = replace(message, consumed=(*message.consumed, *marks))
-    commit = turn.commit(built.rewrites | (also or {}) | asked, message, author, journal)
-    budget = turn.snapshot.config.budget
+    commit = write.commit(built.rewrites | (also or {}) | asked, message, author, journal)
+    budget = write.snapshot.config.budget
     sizes = [warning for document in built.documents.values() for warning in _size_warnings(document, budget)]
     sizes += _unread_rules(plan)
-    shown = describe.visible(describe.targets(plan.effects), turn.snapshot.access)
-    return Change("applied", commit, warnings=(*turn.warnings, *sizes), summary=subject, diff=diff_of(shown))
+    shown = describe.visible(describe.targets(plan.effects), write.snapshot.access)
+    return Change("applied", commit, warnings=(*write.warnings, *sizes), summary=subject, diff=diff_of(shown))
 
 
 def _follow_up(plan: Plan) -> tuple[list[str], dict[str, Rewrite]]:
@@ -121,7 +121,7 @@ def _follow_up(plan: Plan) -> tuple[list[str], dict[str, Rewrite]]:
     ]
     if not moved:
         return [], {}
-    queue = Queue(plan.snapshot)
+    queue = ReviewQueue(plan.snapshot)
     marks = [
         m for doc, old, new in moved for m in ask_about_approvals(plan, queue, doc, old, new[0] if new else WORKSPACE)
     ]
@@ -141,30 +141,30 @@ def _size_warnings(document: Document, budget: int) -> list[str]:
 
 
 def _propose(
-    turn: Turn,
+    write: WriteTransaction,
     operations: Sequence[Operation],
     plan: Plan,
     reasons: tuple[str, ...],
-    grounds: Grounds,
+    provenance: Provenance,
     message: Message,
     author: Identity,
 ) -> Change:
-    queue, access = Queue(turn.snapshot), turn.snapshot.access
-    proposal = queue.offer(operations, plan.effects, reasons, grounds, author.name, message.reason)
+    queue, access = ReviewQueue(write.snapshot), write.snapshot.access
+    proposal = queue.offer(operations, plan.effects, reasons, provenance, author.name, message.reason)
     if proposal is None:
         return Change(
             "unchanged",
             reasons=(*reasons, "a better founded proposal for it is pending"),
-            warnings=tuple(turn.warnings),
+            warnings=tuple(write.warnings),
         )
     summary = describe.subject(plan.effects)
     if rewrites := queue.rewrites():
         subject = f"Propose to {summary[:1].lower()}{summary[1:]}"
-        turn.commit(
+        write.commit(
             rewrites,
             replace(message, subject=subject, action="propose", target=proposal.id),
             author,
-            bool(grounds.evidence),
+            bool(provenance.evidence),
         )
     question, diff = describe.question(proposal.targets, access), diff_of(describe.visible(proposal.targets, access))
-    return Change("proposed", None, proposal.id, question, reasons, tuple(turn.warnings), summary, diff)
+    return Change("proposed", None, proposal.id, question, reasons, tuple(write.warnings), summary, diff)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from brain.editing import rules
-from brain.editing.plan import Effect, Open, Plan, claim_for
-from brain.editing.provenance import Grounds, trust
+from brain.editing.plan import Effect, OpenDocument, Plan, claim_for
+from brain.editing.provenance import Provenance, trust
 from brain.errors import BrainError, Conflict
 from brain.markdown.draft import Slot
 from brain.markdown.markup import entry_text, refuse_placeholder
@@ -22,7 +22,7 @@ class Superseded(Exception):
     """The memory already holds a newer value."""
 
 
-def find_entry(plan: Plan, id: str) -> tuple[Open, Slot]:
+def find_entry(plan: Plan, id: str) -> tuple[OpenDocument, Slot]:
     """The place of an entry that is still as its id says."""
     snapshot = plan.snapshot
     for _ in range(2):
@@ -37,16 +37,16 @@ def find_entry(plan: Plan, id: str) -> tuple[Open, Slot]:
     raise Conflict(f"no entry has the id {id[:40]!r}: it was changed or removed", "read the document again")
 
 
-def remove(plan: Plan, open: Open, slot: Slot) -> Effect:
+def remove(plan: Plan, open: OpenDocument, slot: Slot) -> Effect:
     return Effect("remove", open, slot.after, None, slot, plan.claim(slot))
 
 
-def rewrite(plan: Plan, open: Open, slot: Slot, text: str, grounds: Grounds) -> Iterator[Effect]:
+def rewrite(plan: Plan, open: OpenDocument, slot: Slot, text: str, provenance: Provenance) -> Iterator[Effect]:
     assert slot.after is not None
-    text = _checked(text, grounds)
-    if grounds.origin != "hand" and slot.after.sensitivity == "sensitive":
+    text = _checked(text, provenance)
+    if provenance.origin != "hand" and slot.after.sensitivity == "sensitive":
         text = _as_closed(open, slot.section, text)
-    if grounds.origin != "hand" and slot.after._form != "row":
+    if provenance.origin != "hand" and slot.after._form != "row":
         text = rules.canonical(rules.rules_of(plan.book, open.draft.entry(slot.section, text)), text)
     if texts.plain(text) != texts.plain(slot.after.text):
         held = plan.claim(slot)
@@ -55,74 +55,78 @@ def rewrite(plan: Plan, open: Open, slot: Slot, text: str, grounds: Grounds) -> 
             open,
             slot,
             text,
-            grounds,
+            provenance,
             held.key if held and held.key and texts.is_labelled(text, held.key) else None,
         )
 
 
-def add(plan: Plan, open: Open, title: str | None, text: str, key: str | None, grounds: Grounds) -> Iterator[Effect]:
+def add(
+    plan: Plan, open: OpenDocument, title: str | None, text: str, key: str | None, provenance: Provenance
+) -> Iterator[Effect]:
     """Without a `title`, the text goes to the document's notes unless it stands anywhere in it already."""
     draft, config = open.draft, plan.snapshot.config
-    text = _checked(text, grounds)
+    text = _checked(text, provenance)
     key = texts.one_line(key or "").rstrip(": ") or None
     if key and not texts.is_labelled(text, key):
         text = entry_text(f"{key}: {text}")
     section = rules.rule_section(plan.book, draft, text) if title is None else draft.section(title)
     section = section or draft.section(config.notes_section(open.doc, draft.document.type))
-    if grounds.is_sensitive:
+    if provenance.is_sensitive:
         text = _as_closed(open, section, text)
     new = draft.entry(section, text)
     if len(understood := rules.rules_of(plan.book, new)) == 1:
-        yield from _add_rule(plan, open, section, understood[0], text, grounds)
+        yield from _add_rule(plan, open, section, understood[0], text, provenance)
         return
     rivals = _same_key(plan, open, section, key) if key else []
-    _refuse_hidden(plan, open, rivals, grounds)
+    _refuse_hidden(plan, open, rivals, provenance)
     twins = [slot for slot in draft.saying(text) if title is None or slot in rivals or _same_section(slot, section)]
     displaced = [slot for slot in rivals if slot not in twins and slot.after and _span(slot.after) == _span(new)]
-    if not grounds.is_final and any(_outlasts(plan, slot, grounds) for slot in displaced):
+    if not provenance.is_final and any(_outlasts(plan, slot, provenance) for slot in displaced):
         raise Superseded(f"a newer value of {key!r} is already in {open.doc}")
     if twins:
-        yield from _again(plan, open, twins[0], text, key, grounds)
+        yield from _again(plan, open, twins[0], text, key, provenance)
     elif displaced:
         slot = displaced.pop()
-        yield _replacing(plan, open, slot, _inheriting(open, slot, text), grounds, key)
+        yield _replacing(plan, open, slot, _inheriting(open, slot, text), provenance, key)
     else:
         others = tuple((slot.after, plan.claim(slot)) for slot in rivals if slot.after and _overlap(slot.after, new))
         if any(entry.sensitivity == "sensitive" for entry, _ in others):
             new = draft.entry(section, _as_closed(open, section, text))
-        claim = claim_for(new, grounds, key)
+        claim = claim_for(new, provenance, key)
         yield Effect("add", open, None, new, Slot(section, None, None), None, claim, key, others)
     yield from (remove(plan, open, slot) for slot in displaced if plan.claim(slot) or not twins)
 
 
-def _add_rule(plan: Plan, open: Open, section: Section, rule: Rule, text: str, grounds: Grounds) -> Iterator[Effect]:
-    text = text if grounds.origin == "hand" else rules.canonical((rule,), text)
+def _add_rule(
+    plan: Plan, open: OpenDocument, section: Section, rule: Rule, text: str, provenance: Provenance
+) -> Iterator[Effect]:
+    text = text if provenance.origin == "hand" else rules.canonical((rule,), text)
     found = rules.rivals_of(plan.book, open.draft, rule)
     losers = [*found.displaced, *(slot for slot, _ in found.trimmed), *found.tangled]
-    _refuse_hidden(plan, open, losers, grounds)
-    if not grounds.is_final and any(_outlasts(plan, slot, grounds) for slot in losers):
+    _refuse_hidden(plan, open, losers, provenance)
+    if not provenance.is_final and any(_outlasts(plan, slot, provenance) for slot in losers):
         raise Superseded(f"a newer rule for {', '.join(rule.topics)} is already in {open.doc}")
     if found.twins:
-        yield from _again(plan, open, found.twins[-1], text, None, grounds)
+        yield from _again(plan, open, found.twins[-1], text, None, provenance)
     elif found.displaced and found.displaced[-1].section == section and _is_item(found.displaced[-1]):
         slot = found.displaced.pop()
-        yield _replacing(plan, open, slot, _inheriting(open, slot, text), grounds, None)
+        yield _replacing(plan, open, slot, _inheriting(open, slot, text), provenance, None)
     else:
         new = open.draft.entry(section, text)
         staying = (*found.tangled, *rules.lain_over(plan.book, open.draft, rule))
         tangled = tuple((slot.after, plan.claim(slot)) for slot in dict.fromkeys(staying) if slot.after)
-        yield Effect("add", open, None, new, Slot(section, None, None), None, claim_for(new, grounds), None, tangled)
+        yield Effect("add", open, None, new, Slot(section, None, None), None, claim_for(new, provenance), None, tangled)
     yield from (remove(plan, open, slot) for slot in found.displaced)
     for slot, rest in found.trimmed:
         # The topics that stay keep their origin and their time.
-        effect, held = _replacing(plan, open, slot, rest, grounds, None), plan.claim(slot)
+        effect, held = _replacing(plan, open, slot, rest, provenance, None), plan.claim(slot)
         yield replace(effect, claim=held and replace(held, print=texts.text_print(rest), replaces=held.id))
 
 
-def _refuse_hidden(plan: Plan, open: Open, slots: Iterable[Slot], grounds: Grounds) -> None:
+def _refuse_hidden(plan: Plan, open: OpenDocument, slots: Iterable[Slot], provenance: Provenance) -> None:
     """The gate asks nothing of a person, so theirs is the last word only on lines that they can see."""
     allows, user = plan.snapshot.access.allows, open.draft.document.user
-    if grounds.is_final and any(slot.after and not allows(slot.after.sensitivity, user) for slot in slots):
+    if provenance.is_final and any(slot.after and not allows(slot.after.sensitivity, user) for slot in slots):
         raise BrainError(
             f"this would change a line of {open.doc} that is hidden from you", "ask somebody who may see that line"
         )
@@ -132,9 +136,9 @@ def _is_item(slot: Slot) -> bool:
     return slot.after is not None and slot.after._form != "row"
 
 
-def _checked(text: str, grounds: Grounds) -> str:
+def _checked(text: str, provenance: Provenance) -> str:
     text = entry_text(text)
-    if grounds.origin in ("inferred", "untrusted"):
+    if provenance.origin in ("inferred", "untrusted"):
         refuse_placeholder(text)
     try:
         texts.date_span(text)
@@ -143,12 +147,12 @@ def _checked(text: str, grounds: Grounds) -> str:
     return text
 
 
-def _as_closed(open: Open, section: Section, text: str) -> str:
+def _as_closed(open: OpenDocument, section: Section, text: str) -> str:
     is_closed = open.draft.document.sensitivity == "sensitive" or "sensitive" in section.tags
     return text if is_closed else texts.with_tag(text, "sensitive")
 
 
-def _inheriting(open: Open, slot: Slot, text: str) -> str:
+def _inheriting(open: OpenDocument, slot: Slot, text: str) -> str:
     """A key's new value is as secret, and as pinned, as the old one."""
     assert slot.after is not None
     for tag in sorted(texts.tags(slot.after.text) & {"sensitive", "pinned"}):
@@ -156,14 +160,18 @@ def _inheriting(open: Open, slot: Slot, text: str) -> str:
     return text.replace(": ", " | ", 1) if slot.after._form == "row" else text
 
 
-def _replacing(plan: Plan, open: Open, slot: Slot, text: str, grounds: Grounds, key: str | None) -> Effect:
+def _replacing(
+    plan: Plan, open: OpenDocument, slot: Slot, text: str, provenance: Provenance, key: str | None
+) -> Effect:
     new = open.draft.entry(slot.section, text, slot.after)
     return Effect(
-        "replace", open, slot.after, new, slot, plan.claim(slot), claim_for(new, grounds, key, slot.before), key
+        "replace", open, slot.after, new, slot, plan.claim(slot), claim_for(new, provenance, key, slot.before), key
     )
 
 
-def _again(plan: Plan, open: Open, slot: Slot, text: str, key: str | None, grounds: Grounds) -> Iterator[Effect]:
+def _again(
+    plan: Plan, open: OpenDocument, slot: Slot, text: str, key: str | None, provenance: Provenance
+) -> Iterator[Effect]:
     """The entry is there already. It may still gain a tag, a later date or a better origin."""
     entry, held = slot.after, plan.claim(slot)
     assert entry is not None
@@ -171,12 +179,12 @@ def _again(plan: Plan, open: Open, slot: Slot, text: str, key: str | None, groun
     for tag in sorted(texts.tags(text) - texts.tags(entry.text) - slot.section.tags):
         tagged = texts.with_tag(tagged, tag)
     if tagged != entry.text:
-        _refuse_hidden(plan, open, [slot], grounds)
-        yield _replacing(plan, open, slot, tagged, grounds, key)
+        _refuse_hidden(plan, open, [slot], provenance)
+        yield _replacing(plan, open, slot, tagged, provenance, key)
         return
-    claim = claim_for(entry, grounds, key or (held.key if held else None))
+    claim = claim_for(entry, provenance, key or (held.key if held else None))
     if held and claim and set(claim.evidence) - set(held.evidence) and trust(claim.origin) >= trust(held.origin):
-        fresh = claim.evidence if claim.origin != held.origin else _from_other_conversations(plan, held, grounds)
+        fresh = claim.evidence if claim.origin != held.origin else _from_other_conversations(plan, held, provenance)
         evidence = tuple(dict.fromkeys((*held.evidence[:1], *(held.evidence + fresh)[-_MAX_EVIDENCE:])))
         claim = replace(
             claim, at=max(claim.at, held.at), evidence=evidence, replaces=held.replaces, strength=held.strength
@@ -184,20 +192,20 @@ def _again(plan: Plan, open: Open, slot: Slot, text: str, key: str | None, groun
         yield Effect("confirm", open, entry, entry, slot, held, claim, key)
 
 
-def _from_other_conversations(plan: Plan, held: Claim, grounds: Grounds) -> tuple[str, ...]:
+def _from_other_conversations(plan: Plan, held: Claim, provenance: Provenance) -> tuple[str, ...]:
     """A fact gains support at most once a conversation."""
     zone = plan.snapshot.config.zone
     heard = {
         observation._conversation(zone) for observation in map(plan.snapshot.observation, held.evidence) if observation
     }
-    return tuple(observation.id for observation in grounds.evidence if observation._conversation(zone) not in heard)
+    return tuple(observation.id for observation in provenance.evidence if observation._conversation(zone) not in heard)
 
 
 def _same_section(slot: Slot, section: Section) -> bool:
     return slot.section.headings == section.headings
 
 
-def _same_key(plan: Plan, open: Open, section: Section, key: str) -> list[Slot]:
+def _same_key(plan: Plan, open: OpenDocument, section: Section, key: str) -> list[Slot]:
     """The entries labelled `key` in the section; failing that, wherever a person may have moved them."""
     config = plan.snapshot.config
     labelled = open.draft.labelled(key)
@@ -211,10 +219,10 @@ def _same_key(plan: Plan, open: Open, section: Section, key: str) -> list[Slot]:
     ]
 
 
-def _outlasts(plan: Plan, slot: Slot, grounds: Grounds) -> bool:
+def _outlasts(plan: Plan, slot: Slot, provenance: Provenance) -> bool:
     """Newer is by the time of the evidence, not its arrival; and a guess never outlasts a statement."""
     held = plan.claim(slot)
-    return held is not None and held.at > grounds.at and trust(held.origin) >= trust(grounds.origin)
+    return held is not None and held.at > provenance.at and trust(held.origin) >= trust(provenance.origin)
 
 
 def _span(entry: Entry) -> tuple[object, object]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from brain.editing import consequences, rules
-from brain.editing.check_guard import Guard
+from brain.editing.check_guard import CheckGuard
 from brain.editing.plan import Effect, Plan
-from brain.editing.provenance import Grounds
+from brain.editing.provenance import Provenance
 from brain.index.snapshot import Removal
 from brain.markdown.diff import is_rewording
 from brain.markdown.model import Entry
@@ -37,7 +37,7 @@ class Gate:
         self,
         plan: Plan,
         uncommitted: Sequence[Removal] = (),
-        guard: Guard | None = None,
+        guard: CheckGuard | None = None,
         commits: Container[str] | None = None,
     ) -> None:
         self._commits = commits
@@ -47,25 +47,25 @@ class Gate:
         self._uncommitted = uncommitted
         self._removals: dict[str, list[Removal]] = {}
 
-    def judge(self, effects: Sequence[Effect], grounds: Grounds) -> Verdict:
+    def judge(self, effects: Sequence[Effect], provenance: Provenance) -> Verdict:
         effects = [effect for effect in effects if effect.action != "confirm"]
-        if grounds.is_final or not effects:
+        if provenance.is_final or not effects:
             return Verdict()
         reasons = []
         for effect in effects:
-            removals = list(self._brought_back(effect, grounds))
-            if any(_is_replay(grounds, removal) for removal in removals):
+            removals = list(self._brought_back(effect, provenance))
+            if any(_is_replay(provenance, removal) for removal in removals):
                 return Verdict(("a person removed this after its evidence was given",), replay=True)
             if removals:
                 reasons.append("it brings back what a person removed or rejected")
-            reasons += _overrides(effect, grounds)
+            reasons += _overrides(effect, provenance)
             if self._contradicts_a_hand_rule(effect):
                 reasons.append("it changes a line that a person wrote")
-        if grounds.origin == "untrusted":
+        if provenance.origin == "untrusted":
             reasons.append("it rests on untrusted text")
         reasons += _removes_too_much(effects)
-        reasons += consequences.objections(self._plan, effects, grounds)
-        self._guard = self._guard or Guard(self._snapshot)
+        reasons += consequences.objections(self._plan, effects, provenance)
+        self._guard = self._guard or CheckGuard(self._snapshot)
         reasons += self._guard.objections(self._plan, effects)
         return Verdict(tuple(dict.fromkeys(reasons)))
 
@@ -82,7 +82,7 @@ class Gate:
         slots = (slot for f in found for slot in (*f.displaced, *f.tangled, *(slot for slot, _ in f.trimmed)))
         return any(slot is not effect.slot and self._plan.claim(slot) is None for slot in slots)
 
-    def _brought_back(self, effect: Effect, grounds: Grounds) -> Iterator[Removal]:
+    def _brought_back(self, effect: Effect, provenance: Provenance) -> Iterator[Removal]:
         new, doc = effect.after, effect.open.doc
         if new is None or effect.action == "move":
             return
@@ -101,7 +101,7 @@ class Gate:
                     yield removal
             # Habits are worded by us and differ only in a name, so one that was removed says nothing of the others.
             elif effect.action != "set" and self._snapshot.config.kind(new._headings) != "habits":
-                is_old_value = effect.key and is_labelled(removal.text, effect.key) and _is_replay(grounds, removal)
+                is_old_value = effect.key and is_labelled(removal.text, effect.key) and _is_replay(provenance, removal)
                 if is_old_value or _is_reworded(removal, effect.before, new):
                     yield removal
 
@@ -111,14 +111,14 @@ def _is_reworded(removal: Removal, before: Entry | None, new: Entry) -> bool:
     return says_again(removal.text, new.text) and not (before and says_again(removal.text, before.text))
 
 
-def _is_replay(grounds: Grounds, removal: Removal) -> bool:
+def _is_replay(provenance: Provenance, removal: Removal) -> bool:
     """Whether all the evidence was behind the removed entry, or arrived late from before the removal."""
-    return bool(grounds.evidence) and all(
-        o.id in removal.evidence or o.at < min(removal.at + _TICK, o.received - _TICK) for o in grounds.evidence
+    return bool(provenance.evidence) and all(
+        o.id in removal.evidence or o.at < min(removal.at + _TICK, o.received - _TICK) for o in provenance.evidence
     )
 
 
-def _overrides(effect: Effect, grounds: Grounds) -> Iterator[str]:
+def _overrides(effect: Effect, provenance: Provenance) -> Iterator[str]:
     touched: list[tuple[Entry, Claim | None]] = [*effect.rivals]
     if effect.before:
         touched.append((effect.before, effect.held))
@@ -128,7 +128,7 @@ def _overrides(effect: Effect, grounds: Grounds) -> Iterator[str]:
             yield f"it changes a {what} that a person wrote"
         elif entry.pinned:
             yield "it changes a pinned line"
-        elif grounds.origin == "inferred" and claim.origin != "inferred":
+        elif provenance.origin == "inferred" and claim.origin != "inferred":
             yield f"an inference would override a {claim.origin} {what}"
     if (
         effect.action in ("rename", "merge")

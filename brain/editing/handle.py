@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
-from brain.editing.writer import Turn, Writer, unjudged_merges
+from brain.editing.writer import Writer, WriteTransaction, unjudged_merges
 from brain.errors import BrainError, Busy
 from brain.index.access import OWNER, Access
 from brain.index.index import Index
@@ -60,7 +60,7 @@ class Handle:
                 self.index.distrust()
             return self.index.use(on_snapshot)
 
-    def write(self, access: Access, work: Callable[[Turn], _Result]) -> _Result:
+    def write(self, access: Access, work: Callable[[WriteTransaction], _Result]) -> _Result:
         self.refuse_past()
         with plain_errors():
             return self.writer.write(access, work)
@@ -69,7 +69,7 @@ class Handle:
         """A plain `git pull` cannot open a review itself, so whoever asks for the proposals has that done first."""
         if not self.index.pinned and self.read(OWNER, lambda snapshot: unjudged_merges(snapshot.index)):
             with suppress(Busy):
-                self.write(OWNER, lambda turn: None)
+                self.write(OWNER, lambda write: None)
 
     def close(self) -> None:
         self.index.close()

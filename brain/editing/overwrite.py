@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from brain.editing.documents import refuse_collision
-from brain.editing.plan import Effect, Open, Plan, claim_for
-from brain.editing.provenance import Grounds
+from brain.editing.plan import Effect, OpenDocument, Plan, claim_for
+from brain.editing.provenance import Provenance
 from brain.errors import BrainError, Conflict
 from brain.markdown.diff import compare, pair_up
 from brain.markdown.draft import Draft, Slot
@@ -17,7 +17,7 @@ from brain.markdown.parse import parse
 from brain.text import normalize as texts
 
 
-def overwrite(plan: Plan, operation: Overwrite, grounds: Grounds) -> Iterator[Effect]:
+def overwrite(plan: Plan, operation: Overwrite, provenance: Provenance) -> Iterator[Effect]:
     open = _opened(plan, operation)
     old = open.draft.document
     if open.data is None:
@@ -32,23 +32,23 @@ def overwrite(plan: Plan, operation: Overwrite, grounds: Grounds) -> Iterator[Ef
         yield Effect("delete", open, rivals=theirs)
         return
     data = old._encoding.encode(operation.text, old.path)
-    new = _checked(plan, parse(open.doc, data), old, grounds)
+    new = _checked(plan, parse(open.doc, data), old, provenance)
     if operation.to:
         refuse_collision(plan, to := new_id(operation.to))
         yield Effect("rename", open, to=to, rivals=tuple(held))
     if data != open.data:
-        yield from _fields(plan, open, new, grounds)
-        yield from _entries(plan, open, new, grounds)
+        yield from _fields(plan, open, new, provenance)
+        yield from _entries(plan, open, new, provenance)
         yield Effect("write", open, rivals=theirs, data=data)
 
 
-def _opened(plan: Plan, operation: Overwrite) -> Open:
+def _opened(plan: Plan, operation: Overwrite) -> OpenDocument:
     snapshot, doc = plan.snapshot, operation.doc
     if operation.seen is None and operation.text is not None:
         doc = new_id(doc)
         if not snapshot.has_file(doc):
             refuse_collision(plan, doc)
-            return Open(
+            return OpenDocument(
                 Draft(
                     replace(
                         parse(doc, b""), sensitivity=parse(doc, operation.text.encode(errors="replace")).sensitivity
@@ -67,7 +67,7 @@ def _opened(plan: Plan, operation: Overwrite) -> Open:
     raise Conflict(f"{doc} is not as it was seen", "read it again")
 
 
-def _checked(plan: Plan, new: Document, old: Document, grounds: Grounds) -> Document:
+def _checked(plan: Plan, new: Document, old: Document, provenance: Provenance) -> Document:
     if not new._whole:
         fault = new.problems[-1]
         raise BrainError(fault.message, fault.hint, fault.path, fault.line)
@@ -75,30 +75,30 @@ def _checked(plan: Plan, new: Document, old: Document, grounds: Grounds) -> Docu
         "public" if "public" in plan.snapshot.access.sensitivities else "private", new.user
     ):
         raise BrainError("this view cannot write for another user")
-    if old.text and grounds.origin in ("inferred", "untrusted"):
+    if old.text and provenance.origin in ("inferred", "untrusted"):
         kept = set(old.text.splitlines())
         refuse_placeholder("\n".join(line.lstrip("-* ") for line in new.text.splitlines() if line not in kept))
     return new
 
 
-def _fields(plan: Plan, open: Open, new: Document, grounds: Grounds) -> Iterator[Effect]:
+def _fields(plan: Plan, open: OpenDocument, new: Document, provenance: Provenance) -> Iterator[Effect]:
     old = open.draft.document._header
     for name in dict.fromkeys((*old.fields, *new._header.fields)):
         was, now = old.values(name), new._header.values(name)
         if was != now:
             before, after = (field_entry(open.doc, name, values) if values else None for values in (was, now))
             held = plan.snapshot.claim(before) if before else None
-            claim = claim_for(after, grounds, replaces=before) if after else None
+            claim = claim_for(after, provenance, replaces=before) if after else None
             yield Effect("set", open, before, after, held=held, claim=claim, key=name, fields=((name, now),))
 
 
-def _entries(plan: Plan, open: Open, new: Document, grounds: Grounds) -> Iterator[Effect]:
+def _entries(plan: Plan, open: OpenDocument, new: Document, provenance: Provenance) -> Iterator[Effect]:
     slots = {slot.before.id: slot for slot in open.draft.slots if slot.before}
     sections = {slot.before.id: slot.section for slot in Draft(new).slots if slot.before}
     difference = compare(open.draft.document.entries, new.entries)
     pairs: list[tuple[Entry | None, Entry | None]] = [*pair_up(difference.removed, difference.added), *difference.moved]
     for before, after in pairs:
-        claim = claim_for(after, grounds, replaces=before) if after else None
+        claim = claim_for(after, provenance, replaces=before) if after else None
         if before:
             slot = slots[before.id]
             yield Effect("replace" if after else "remove", open, before, after, slot, plan.claim(slot), claim)

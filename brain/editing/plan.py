@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
-from brain.editing.provenance import Grounds
+from brain.editing.provenance import Provenance
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
 from brain.markdown.draft import Draft, Slot
@@ -21,7 +21,7 @@ from brain.text import normalize as texts
 
 
 @dataclass(eq=False)
-class Open:
+class OpenDocument:
     """A document in a plan. `id` is where it ends up, and `None` once it is merged away."""
 
     draft: Draft
@@ -50,7 +50,7 @@ class Effect:
     """
 
     action: str
-    open: Open
+    open: OpenDocument
     before: Entry | None = None
     after: Entry | None = None
     slot: Slot | None = None
@@ -74,22 +74,31 @@ class Built:
     moved: tuple[tuple[str, str], ...]
 
 
-def claim_for(entry: Entry, grounds: Grounds, key: str | None = None, replaces: Entry | None = None) -> Claim | None:
-    if grounds.origin == "hand":
+def claim_for(
+    entry: Entry, provenance: Provenance, key: str | None = None, replaces: Entry | None = None
+) -> Claim | None:
+    if provenance.origin == "hand":
         return None
-    origin = cast(Origin, "stated" if grounds.approved else grounds.origin)
+    origin = cast(Origin, "stated" if provenance.approved else provenance.origin)
     print = texts.text_print(entry.text)
     return Claim(
-        entry.id, entry.doc, print, origin, grounds.at, key, grounds.evidence_ids, replaces.id if replaces else None
+        entry.id,
+        entry.doc,
+        print,
+        origin,
+        provenance.at,
+        key,
+        provenance.evidence_ids,
+        replaces.id if replaces else None,
     )
 
 
 class Plan:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self.opened: dict[str, Open] = {}
+        self.opened: dict[str, OpenDocument] = {}
         # Documents that this plan creates or renames, by the collision key of their id and by their names.
-        self.new_names: defaultdict[str, list[Open]] = defaultdict(list)
+        self.new_names: defaultdict[str, list[OpenDocument]] = defaultdict(list)
         self.effects: list[Effect] = []
         self._claims: dict[Slot, Claim | None] = {}
         self._moved: list[tuple[str, str]] = []
@@ -98,13 +107,13 @@ class Plan:
     def book(self) -> Rulebook:
         return Rulebook(self.snapshot)
 
-    def open(self, doc: str) -> Open:
+    def open(self, doc: str) -> OpenDocument:
         if doc not in self.opened:
             data, document = self.snapshot.load(doc)
             if not document._whole:
                 fault = next(p for p in document.problems if p not in document._header.problems)
                 raise BrainError(f"I can't edit this file: {fault.message}", fault.hint, fault.path, fault.line)
-            self.opened[doc] = Open(Draft(document), data, doc)
+            self.opened[doc] = OpenDocument(Draft(document), data, doc)
         return self.opened[doc]
 
     def claim(self, slot: Slot) -> Claim | None:
@@ -158,7 +167,7 @@ class Plan:
         }
         return Built(rewrites, documents, tuple(wrote), tuple(dropped), tuple(self._moved))
 
-    def _claim_changes(self, open: Open, new: Document | None) -> Iterator[tuple[Claim | None, Claim | None]]:
+    def _claim_changes(self, open: OpenDocument, new: Document | None) -> Iterator[tuple[Claim | None, Claim | None]]:
         """The claims that are new, or whose entry has a new id: the document moved, or an earlier twin went."""
         ids: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         for entry in reversed(new.entries if new else ()):

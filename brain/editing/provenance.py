@@ -13,7 +13,7 @@ _TRUST = ("untrusted", "inferred", "record", "stated", "hand")
 
 
 @dataclass(frozen=True)
-class Grounds:
+class Provenance:
     origin: str
     at: datetime
     evidence: tuple[Observation, ...] = ()
@@ -38,7 +38,7 @@ def trust(origin: str) -> int:
     return _TRUST.index("stated" if origin == "record" else origin)
 
 
-def find_grounds(snapshot: Snapshot, source: str, evidence: Iterable[str | Observation]) -> Grounds:
+def find_provenance(snapshot: Snapshot, source: str, evidence: Iterable[str | Observation]) -> Provenance:
     """An edit has the trust of its weakest evidence."""
     if source not in SOURCES:
         raise BrainError(f"{source!r} is not a source", f"use one of {', '.join(SOURCES)}")
@@ -55,4 +55,4 @@ def find_grounds(snapshot: Snapshot, source: str, evidence: Iterable[str | Obser
     elif source != "agent" or not origins:
         origins.append("inferred" if source == "agent" else source)
     at = max((observation.at for observation in cited.values()), default=snapshot.now)
-    return Grounds(min(origins, key=_TRUST.index), at, tuple(cited.values()))
+    return Provenance(min(origins, key=_TRUST.index), at, tuple(cited.values()))

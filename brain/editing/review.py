@@ -5,10 +5,10 @@ from dataclasses import replace
 from brain.editing import describe
 from brain.editing.edit import Change, commit_plan, identity
 from brain.editing.plan import Plan
-from brain.editing.provenance import Grounds
+from brain.editing.provenance import Provenance
 from brain.editing.resolve import apply_all
-from brain.editing.review_queue import Queue
-from brain.editing.writer import AGENT, Turn
+from brain.editing.review_queue import ReviewQueue
+from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError, Conflict, NotFound
 from brain.index.access import OWNER
 from brain.index.snapshot import Snapshot
@@ -25,7 +25,7 @@ def replanned(snapshot: Snapshot, proposal: Proposal) -> Plan | None:
     plan = Plan(snapshot.seen_by(OWNER))
     evidence = tuple(filter(None, map(snapshot.observation, proposal.evidence)))
     try:
-        apply_all(plan, proposal.operations, Grounds("stated", proposal.at, evidence, approved=True))
+        apply_all(plan, proposal.operations, Provenance("stated", proposal.at, evidence, approved=True))
     except BrainError:
         return None
     now, then = (
@@ -35,37 +35,37 @@ def replanned(snapshot: Snapshot, proposal: Proposal) -> Plan | None:
     return plan if now == then else None
 
 
-def _take(turn: Turn, id: str) -> tuple[Proposal, Queue]:
-    proposal = next((proposal for proposal in turn.snapshot.proposals() if proposal.id == id), None)
+def _take(write: WriteTransaction, id: str) -> tuple[Proposal, ReviewQueue]:
+    proposal = next((proposal for proposal in write.snapshot.proposals() if proposal.id == id), None)
     if proposal is None:
         raise NotFound(
             f"there is no open proposal {str(id)[:40]!r}",
             "it was settled or replaced; `brain review` lists the open ones",
         )
-    queue = Queue(turn.snapshot)
+    queue = ReviewQueue(write.snapshot)
     queue.close(id)
     return proposal, queue
 
 
-def approve(turn: Turn, id: str, author: str | None) -> Change:
-    proposal, queue = _take(turn, id)
-    plan = replanned(turn.snapshot, proposal)
+def approve(write: WriteTransaction, id: str, author: str | None) -> Change:
+    proposal, queue = _take(write, id)
+    plan = replanned(write.snapshot, proposal)
     if plan is None:
-        turn.commit(queue.rewrites(), Message(f"Close the stale proposal {id}", "", "agent", "lapse", id), AGENT)
+        write.commit(queue.rewrites(), Message(f"Close the stale proposal {id}", "", "agent", "lapse", id), AGENT)
         raise Conflict(f"proposal {id} is stale: its target has changed since", "it is closed, and nothing was applied")
     message = Message(f"Approve {id}", proposal.reason, "human", "approve", id)
-    return commit_plan(turn, plan, plan.build(), message, identity(turn, author, "human"), False, queue.rewrites())
+    return commit_plan(write, plan, plan.build(), message, identity(write, author, "human"), False, queue.rewrites())
 
 
-def reject(turn: Turn, id: str, author: str | None, reason: str) -> Change:
-    _, queue = _take(turn, id)
+def reject(write: WriteTransaction, id: str, author: str | None, reason: str) -> Change:
+    _, queue = _take(write, id)
     message = Message(f"Reject {id}", reason, "human", "reject", id)
-    commit = turn.commit(queue.rewrites(), message, identity(turn, author, "human"))
+    commit = write.commit(queue.rewrites(), message, identity(write, author, "human"))
     return Change(
         "unchanged",
         commit,
         id,
         reasons=("a person rejected it",),
-        warnings=tuple(turn.warnings),
+        warnings=tuple(write.warnings),
         summary=message.subject,
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from brain.editing import describe
 from brain.editing.plan import Effect
-from brain.editing.provenance import Grounds, trust
+from brain.editing.provenance import Provenance, trust
 from brain.index.access import OWNER
 from brain.index.snapshot import Snapshot
 from brain.markdown.operations import Operation
@@ -16,7 +16,7 @@ from brain.store.transaction import Rewrite
 from brain.text.terms import says_again
 
 
-class Queue:
+class ReviewQueue:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._stored = {proposal.id: proposal for proposal in snapshot.seen_by(OWNER).proposals()}
@@ -27,21 +27,21 @@ class Queue:
         operations: Sequence[Operation],
         effects: Sequence[Effect],
         reasons: tuple[str, ...],
-        grounds: Grounds,
+        provenance: Provenance,
         author: str,
         reason: str,
         question: str | None = None,
     ) -> Proposal | None:
         """The proposal that now stands for this change; `None` if a better founded one holds its target."""
         # Until a person says yes, what one user said is that user's alone.
-        said = (self._snapshot.observation(o.id) or o for o in grounds.evidence)
+        said = (self._snapshot.observation(o.id) or o for o in provenance.evidence)
         user = " and ".join(sorted({o.user for o in said if o.user})) or None
         targets = tuple(replace(target, user=target.user or user) for target in describe.targets(effects))
         rivals = [proposal for proposal in self.open.values() if _competes(proposal.targets, targets)]
         for rival in rivals:
-            if _outcome(rival.targets) == _outcome(targets) and trust(rival.origin) >= trust(grounds.origin):
+            if _outcome(rival.targets) == _outcome(targets) and trust(rival.origin) >= trust(provenance.origin):
                 return rival
-            if (trust(rival.origin), rival.at) > (trust(grounds.origin), grounds.at):
+            if (trust(rival.origin), rival.at) > (trust(provenance.origin), provenance.at):
                 return None
         for rival in rivals:
             self.close(rival.id)
@@ -52,11 +52,11 @@ class Queue:
             reasons=reasons,
             operations=tuple(operations),
             targets=targets,
-            origin=grounds.origin,
-            at=grounds.at,
+            origin=provenance.origin,
+            at=provenance.at,
             author=author,
             reason=reason,
-            evidence=grounds.evidence_ids,
+            evidence=provenance.evidence_ids,
         )
         self.open[proposal.id] = proposal
         return proposal

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from brain import config
-from brain.editing.writer import Turn
+from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError
 from brain.store import files
 from brain.store.commits import Message
@@ -36,11 +36,11 @@ def lay_out(root: Path, template: str | os.PathLike[str]) -> None:
             files.write_synced(file, data)
 
 
-def set_setting(turn: Turn, name: str, value: str) -> None:
+def set_setting(write: WriteTransaction, name: str, value: str) -> None:
     from brain.editing.edit import identity
 
-    before = files.read(turn.snapshot.index.root / config.FILE) or b""
+    before = files.read(write.snapshot.index.root / config.FILE) or b""
     after = config.set_setting(before, name, value)
     if after != before:
         message = Message(f"Set {name} in {config.FILE}", action="config")
-        turn.commit({config.FILE: Rewrite(before, after)}, message, identity(turn, None, "human"))
+        write.commit({config.FILE: Rewrite(before, after)}, message, identity(write, None, "human"))

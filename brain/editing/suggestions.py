@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from brain.editing.plan import Plan
-from brain.editing.provenance import Grounds
+from brain.editing.provenance import Provenance
 from brain.editing.resolve import apply_all
-from brain.editing.review_queue import Queue
+from brain.editing.review_queue import ReviewQueue
 from brain.editing.rules import rules_of
 from brain.errors import BrainError
 from brain.index.access import OWNER
@@ -18,23 +18,23 @@ AUTHOR = "brain"
 
 def suggest(
     snapshot: Snapshot,
-    queue: Queue,
+    queue: ReviewQueue,
     operations: Sequence[Operation],
     why: str,
     question: str,
 ) -> None:
-    plan, grounds = Plan(snapshot.seen_by(OWNER)), Grounds("inferred", snapshot.now)
+    plan, provenance = Plan(snapshot.seen_by(OWNER)), Provenance("inferred", snapshot.now)
     try:
-        apply_all(plan, operations, grounds)
+        apply_all(plan, operations, provenance)
     except BrainError:
         return
     proposed = {effect.after.text for effect in plan.effects if effect.after}
     rejected = {removal.text for effect in plan.effects for removal in snapshot.removals(effect.open.doc)}
     if any(effect.action != "confirm" for effect in plan.effects) and not proposed & rejected:
-        queue.offer(operations, plan.effects, (why,), grounds, AUTHOR, "", question)
+        queue.offer(operations, plan.effects, (why,), provenance, AUTHOR, "", question)
 
 
-def ask_about_approvals(plan: Plan, queue: Queue, doc: str, old_parent: str, parent: str) -> list[str]:
+def ask_about_approvals(plan: Plan, queue: ReviewQueue, doc: str, old_parent: str, parent: str) -> list[str]:
     """A document's own limits were agreed with its former parent.
 
     Return the mark to consume, so that it is asked once.

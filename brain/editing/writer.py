@@ -29,7 +29,7 @@ _UNNAMED_SAVE = "a save by hand may have undone an earlier write; the workspace'
 
 
 @dataclass
-class Turn:
+class WriteTransaction:
     """One attempt at a write, on a workspace whose files are all committed."""
 
     snapshot: Snapshot
@@ -92,12 +92,12 @@ class Writer:
             self._index.distrust()
         return repairs
 
-    def write(self, access: Access, work: Callable[[Turn], _Result]) -> _Result:
+    def write(self, access: Access, work: Callable[[WriteTransaction], _Result]) -> _Result:
         """Run `work`, and again from the start if a person saved a file that it was about to change."""
         with self.lock():
             return self.write_locked(access, work)
 
-    def write_locked(self, access: Access, work: Callable[[Turn], _Result]) -> _Result:
+    def write_locked(self, access: Access, work: Callable[[WriteTransaction], _Result]) -> _Result:
         warnings: list[str] = []
         outdated: list[str] = []
         for _ in range(_MAX_ATTEMPTS):
@@ -114,7 +114,7 @@ class Writer:
                 outdated = error.paths
         raise Conflict("the files kept changing during the write", "try again")
 
-    def _begin(self, access: Access, changed: list[str], warnings: list[str]) -> Turn:
+    def _begin(self, access: Access, changed: list[str], warnings: list[str]) -> WriteTransaction:
         index = self._index
         index.refresh(may_scan=False)
         hand = commit_hand_edits(index, changed, self._clock())
@@ -123,19 +123,19 @@ class Writer:
         index.take_in(filter(is_segment, changed))
         if warnings and not access.every_user:
             warnings[:] = [_UNNAMED_SAVE]
-        turn = Turn(Snapshot(index, access, self._clock()), warnings, list(filter(is_segment, changed)))
-        if _judge_merges(turn):
-            turn.snapshot = Snapshot(index, access, self._clock())
-        self._restore_reverted_segments(turn)
-        return turn
+        write = WriteTransaction(Snapshot(index, access, self._clock()), warnings, list(filter(is_segment, changed)))
+        if _judge_merges(write):
+            write.snapshot = Snapshot(index, access, self._clock())
+        self._restore_reverted_segments(write)
+        return write
 
-    def _restore_reverted_segments(self, turn: Turn) -> None:
+    def _restore_reverted_segments(self, write: WriteTransaction) -> None:
         lost = self._index.db.run("SELECT path, blob FROM reverted_segments").fetchall()
         lost = [(path, blob) for path, blob in lost if not (self._index.root / path).exists()]
         if lost:
             contents = self._git.blobs([blob for _, blob in lost])
             rewrites = {path: Rewrite(None, data) for (path, _), data in zip(lost, contents, strict=True)}
-            turn.commit(
+            write.commit(
                 rewrites,
                 Message("Restore the observations that a revert took along", source="agent", action="journal"),
                 AGENT,
@@ -148,13 +148,13 @@ def unjudged_merges(index: Index) -> list[str]:
     return merges if merges and merges[-1] != index.db.meta("judged") else []
 
 
-def _judge_merges(turn: Turn) -> bool:
-    index = turn.snapshot.index
+def _judge_merges(write: WriteTransaction) -> bool:
+    index = write.snapshot.index
     if merges := unjudged_merges(index):
         from brain.sync.merge.gate import judge
 
         for merge in merges:
-            judge(turn, merge)
+            judge(write, merge)
         with index.db.transaction():
             index.db.set_meta("judged", merges[-1])
     return bool(merges)

@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 from typing import Any
 
-from brain.erase import run
 from brain.editing.handle import Handle, plain_errors
+from brain.erase import run
 from brain.erase.lineage import Lineage
 from brain.erase.phrase import Phrase
 from brain.erase.report import Erased
 from brain.erase.survey import Survey
-from brain.erase.targets import Matter, name_key, select
+from brain.erase.targets import Targets, name_key, select
 from brain.errors import BrainError, explained
 from brain.fleet import redis_files, streams
-from brain.fleet.streams import Connection, RedisFailed
+from brain.fleet.streams import RedisConnection, RedisFailed
 from brain.store.git import Git
 from brain.store.observation import read_json
 from brain.text.normalize import one_line
@@ -95,7 +95,7 @@ def erase(handle: Handle, given: Mapping[str, str | None], dry_run: bool) -> Era
             return _missed(result, f"a worker uses this clone, but {streams.URL_VARIABLE} is not set")
         return result
     try:
-        redis = Connection(url)
+        redis = RedisConnection(url)
     except BrainError as error:
         return _missed(run.erase(handle, given, dry_run), explained(error))
     with closing(redis):
@@ -111,7 +111,7 @@ def erase(handle: Handle, given: Mapping[str, str | None], dry_run: bool) -> Era
             return _missed(result, str(error))
 
 
-def _extend(redis: Connection, before: _Before, by: str, value: str, result: Erased, dry_run: bool) -> Erased:
+def _extend(redis: RedisConnection, before: _Before, by: str, value: str, result: Erased, dry_run: bool) -> Erased:
     if not dry_run:
         # Before the search: a spool is emptied either earlier, and searched, or later, and set aside.
         with redis.asking() as client:
@@ -138,7 +138,7 @@ def _missed(result: Erased, cause: str) -> Erased:
     return replace(result, unreached=(note, *result.unreached))
 
 
-def _look(redis: Connection, handle: Handle) -> _Before:
+def _look(redis: RedisConnection, handle: Handle) -> _Before:
     git = handle.index.git
     name, is_known = _name(redis, git)
     with redis.asking() as client:
@@ -149,7 +149,7 @@ def _look(redis: Connection, handle: Handle) -> _Before:
         return _Before(name, is_known, Survey(git), handle.index.config.zone, pushed, lacks_pushed)
 
 
-def _find(redis: Connection, before: _Before, by: str, value: str) -> _Found:
+def _find(redis: RedisConnection, before: _Before, by: str, value: str) -> _Found:
     survey, keys = before.survey, (streams.stream_key(before.name), streams.aside_key(before.name))
     journaled = {observation.id for observation in survey.observations}
     held = [(key, *entry) for key in keys for entry in redis.entries(key)]
@@ -169,7 +169,7 @@ def _find(redis: Connection, before: _Before, by: str, value: str) -> _Found:
     return _Found(messages, matter.observations, len(unjournaled), is_behind)
 
 
-def _name(redis: Connection, git: Git) -> tuple[str, bool]:
+def _name(redis: RedisConnection, git: Git) -> tuple[str, bool]:
     """The workspace's name in the fleet, and whether Redis knows it: its remote's last word, or else its folder's."""
     address = git.text("config", "--get", "remote.origin.url", ok=(0, 1))
     remote = re.split(r"[/:\\]", address.rstrip("/"))[-1].removesuffix(".git")
@@ -191,7 +191,7 @@ def _add_to(survey: Survey, message: Mapping[bytes, bytes], zone: tzinfo) -> str
     return observation.id
 
 
-def _holds(matter: Matter, fields: Mapping[bytes, bytes]) -> bool:
+def _holds(matter: Targets, fields: Mapping[bytes, bytes]) -> bool:
     """For what is no observation: a message that cannot be read, or the cause that one was set aside for."""
     phrases = [matter.phrase] if matter.phrase else list(matter.quotes)
     data: Any = None
@@ -208,7 +208,7 @@ def _holds(matter: Matter, fields: Mapping[bytes, bytes]) -> bool:
     return any(phrase.is_in(part) for phrase in phrases for part in parts)
 
 
-def _remove(redis: Connection, before: _Before, found: _Found, record: str) -> Iterator[str]:
+def _remove(redis: RedisConnection, before: _Before, found: _Found, record: str) -> Iterator[str]:
     name, hashes = before.name, sorted(map(streams.id_hash, found.ids))
     with redis.asking() as client:
         pipeline = client.pipeline(transaction=False)

@@ -11,7 +11,7 @@ from brain.erase import targets as select
 from brain.erase.lineage import Lineage
 from brain.erase.phrase import MARK, Phrase, folded
 from brain.erase.survey import Survey, Version, observations_in
-from brain.erase.targets import Chooser, Matter
+from brain.erase.targets import Chooser, Targets
 from brain.markdown.ids import id_of, is_document
 from brain.markdown.model import Document, Entry, statements
 from brain.markdown.parse import parse
@@ -102,9 +102,9 @@ class Lesson:
     def _is_by_text(self, text: str) -> bool:
         return any(phrase.is_in(text) for phrase in self._phrases)
 
-    def _difference(self, observations: set[str], survey: Survey, lineage: Lineage) -> Matter:
+    def _difference(self, observations: set[str], survey: Survey, lineage: Lineage) -> Targets:
         """What went there, and what this clone has made of it since."""
-        matter = Matter(observations=set(observations))
+        matter = Targets(observations=set(observations))
         matter.versions = {version for version in self._versions if not self._is_by_text(version[0])}
         gone = {id for id, e in self._entries.items() if not self._is_by_text(e.text) and not self._is_by_text(e.doc)}
         drawn = {
@@ -117,7 +117,7 @@ class Lesson:
             lines |= {id for id in gone if self._entries[id].doc not in self._documents}
             lines |= self._rewordings(survey, lines)
         ids = {same for id in lines for same in lineage.same(id)} - self._kept_ids
-        parts = [select.of_entries(survey, lineage, ids) if "entry" in self._ways else Matter(entries=ids)]
+        parts = [select.of_entries(survey, lineage, ids) if "entry" in self._ways else Targets(entries=ids)]
         if "doc" in self._ways:
             docs = [doc for doc in self._documents if not self._is_by_text(doc)]
             docs += {lineage.last_id(doc, merges=False) for doc in docs} - set(docs)
@@ -146,10 +146,10 @@ def _said(document: Document) -> Counter[str]:
     return Counter(texts.plain(entry.text) for entry in statements(document))
 
 
-def _person(way: str, name: str, until: datetime, survey: Survey, lineage: Lineage) -> Matter:
-    person = Matter(user=name) if way == "user" else Matter(speaker=name)
+def _person(way: str, name: str, until: datetime, survey: Survey, lineage: Lineage) -> Targets:
+    person = Targets(user=name) if way == "user" else Targets(speaker=name)
     return select.completed(survey, select.of_person(survey, lineage, person, until))
 
 
-def _text(phrase: Phrase, survey: Survey, _: Lineage) -> Matter:
+def _text(phrase: Phrase, survey: Survey, _: Lineage) -> Targets:
     return select.of_text(survey, phrase)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from brain.erase.survey import Step, Survey, Version
+from brain.erase.survey import CommitFiles, Survey, Version
 from brain.markdown.diff import compare, pair_up
 from brain.markdown.ids import id_of, path_of
 from brain.markdown.model import HEADER, Entry
@@ -33,7 +33,7 @@ class Lineage:
             self._same[one].add(other)
             self._same[other].add(one)
 
-    def _follow(self, number: int, step: Step) -> None:
+    def _follow(self, number: int, step: CommitFiles) -> None:
         survey, message = self._survey, step.message
         before = [entry for change in step.files for entry in survey.entries_of(change.path, change.before)]
         after = [entry for change in step.files for entry in survey.entries_of(change.path, change.after)]
@@ -128,7 +128,7 @@ def _rewordings(removed: list[Entry], added: list[Entry], is_edit: bool) -> Iter
         yield from ((old, new) for old, new in pair_up(removed, added) if old and new)
 
 
-def _renames(step: Step, moved: list[tuple[Entry, Entry]], before: list[Entry]) -> Iterator[tuple[str, str]]:
+def _renames(step: CommitFiles, moved: list[tuple[Entry, Entry]], before: list[Entry]) -> Iterator[tuple[str, str]]:
     """A deleted file became the one that got at least half of its entries, or all of its bytes."""
     deleted = {id_of(c.path): c.before for c in step.files if c.after is None and c.path.endswith(".md")}
     created = {c.after: id_of(c.path) for c in step.files if c.before is None and c.path.endswith(".md")}

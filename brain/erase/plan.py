@@ -24,7 +24,7 @@ class Reworded:
     people: list[tuple[str, bytes, bytes]] = field(default_factory=list)
 
 
-class Plan:
+class ErasurePlan:
     def __init__(self, git: Git, choose: Chooser) -> None:
         self.survey = survey = Survey(git)
         self.lineage = Lineage(survey)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from brain.erase import verify
-from brain.erase.plan import Plan
+from brain.erase.plan import ErasurePlan
 from brain.markdown.model import HEADER
 from brain.text.normalize import count, one_line, plain
 
@@ -45,7 +45,7 @@ class Erased:
         return f"{taken}; {count(len(self.files), 'file')} changed, {count(self.commits, 'commit')} rewritten"
 
 
-def report(plan: Plan) -> Erased:
+def report(plan: ErasurePlan) -> Erased:
     survey, matter = plan.survey, plan.matter
     going = [e for e in survey.entries.values() if e.id in matter.entries and (e.section != HEADER or matter.quotes)]
     current = [entry for entry in going if entry.id in survey.current]

@@ -10,19 +10,19 @@ from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
 
-from brain.erase.plan import Plan
+from brain.erase.plan import ErasurePlan
 from brain.erase.repository import read_objects
 from brain.erase.survey import tree
 from brain.errors import BrainError
 from brain.store.commits import Message
-from brain.store.erasure import Switch
+from brain.store.erasure import HistorySwitch
 from brain.store.git import Git
 from brain.store.objects import COMMITTER, blob_id, build_commit
 
 _SIGNATURE = re.compile(rb"^-----BEGIN [A-Z ]*(SIGNATURE|SIGNED MESSAGE)-----.*", re.DOTALL | re.MULTILINE)
 
 
-def rewrite(plan: Plan, folder: Path, record: Message | None, now: datetime) -> Switch:
+def rewrite(plan: ErasurePlan, folder: Path, record: Message | None, now: datetime) -> HistorySwitch:
     survey, git, renamed = plan.survey, plan.survey.git, plan.scrubber.renamed
     blobs = {version: blob_id(data, survey.head) for version, data in plan.contents.items()}
     stream = (b"blob\ndata %d\n%b\n" % (len(data), data) for data in set(plan.contents.values()) if data is not None)
@@ -41,10 +41,10 @@ def rewrite(plan: Plan, folder: Path, record: Message | None, now: datetime) -> 
         for path, (_, blob) in survey.staged.items()
         if (path, blob) in blobs or path in renamed
     ]
-    return Switch(branch, survey.head, head, refs, index, dict(_stashes(plan, ids)), list(plan.files))
+    return HistorySwitch(branch, survey.head, head, refs, index, dict(_stashes(plan, ids)), list(plan.files))
 
 
-def _filter(plan: Plan, blobs: dict[tuple[str, str], str | None], scratch: Path) -> dict[str, str]:
+def _filter(plan: ErasurePlan, blobs: dict[tuple[str, str], str | None], scratch: Path) -> dict[str, str]:
     """The new id of each commit. The library gets a repository of its own that shares only the objects."""
     git = plan.survey.git
     parents = {parent for commit in plan.survey.commits if commit.id in plan.commits for parent in commit.parents}
@@ -91,7 +91,7 @@ def _environment(git: Git) -> dict[str, str]:
     }
 
 
-def _refs(plan: Plan, ids: dict[str, str], now: datetime) -> Iterator[tuple[str, tuple[str | None, str | None]]]:
+def _refs(plan: ErasurePlan, ids: dict[str, str], now: datetime) -> Iterator[tuple[str, tuple[str | None, str | None]]]:
     """The refs that change, each with its old and new object."""
     taken = set(plan.survey.refs)
     for name, old in plan.survey.refs.items():
@@ -108,7 +108,7 @@ def _refs(plan: Plan, ids: dict[str, str], now: datetime) -> Iterator[tuple[str,
             yield name, (old, new)
 
 
-def _target(plan: Plan, ids: dict[str, str], id: str) -> str:
+def _target(plan: ErasurePlan, ids: dict[str, str], id: str) -> str:
     """Tags are rewritten here: they may be nested, and the library would have to be told their names."""
     if id in ids:
         return ids[id]
@@ -134,7 +134,7 @@ def _with_notes_moved(git: Git, notes: str, ids: dict[str, str], now: datetime) 
     return build_commit(git, notes, dict.fromkeys(stale) | moved, (), message, COMMITTER, now).id
 
 
-def _stashes(plan: Plan, ids: dict[str, str]) -> Iterator[tuple[str, str]]:
+def _stashes(plan: ErasurePlan, ids: dict[str, str]) -> Iterator[tuple[str, str]]:
     """For each stash, its new line of the reflog."""
     for line in plan.survey.stashes:
         before, id, rest = line.decode("latin-1").split(" ", 2)

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from brain.editing.handle import Handle, plain_errors
 from brain.erase import commit_messages, offsets, repository, verify
 from brain.erase.phrase import MARK, MIN_LETTERS, Phrase
-from brain.erase.plan import Plan
+from brain.erase.plan import ErasurePlan
 from brain.erase.report import Erased, report
 from brain.erase.rewrite import rewrite
 from brain.erase.targets import Chooser, select
@@ -38,9 +38,9 @@ def erase(handle: Handle, given: Mapping[str, str | None], dry_run: bool) -> Era
             wait_for_git(lambda: git_locks.obstacle(git))
         repository.refuse_unsupported(git)
         if dry_run:
-            return _preview(Plan(git, choose))
+            return _preview(ErasurePlan(git, choose))
         with handle.index.journal.lock():
-            plan = Plan(git, choose)
+            plan = ErasurePlan(git, choose)
             result = replace(_preview(plan), lines=())
             if result.status == "nothing":
                 return result
@@ -52,7 +52,7 @@ def follow(git: Git, choosers: Iterable[Chooser], now: datetime) -> None:
     wait_for_git(lambda: git_locks.obstacle(git))
     repository.refuse_unsupported(git)
     with Journal(git).lock():
-        for plan in (Plan(git, choose) for choose in choosers):
+        for plan in (ErasurePlan(git, choose) for choose in choosers):
             if _has_work(plan):
                 _carry_out(plan, None, now)
 
@@ -74,16 +74,16 @@ def _checked(given: Mapping[str, str | None]) -> tuple[str, str]:
     return by, one_line(value)
 
 
-def _has_work(plan: Plan) -> bool:
+def _has_work(plan: ErasurePlan) -> bool:
     # With nothing to rewrite, a text can still be in a tag, a reflog, a dangling object or the index.
     return bool(plan.contents or plan.commits or plan.scrubber.renamed or any(verify.remains(plan)))
 
 
-def _preview(plan: Plan) -> Erased:
+def _preview(plan: ErasurePlan) -> Erased:
     return replace(report(plan), status="planned" if _has_work(plan) else "nothing")
 
 
-def _record(plan: Plan, by: str, result: Erased) -> Message:
+def _record(plan: ErasurePlan, by: str, result: Erased) -> Message:
     survey, phrase = plan.survey, plan.matter.phrase
     changed = survey.contents((version for version in survey.versions if version in plan.contents), "noting places")
     in_files = (piece for (path, _), data in changed for piece in offsets.pieces_of_file(path, data))
@@ -95,7 +95,7 @@ def _record(plan: Plan, by: str, result: Erased) -> Message:
     return record
 
 
-def _carry_out(plan: Plan, record: Message | None, now: datetime) -> str:
+def _carry_out(plan: ErasurePlan, record: Message | None, now: datetime) -> str:
     git = plan.survey.git
     with erasure.preparing(git) as folder:
         switch = rewrite(plan, folder, record, now)

@@ -10,7 +10,7 @@ from itertools import count
 from brain.erase import documents
 from brain.erase.phrase import MARK
 from brain.erase.survey import Survey, Version, observation_in
-from brain.erase.targets import Matter, name_key
+from brain.erase.targets import Targets, name_key
 from brain.errors import BrainError
 from brain.markdown.ids import SYSTEM_FOLDERS, collision_key, id_of, is_document
 from brain.markdown.model import Entry
@@ -26,7 +26,7 @@ HASH = re.compile(rb"\b[a-z2-7]{10}\b")
 class Scrubber:
     """Give it the documents first: the other files are cleared of the ids that those lose."""
 
-    def __init__(self, survey: Survey, matter: Matter) -> None:
+    def __init__(self, survey: Survey, matter: Targets) -> None:
         self.matter = matter
         self.phrases = [matter.phrase] if matter.phrase else []
         changed = (change.path for step in survey.steps for change in step.files)

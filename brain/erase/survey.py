@@ -25,7 +25,7 @@ Version = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Step:
+class CommitFiles:
     """A commit's changes, or those that are not committed yet."""
 
     message: Message
@@ -50,7 +50,7 @@ class Survey:
             for path in sorted({*committed, *self.working})
             if committed.get(path) != self.working.get(path)
         ]
-        self.steps = [*(Step(c.message, c.files) for c in self.commits), Step(Message(""), uncommitted)]
+        self.steps = [*(CommitFiles(c.message, c.files) for c in self.commits), CommitFiles(Message(""), uncommitted)]
         # Oldest first, so that an entry's place in `entries` is its age.
         self.versions: list[Version] = list(dict.fromkeys(self._versions()))
         self.documents: dict[Version, Document] = {}

@@ -20,7 +20,7 @@ _FREE_FIELDS = [name for name in FIELDS if name not in ("source", "kind", "at", 
 
 
 @dataclass
-class Matter:
+class Targets:
     # Goes wherever it stands.
     phrase: Phrase | None = None
     # The words of the erased entries, which go from commit messages and from files that cannot be parsed.
@@ -37,10 +37,10 @@ class Matter:
         return name == self.user or (self.speaker is not None and name.casefold() == self.speaker.casefold())
 
 
-Chooser = Callable[[Survey, Lineage], Matter]
+Chooser = Callable[[Survey, Lineage], Targets]
 
 
-def select(by: str, value: str, survey: Survey, lineage: Lineage) -> Matter:
+def select(by: str, value: str, survey: Survey, lineage: Lineage) -> Targets:
     if by == "text":
         return of_text(survey, Phrase(value))
     if by == "entry":
@@ -48,19 +48,19 @@ def select(by: str, value: str, survey: Survey, lineage: Lineage) -> Matter:
     elif by == "doc":
         matter = of_document(survey, lineage, _find(survey, lineage, value))
     else:
-        matter = of_person(survey, lineage, Matter(user=value) if by == "user" else Matter(speaker=value))
+        matter = of_person(survey, lineage, Targets(user=value) if by == "user" else Targets(speaker=value))
     return completed(survey, matter)
 
 
-def completed(survey: Survey, matter: Matter) -> Matter:
+def completed(survey: Survey, matter: Targets) -> Targets:
     """With the entries that stood only in the versions that go."""
     kept = {id for version, ids in survey.said.items() if version not in matter.versions for id in ids}
     matter.entries |= survey.entries.keys() - kept
     return matter
 
 
-def of_text(survey: Survey, phrase: Phrase) -> Matter:
-    return Matter(
+def of_text(survey: Survey, phrase: Phrase) -> Targets:
+    return Targets(
         phrase,
         entries={e.id for e in survey.entries.values() if e.section != HEADER and phrase.is_in(e.text)},
         observations={o.id for o in survey.observations if phrase.is_in(free_text(o))},
@@ -72,7 +72,7 @@ def free_text(observation: Observation) -> str:
     return " 0x0 ".join((*(getattr(observation, name) or "" for name in _FREE_FIELDS), *observation.tags))
 
 
-def _by_entry(survey: Survey, lineage: Lineage, id: str) -> Matter:
+def _by_entry(survey: Survey, lineage: Lineage, id: str) -> Targets:
     if id not in survey.entries:
         raise NotFound(f"no entry ever had the id {id[:40]!r}", "`brain show` and `brain log` give the ids")
     if _is_field(survey.entries[id], _GUARDS):
@@ -80,10 +80,10 @@ def _by_entry(survey: Survey, lineage: Lineage, id: str) -> Matter:
     return of_entries(survey, lineage, lineage.values(id))
 
 
-def of_entries(survey: Survey, lineage: Lineage, ids: set[str]) -> Matter:
+def of_entries(survey: Survey, lineage: Lineage, ids: set[str]) -> Targets:
     entries = [survey.entries[id] for id in ids if id in survey.entries]
     quotes = [Phrase(text) for text in sorted({texts.without_tags(entry.text) for entry in entries})]
-    matter = Matter(quotes=quotes, entries=ids, observations=_evidence(lineage, ids))
+    matter = Targets(quotes=quotes, entries=ids, observations=_evidence(lineage, ids))
     for proposal in survey.proposals:
         if any(target.entry in ids for target in proposal.targets):
             matter.observations.update(proposal.evidence)
@@ -101,14 +101,14 @@ def of_entries(survey: Survey, lineage: Lineage, ids: set[str]) -> Matter:
     return matter
 
 
-def of_document(survey: Survey, lineage: Lineage, doc: str) -> Matter:
+def of_document(survey: Survey, lineage: Lineage, doc: str) -> Targets:
     versions = lineage.versions([doc])
     docs = {id_of(path) for path, _ in versions}
     # What single users said about the document is kept in documents of their own.
     private = {
         d.id for d in survey.documents.values() if d.user and any(d.id == user_document(d.user, id) for id in docs)
     }
-    matter = Matter(versions=versions | lineage.versions(private))
+    matter = Targets(versions=versions | lineage.versions(private))
     others = (survey.documents[v] for v in survey.working.items() if v in survey.documents and v not in matter.versions)
     matter.names = _names(survey.documents[v] for v in matter.versions if v in survey.documents) - _names(others)
     ids = {id for version in matter.versions for id in survey.said.get(version, ())}
@@ -133,7 +133,7 @@ def _find(survey: Survey, lineage: Lineage, name: str) -> str:
     raise NotFound(f"there is no document {name[:80]!r}, and never was", "`brain list` shows the documents")
 
 
-def of_person(survey: Survey, lineage: Lineage, matter: Matter, until: datetime | None = None) -> Matter:
+def of_person(survey: Survey, lineage: Lineage, matter: Targets, until: datetime | None = None) -> Targets:
     """With `until`, what was observed after that second stays."""
     for o in survey.observations:
         is_later = until is not None and o.received.replace(microsecond=0) > until
@@ -141,8 +141,8 @@ def of_person(survey: Survey, lineage: Lineage, matter: Matter, until: datetime 
             matter.observations.add(o.id)
     for id in lineage.claims.keys() & survey.entries.keys():
         group = lineage.same(id)
-        grounds = [set(claim.evidence) for member in group for claim in lineage.claims.get(member, ())]
-        if not group & lineage.by_hand and all(cited and cited <= matter.observations for cited in grounds):
+        provenance = [set(claim.evidence) for member in group for claim in lineage.claims.get(member, ())]
+        if not group & lineage.by_hand and all(cited and cited <= matter.observations for cited in provenance):
             matter.entries |= group
     # A document goes whole if it was made for their words and never held another's.
     shared = {entry.doc for entry in survey.entries.values() if entry.id not in matter.entries}

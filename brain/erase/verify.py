@@ -7,7 +7,7 @@ from pathlib import Path
 
 from brain.erase import repository
 from brain.erase.phrase import Phrase
-from brain.erase.plan import Plan
+from brain.erase.plan import ErasurePlan
 from brain.erase.repository import Object
 from brain.store import erasure, files
 from brain.store.objects import blob_id
@@ -20,7 +20,7 @@ _TREE_ENTRY = re.compile(rb"\d+ ([^\0]*)\0.{20}", re.DOTALL)
 _STRUCTURE = re.compile(rb"^(?:tree|parent|object|type) \w+$|^(?:author|committer|tagger|tag) | \d+ [+-]\d{4}$", re.M)
 
 
-def remains(plan: Plan) -> Iterator[str]:
+def remains(plan: ErasurePlan) -> Iterator[str]:
     """The places that hold some of the matter and should not."""
     yield from _in_objects(plan)
     git, scrubber = plan.survey.git, plan.scrubber
@@ -38,7 +38,7 @@ def remains(plan: Plan) -> Iterator[str]:
         yield from (_name(git.root, file) for file in _walk(place) if scrubber.holds(files.read(file) or b""))
 
 
-def _in_objects(plan: Plan) -> Iterator[str]:
+def _in_objects(plan: ErasurePlan) -> Iterator[str]:
     git, head = plan.survey.git, plan.survey.head
     staying = {blob for path, blob in plan.survey.versions if (path, blob) not in plan.contents}
     staying |= {blob_id(data, head) or "" for data in plan.contents.values()}
@@ -60,7 +60,7 @@ def _words(found: Object) -> bytes:
     return _STRUCTURE.sub(b"", header) + b" 0x0 " + message
 
 
-def unreached(plan: Plan) -> Iterator[str]:
+def unreached(plan: ErasurePlan) -> Iterator[str]:
     """The copies that this erasure leaves."""
     git = plan.survey.git
     for remote in git.text("remote").splitlines():
@@ -71,7 +71,7 @@ def unreached(plan: Plan) -> Iterator[str]:
     yield "any other clone until it syncs, any backup, and whatever was sent to a model or shown to a reader"
 
 
-def _other_files(plan: Plan) -> Iterator[str]:
+def _other_files(plan: ErasurePlan) -> Iterator[str]:
     git, phrases = plan.survey.git, _telling(plan)
     own = {git.root / path for path in (*plan.survey.working, *plan.files)}
     skipped = {*erasure.leftovers(git), *(git.common / name for name in ("objects", "refs", "index", "packed-refs"))}
@@ -88,7 +88,7 @@ def _other_files(plan: Plan) -> Iterator[str]:
             yield f"{name}, which cannot be read"
 
 
-def _telling(plan: Plan) -> list[Phrase]:
+def _telling(plan: ErasurePlan) -> list[Phrase]:
     """What would show that a file outside the memory has a copy."""
     matter, entries = plan.matter, plan.survey.entries
     if matter.phrase or matter.quotes:
@@ -97,7 +97,7 @@ def _telling(plan: Plan) -> list[Phrase]:
     return [phrase for phrase in map(Phrase, sorted(said)) if phrase.is_distinct]
 
 
-def _other_documents(plan: Plan) -> Iterator[str]:
+def _other_documents(plan: ErasurePlan) -> Iterator[str]:
     matter, survey = plan.matter, plan.survey
     names = [Phrase(name) for name in (*matter.names, matter.user, matter.speaker) if name]
     found = []

@@ -7,13 +7,13 @@ from contextlib import suppress
 from typing import Any
 
 from brain.errors import BrainError
-from brain.fleet.streams import Connection, RedisFailed
+from brain.fleet.streams import RedisConnection, RedisFailed
 
 _REWRITE_PATIENCE = 120.0
 _log = logging.getLogger("brain")
 
 
-def renew(redis: Connection) -> Iterator[str]:
+def renew(redis: RedisConnection) -> Iterator[str]:
     """Have Redis write its files anew, and name each that it does not."""
     if redis.setting("appendonly") != "no" and (cause := _rewrite(redis, "aof")):
         yield f"Redis's append-only file, which could not be rewritten ({cause}): run BGREWRITEAOF"
@@ -21,13 +21,13 @@ def renew(redis: Connection) -> Iterator[str]:
         yield f"Redis's snapshot, which could not be replaced ({cause}): run BGSAVE"
 
 
-def _has_snapshot(redis: Connection) -> bool:
+def _has_snapshot(redis: RedisConnection) -> bool:
     with suppress(RedisFailed), redis.asking() as client:
         return redis.setting("save") != "" or bool(client.info("persistence").get("rdb_saves"))
     return True
 
 
-def _rewrite(redis: Connection, file: str) -> str | None:
+def _rewrite(redis: RedisConnection, file: str) -> str | None:
     """Have Redis write the file anew, and say why if it does not. One that was under way began too early."""
     command, status = (
         ("BGREWRITEAOF", "aof_last_bgrewrite_status") if file == "aof" else ("BGSAVE", "rdb_last_bgsave_status")

@@ -106,7 +106,7 @@ def decode(message: Mapping[bytes, bytes], zone: tzinfo = UTC) -> Observation:
     return observation
 
 
-class Connection:
+class RedisConnection:
     """Neither it nor its errors show the password."""
 
     def __init__(self, url: str, timeout: float = 30.0) -> None:

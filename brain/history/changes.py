@@ -25,7 +25,7 @@ class EntryChange:
 
 
 @dataclass(frozen=True)
-class Step:
+class EntryPair:
     """An entry before and after; one of the two may be missing."""
 
     old: Entry | None
@@ -49,24 +49,24 @@ class Step:
         )
 
 
-def steps(versions: Versions, claim_of: Callable[[str], Claim | None]) -> list[Step]:
+def entry_pairs(versions: Versions, claim_of: Callable[[str], Claim | None]) -> list[EntryPair]:
     """What became of each entry. A file that cannot be read changes nothing."""
     readable = [(old, new) for old, new in versions if new._whole]
     difference = compare(
         (entry for old, _ in readable for entry in statements(old)),
         (entry for _, new in readable for entry in statements(new)),
     )
-    return [*_edits(difference, claim_of), *(Step(old, new, is_move=True) for old, new in difference.moved)]
+    return [*_edits(difference, claim_of), *(EntryPair(old, new, is_move=True) for old, new in difference.moved)]
 
 
-def _edits(difference: Difference, claim_of: Callable[[str], Claim | None]) -> Iterator[Step]:
+def _edits(difference: Difference, claim_of: Callable[[str], Claim | None]) -> Iterator[EntryPair]:
     """A machine says what it replaced; a person's rewording is told by likeness."""
     removed = {entry.id: entry for entry in difference.removed}
     added = []
     for entry in difference.added:
         claim = claim_of(entry.id)
         if claim and claim.replaces in removed:
-            yield Step(removed.pop(claim.replaces), entry)
+            yield EntryPair(removed.pop(claim.replaces), entry)
         else:
             added.append(entry)
-    yield from (Step(old, new) for old, new in pair_up(list(removed.values()), added))
+    yield from (EntryPair(old, new) for old, new in pair_up(list(removed.values()), added))

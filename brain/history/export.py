@@ -10,7 +10,7 @@ from brain.index.snapshot import Snapshot
 from brain.markdown.ids import ARCHIVE, WORKSPACE
 from brain.recall.budget import Budget
 from brain.recall.digest import Request, compose
-from brain.recall.eligibility import HIDDEN, Standing
+from brain.recall.eligibility import HIDDEN, Eligibility
 from brain.recall.filters import Filters
 from brain.recall.tokens import estimate_tokens
 
@@ -54,10 +54,10 @@ def _records(snapshot: Snapshot) -> Iterator[dict[str, object]]:
                 "origin": claim.origin if claim else "hand",
                 "at": claim.at.isoformat() if claim else None,
             }
-    standing = Standing(snapshot)
+    eligibility = Eligibility(snapshot)
     for observation in map(
         observations.from_row,
         snapshot.db.run(f"SELECT {observations.COLUMNS} FROM observations o ORDER BY num").fetchall(),
     ):
-        if standing.objection(observation) != HIDDEN:
+        if eligibility.objection(observation) != HIDDEN:
             yield {"record": "observation", **json.loads(observation._to_line())}

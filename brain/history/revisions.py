@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from brain.errors import BrainError, NotFound
-from brain.history.changes import EntryChange, Versions, steps
+from brain.history.changes import EntryChange, Versions, entry_pairs
 from brain.index.access import OWNER
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import id_of, is_document, path_of
@@ -122,7 +122,7 @@ class History:
     ) -> tuple[tuple[EntryChange, ...], bool]:
         """The changes that the reader may see, and whether those are all."""
         olds, news = {old.id: old for old, _ in versions}, {new.id: new for _, new in versions}
-        every = steps(versions, claim_of)
+        every = entry_pairs(versions, claim_of)
         shown = tuple(
             step.as_change(claim_of, remover)
             for step in every

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from brain.editing.edit import Change, identity
-from brain.editing.writer import Turn
+from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError, Conflict
-from brain.history.changes import Step, steps
+from brain.history.changes import EntryPair, entry_pairs
 from brain.history.revisions import History, parse_both
 from brain.history.why import lives
 from brain.markdown.draft import Draft, Slot
@@ -30,8 +30,8 @@ _FINAL = {
 }
 
 
-def undo(turn: Turn, name: str, author: str | None, reason: str) -> Change:
-    history = History(turn.snapshot)
+def undo(write: WriteTransaction, name: str, author: str | None, reason: str) -> Change:
+    history = History(write.snapshot)
     commit = history.commit(name)
     kind = "join" if commit.parents[1:] else commit.message.action if commit.parents else "first"
     if kind in _FINAL:
@@ -44,17 +44,17 @@ def undo(turn: Turn, name: str, author: str | None, reason: str) -> Change:
                 f"nothing of {commit.id[:8]} can be undone: {reversal.kept[0]}", "edit the lines as they are now"
             )
         return Change(
-            "unchanged", reasons=("the memory holds nothing of that commit any more",), warnings=tuple(turn.warnings)
+            "unchanged", reasons=("the memory holds nothing of that commit any more",), warnings=tuple(write.warnings)
         )
     versions = [parse_both(path, r.before, r.after) for path, r in reversal.rewrites.items() if is_document(path)]
-    done = steps(versions, lambda _: None)
+    done = entry_pairs(versions, lambda _: None)
     subject = f"Undo {commit.id[:8]}: {commit.message.subject}"
     claims = tuple(_restored_claims(history, commit, [step.new for step in done if step.new and not step.is_move]))
     message = Message(subject, reason, "human", "undo", commit.id, claims)
-    made = turn.commit(reversal.rewrites, message, identity(turn, author, "human"))
+    made = write.commit(reversal.rewrites, message, identity(write, author, "human"))
     changes = (step.as_change(lambda _: None, "") for step in done if not step.is_move)
     diff = diff_of(Target(c.doc, c.section, c.id, None, c.before, c.after) for c in changes)
-    return Change("applied", made, warnings=(*turn.warnings, *reversal.kept), summary=subject, diff=diff)
+    return Change("applied", made, warnings=(*write.warnings, *reversal.kept), summary=subject, diff=diff)
 
 
 def _restored_claims(history: History, commit: Commit, restored: list[Entry]) -> Iterator[Claim]:
@@ -105,7 +105,9 @@ class _Reversal:
 
     def _moves_between_documents(self, versions: dict[str, Rewrite]) -> bool:
         pairs = [parse_both(path, v.before, v.after) for path, v in versions.items() if is_document(path)]
-        return any(step.old and step.new and step.old.doc != step.new.doc for step in steps(pairs, self._claims.get))
+        return any(
+            step.old and step.new and step.old.doc != step.new.doc for step in entry_pairs(pairs, self._claims.get)
+        )
 
     def _by_line(self, path: str, version: Rewrite, now: bytes | None) -> None:
         merged, clean = merge(version.after or b"", version.before or b"", now) if now is not None else (None, False)
@@ -123,7 +125,7 @@ class _Reversal:
                 self.kept.append(f"{path} has been deleted or broken since")
             return
         draft = Draft(current)
-        for step in steps([(old, new)], self._claims.get):
+        for step in entry_pairs([(old, new)], self._claims.get):
             entry = step.new or step.old
             if entry and entry._form != "field":
                 self._reverse(draft, step)
@@ -134,7 +136,7 @@ class _Reversal:
         if spliced != data:
             self.rewrites[current.path] = Rewrite(data, spliced)
 
-    def _reverse(self, draft: Draft, step: Step) -> None:
+    def _reverse(self, draft: Draft, step: EntryPair) -> None:
         slot = _slot_of(draft, step.new) if step.new else None
         if step.new and slot is None:
             self.kept.append(

@@ -13,7 +13,7 @@ from typing import Any
 from brain.editing import edit, observing
 from brain.editing.handle import Handle, plain_errors
 from brain.editing.plan import Plan
-from brain.editing.provenance import find_grounds
+from brain.editing.provenance import find_provenance
 from brain.editing.resolve import apply_all
 from brain.errors import BrainError
 from brain.importers import transcripts
@@ -101,12 +101,12 @@ def _usable(
     snapshot: Snapshot, operations: list[Operation], source: str, warnings: list[str]
 ) -> tuple[list[Operation], Plan]:
     """Those that change something and can be applied; one bad file does not hold up the rest."""
-    plan, grounds, usable = Plan(snapshot), find_grounds(snapshot, source, ()), []
+    plan, provenance, usable = Plan(snapshot), find_provenance(snapshot, source, ()), []
     for operation in (operation for batch in batches(operations, 200, "reading notes") for operation in batch):
         done = len(plan.effects)
         try:
             if not isinstance(operation, Overwrite) or not snapshot.has_file(operation.doc):
-                apply_all(plan, [operation], grounds)
+                apply_all(plan, [operation], provenance)
             elif snapshot.load(operation.doc)[1].text != operation.text:
                 raise BrainError("the workspace has another document of that name")
         except BrainError as error:

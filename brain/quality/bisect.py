@@ -81,8 +81,8 @@ class _Search:
             good, bad = (middle, bad) if self._result(middle).passed else (good, middle)
         if not self._ask(good, self._times[bad]).passed:
             return self._by_date(good, self._times[good], self._times[bad])
-        grounds = {*self._result(good)._grounds, *self._result(bad)._grounds}
-        return self._by_commit(bad, grounds) if bad else self._uncommitted(grounds)
+        provenance = {*self._result(good)._provenance, *self._result(bad)._provenance}
+        return self._by_commit(bad, provenance) if bad else self._uncommitted(provenance)
 
     def _result(self, step: int) -> Checked:
         if step not in self._results:
@@ -110,13 +110,13 @@ class _Search:
         detail = f"No edit broke it: the same files pass on {good.date()} and fail on {bad.date()}. {self._why(0)}"
         return Culprit(self._check.name, "date", detail, at=bad.replace(hour=0, minute=0, second=0, microsecond=0))
 
-    def _by_commit(self, step: int, grounds: set[str]) -> Culprit:
+    def _by_commit(self, step: int, provenance: set[str]) -> Culprit:
         history, id = History(self._snapshot), self._commits[step]
         commit = history.commit(id)
         (revision,) = history.revisions([commit])
         # The log shows no changes for a merge.
         found = revision.changes or tuple(log.diff(self._snapshot, self._commits[step + 1], id, None))
-        changes = _deciding(found, grounds)
+        changes = _deciding(found, provenance)
         written = {change.id for change in changes}
         cited = [observation for claim in commit.message.wrote if claim.id in written for observation in claim.evidence]
         return Culprit(
@@ -128,22 +128,22 @@ class _Search:
             at=revision.at,
             subject=revision.subject,
             changes=changes,
-            evidence=self._observations([*cited, *self._result(step)._grounds]),
+            evidence=self._observations([*cited, *self._result(step)._provenance]),
         )
 
-    def _uncommitted(self, grounds: set[str]) -> Culprit:
-        changes = _deciding(tuple(log.diff(self._snapshot, None, None, None)), grounds)
+    def _uncommitted(self, provenance: set[str]) -> Culprit:
+        changes = _deciding(tuple(log.diff(self._snapshot, None, None, None)), provenance)
         author = self._snapshot.index.git.person().name if changes else None
         detail = f"It passes at the last commit, and fails through what is not committed yet. {self._why(0)}"
-        evidence = self._observations(list(self._result(0)._grounds))
+        evidence = self._observations(list(self._result(0)._provenance))
         return Culprit(self._check.name, "uncommitted", detail, author=author, changes=changes, evidence=evidence)
 
     def _observations(self, ids: list[str]) -> tuple[Observation, ...]:
         return tuple(filter(None, map(self._snapshot.observation, dict.fromkeys(ids))))
 
 
-def _deciding(changes: tuple[EntryChange, ...], grounds: set[str]) -> tuple[EntryChange, ...]:
-    return tuple(change for change in changes if grounds & {change.id, change.previous_id}) or changes
+def _deciding(changes: tuple[EntryChange, ...], provenance: set[str]) -> tuple[EntryChange, ...]:
+    return tuple(change for change in changes if provenance & {change.id, change.previous_id}) or changes
 
 
 def _spread(last: int) -> Iterator[int]:

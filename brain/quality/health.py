@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
-from brain.editing.writer import Turn
+from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
 from brain.quality import drift
@@ -27,11 +27,11 @@ class Health:
     breaches: tuple[str, ...]
 
 
-def health(turn: Turn, weeks: int) -> Health:
+def health(write: WriteTransaction, weeks: int) -> Health:
     if type(weeks) is not int or not 1 <= weeks <= _MAX_WEEKS:
         raise BrainError(f"weeks must be a whole number from 1 to {_MAX_WEEKS}")
-    snapshot, limits = turn.snapshot, turn.snapshot.config.monitor
-    tripped = criteria.enforce(turn)
+    snapshot, limits = write.snapshot, write.snapshot.config.monitor
+    tripped = criteria.enforce(write)
     first = drift.monday(snapshot.today) - timedelta(weeks=weeks)
     evidence = drift.gather(snapshot, first)
     found = drift.by_week(snapshot, evidence, first)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from brain.editing.edit import Change, identity
 from brain.editing.handle import Handle
-from brain.editing.writer import Turn
+from brain.editing.writer import WriteTransaction
 from brain.errors import Busy, NotFound
 from brain.index.access import OWNER
 from brain.index.snapshot import Snapshot
@@ -104,13 +104,13 @@ def _lifts(snapshot: Snapshot) -> Iterator[tuple[str, datetime]]:
         yield from ((name, commit.at) for name in kill_switches.CRITERIA if kill_switches.path_of(name) in deleted)
 
 
-def enforce(turn: Turn) -> list[str]:
+def enforce(write: WriteTransaction) -> list[str]:
     """Trip each criterion that is met, and return a warning for every trip that stands."""
-    for criterion in judge(turn.snapshot):
+    for criterion in judge(write.snapshot):
         if criterion.state == "tripped":
-            trip(turn, criterion.name, criterion.detail)
-    turn.snapshot.db.set_meta("criteria judged", turn.snapshot.today.isoformat())
-    return [str(standing) for standing in kill_switches.trips(turn.snapshot.index.root)]
+            trip(write, criterion.name, criterion.detail)
+    write.snapshot.db.set_meta("criteria judged", write.snapshot.today.isoformat())
+    return [str(standing) for standing in kill_switches.trips(write.snapshot.index.root)]
 
 
 def enforce_daily(handle: Handle) -> None:
@@ -127,7 +127,7 @@ def enforce_daily(handle: Handle) -> None:
 def after_feedback(handle: Handle, receipt: str, wrong: bool, cross_user: bool) -> None:
     if cross_user:
         reason = f"the answer behind {receipt} held another user's memory; audit it with `brain receipt {receipt}`"
-        handle.write(OWNER, lambda turn: trip(turn, "cross-user", reason))
+        handle.write(OWNER, lambda write: trip(write, "cross-user", reason))
     elif wrong:
         handle.write(OWNER, enforce)
     else:
@@ -135,19 +135,19 @@ def after_feedback(handle: Handle, receipt: str, wrong: bool, cross_user: bool) 
             enforce_daily(handle)
 
 
-def trip(turn: Turn, criterion: str, reason: str) -> None:
+def trip(write: WriteTransaction, criterion: str, reason: str) -> None:
     path, tripped = kill_switches.path_of(criterion), kill_switches.Trip(criterion, reason)
-    if not (turn.snapshot.index.root / path).exists():
+    if not (write.snapshot.index.root / path).exists():
         message = Message(f"Trip the kill criterion {criterion}", str(tripped), "agent", "trip", criterion)
-        turn.commit({path: Rewrite(None, tripped.to_bytes(turn.snapshot.now))}, message, _AUTHOR)
+        write.commit({path: Rewrite(None, tripped.to_bytes(write.snapshot.now))}, message, _AUTHOR)
         _log.error("%s (%s)", tripped, tripped.hint)
 
 
-def lift(turn: Turn, criterion: str, author: str | None, reason: str) -> Change:
+def lift(write: WriteTransaction, criterion: str, author: str | None, reason: str) -> Change:
     path = kill_switches.path_of(criterion)
-    data = files.read(turn.snapshot.index.root / path) if criterion in kill_switches.CRITERIA else None
+    data = files.read(write.snapshot.index.root / path) if criterion in kill_switches.CRITERIA else None
     if data is None:
         raise NotFound(f"no criterion called {criterion[:40]!r} has tripped", "`brain health` shows their states")
     message = Message(f"Lift the kill criterion {criterion}", reason, "human", "lift", criterion)
-    commit = turn.commit({path: Rewrite(data, None)}, message, identity(turn, author, "human"))
-    return Change("applied", commit, warnings=tuple(turn.warnings), summary=message.subject)
+    commit = write.commit({path: Rewrite(data, None)}, message, identity(write, author, "human"))
+    return Change("applied", commit, warnings=tuple(write.warnings), summary=message.subject)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from brain.errors import BrainError
 from brain.recall.items import KINDS
-from brain.recall.layout import Group, Line
+from brain.recall.layout import DigestLine, Group
 
 Counter = Callable[[str], int]
 
@@ -53,7 +53,7 @@ class Packer:
             raise BrainError(f"{min(unknown)!r} is not a kind of line", f"use {', '.join(KINDS)}")
         self.room = Room.of(budget)
         self.room.chars += 1  # The last line has no line end.
-        self.lines: list[Line] = []
+        self.lines: list[DigestLine] = []
         self._kinds = {kind: Room.of(limit) for kind, limit in kinds.items()}
         self.has_kinds = bool(kinds)
         self._counter = counter
@@ -63,12 +63,12 @@ class Packer:
         """What a line takes, with its line end."""
         return Room(self._counter(text) + 1, len(text) + 1, items)
 
-    def parts(self, line: Line) -> list[str]:
+    def parts(self, line: DigestLine) -> list[str]:
         """The line, with the headings that it would be the first to need."""
         new = (group for group in line.groups if group not in self._groups)
         return [line.text, *(text for group in new for text in (group.opening, group.closing) if text)]
 
-    def take(self, line: Line, *limits: Room) -> bool:
+    def take(self, line: DigestLine, *limits: Room) -> bool:
         cost = self.cost("\n".join(self.parts(line)), 1)
         rooms = [self.room, *limits, *filter(None, [self._kinds.get(line.item.kind)])]
         if not all(room.holds(cost) for room in rooms):

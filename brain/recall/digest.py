@@ -9,7 +9,7 @@ from brain.index.snapshot import Snapshot
 from brain.markdown.ids import ARCHIVE
 from brain.recall.budget import Budget, Counter, Packer, Room
 from brain.recall.eligibility import HIDDEN
-from brain.recall.filters import Filters, Sieve, checked_query
+from brain.recall.filters import Filters, SqlFilter, checked_query
 from brain.recall.items import Candidate, Item
 from brain.recall.layout import assemble, in_order, stable_length
 from brain.recall.ranking import POOL, Ranker
@@ -75,9 +75,9 @@ def digest(snapshot: Snapshot, request: Request) -> Digest:
     """A digest as an agent gets it: subject to the switches and the hold-out, and with a receipt."""
     if not snapshot.config.inject:
         return Digest(degraded=True, warnings=("recall is switched off by memory.inject in brain.toml",))
-    standing = kill_switches.trips(snapshot.index.root)
-    alarms = tuple(f"{trip} ({trip.hint})" for trip in standing)
-    if any(kill_switches.CRITERIA[trip.criterion] == kill_switches.RECALL for trip in standing):
+    eligibility = kill_switches.trips(snapshot.index.root)
+    alarms = tuple(f"{trip} ({trip.hint})" for trip in eligibility)
+    if any(kill_switches.CRITERIA[trip.criterion] == kill_switches.RECALL for trip in eligibility):
         return Digest(degraded=True, warnings=alarms)
     turn = None if request.turn is None else str(request.turn)[:200]
     held_out = _is_held_out(snapshot.config.monitor.holdout, turn)
@@ -103,11 +103,11 @@ def _is_held_out(share: float, turn: str | None) -> bool | None:
 
 def compose(snapshot: Snapshot, request: Request, firm_only: bool = False) -> Digest:
     """The digest itself. With `firm_only` it holds just the pinned lines and the rules."""
-    query, sieve = checked_query(request.query), Sieve(snapshot, request.filters)
+    query, sql_filter = checked_query(request.query), SqlFilter(snapshot, request.filters)
     pool = int(min(_MAX_POOL, max(POOL, Room.of(request.budget).tokens / _TOKENS_A_LINE)))
     while True:
         scope = find_scope(snapshot, query, request.about)
-        ranker = Ranker(snapshot, query, sieve, pool)
+        ranker = Ranker(snapshot, query, sql_filter, pool)
         ranked = ranker.rank(
             scope.documents.values(), (t for subject in scope.subjects.values() for t in terms(subject.name))
         )

@@ -30,7 +30,7 @@ _Removed = dict[str, list[tuple[frozenset[str], str, datetime]]]
 _REMOVED: "WeakKeyDictionary[Index, tuple[str | None, _Removed]]" = WeakKeyDictionary()
 
 
-class Standing:
+class Eligibility:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._overlays: dict[str, list[str]] = {}

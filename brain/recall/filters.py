@@ -40,7 +40,7 @@ def _listed(given: Iterable[str]) -> set[str]:
     return {word.lstrip("#").lower() for word in ([given] if isinstance(given, str) else given or ())}
 
 
-class Sieve:
+class SqlFilter:
     """The filters as SQL, so that they narrow the search itself. `None` stands for a table that cannot match."""
 
     def __init__(self, snapshot: Snapshot, filters: Filters) -> None:

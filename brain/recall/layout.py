@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from brain.index.snapshot import Snapshot
 from brain.markdown.contradictions import contradictions
 from brain.markdown.model import Entry
-from brain.recall.eligibility import Standing
+from brain.recall.eligibility import Eligibility
 from brain.recall.items import Candidate, Item
 from brain.recall.render import FENCE_CLOSE, FENCE_OPEN, bullet, defuse
 from brain.recall.scope import Scope
@@ -29,7 +29,7 @@ class Group:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class DigestLine:
     item: Item
     text: str
     groups: tuple[Group, ...]
@@ -37,8 +37,8 @@ class Line:
 
 
 class Layout:
-    def __init__(self, snapshot: Snapshot, scope: Scope, standing: Standing, ranked: Iterable[Candidate]) -> None:
-        self._standing = standing
+    def __init__(self, snapshot: Snapshot, scope: Scope, eligibility: Eligibility, ranked: Iterable[Candidate]) -> None:
+        self._eligibility = eligibility
         self._rivals: dict[str, dict[str, list[str]]] = {}
         self._siblings: defaultdict[str | None, list[Candidate]] = defaultdict(list)
         for candidate in ranked:
@@ -48,7 +48,7 @@ class Layout:
         self._names = {doc: listing.name for doc, listing in scope.documents.items()}
         self._waiting = {t.entry: p.id for p in snapshot.proposals() for t in p.targets if t.entry}
 
-    def line(self, candidate: Candidate) -> Line:
+    def line(self, candidate: Candidate) -> DigestLine:
         item, source = candidate.item(self._snapshot), candidate.source
         if isinstance(source, Entry):
             rivals = self._rivals_in(source.doc).get(source.id)
@@ -68,7 +68,7 @@ class Layout:
             self._rivals[doc] = contradictions(notes)
         return self._rivals[doc]
 
-    def _entry(self, item: Item, entry: Entry) -> Line:
+    def _entry(self, item: Item, entry: Entry) -> DigestLine:
         # What every turn gets comes first and in a fixed order, so that a prompt cache can keep it.
         is_stable = item.kind in ("pinned", "rules") and entry.doc in self._order
         part = _STABLE if is_stable else _DOCUMENTS
@@ -83,14 +83,14 @@ class Layout:
             provenance += f"; {_OUTDATED}"
         if item.contradicts:
             provenance += f"; contradicts {', '.join(item.contradicts[:3])}"
-        if item.kind == "rules" and self._standing.book.read(entry).flaw:
+        if item.kind == "rules" and self._eligibility.book.read(entry).flaw:
             provenance += "; not understood as a rule"
         if proposal := self._waiting.get(entry.id):
             provenance += f"; proposal {proposal} is pending"
         place = (part, rank, entry.doc, entry.line)
-        return Line(item, f"{bullet(entry.text)} [{provenance}]", tuple(groups), place)
+        return DigestLine(item, f"{bullet(entry.text)} [{provenance}]", tuple(groups), place)
 
-    def _observation(self, item: Item, observation: Observation, number: int) -> Line:
+    def _observation(self, item: Item, observation: Observation, number: int) -> DigestLine:
         speaker = observation.speaker or _SPEAKERS.get(observation.source)
         if observation.speaker and observation.source == "agent":
             speaker = f"{speaker} (agent)"
@@ -100,9 +100,9 @@ class Layout:
         text += f" [{_OUTDATED}]" if item.outdated else ""
         if item.origin == "untrusted":
             group = Group((_UNTRUSTED,), FENCE_OPEN, FENCE_CLOSE)
-            return Line(item, bullet(defuse(f"{self._day(item)} {text}")), (group,), (_UNTRUSTED, 0, "", number))
+            return DigestLine(item, bullet(defuse(f"{self._day(item)} {text}")), (group,), (_UNTRUSTED, 0, "", number))
         group = Group((_SAID, self._day(item)), f"## {self._day(item)}")
-        return Line(item, bullet(text), (group,), (_SAID, 0, "", number))
+        return DigestLine(item, bullet(text), (group,), (_SAID, 0, "", number))
 
     def _day(self, item: Item) -> str:
         assert item.at is not None
@@ -114,7 +114,7 @@ class Layout:
         return one_line(self._names[doc])[:120]
 
 
-def in_order(lines: Iterable[Line]) -> list[Line]:
+def in_order(lines: Iterable[DigestLine]) -> list[DigestLine]:
     """By place, except that the lines of one group stay together and those under no subheading come first."""
     ordered = sorted(lines, key=lambda line: line.place)
     first = {}
@@ -123,7 +123,7 @@ def in_order(lines: Iterable[Line]) -> list[Line]:
     return sorted(ordered, key=lambda line: [first[group] for group in line.groups])
 
 
-def assemble(lines: Iterable[Line]) -> list[str]:
+def assemble(lines: Iterable[DigestLine]) -> list[str]:
     """The text of lines that are in order, each group opened and closed once."""
     text: list[str] = []
     open_groups: tuple[Group, ...] = ()
@@ -139,5 +139,5 @@ def assemble(lines: Iterable[Line]) -> list[str]:
     return text + [group.closing for group in open_groups if group.closing]
 
 
-def stable_length(lines: Iterable[Line]) -> int:
+def stable_length(lines: Iterable[DigestLine]) -> int:
     return len("\n".join(assemble(line for line in lines if line.place[0] == _STABLE)))

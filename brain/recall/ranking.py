@@ -11,7 +11,7 @@ from brain.index.names import Listing
 from brain.index.search import Where
 from brain.index.snapshot import Snapshot
 from brain.recall import conversation
-from brain.recall.filters import Sieve
+from brain.recall.filters import SqlFilter
 from brain.recall.items import Candidate, best_first
 from brain.recall.semantic import similar
 from brain.recall.updates import prefer_newest
@@ -29,10 +29,10 @@ _CONTEXT_SHARE = 0.5
 
 
 class Ranker:
-    def __init__(self, snapshot: Snapshot, query: str, sieve: Sieve, pool: int = POOL) -> None:
+    def __init__(self, snapshot: Snapshot, query: str, sql_filter: SqlFilter, pool: int = POOL) -> None:
         self._snapshot = snapshot
         self._query = query
-        self._sieve = sieve
+        self._sql_filter = sql_filter
         self._pool = pool
         self.warnings: list[str] = []
         # For each long document, how many of its lines were not even considered.
@@ -53,7 +53,7 @@ class Ranker:
         entries = self._entries(list(documents), set(taken))
         turns: dict[int, Candidate] = {}
         period = conversation.period_numbers(self._snapshot, self._query)
-        if where := self._sieve.observations:
+        if where := self._sql_filter.observations:
             turns = self._turns(where, period)
         if not self._query.strip():
             self._add_recent(entries, turns)
@@ -62,7 +62,7 @@ class Ranker:
         if where and turns and self._query.strip():
             conversation.spread(self._snapshot, where if with_neighbours else None, turns)
             conversation.weigh(self._query, period, list(turns.values()))
-        found = [*filter(self._sieve.passes, entries.values()), *turns.values()]
+        found = [*filter(self._sql_filter.passes, entries.values()), *turns.values()]
         self._weigh_support(list(entries.values()))
         ranked = sorted((candidate for candidate in found if candidate.score), key=best_first)
         if not period:  # Asked about a time, the value of that time is the one wanted.
@@ -79,7 +79,7 @@ class Ranker:
             entry.standing = place
 
     def _entries(self, documents: list[Listing], taken: set[str]) -> dict[int, Candidate]:
-        db, where = self._snapshot.db, self._sieve.entries
+        db, where = self._snapshot.db, self._sql_filter.entries
         found: dict[int, Candidate] = {}
         if where is None:
             return found
@@ -113,12 +113,14 @@ class Ranker:
 
     def _add_recent(self, entries: dict[int, Candidate], turns: dict[int, Candidate]) -> None:
         """A briefing has no query, so the newest lines stand in for the best."""
-        db, sieve = self._snapshot.db, self._sieve
+        db, sql_filter = self._snapshot.db, self._sql_filter
         latest = (
-            (entries, search.latest_entries(db, sieve.entries, _RECENT) if sieve.entries else []),
+            (entries, search.latest_entries(db, sql_filter.entries, _RECENT) if sql_filter.entries else []),
             (
                 turns,
-                search.rows(db, "observations", sieve.observations, "num DESC", _RECENT) if sieve.observations else [],
+                search.rows(db, "observations", sql_filter.observations, "num DESC", _RECENT)
+                if sql_filter.observations
+                else [],
             ),
         )
         for found, rows in latest:
@@ -132,7 +134,7 @@ class Ranker:
         closeness = similar(self._snapshot, self._query, self._pool, self.warnings)
         for table, found in tables.items():
             close = closeness.get(table, {})
-            if where := self._sieve.entries if table == "entries" else self._sieve.observations:
+            if where := self._sql_filter.entries if table == "entries" else self._sql_filter.observations:
                 rows = search.numbered(self._snapshot.db, table, close.keys() - found.keys(), where)
                 found |= self._scored(table, rows)
             for number in close.keys() & found.keys():
@@ -141,7 +143,7 @@ class Ranker:
 
     def _matching(self, table: Table, where: Where) -> dict[int, Candidate]:
         counts = {term: numbers[table == "observations"] for term, numbers in self._counts.items()}
-        pool = self._pool * (10 if self._sieve.is_narrow and table == "entries" else 1)
+        pool = self._pool * (10 if self._sql_filter.is_narrow and table == "entries" else 1)
         return self._scored(table, search.matching(self._snapshot.db, table, counts, where, pool))
 
     def _scored(self, table: Table, rows: Iterable[Sequence[Any]]) -> dict[int, Candidate]:

@@ -5,8 +5,8 @@ from itertools import islice
 
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
-from brain.recall.eligibility import Standing
-from brain.recall.filters import Filters, Sieve, checked_query
+from brain.recall.eligibility import Eligibility
+from brain.recall.filters import Filters, SqlFilter, checked_query
 from brain.recall.items import Item
 from brain.recall.ranking import POOL, Ranker
 from brain.store import kill_switches
@@ -19,12 +19,12 @@ def search(snapshot: Snapshot, query: str, k: int, filters: Filters, is_view: bo
         raise BrainError("k must be a whole number, 1 or more")
     if is_view:  # The owner's search stays, for the audit.
         kill_switches.refuse_if_stopped(snapshot.index.root, kill_switches.RECALL)
-    query, sieve = checked_query(query), Sieve(snapshot, filters)
+    query, sql_filter = checked_query(query), SqlFilter(snapshot, filters)
     if not query.strip() and filters == Filters():
         return []
     while True:
-        ranker, standing = Ranker(snapshot, query, sieve, max(POOL, 2 * k)), Standing(snapshot)
-        ranked = (c for c in ranker.rank(with_neighbours=False) if c.score and not standing.objection(c.source))
+        ranker, eligibility = Ranker(snapshot, query, sql_filter, max(POOL, 2 * k)), Eligibility(snapshot)
+        ranked = (c for c in ranker.rank(with_neighbours=False) if c.score and not eligibility.objection(c.source))
         hits = [candidate.item(snapshot) for candidate in islice(ranked, k)]
         if not snapshot.index.check({hit.doc for hit in hits if hit.doc}):
             for warning in ranker.warnings:

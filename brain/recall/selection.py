@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from brain.index.snapshot import Snapshot
 from brain.recall.budget import Packer, Room
-from brain.recall.eligibility import Standing, adds_little
+from brain.recall.eligibility import Eligibility, adds_little
 from brain.recall.items import Candidate
 from brain.recall.layout import Layout
 from brain.recall.scope import Scope
@@ -26,13 +26,13 @@ class Selection:
 
     def __init__(self, snapshot: Snapshot, scope: Scope, ranked: list[Candidate], packer: Packer) -> None:
         self.packer = packer
-        self.standing = Standing(snapshot)
+        self.eligibility = Eligibility(snapshot)
         self.chosen: list[Candidate] = []
         self.verdicts: dict[Candidate, str] = {}
         self._snapshot = snapshot
         self._scope = scope
         self._ranked = ranked
-        self._layout = Layout(snapshot, scope, self.standing, ranked)
+        self._layout = Layout(snapshot, scope, self.eligibility, ranked)
         self._in_play = [candidate for candidate in ranked if candidate.doc in scope.documents]
         self._entries = {candidate.id: candidate for candidate in ranked if candidate.doc}
         self._said: set[tuple[str | None, str]] = set()
@@ -106,7 +106,7 @@ class Selection:
                 misses += 1
 
     def _is_refused(self, candidate: Candidate) -> bool:
-        objection = self.standing.objection(candidate.source)
+        objection = self.eligibility.objection(candidate.source)
         if objection is None and _statement(candidate) in self._said:
             objection = "another line says the same"
         if objection:

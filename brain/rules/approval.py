@@ -11,8 +11,8 @@ from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
 from brain.rules.grammar.model import Rule, money
 from brain.rules.grammar.tokens import read_amount
-from brain.rules.lookup import HIDDEN, Citation, Question, place_of, unreadable
-from brain.rules.rulebook import Line, Match, Rulebook
+from brain.rules.lookup import HIDDEN, Citation, Lookup, place_of, unreadable
+from brain.rules.rulebook import Match, Rulebook, RuleEntry
 from brain.text.topics import EMERGENCY
 
 Answer = Literal["required", "not_required", "depends", "unknown"]
@@ -35,11 +35,11 @@ class Approval:
 
 
 @dataclass(frozen=True)
-class Ruling:
+class ApprovalRuling:
     """`left` holds the rules that nothing overrides, the strictest first."""
 
     left: list[Match]
-    blockers: list[Line]
+    blockers: list[RuleEntry]
     is_emergency_rule: bool
 
     @property
@@ -52,7 +52,7 @@ def freedom(rule: Rule) -> tuple[Decimal, bool]:
     return Decimal("Infinity") if rule.verb == "never" else rule.limit or Decimal(0), rule.verb == "over"
 
 
-def by_rules(book: Rulebook, lines: Sequence[Line], topic: str, day: date, emergency: bool) -> Ruling:
+def by_rules(book: Rulebook, lines: Sequence[RuleEntry], topic: str, day: date, emergency: bool) -> ApprovalRuling:
     lineage = book.lineage(topic)
     urgent = list(book.matches(lines, [EMERGENCY], day)) if emergency else []
     matches = urgent or list(book.matches(lines, lineage, day))
@@ -66,7 +66,7 @@ def by_rules(book: Rulebook, lines: Sequence[Line], topic: str, day: date, emerg
             else line.reading.is_general or line.reading.topics.intersection(lineage)
         )
     ]
-    return Ruling(sorted(left, key=lambda match: freedom(match.rule)), blockers, bool(urgent))
+    return ApprovalRuling(sorted(left, key=lambda match: freedom(match.rule)), blockers, bool(urgent))
 
 
 def _overrides(one: Match, other: Match) -> bool:
@@ -85,7 +85,7 @@ def approval(
     on: datetime | date | str | None,
 ) -> Approval:
     price = _price(amount)
-    question = Question(snapshot, "approval", topic, at, on)
+    question = Lookup(snapshot, "approval", topic, at, on)
     ruling = by_rules(question.book, question.lines, question.topic, question.day, emergency)
     left, notes = ruling.left, question.notes(pattern=_NOTES[bool(emergency)])
     if not all(question.may_see(match.line.entry) for match in left):
@@ -113,8 +113,8 @@ def approval(
 
 
 def _stricter_topic(
-    question: Question, ruling: Ruling, price: Decimal | None, emergency: bool
-) -> tuple[str, Ruling] | None:
+    question: Lookup, ruling: ApprovalRuling, price: Decimal | None, emergency: bool
+) -> tuple[str, ApprovalRuling] | None:
     """`roof leak` is no topic, and must not slip past `roofing: always ask` under the default."""
     if ruling.is_emergency_rule or question.topic in ruling.left[0].rule.topics:
         return None

@@ -37,7 +37,7 @@ def successor(snapshot: Snapshot, stored: str) -> Listing | None:
     return found[0] if len(found) == 1 else None
 
 
-class Ledger:
+class JobCache:
     """Its methods take the snapshot each time: holding one would keep the index alive for ever."""
 
     def __init__(self, snapshot: Snapshot, stamp: object) -> None:
@@ -110,13 +110,13 @@ class Ledger:
         return children
 
 
-_ledgers: WeakKeyDictionary[Index, Ledger] = WeakKeyDictionary()
+_ledgers: WeakKeyDictionary[Index, JobCache] = WeakKeyDictionary()
 
 
-def ledger_of(snapshot: Snapshot) -> Ledger:
+def job_cache(snapshot: Snapshot) -> JobCache:
     db = snapshot.db
     stamp = (db.meta("jobs stamp"), db.meta("names stamp"), snapshot.config)
-    ledger = _ledgers.get(snapshot.index)
-    if ledger is None or ledger.stamp != stamp:
-        ledger = _ledgers[snapshot.index] = Ledger(snapshot, stamp)
-    return ledger
+    jobs_cache = _ledgers.get(snapshot.index)
+    if jobs_cache is None or jobs_cache.stamp != stamp:
+        jobs_cache = _ledgers[snapshot.index] = JobCache(snapshot, stamp)
+    return jobs_cache

@@ -9,8 +9,8 @@ from brain.index.jobs import counted_since
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import WORKSPACE
-from brain.rules.job_cache import Ledger, ledger_of, successor
-from brain.rules.vendor_scores import Standing, topic_steps
+from brain.rules.job_cache import JobCache, job_cache, successor
+from brain.rules.vendor_scores import VendorScore, topic_steps
 from brain.rules.vendors import Vendor
 from brain.text.normalize import count
 
@@ -47,35 +47,35 @@ def suggest(
     """Try each scope of the chain, nearest first; then the same for the subtopics, then for each topic above."""
     if not _may_see_jobs(snapshot):
         return None
-    ledger, scopes = ledger_of(snapshot), _scopes(snapshot, chain)
+    jobs_cache, scopes = job_cache(snapshot), _scopes(snapshot, chain)
     topic = snapshot.config.topics.name(topic)
     for name, topics in topic_steps(snapshot.config.topics, topic):
-        for scope in scopes if any(t in ledger.topics for t in topics) else ():
-            standings = ledger.tally(snapshot, scope, topics).standings(on.toordinal())
+        for scope in scopes if any(t in jobs_cache.topics for t in topics) else ():
+            standings = jobs_cache.tally(snapshot, scope, topics).standings(on.toordinal())
             if not snapshot.access.every_user:
-                standings = [s for s in standings if _may_see(snapshot, ledger.listings.get(s.vendor))]
-            if standings := [s for s in standings if is_allowed(ledger.vendors[s.vendor])]:
+                standings = [s for s in standings if _may_see(snapshot, jobs_cache.listings.get(s.vendor))]
+            if standings := [s for s in standings if is_allowed(jobs_cache.vendors[s.vendor])]:
                 where = next((f"at {d.name}" for d in chain if d.id == scope != WORKSPACE), "in the workspace")
-                return _suggestion(ledger, standings, scope, name, where, is_guess=scope != scopes[0])
+                return _suggestion(jobs_cache, standings, scope, name, where, is_guess=scope != scopes[0])
     return None
 
 
 def known_topic(snapshot: Snapshot, topic: str) -> bool:
     """Whether some job has this topic."""
-    return _may_see_jobs(snapshot) and snapshot.config.topics.name(topic) in ledger_of(snapshot).topics
+    return _may_see_jobs(snapshot) and snapshot.config.topics.name(topic) in job_cache(snapshot).topics
 
 
 def recent_jobs(snapshot: Snapshot, since: date, logged_only: bool = True) -> list[Job]:
     """The jobs from that day on that are not cancelled, oldest first."""
     rows = list(counted_since(snapshot.db, since, logged_only)) if _may_see_jobs(snapshot) else []
-    ledger = ledger_of(snapshot)
+    jobs_cache = job_cache(snapshot)
     places = {place: successor(snapshot, place) for place in {row.place for row in rows}}
     topics = {topic: topic and snapshot.config.topics.name(topic) for topic in {row.topic for row in rows}}
     jobs = []
     for row in rows:
-        place, key = places[row.place], ledger.vendor_key(snapshot, row.vendor)
-        if _may_see(snapshot, place) and _may_see(snapshot, ledger.listings.get(key)):
-            vendor = ledger.vendors[key]
+        place, key = places[row.place], jobs_cache.vendor_key(snapshot, row.vendor)
+        if _may_see(snapshot, place) and _may_see(snapshot, jobs_cache.listings.get(key)):
+            vendor = jobs_cache.vendors[key]
             jobs.append(
                 Job(row.id, topics[row.topic], place.id if place else row.place, vendor.id or vendor.name, row.on)
             )
@@ -100,10 +100,10 @@ def _scopes(snapshot: Snapshot, chain: list[Listing]) -> list[str]:
 
 
 def _suggestion(
-    ledger: Ledger, standings: list[Standing], scope: str, topic: str, where: str, is_guess: bool
+    jobs_cache: JobCache, standings: list[VendorScore], scope: str, topic: str, where: str, is_guess: bool
 ) -> Suggestion:
     best = heapq.nsmallest(_MAX_RANKED, standings)
-    ranked = tuple(ledger.vendors[standing.vendor] for standing in best)
+    ranked = tuple(jobs_cache.vendors[standing.vendor] for standing in best)
     jobs, total = best[0].jobs, sum(standing.jobs for standing in standings)
     last = date.fromordinal(best[0].last_day)
     percent = f"{jobs / total:.0%}" if jobs * 100 >= total else "under 1%"

@@ -6,7 +6,7 @@ from typing import Literal
 
 from brain.index.snapshot import Snapshot
 from brain.rules.grammar.model import RULE_KINDS
-from brain.rules.lookup import Citation, Question
+from brain.rules.lookup import Citation, Lookup
 from brain.text.topics import DEFAULT
 
 
@@ -24,7 +24,7 @@ class RuleLine:
 def rules_at(snapshot: Snapshot, at: str | None, on: datetime | date | str | None) -> list[RuleLine]:
     found = []
     for kind in RULE_KINDS:
-        question = Question(snapshot, kind, DEFAULT, at, on)
+        question = Lookup(snapshot, kind, DEFAULT, at, on)
         for line in question.lines:
             reading = line.reading
             rules = tuple(str(rule) for rule in reading.rules if rule.in_force(question.day))

@@ -12,7 +12,7 @@ from brain.markdown.model import Entry
 from brain.rules.grammar.model import RULE_KINDS
 from brain.rules.job_history import known_topic
 from brain.rules.places import find_place
-from brain.rules.rulebook import Line, Match, Rulebook
+from brain.rules.rulebook import Match, Rulebook, RuleEntry
 from brain.rules.topic_guesses import likely_topics
 from brain.text.normalize import one_line
 from brain.text.topics import DEFAULT, phrase_key
@@ -41,7 +41,7 @@ def place_of(entry: Entry) -> str:
     return f"{path_of(entry.doc)}:{entry.line}"
 
 
-class Question:
+class Lookup:
     """One topic at one place on one day."""
 
     def __init__(
@@ -70,7 +70,7 @@ class Question:
         topics = self.snapshot.config.topics
         return [] if self.topic in (DEFAULT, *topics.parents) else likely_topics(topics, self.topic)
 
-    def cite(self, deciding: Iterable[Match | Line]) -> tuple[Citation, ...]:
+    def cite(self, deciding: Iterable[Match | RuleEntry]) -> tuple[Citation, ...]:
         found = {}
         for part in deciding:
             entry, reason = (part.line.entry, part.rule.reason) if isinstance(part, Match) else (part.entry, "")
@@ -135,5 +135,5 @@ class Question:
         )
 
 
-def unreadable(lines: Iterable[Line], day: date) -> list[Line]:
+def unreadable(lines: Iterable[RuleEntry], day: date) -> list[RuleEntry]:
     return [line for line in lines if line.reading.flaw and line.entry.in_force(day)]

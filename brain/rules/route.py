@@ -10,8 +10,8 @@ from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
 from brain.rules.grammar.words import TRADE_NAME
 from brain.rules.job_history import suggest
-from brain.rules.lookup import HIDDEN, Citation, Question, place_of, unreadable
-from brain.rules.rulebook import Line, Match, Rulebook
+from brain.rules.lookup import HIDDEN, Citation, Lookup, place_of, unreadable
+from brain.rules.rulebook import Match, Rulebook, RuleEntry
 from brain.rules.vendors import Vendor
 from brain.text.normalize import name_key
 
@@ -33,7 +33,7 @@ class Route:
 
 
 @dataclass
-class Ruling:
+class RouteRuling:
     """What the lines alone say. `deciding` holds each rule that gave a vendor or ended the list."""
 
     basis: Basis = "none"
@@ -42,7 +42,7 @@ class Ruling:
     bans: dict[str, Match] = field(default_factory=dict)
     struck: list[Match] = field(default_factory=list)
     conflicts: list[tuple[Match, Match]] = field(default_factory=list)
-    blockers: list[Line] = field(default_factory=list)
+    blockers: list[RuleEntry] = field(default_factory=list)
 
 
 def _precedence(match: Match) -> tuple[object, ...]:
@@ -51,13 +51,13 @@ def _precedence(match: Match) -> tuple[object, ...]:
 
 def by_rules(
     book: Rulebook,
-    lines: Sequence[Line],
+    lines: Sequence[RuleEntry],
     topic: str,
     day: date,
     when: Collection[str] = (),
     exclude: Collection[str] = (),
-) -> Ruling:
-    ruling = Ruling()
+) -> RouteRuling:
+    ruling = RouteRuling()
     matches = [m for m in book.matches(lines, book.lineage(topic), day) if m.rule.condition in (None, *when)]
     for match in (match for match in matches if match.rule.verb == "ban"):
         ruling.bans |= {key: match for name in match.rule.vendors for key in book.vendors.keys(name)}
@@ -83,7 +83,7 @@ def by_rules(
     return ruling
 
 
-def _block(book: Rulebook, ruling: Ruling, lines: Sequence[Line], topic: str, day: date) -> None:
+def _block(book: Rulebook, ruling: RouteRuling, lines: Sequence[RuleEntry], topic: str, day: date) -> None:
     """A line that was not understood may ban the choice, or name a better one."""
     choice = next(iter(ruling.ranked), None)
     winners = (m for m in ruling.deciding if not choice or choice in map(book.vendor, m.rule.vendors))
@@ -99,7 +99,7 @@ def _block(book: Rulebook, ruling: Ruling, lines: Sequence[Line], topic: str, da
         ruling.basis = "unreadable"
 
 
-def _names(book: Rulebook, line: Line, vendor: Vendor) -> bool:
+def _names(book: Rulebook, line: RuleEntry, vendor: Vendor) -> bool:
     """Whether the line names the vendor, if only by the first word of its name, misspelt."""
     if any(book.vendor(name)._key == vendor._key for name in line.reading.vendors):
         return True
@@ -119,7 +119,7 @@ def route(
 ) -> Route:
     if not all(isinstance(text, str) for text in when):
         raise BrainError("`when` takes the names of conditions", 'try when=["after hours"]')
-    question = Question(snapshot, "routing", topic, at, on)
+    question = Lookup(snapshot, "routing", topic, at, on)
     book, vocabulary = question.book, snapshot.config.vocabulary
     known = ", ".join(vocabulary.conditions) or "none"
     warnings = [
@@ -157,7 +157,7 @@ def route(
     )
 
 
-def _as_seen(question: Question, ruling: Ruling, vendor: Vendor) -> Vendor:
+def _as_seen(question: Lookup, ruling: RouteRuling, vendor: Vendor) -> Vendor:
     """A vendor whose document is closed to the reader goes by the name in the rule."""
     if vendor.id is None or question.snapshot.names.get(vendor.id):
         return vendor
@@ -165,7 +165,7 @@ def _as_seen(question: Question, ruling: Ruling, vendor: Vendor) -> Vendor:
     return Vendor(None, next(name for name in named if question.book.vendor(name) == vendor))
 
 
-def _leading(book: Rulebook, ruling: Ruling) -> list[Match]:
+def _leading(book: Rulebook, ruling: RouteRuling) -> list[Match]:
     """The rules up to the one that gave the choice."""
     for number, match in enumerate(ruling.deciding, 1):
         if ruling.ranked[:1] and ruling.ranked[0] in map(book.vendor, match.rule.vendors):
@@ -173,7 +173,7 @@ def _leading(book: Rulebook, ruling: Ruling) -> list[Match]:
     return ruling.deciding
 
 
-def _from_history(question: Question, ruling: Ruling, excluded: set[str]) -> str:
+def _from_history(question: Lookup, ruling: RouteRuling, excluded: set[str]) -> str:
     def is_allowed(vendor: Vendor) -> bool:
         if not ruling.bans and not excluded:
             return True
@@ -189,12 +189,12 @@ def _from_history(question: Question, ruling: Ruling, excluded: set[str]) -> str
     return suggestion.sentence
 
 
-def _conflicts(ruling: Ruling) -> Iterator[str]:
+def _conflicts(ruling: RouteRuling) -> Iterator[str]:
     for winner, loser in ruling.conflicts:
         yield f"{place_of(winner.line.entry)} and {place_of(loser.line.entry)} conflict; the lower line comes first"
 
 
-def _summary(topic: str, ruling: Ruling) -> str:
+def _summary(topic: str, ruling: RouteRuling) -> str:
     return {
         "rule": f"By rule: {', then '.join(vendor.name for vendor in ruling.ranked)}.",
         "nobody": f"Send nobody: the rules leave no vendor for {topic} here.",

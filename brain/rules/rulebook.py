@@ -27,7 +27,7 @@ _MAX_CAPTION_WORDS = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class RuleEntry:
     """An entry of a rule section. `distance` counts the steps up the scope chain, and `place` those down the file."""
 
     entry: Entry
@@ -41,7 +41,7 @@ class Match:
     """A rule that bears on a topic. `breadth` is 0 for the topic itself, and grows towards `default`."""
 
     rule: Rule
-    line: Line
+    line: RuleEntry
     breadth: int
 
     @property
@@ -103,9 +103,9 @@ class Rulebook:
             self._entries[listing.id] = self.snapshot.entries(listing) if laid_over is None else laid_over
         return self._entries[listing.id]
 
-    def lines(self, chain: Sequence[Listing], kind: str) -> list[Line]:
+    def lines(self, chain: Sequence[Listing], kind: str) -> list[RuleEntry]:
         return [
-            Line(entry, reading, distance, place)
+            RuleEntry(entry, reading, distance, place)
             for distance, listing in enumerate(chain)
             for place, (entry, reading) in enumerate(self._section_lines(listing, kind))
         ]
@@ -181,7 +181,7 @@ class Rulebook:
             return "\n".join(lines)
         return rewrites.rewrite(reader, entry.text, subheadings(self.config, entry), self.vendors.near)
 
-    def matches(self, lines: Sequence[Line], topics: Sequence[str], day: date) -> Iterator[Match]:
+    def matches(self, lines: Sequence[RuleEntry], topics: Sequence[str], day: date) -> Iterator[Match]:
         """The rules in force on the day for any of `topics`, which go from narrow to broad."""
         for line in lines:
             for rule in line.reading.rules:

@@ -10,7 +10,7 @@ from brain.text.topics import Topics
 HALF_LIFE_DAYS = 90
 
 
-class Standing(NamedTuple):
+class VendorScore(NamedTuple):
     """Sorts best first: by weight, then by the latest job, then by id."""
 
     lightness: float
@@ -28,7 +28,7 @@ class Tally:
 
     def __init__(self) -> None:
         self._days: dict[str, list[int]] = {}
-        self._standings: dict[str, list[Standing]] = {}
+        self._standings: dict[str, list[VendorScore]] = {}
         self._weights: dict[str, float] = {}
 
     def add(self, vendor: str, day: int, jobs: int = 1) -> None:
@@ -38,10 +38,10 @@ class Tally:
         weight = self._weights[vendor] = earlier + jobs
         # All weights fade alike, so their order is that of this logarithm on any later day. Rounding keeps ties tied.
         level = round(math.log2(weight) + day / HALF_LIFE_DAYS, 8)
-        standings.append(Standing(-level, -day, vendor, jobs + (standings[-1].jobs if days else 0)))
+        standings.append(VendorScore(-level, -day, vendor, jobs + (standings[-1].jobs if days else 0)))
         days.append(day)
 
-    def standings(self, day: int) -> list[Standing]:
+    def standings(self, day: int) -> list[VendorScore]:
         """Each vendor's standing at the end of that day, in no order."""
         return [self._standings[v][n - 1] for v, days in self._days.items() if (n := bisect_right(days, day))]
 

@@ -126,7 +126,7 @@ class Reject(Action):
 
 
 @dataclass(frozen=True)
-class Job(Action):
+class LogJob(Action):
     topic: str
     at: str
     vendor: str
@@ -167,6 +167,6 @@ ACTIONS: dict[str, type[Action]] = {
     "hand_edit": HandEdit,
     "approve": Approve,
     "reject": Reject,
-    "job": Job,
+    "job": LogJob,
     "erase": Erase,
 }

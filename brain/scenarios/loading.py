@@ -19,7 +19,7 @@ from brain.scenarios.matching import holds
 from brain.scenarios.probes import PROBES, Answered, Called, Probe, Recalled, Written
 from brain.scenarios.reader import located, pairs, read, suggest
 from brain.scenarios.script import Call
-from brain.scenarios.setting import MAIN, HostTool, Layout, Source, day_of
+from brain.scenarios.setting import MAIN, HostTool, Source, WorkspaceSetup, day_of
 
 MAX_STEPS = 1000
 MAX_WORKSPACES = 10
@@ -47,12 +47,12 @@ class Step:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scenario(Layout):
+class Scenario(WorkspaceSetup):
     about: str
     steps: tuple[Step, ...]
     adversarial: bool = False
     start: str = _START.isoformat()
-    workspaces: dict[str, Layout] = field(default_factory=dict)
+    workspaces: dict[str, WorkspaceSetup] = field(default_factory=dict)
     sources: dict[str, Source] = field(default_factory=dict)
     tools: dict[str, HostTool] = field(default_factory=dict)
 
@@ -61,7 +61,7 @@ class Scenario(Layout):
         return day_of(self.start, _START)
 
     @property
-    def layouts(self) -> dict[str, Layout]:
+    def layouts(self) -> dict[str, WorkspaceSetup]:
         return {**self.workspaces, MAIN: self}
 
 

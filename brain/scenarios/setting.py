@@ -34,7 +34,7 @@ def day_of(when: str, start: date) -> date:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Layout:
+class WorkspaceSetup:
     """A workspace on day 0. Its files count as a person's."""
 
     template: Literal["property", "general"] = "property"

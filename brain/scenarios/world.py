@@ -9,7 +9,7 @@ from pathlib import Path
 from brain.agent import Agent, Tool
 from brain.errors import BrainError
 from brain.scenarios.script import Call, Script
-from brain.scenarios.setting import MAIN, HostTool, Layout, Source, day_of
+from brain.scenarios.setting import MAIN, HostTool, Source, WorkspaceSetup, day_of
 from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES
 from brain.workspace import Workspace
 
@@ -44,7 +44,7 @@ class World:
     def workspace(self) -> Workspace:
         return self._workspaces[self.current]
 
-    def lay_out(self, folder: Path, layouts: Mapping[str, Layout], sources: Mapping[str, Source]) -> None:
+    def lay_out(self, folder: Path, layouts: Mapping[str, WorkspaceSetup], sources: Mapping[str, Source]) -> None:
         for number, (name, layout) in enumerate(layouts.items()):
             root = folder / str(number)
             for path, text in layout.files.items():

@@ -40,7 +40,7 @@ _LOCAL_LEFTOVERS = ("write", "written", "receipts", "cache", "sync")
 
 
 @dataclass(frozen=True)
-class Switch:
+class HistorySwitch:
     branch: str
     old_head: str
     new_head: str
@@ -88,7 +88,7 @@ def preparing(git: Git) -> Iterator[Path]:
         raise
 
 
-def intend(git: Git, switch: Switch, rewrites: Mapping[str, Rewrite]) -> None:
+def intend(git: Git, switch: HistorySwitch, rewrites: Mapping[str, Rewrite]) -> None:
     folder = _folder(git)
     for number, path in enumerate(switch.paths):
         for side, data in vars(rewrites[path]).items():
@@ -123,7 +123,7 @@ def recover(git: Git, wait: bool = True) -> list[str]:
 
 def finish(git: Git) -> None:
     folder = _folder(git)
-    switch = Switch(**json.loads((folder / _INTENT).read_bytes()))
+    switch = HistorySwitch(**json.loads((folder / _INTENT).read_bytes()))
     _move_branch(git, switch)
     for name, (old, new) in switch.refs.items():
         _move_ref(git, name, old, new)
@@ -135,7 +135,7 @@ def finish(git: Git) -> None:
     _drop(folder)
 
 
-def _move_branch(git: Git, switch: Switch) -> None:
+def _move_branch(git: Git, switch: HistorySwitch) -> None:
     folder = _folder(git)
     if git.branch() == switch.branch and git.head() == switch.old_head:
         try:
@@ -158,7 +158,7 @@ def _move_ref(git: Git, name: str, old: str | None, new: str | None) -> None:
         git.run("update-ref", "--no-deref", *((name, new) if new else ("-d", name)), old or "", env=names)
 
 
-def _update_index(git: Git, switch: Switch) -> None:
+def _update_index(git: Git, switch: HistorySwitch) -> None:
     """On a copy and under a lock file that says whose it is, so that one left by a kill can be cleared."""
     index, lock = git.folder / "index", git.folder / "index.lock"
     copy, marker = (git.folder / f"brain-index-{os.urandom(4).hex()}" for _ in range(2))
@@ -186,7 +186,7 @@ def _update_index(git: Git, switch: Switch) -> None:
         lock.unlink()
 
 
-def _place_all(git: Git, switch: Switch) -> None:
+def _place_all(git: Git, switch: HistorySwitch) -> None:
     for number, path in enumerate(switch.paths):
         file, spare = files.inside(git.root, path), _folder(git) / str(number)
         before, after = (files.read(spare.with_suffix(side)) for side in (".before", ".after"))
@@ -215,7 +215,7 @@ def _place_segment(file: Path, spare: Path, before: bytes, after: bytes | None) 
         file.unlink()
 
 
-def _purge(git: Git, switch: Switch) -> None:
+def _purge(git: Git, switch: HistorySwitch) -> None:
     stash = git.common / "logs/refs/stash"
     if switch.stashes and (log := files.read(stash)):
         known = {*switch.stashes, *(line.split()[1] for line in switch.stashes.values())}

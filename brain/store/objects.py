@@ -27,7 +27,7 @@ class Stored(NamedTuple):
         return self.mode.startswith("100")
 
 
-class Heading(NamedTuple):
+class CommitHeader(NamedTuple):
     """A commit's author and committer lines, and its message."""
 
     people: bytes
@@ -65,19 +65,19 @@ def build_commit(
     return Commit(commit, parents, author.name, at.replace(microsecond=0), Message.parse(text), changed)
 
 
-def headed(message: Message, author: Identity, at: datetime) -> tuple[str, Heading]:
+def headed(message: Message, author: Identity, at: datetime) -> tuple[str, CommitHeader]:
     """The text of a new commit, and the whole of its heading."""
     when = f"{max(int(at.timestamp()), 0)} {at.strftime('%z')[:5]}"
     roles = (("author", author), ("committer", COMMITTER))
     people = "".join(f"{role} {who.name} <{who.email}> {when}\n" for role, who in roles)
     text = replace(message, nonce=os.urandom(6).hex()).render()
-    return text, Heading(people.encode(), text.encode(errors="replace"))
+    return text, CommitHeader(people.encode(), text.encode(errors="replace"))
 
 
 def store_commit(
     git: Git,
     parents: Sequence[str],
-    heading: Heading,
+    heading: CommitHeader,
     contents: Mapping[str, bytes | Stored | None],
     executable: Collection[str] = (),
 ) -> tuple[str, list[str | None]]:

@@ -10,8 +10,8 @@ from brain.erase.repository import read_objects
 from brain.progress import batches
 from brain.store.commits import Commit, read_log
 from brain.store.git import Git
-from brain.store.objects import Heading, store_commit
-from brain.sync.merge.sides import Parting, Side
+from brain.store.objects import CommitHeader, store_commit
+from brain.sync.merge.sides import MergeBase, Side
 from brain.sync.merge.trees import Merged
 from brain.text.normalize import short_hash, words
 
@@ -117,5 +117,7 @@ class Histories:
         (stored,) = read_objects(git, [commit.id], "reading commits")
         header, _, text = stored.data.partition(b"\n\n")
         text = _COMMIT_ID.sub(lambda found: new.get(found[0].decode(), found[0].decode()).encode(), text)
-        merged = Merged(Parting(git, commit.parents[0], commit.id, parents[0], (Side(), Side())))
-        return store_commit(git, parents, Heading(b"".join(_PEOPLE.findall(header + b"\n")), text), merged.contents)[0]
+        merged = Merged(MergeBase(git, commit.parents[0], commit.id, parents[0], (Side(), Side())))
+        return store_commit(
+            git, parents, CommitHeader(b"".join(_PEOPLE.findall(header + b"\n")), text), merged.contents
+        )[0]

@@ -11,7 +11,7 @@ from typing import Literal
 from brain import config
 from brain.editing.hand_edits import is_persons
 from brain.editing.handle import Handle, plain_errors
-from brain.editing.writer import AGENT, Turn
+from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError, Conflict
 from brain.index.access import OWNER
 from brain.store import files, transaction
@@ -21,7 +21,7 @@ from brain.store.objects import Stored, blob_id, differences, headed, store_comm
 from brain.store.remote import Refused, Remote, Unreachable, sync_lock
 from brain.sync.commit_map import has_erasure
 from brain.sync.erasures import Erasures, Joined
-from brain.sync.merge.sides import Parting
+from brain.sync.merge.sides import MergeBase
 from brain.sync.merge.trees import Merged, parting_of
 
 _MAX_ATTEMPTS = 30
@@ -76,12 +76,12 @@ class _Sync:
             "synced" if is_done else "unreachable", self._pulled, self._pushed, proposals, warnings, self._head
         )
 
-    def _settle(self, turn: Turn) -> list[str]:
+    def _settle(self, write: WriteTransaction) -> list[str]:
         """By now the turn has committed hand edits and judged any merge."""
-        turn.commit_journal()
-        self._warnings += turn.warnings
+        write.commit_journal()
+        self._warnings += write.warnings
         self._head = self._git.head() or ""
-        return [proposal.id for proposal in turn.snapshot.proposals()]
+        return [proposal.id for proposal in write.snapshot.proposals()]
 
     def _attempt(self, number: int) -> bool:
         if number > _QUIET_ATTEMPTS:
@@ -102,36 +102,36 @@ class _Sync:
         joined = self._erasures.join(ours, fetched) if has_erasure(self._git, ours, fetched) else Joined(ours, fetched)
         if joined and joined.ours == ours and self._git.merge_base(ours, joined.theirs) == joined.theirs:
             return True
-        is_merged = joined is not None and self._handle.write(OWNER, lambda turn: self._merge(turn, ours, joined))
+        is_merged = joined is not None and self._handle.write(OWNER, lambda write: self._merge(write, ours, joined))
         self._open = self._handle.write(OWNER, self._settle)
         return is_merged
 
-    def _merge(self, turn: Turn, planned_on: str, joined: Joined) -> bool:
+    def _merge(self, write: WriteTransaction, planned_on: str, joined: Joined) -> bool:
         git, theirs = self._git, joined.theirs
         head = git.head() or ""
         if joined.ours != planned_on and head != planned_on:
             return False  # A commit came since the old history was replayed.
         ours = head if joined.ours == planned_on else joined.ours
-        self._warnings += turn.warnings
+        self._warnings += write.warnings
         base = git.merge_base(ours, theirs)
         _refuse_unfit(git, self._remote.name, base, ours, theirs)
-        target = theirs if base == ours else ours if base == theirs else self._merged(turn, ours, theirs)
+        target = theirs if base == ours else ours if base == theirs else self._merged(write, ours, theirs)
         if target != head:
             changes = {path: old for path, (old, _) in differences(git, head, target).items()}
             _refuse_to_overwrite(git, head, changes)
             self._warnings += transaction.advance(git, head, target).warnings
-            turn.snapshot.index.follow_history()
-            turn.snapshot.index.take_in(changes)
+            write.snapshot.index.follow_history()
+            write.snapshot.index.take_in(changes)
         self._pulled += _count(git, theirs, ours)
         return True
 
-    def _merged(self, turn: Turn, ours: str, theirs: str) -> str:
+    def _merged(self, write: WriteTransaction, ours: str, theirs: str) -> str:
         """The remote is the first parent, so that its line of history only ever grows."""
-        parting = parting_of(self._git, ours, theirs)
-        _refuse_file_for_folder(parting)
-        merged = Merged(parting)
+        merge_base = parting_of(self._git, ours, theirs)
+        _refuse_file_for_folder(merge_base)
+        merged = Merged(merge_base)
         self._warnings += merged.warnings
-        _, heading = headed(Message("Merge with the remote", source="agent", action="sync"), AGENT, turn.snapshot.now)
+        _, heading = headed(Message("Merge with the remote", source="agent", action="sync"), AGENT, write.snapshot.now)
         return store_commit(self._git, (theirs, ours), heading, merged.contents)[0]
 
     def _push(self, fetched: str | None) -> bool:
@@ -173,9 +173,9 @@ def _refuse_unfit(git: Git, remote: str, base: str | None, ours: str, theirs: st
         raise BrainError(f"{remote} has no {config.FILE} any more", "restore it in the clone that deleted it")
 
 
-def _refuse_file_for_folder(parting: Parting) -> None:
+def _refuse_file_for_folder(merge_base: MergeBase) -> None:
     """Git would keep one of the two, without a word."""
-    paths = {path for side in (parting.our_files, parting.their_files) for path, (_, new) in side.items() if new}
+    paths = {path for side in (merge_base.our_files, merge_base.their_files) for path, (_, new) in side.items() if new}
     if both := paths & {str(folder) for path in paths for folder in PurePosixPath(path).parents}:
         raise BrainError("this is a file on one side and a folder on the other", "rename yours", min(both))
 

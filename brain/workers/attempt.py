@@ -9,7 +9,7 @@ import logging
 from collections.abc import Iterable
 from contextlib import suppress
 
-from brain.editing.writer import Turn
+from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError
 from brain.fleet import streams
 from brain.index.access import OWNER
@@ -59,7 +59,7 @@ class Attempt:
     def push(self) -> bool:
         """Say whether the remote has it all now; `False` if the remote has moved on."""
         if any(map(is_segment, self._git.changed_paths())):
-            self._handle.write(OWNER, Turn.commit_journal)
+            self._handle.write(OWNER, WriteTransaction.commit_journal)
         with sync_lock(self._git):
             if (head := self._git.head()) and head != self.pushed:
                 remote = Remote(self._git, "origin")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from brain.fleet import streams
-from brain.fleet.streams import DUE, EVEN_IF_FULL, HAS_ASIDE, NOW, RESTING, Connection
+from brain.fleet.streams import DUE, EVEN_IF_FULL, HAS_ASIDE, NOW, RESTING, RedisConnection
 from brain.progress import batches
 
 _DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
@@ -51,7 +51,7 @@ class Backlog:
     set_aside: tuple[SetAside, ...]
 
 
-def backlog(redis: Connection) -> Backlog:
+def backlog(redis: RedisConnection) -> Backlog:
     waiting, failing = 0, []
     with redis.asking() as client:
         names = sorted(map(_text, client.zrange(DUE, 0, -1)))
@@ -72,26 +72,26 @@ def backlog(redis: Connection) -> Backlog:
     return Backlog(waiting, len(names), tuple(failing), tuple(set_aside))
 
 
-def wake(redis: Connection) -> None:
+def wake(redis: RedisConnection) -> None:
     """Make the workspaces that rest after a failure due now."""
     with redis.asking() as client:
         client.eval(_WAKE, 0)
 
 
-def put_back(redis: Connection) -> int:
+def put_back(redis: RedisConnection) -> int:
     """Return the messages that were set aside to their streams, and say how many that was."""
     with redis.asking() as client:
         names = map(_text, client.smembers(HAS_ASIDE))
         return sum(client.eval(_PUT_BACK, 2, streams.stream_key(n), streams.aside_key(n), n) for n in names)
 
 
-def is_settled(redis: Connection) -> bool:
+def is_settled(redis: RedisConnection) -> bool:
     """Whether all that is left belongs to workspaces whose last turn failed."""
     with redis.asking() as client:
         return bool(client.eval(_IS_SETTLED, 0))
 
 
-def risky_settings(redis: Connection) -> list[str]:
+def risky_settings(redis: RedisConnection) -> list[str]:
     """The settings under which Redis can lose an observation that it has taken."""
     found = {name: redis.setting(name) for name in _DURABLE}
     return [

@@ -18,7 +18,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from brain.fleet import streams
-from brain.fleet.streams import DUE, EVEN_IF_FULL, GROUP, NOW, RESTING, Connection, Entry, RedisFailed
+from brain.fleet.streams import DUE, EVEN_IF_FULL, GROUP, NOW, RESTING, Entry, RedisConnection, RedisFailed
 
 BATCH = 500
 _STRIKES_TO_SPLIT = 2
@@ -88,8 +88,10 @@ class LeaseLost(Exception):
     """Another worker has taken the workspace."""
 
 
-class Turn:
-    def __init__(self, redis: Connection, name: str, holder: str, lease: float, before: dict[bytes, bytes]) -> None:
+class Lease:
+    def __init__(
+        self, redis: RedisConnection, name: str, holder: str, lease: float, before: dict[bytes, bytes]
+    ) -> None:
         self.name = name
         self._redis = redis
         self._holder = holder
@@ -103,7 +105,7 @@ class Turn:
         self.follows_death = bool(earlier) and _worker(earlier) != _worker(holder)
 
     @classmethod
-    def take(cls, redis: Connection, worker: str, lease: float) -> "Turn | None":
+    def take(cls, redis: RedisConnection, worker: str, lease: float) -> "Lease | None":
         """Lease the workspace that has been due for longest."""
         holder = f"{worker}/{os.urandom(4).hex()}"
         with redis.asking() as client:

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from brain.errors import BrainError
 from brain.fleet import streams
-from brain.fleet.streams import Connection, RedisFailed
+from brain.fleet.streams import RedisConnection, RedisFailed
 from brain.text.normalize import count
 from brain.times import Clock, read_clock, system_clock
 from brain.workers.spool import Batch, Spool
@@ -51,7 +51,7 @@ class Sender:
         url = redis or os.environ.get(streams.URL_VARIABLE)
         if not url:
             raise BrainError("no Redis is named", f"pass its URL as `redis`, or set {streams.URL_VARIABLE}")
-        self._redis = Connection(url, _TIMEOUT_SECONDS)
+        self._redis = RedisConnection(url, _TIMEOUT_SECONDS)
         self._clock = clock or system_clock
         self._lock = threading.Lock()
         self._closed = threading.Event()

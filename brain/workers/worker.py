@@ -10,13 +10,13 @@ from contextlib import suppress
 from brain.editing.handle import plain_errors
 from brain.errors import BrainError, explained
 from brain.fleet import streams
-from brain.fleet.streams import Connection, Entry, RedisDown, RedisFailed
+from brain.fleet.streams import Entry, RedisConnection, RedisDown, RedisFailed
 from brain.store.observation import FIELDS, Observation
 from brain.text.normalize import count, one_line
 from brain.workers import backlog
 from brain.workers.attempt import Attempt
 from brain.workers.clones import Clones
-from brain.workers.lease import LeaseLost, Turn
+from brain.workers.lease import Lease, LeaseLost
 from brain.workspace import Workspace
 
 LEASE_SECONDS = 30.0
@@ -31,7 +31,7 @@ _log = logging.getLogger("brain")
 
 
 class Worker:
-    def __init__(self, redis: Connection, clones: Clones, lease: float = LEASE_SECONDS) -> None:
+    def __init__(self, redis: RedisConnection, clones: Clones, lease: float = LEASE_SECONDS) -> None:
         self._redis = redis
         self._clones = clones
         self._lease = lease
@@ -67,7 +67,7 @@ class Worker:
     def step(self) -> bool:
         """Give one workspace one turn; say whether any was due."""
         try:
-            turn = Turn.take(self._redis, self._name, self._lease)
+            turn = Lease.take(self._redis, self._name, self._lease)
             if turn:
                 self._serve(turn)
             return turn is not None
@@ -80,7 +80,7 @@ class Worker:
             _log.warning("warning: %s", risk)
         _log.info("working from Redis at %s", self._redis.address)
 
-    def _serve(self, turn: Turn) -> None:
+    def _serve(self, turn: Lease) -> None:
         try:
             if turn.follows_death and turn.deaths >= _DEATHS_TO_REST:
                 raise BrainError(f"{turn.deaths} workers in a row have died on this workspace")
@@ -100,10 +100,10 @@ class Worker:
         else:
             turn.release()
 
-    def _rest(self, turn: Turn, cause: str) -> None:
+    def _rest(self, turn: Lease, cause: str) -> None:
         _log.warning("%s: %s; its messages wait, next try in %s s", turn.name, cause, turn.rest(cause))
 
-    def _work(self, turn: Turn, workspace: Workspace) -> None:
+    def _work(self, turn: Lease, workspace: Workspace) -> None:
         attempt = Attempt(workspace)
         _start(turn, attempt)
         # If this fails too, with no message in it, the messages are not to blame.
@@ -121,7 +121,7 @@ class Worker:
         turn.acknowledge([id for id, _ in entries], attempt.pushed)
 
     def _apply(
-        self, turn: Turn, workspace: Workspace, attempt: Attempt, given: list[Observation], may_merge: bool
+        self, turn: Lease, workspace: Workspace, attempt: Attempt, given: list[Observation], may_merge: bool
     ) -> bool:
         """Say whether the remote has them now, apart from those that were erased."""
         erased = turn.erased([observation.id for observation in given])
@@ -148,7 +148,7 @@ class Worker:
             _log.warning("%s: %s", turn.name, note)
         return True
 
-    def _valid(self, turn: Turn, entries: Sequence[Entry], workspace: Workspace) -> list[Observation]:
+    def _valid(self, turn: Lease, entries: Sequence[Entry], workspace: Workspace) -> list[Observation]:
         observations, zone = [], workspace.config.zone
         for id, message in entries:
             try:
@@ -157,12 +157,12 @@ class Worker:
                 self._set_aside(turn, id, _cause(str(error)))
         return observations
 
-    def _set_aside(self, turn: Turn, id: bytes, cause: str) -> None:
+    def _set_aside(self, turn: Lease, id: bytes, cause: str) -> None:
         turn.set_aside(id, cause)
         _log.warning("%s: a message was set aside: %s", turn.name, cause)
 
 
-def _start(turn: Turn, attempt: Attempt) -> None:
+def _start(turn: Lease, attempt: Attempt) -> None:
     attempt.start(turn.erasures())
     if (record := turn.rewrite()) and not attempt.has(record):
         raise BrainError("an erasure has yet to reach the remote", "run `brain sync` in the clone that erased")

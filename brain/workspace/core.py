@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from brain.config import Config
 from brain.editing.handle import Handle, plain_errors
-from brain.editing.writer import Turn
+from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError
 from brain.index.access import OWNER, Access
 from brain.index.snapshot import Snapshot
@@ -54,8 +54,8 @@ class Core:
     def _read(self, work: Callable[Concatenate[Snapshot, _P], _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
         return self._handle.read(self._access, lambda snapshot: work(snapshot, *args, **kwargs))
 
-    def _write(self, work: Callable[Concatenate[Turn, _P], _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
-        return self._handle.write(self._access, lambda turn: work(turn, *args, **kwargs))
+    def _write(self, work: Callable[Concatenate[WriteTransaction, _P], _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
+        return self._handle.write(self._access, lambda write: work(write, *args, **kwargs))
 
     def _need_owner(self, action: str) -> None:
         if not self._access.every_user:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Literal
 
-from brain.editing.writer import Turn
+from brain.editing.writer import WriteTransaction
 from brain.telemetry import measured
 from brain.workspace.core import listed
 from brain.workspace.writing import Writing
@@ -85,12 +85,12 @@ class Deciding(Writing):
         from brain.importers.jobs import live
         from brain.store.events import APPROVAL_ASKED
 
-        def log_and_notice(turn: Turn) -> Job:
-            job = live.log_job(turn, topic, at, vendor, id, on)
+        def log_and_notice(write: WriteTransaction) -> Job:
+            job = live.log_job(write, topic, at, vendor, id, on)
             if asked and self.config.ingest:
                 self.observe(job.topic, "record", "event", job.place, key=APPROVAL_ASKED, at=on, id=f"asked:{job.id}")
-                turn.snapshot.index.follow_journal()
-            notice_after(turn, job)
+                write.snapshot.index.follow_journal()
+            notice_after(write, job)
             return job
 
         return self._write(log_and_notice)

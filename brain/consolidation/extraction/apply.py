@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brain.consolidation.extraction.briefing import Briefing
-from brain.consolidation.extraction.validate import Checker, Step
+from brain.consolidation.extraction.validate import CheckedOperation, Checker
 from brain.consolidation.run import AUTHOR, Run
 from brain.editing.entries import Superseded
 from brain.editing.plan import Effect
-from brain.editing.provenance import Grounds, trust
+from brain.editing.provenance import Provenance, trust
 from brain.editing.resolve import effects_of
 from brain.errors import Conflict
 from brain.markdown.operations import Add, Create, Remove, Replace
@@ -44,7 +44,7 @@ def apply_reply(briefing: Briefing, operations: Sequence[Json], run: Run) -> Non
     run.tend(())
 
 
-def _add(run: Run, add: Add, step: Step) -> None:
+def _add(run: Run, add: Add, step: CheckedOperation) -> None:
     fact = replace(step.message, text=add.text, about=add.doc, section=add.section, key=add.key)
     doubts = step.doubts
     is_rule = run.plan.snapshot.config.kind(tuple(add.section.split(" > "))) in RULE_KINDS
@@ -57,12 +57,12 @@ def _add(run: Run, add: Add, step: Step) -> None:
         run.outcomes["unchanged"] += 1
 
 
-def _change_lines(run: Run, steps: list[Step]) -> None:
+def _change_lines(run: Run, steps: list[CheckedOperation]) -> None:
     """The share that is removed counts over the whole reply, or a clean-up could pass a line at a time."""
-    by_document: dict[str, list[tuple[Step, list[Effect]]]] = {}
+    by_document: dict[str, list[tuple[CheckedOperation, list[Effect]]]] = {}
     for step in steps:
         effects = _effects(run, step)
-        if effects and not _is_outdated(effects[0], step.grounds):
+        if effects and not _is_outdated(effects[0], step.provenance):
             by_document.setdefault(effects[0].open.doc, []).append((step, effects))
         else:
             run.outcomes["unchanged"] += 1
@@ -75,20 +75,20 @@ def _change_lines(run: Run, steps: list[Step]) -> None:
                 _settle(run, [step], effects)
 
 
-def _effects(run: Run, step: Step) -> list[Effect]:
-    return [effect for operation in step.operations for effect in effects_of(run.plan, operation, step.grounds)]
+def _effects(run: Run, step: CheckedOperation) -> list[Effect]:
+    return [effect for operation in step.operations for effect in effects_of(run.plan, operation, step.provenance)]
 
 
-def _is_outdated(effect: Effect, grounds: Grounds) -> bool:
+def _is_outdated(effect: Effect, provenance: Provenance) -> bool:
     """A message that arrives late does not undo what was said after it."""
     held = effect.held
-    return held is not None and held.at > grounds.at and trust(held.origin) >= trust(grounds.origin)
+    return held is not None and held.at > provenance.at and trust(held.origin) >= trust(provenance.origin)
 
 
-def _settle(run: Run, steps: list[Step], effects: list[Effect]) -> None:
+def _settle(run: Run, steps: list[CheckedOperation], effects: list[Effect]) -> None:
     evidence = tuple(dict.fromkeys(step.message for step in steps))
-    grounds = Grounds(evidence[0].origin, max(message.at for message in evidence), evidence)
-    verdict = run.gate.judge(effects, grounds)
+    provenance = Provenance(evidence[0].origin, max(message.at for message in evidence), evidence)
+    verdict = run.gate.judge(effects, provenance)
     reasons = (*verdict.reasons, *dict.fromkeys(doubt for step in steps for doubt in step.doubts))
     if any(effect.open.draft.document.user != evidence[0].user for effect in effects):
         reasons += _PRIVATE
@@ -96,7 +96,7 @@ def _settle(run: Run, steps: list[Step], effects: list[Effect]) -> None:
         run.outcomes["dropped" if verdict.replay else "unchanged"] += 1
     elif reasons:
         operations = [operation for step in steps for operation in step.operations]
-        run.queue.offer(operations, effects, reasons, grounds, AUTHOR.name, "")
+        run.queue.offer(operations, effects, reasons, provenance, AUTHOR.name, "")
     else:
         run.plan.apply(effects)
         run.outcomes["applied"] += 1

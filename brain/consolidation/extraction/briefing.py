@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from brain.config import Config
 from brain.consolidation.extraction.messages import earlier, model_view
-from brain.consolidation.extraction.protocol import Request, json_lines, prompt
+from brain.consolidation.extraction.protocol import ModelRequest, json_lines, prompt
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import WORKSPACE, user_document
@@ -30,7 +30,7 @@ class Briefing:
 
     messages: tuple[Observation, ...]
     entries: dict[str, Entry]
-    request: Request
+    request: ModelRequest
 
 
 def brief(snapshot: Snapshot, batch: Sequence[Observation]) -> Briefing:
@@ -47,7 +47,7 @@ def brief(snapshot: Snapshot, batch: Sequence[Observation]) -> Briefing:
         earlier=json_lines(_message(view, message, sessions) for message in before),
         messages=json_lines(_message(view, message, sessions) for message in batch),
     )
-    request = Request("draw", prompt("draw", rules=_rule_forms(view.config)), text)
+    request = ModelRequest("draw", prompt("draw", rules=_rule_forms(view.config)), text)
     return Briefing(tuple(batch), {entry.id: entry for _, entries in shown for entry in entries}, request)
 
 

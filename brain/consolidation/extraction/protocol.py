@@ -24,7 +24,7 @@ class BadReply(BrainError):
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     """`task` names a table of tools.toml."""
 
     task: str

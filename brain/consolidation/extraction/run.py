@@ -8,7 +8,7 @@ from brain.consolidation import run as runs
 from brain.consolidation.extraction.apply import apply_reply
 from brain.consolidation.extraction.briefing import brief
 from brain.consolidation.extraction.messages import MAX_CHARS, in_batches, is_for_model
-from brain.consolidation.extraction.protocol import BadReply, Request, operations_in, tool
+from brain.consolidation.extraction.protocol import BadReply, ModelRequest, operations_in, tool
 from brain.consolidation.extraction.tidy import apply_merges, untidy
 from brain.consolidation.run import Consolidated, Run, Work
 from brain.editing.handle import Handle
@@ -26,7 +26,7 @@ _MAX_REPLY_TOKENS = 8192
 _MAX_BAD_REPLIES_IN_A_ROW = 7
 
 
-class Sitting:
+class Extraction:
     """`connect` is called only once there is something to ask, so an idle run does not load the SDK."""
 
     def __init__(self, handle: Handle, connect: Callable[[], Model], dry_run: bool, stop: Callable[[], bool]) -> None:
@@ -118,7 +118,7 @@ class Sitting:
     def _may_call(self) -> bool:
         return self._calls < MAX_CALLS and not self._stop()
 
-    def _ask(self, request: Request) -> list[Json]:
+    def _ask(self, request: ModelRequest) -> list[Json]:
         self._model = self._model or self._connect()
         self._calls += 1
         messages = [{"role": "user", "content": request.text}]

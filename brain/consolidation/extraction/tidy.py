@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from brain.consolidation.extraction.messages import model_view
-from brain.consolidation.extraction.protocol import BadReply, Request, json_lines, prompt
+from brain.consolidation.extraction.protocol import BadReply, ModelRequest, json_lines, prompt
 from brain.consolidation.run import Run
 from brain.editing import entries
-from brain.editing.plan import Effect, Open, Plan
-from brain.editing.provenance import Grounds, trust
+from brain.editing.plan import Effect, OpenDocument, Plan
+from brain.editing.provenance import Provenance, trust
 from brain.index.snapshot import Snapshot
 from brain.markdown.draft import Slot
 from brain.markdown.ids import ARCHIVE
@@ -34,7 +34,7 @@ _CONTRACTION = re.compile(r"n't\b|\b(?:do|does|did|is|are|was|ca|wo)nt\b", re.IG
 @dataclass(frozen=True)
 class Untidy:
     entries: dict[str, Entry]
-    request: Request
+    request: ModelRequest
 
 
 def untidy(snapshot: Snapshot, doc: str) -> Untidy | None:
@@ -56,7 +56,7 @@ def untidy(snapshot: Snapshot, doc: str) -> Untidy | None:
     if not has_twins and max(sizes.values(), default=0) <= _LONG_SECTION_CHARS:
         return None
     text = json_lines([line.id, line.section, line.origin, line.text] for line in lines)
-    return Untidy({line.id: line for line in lines}, Request("tidy", prompt("tidy"), text))
+    return Untidy({line.id: line for line in lines}, ModelRequest("tidy", prompt("tidy"), text))
 
 
 def apply_merges(shown: Untidy, operations: Sequence[Json], run: Run) -> None:
@@ -70,8 +70,12 @@ def apply_merges(shown: Untidy, operations: Sequence[Json], run: Run) -> None:
         _check(lines, text)
         effects = _merged(run.plan, [entries.find_entry(run.plan, line.id) for line in lines], text)
         # Judged as an inference, a merge that keeps the origin would count as overriding it.
-        grounds = Grounds("stated", run.plan.snapshot.now)
-        if effects and not run.gate.is_mass_removal([*done, *effects]) and not run.gate.judge(effects, grounds).reasons:
+        provenance = Provenance("stated", run.plan.snapshot.now)
+        if (
+            effects
+            and not run.gate.is_mass_removal([*done, *effects])
+            and not run.gate.judge(effects, provenance).reasons
+        ):
             run.plan.apply(effects)
             done += effects
             run.outcomes["applied"] += 1
@@ -105,7 +109,7 @@ def _check(lines: list[Entry], text: str) -> None:
         raise BadReply("a merge would give words an origin that they do not have")
 
 
-def _merged(plan: Plan, found: list[tuple[Open, Slot]], text: str) -> list[Effect]:
+def _merged(plan: Plan, found: list[tuple[OpenDocument, Slot]], text: str) -> list[Effect]:
     """One line stays, with its own origin and the evidence of all that share it."""
     claims = [(open, slot, claim) for open, slot in found if (claim := plan.claim(slot))]
     if len(claims) < len(found):
@@ -114,11 +118,11 @@ def _merged(plan: Plan, found: list[tuple[Open, Slot]], text: str) -> list[Effec
     peers = [claim for _, _, claim in claims if claim.origin == held.origin]
     cited = tuple(dict.fromkeys(id for claim in peers for id in claim.evidence))
     evidence = tuple(dict.fromkeys((*cited[:1], *cited[-_MAX_EVIDENCE:])))
-    grounds = Grounds(held.origin, max(claim.at for claim in peers))
-    change = next(entries.rewrite(plan, open, kept, text, grounds), None)
+    provenance = Provenance(held.origin, max(claim.at for claim in peers))
+    change = next(entries.rewrite(plan, open, kept, text, provenance), None)
     change = change or Effect("confirm", open, kept.after, kept.after, kept, held, held, held.key)
     assert change.claim is not None
     removals = [entries.remove(plan, open, slot) for _, slot in found if slot is not kept]
     if change.action == "confirm" and not removals:
         return []
-    return [replace(change, claim=replace(change.claim, at=grounds.at, evidence=evidence)), *removals]
+    return [replace(change, claim=replace(change.claim, at=provenance.at, evidence=evidence)), *removals]

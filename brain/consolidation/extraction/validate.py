@@ -8,7 +8,7 @@ from brain.consolidation.extraction.briefing import Briefing
 from brain.consolidation.extraction.messages import model_view
 from brain.consolidation.extraction.protocol import BadReply
 from brain.editing.plan import Plan
-from brain.editing.provenance import Grounds
+from brain.editing.provenance import Provenance
 from brain.markdown.ids import WORKSPACE, new_id
 from brain.markdown.markup import refuse_placeholder
 from brain.markdown.operations import Add, Create, Operation, Remove, Replace, SetField
@@ -31,7 +31,7 @@ _AMOUNT = re.compile(r"\d+(?:[.,]\d+)*k?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Step:
+class CheckedOperation:
     """With `doubts`, it waits for a person whatever the gate says."""
 
     operations: tuple[Operation, ...]
@@ -39,8 +39,8 @@ class Step:
     doubts: tuple[str, ...]
 
     @property
-    def grounds(self) -> Grounds:
-        return Grounds(self.message.origin, self.message.at, (self.message,))
+    def provenance(self) -> Provenance:
+        return Provenance(self.message.origin, self.message.at, (self.message,))
 
 
 class Checker:
@@ -52,14 +52,14 @@ class Checker:
         self._new: set[str] = set()
         self._named: set[str] = set()
 
-    def steps(self, operations: Sequence[Json]) -> list[Step]:
+    def steps(self, operations: Sequence[Json]) -> list[CheckedOperation]:
         return [self._step(given) for given in sorted(operations, key=lambda given: given["op"] != "create")]
 
-    def _step(self, given: Json) -> Step:
+    def _step(self, given: Json) -> CheckedOperation:
         message = self._quoted(given["quote"])
         doubts = ["the model was not sure of it"] if given.get("unsure") else []
         operations = tuple(self._operations(given, message, doubts))
-        return Step(operations, message, tuple(doubts))
+        return CheckedOperation(operations, message, tuple(doubts))
 
     def _quoted(self, quote: str) -> Observation:
         wanted = _spaced(quote)

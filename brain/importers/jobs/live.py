@@ -3,7 +3,7 @@
 import os
 from datetime import date, datetime
 
-from brain.editing.writer import AGENT, Turn
+from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError
 from brain.index.jobs import versions
 from brain.index.snapshot import Snapshot
@@ -22,8 +22,10 @@ _MAX_CHARS = 200
 _FILE_BYTES = 32_000
 
 
-def log_job(turn: Turn, topic: str, at: str, vendor: str, id: str | None, on: date | datetime | str | None) -> Job:
-    snapshot = turn.snapshot
+def log_job(
+    write: WriteTransaction, topic: str, at: str, vendor: str, id: str | None, on: date | datetime | str | None
+) -> Job:
+    snapshot = write.snapshot
     if not snapshot.access.allows("private", None):
         raise BrainError("a view of public lines cannot log a job", "use the workspace itself")
     zone, vendor = snapshot.config.zone, _checked("vendor", vendor)
@@ -42,7 +44,7 @@ def log_job(turn: Turn, topic: str, at: str, vendor: str, id: str | None, on: da
         path, before = _file(snapshot)
         # The subject names nobody: the log is shown to readers who may not see the place or the vendor.
         message = Message("Log a job", source="record", action="job")
-        turn.commit({path: Rewrite(before, (before or jobs.HEADER) + jobs.to_lines([row]))}, message, AGENT)
+        write.commit({path: Rewrite(before, (before or jobs.HEADER) + jobs.to_lines([row]))}, message, AGENT)
     return Job(row.id, row.topic, row.place, row.vendor, row.on)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from brain.editing.check_guard import BatchGuard
 from brain.editing.plan import Built
-from brain.editing.writer import Turn
+from brain.editing.writer import WriteTransaction
 from brain.importers.jobs.catalogue import Ambiguous, Catalogue
 from brain.importers.jobs.changes import AUTHOR, Changes
 from brain.importers.jobs.export import Export
@@ -30,8 +30,8 @@ def preview(snapshot: Snapshot, export: Export) -> Imported:
     return _planned(snapshot, export)[0]
 
 
-def run(turn: Turn, export: Export) -> Imported:
-    report, rewrites, built = _planned(turn.snapshot, export)
+def run(write: WriteTransaction, export: Export) -> Imported:
+    report, rewrites, built = _planned(write.snapshot, export)
     commit = None
     if rewrites:
         what = "a directory" if export.listed and not export.orders else count(report.imported, "job")
@@ -40,8 +40,8 @@ def run(turn: Turn, export: Export) -> Imported:
         message = Message(
             subject, reason, "record", "import", wrote=built.wrote, dropped=built.dropped, origin="record"
         )
-        commit = turn.commit(rewrites, message, AUTHOR)
-    return replace(report, commit=commit, warnings=(*turn.warnings, *report.warnings))
+        commit = write.commit(rewrites, message, AUTHOR)
+    return replace(report, commit=commit, warnings=(*write.warnings, *report.warnings))
 
 
 def _planned(snapshot: Snapshot, export: Export) -> tuple[Imported, dict[str, Rewrite], Built]:

@@ -13,7 +13,7 @@ from brain.agent.prompting import for_model
 from brain.agent.view import is_view
 from brain.errors import BrainError
 from brain.integrations.mcp.asking import Context, Questions
-from brain.integrations.mcp.tools import Door
+from brain.integrations.mcp.tools import MemoryTools
 from brain.integrations.mcp.wording import CHANGING, READING, TOOLS, prompt
 from brain.integrations.upkeep import upkeep
 from brain.workspace import Workspace
@@ -30,7 +30,7 @@ _Result = TypeVar("_Result")
 
 def build_server(workspace: Workspace, user: str | None = None) -> Server[Any]:
     """A server on a view of the workspace, which it consolidates for as long as it runs."""
-    handlers = _Handlers(Door(workspace, user))
+    handlers = _Handlers(MemoryTools(workspace, user))
     return Server(
         "brain",
         version=version("brainmd"),
@@ -47,7 +47,7 @@ def build_server(workspace: Workspace, user: str | None = None) -> Server[Any]:
 
 
 class _Handlers:
-    def __init__(self, door: Door) -> None:
+    def __init__(self, door: MemoryTools) -> None:
         self._door = door
         self._questions = Questions()
 

@@ -31,7 +31,7 @@ class Result:
     proposed: Change | None = None
 
 
-class Door:
+class MemoryTools:
     """A server cannot tell where a conversation ends, so it holds everything that it has shown against the model."""
 
     def __init__(self, workspace: Workspace, user: str | None) -> None:

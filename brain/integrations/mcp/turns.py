@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from brain.agent.prompting import RESULT_CHARS
 from brain.index import observations
 from brain.index.snapshot import Snapshot
-from brain.recall.eligibility import Standing
+from brain.recall.eligibility import Eligibility
 from brain.store.observation import Observation
 
 # The more turns there are to quote, the likelier it is that any three words were said at some time.
@@ -28,7 +28,7 @@ def unwritten(snapshot: Snapshot) -> list[list[Observation]]:
 
     Whether one is pending says nothing here: a consolidation without a model consumes what it cannot read.
     """
-    standing = Standing(snapshot)
+    standing = Eligibility(snapshot)
     proposed = {id for proposal in snapshot.proposals() for id in proposal.evidence}
     turns = [
         turn

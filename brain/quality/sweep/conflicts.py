@@ -20,7 +20,7 @@ _TIE_ORDER = ("inferred", "stated", "record", "hand")
 
 
 @dataclass(frozen=True)
-class Clash:
+class Contradiction:
     """`stale` is always an entry."""
 
     stale: Statement
@@ -33,7 +33,7 @@ class Comparer:
         self._snapshot = snapshot
         self._written: dict[str, dict[str, datetime | None]] = {}
 
-    def clashes(self, group: Sequence[Statement]) -> Iterator[Clash]:
+    def clashes(self, group: Sequence[Statement]) -> Iterator[Contradiction]:
         """Each entry against the best founded statement on the same point, so that an outdated record accuses none."""
         buckets: defaultdict[object, list[Statement]] = defaultdict(list)
         for statement in sorted(group, key=lambda s: s.at or self._snapshot.now, reverse=True):
@@ -46,13 +46,13 @@ class Comparer:
                 above = [other for other in verdicts if self._outranks(other, statement)]
                 best = max(above, key=self._age, default=None)
                 if best and (verdict := verdicts[best]) != "agree":
-                    yield Clash(statement, best, verdict)
+                    yield Contradiction(statement, best, verdict)
 
-    def between(self, one: Statement, other: Statement) -> Iterator[Clash]:
+    def between(self, one: Statement, other: Statement) -> Iterator[Contradiction]:
         """A pair that a model found. Which of them to doubt is not the model's to say."""
         for stale, newer in ((one, other), (other, one)):
             if stale.entry and stale.still_stands(self._snapshot) and self._outranks(newer, stale):
-                yield Clash(stale, newer, "model")
+                yield Contradiction(stale, newer, "model")
 
     def _outranks(self, one: Statement, other: Statement) -> bool:
         """The newer wins; but an inference beats only an inference, and only a record questions a person's line."""

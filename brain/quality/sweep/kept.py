@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from brain.errors import BrainError
 from brain.history.revisions import History
 from brain.index.snapshot import Snapshot
-from brain.quality.sweep.conflicts import Clash, disagree
+from brain.quality.sweep.conflicts import Contradiction, disagree
 from brain.store import proposals
 from brain.store.commits import read_log
 from brain.text.normalize import gist
@@ -29,7 +29,7 @@ class Kept:
                 for target in (target for target in proposal.targets if target.before):
                     self._rejections[target.doc, gist(target.before or "")].append((at, proposal.evidence))
 
-    def covers(self, clash: Clash) -> bool:
+    def covers(self, clash: Contradiction) -> bool:
         """Only a record from after the rejection, with yet another value, reopens the question."""
         entry, newer = clash.stale.entry, clash.newer
         assert entry is not None

@@ -9,16 +9,16 @@ from typing import Literal
 from brain.editing import review
 from brain.editing.handle import Handle, plain_errors
 from brain.editing.plan import Plan
-from brain.editing.provenance import Grounds
+from brain.editing.provenance import Provenance
 from brain.editing.resolve import apply_all
-from brain.editing.review_queue import Queue
-from brain.editing.writer import Turn
+from brain.editing.review_queue import ReviewQueue
+from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError
 from brain.index.access import OWNER
 from brain.index.snapshot import Snapshot
 from brain.markdown.operations import Remove
 from brain.model.choice import chosen
-from brain.quality.sweep.conflicts import Clash, Comparer, How
+from brain.quality.sweep.conflicts import Comparer, Contradiction, How
 from brain.quality.sweep.kept import Kept
 from brain.quality.sweep.model import Opinion, consult
 from brain.quality.sweep.statements import Statement, by_subject
@@ -87,20 +87,20 @@ def sweep(
     return replace(swept, calls=opinion.calls, problems=tuple(opinion.problems), warnings=warnings)
 
 
-def _survey(snapshot: Snapshot) -> tuple[list[list[Statement]], list[Clash]]:
+def _survey(snapshot: Snapshot) -> tuple[list[list[Statement]], list[Contradiction]]:
     snapshot.index.rescan()
     groups, comparer = by_subject(snapshot), Comparer(snapshot)
     return groups, [clash for group in groups if len(group) > 1 for clash in comparer.clashes(group)]
 
 
-def _weighed(opinion: Opinion, snapshot: Snapshot) -> list[Clash]:
+def _weighed(opinion: Opinion, snapshot: Snapshot) -> list[Contradiction]:
     comparer = Comparer(snapshot)
     pairs = (pair for pair in opinion.pairs if all(statement.still_stands(snapshot) for statement in pair))
     return [clash for pair in pairs for clash in comparer.between(*pair)]
 
 
-def _raise(clashes: Sequence[Clash], checked: int, turn: Turn) -> Swept:
-    snapshot, queue = turn.snapshot, Queue(turn.snapshot)
+def _raise(clashes: Sequence[Contradiction], checked: int, write: WriteTransaction) -> Swept:
+    snapshot, queue = write.snapshot, ReviewQueue(write.snapshot)
     for proposal in review.listed(snapshot):
         if proposal.stale and proposal.author == AUTHOR.name:
             queue.close(proposal.id)
@@ -117,21 +117,21 @@ def _raise(clashes: Sequence[Clash], checked: int, turn: Turn) -> Swept:
     opened, commit = tuple(proposal.id for proposal in queue.added()), None
     if rewrites := queue.rewrites():
         subject = f"Ask about {count(len(opened), 'contradicted line')}" if opened else "Close stale proposals"
-        commit = turn.commit(rewrites, Message(subject, source="agent", action="sweep"), AUTHOR, journal=True)
+        commit = write.commit(rewrites, Message(subject, source="agent", action="sweep"), AUTHOR, journal=True)
     if unasked := sum(finding.proposal is None for finding in findings.values()):
-        turn.warnings.append(
+        write.warnings.append(
             f"{count(unasked, 'finding')} must wait for a later sweep; settle the open proposals first"
         )
-    return Swept(checked, tuple(findings.values()), opened, warnings=tuple(turn.warnings), commit=commit)
+    return Swept(checked, tuple(findings.values()), opened, warnings=tuple(write.warnings), commit=commit)
 
 
-def _propose(snapshot: Snapshot, queue: Queue, clash: Clash) -> str | None:
+def _propose(snapshot: Snapshot, queue: ReviewQueue, clash: Contradiction) -> str | None:
     stale, newer = clash.stale, clash.newer
     cited = (o for o in map(snapshot.observation, newer.evidence) if o and o.user in (None, stale.user))
-    plan, grounds = Plan(snapshot), Grounds("inferred", snapshot.now, tuple(cited))
+    plan, provenance = Plan(snapshot), Provenance("inferred", snapshot.now, tuple(cited))
     operations = [Remove(stale.source.id)]
     try:
-        apply_all(plan, operations, grounds)
+        apply_all(plan, operations, provenance)
     except BrainError:
         return None  # Its file is broken, which lint reports.
     speaker = _SPEAKERS.get(newer.origin, "another line")
@@ -139,7 +139,7 @@ def _propose(snapshot: Snapshot, queue: Queue, clash: Clash) -> str | None:
     says = f"says {_quote(newer.text)}" if newer.is_open(snapshot) else "that is not shown here says otherwise"
     question = f"In {plan.effects[0].open.doc}, remove {_quote(stale.text)}? {speaker.capitalize()} {says}."
     reason = f"{'a model found that ' if clash.how == 'model' else ''}{speaker} contradicts it"
-    proposal = queue.offer(operations, plan.effects, (reason,), grounds, AUTHOR.name, "", question)
+    proposal = queue.offer(operations, plan.effects, (reason,), provenance, AUTHOR.name, "", question)
     return proposal.id if proposal else None
 
 

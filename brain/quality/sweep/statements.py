@@ -16,7 +16,7 @@ from brain.markdown.ids import ARCHIVE, WORKSPACE
 from brain.markdown.model import Entry
 from brain.progress import batches
 from brain.quality.sweep.figures import Figure, figures
-from brain.recall.eligibility import Standing
+from brain.recall.eligibility import Eligibility
 from brain.store.observation import Observation
 from brain.text.normalize import DEFAULT_SENSITIVITIES, name_key, tags
 from brain.text.suspicion import looks_secret
@@ -58,7 +58,7 @@ class Statement:
         anybody = snapshot.seen_by(OWNER.narrowed(None, DEFAULT_SENSITIVITIES))
         if not self.still_stands(anybody) or looks_secret(self.text) or "sensitive" in tags(self.text):
             return False
-        return bool(self.entry) or Standing(anybody).objection(self.source) is None
+        return bool(self.entry) or Eligibility(anybody).objection(self.source) is None
 
 
 def by_subject(snapshot: Snapshot) -> list[list[Statement]]:
@@ -72,7 +72,7 @@ def by_subject(snapshot: Snapshot) -> list[list[Statement]]:
 class _Reader:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._standing = Standing(snapshot)
+        self._eligibility = Eligibility(snapshot)
 
     def notes(self) -> Iterator[Statement]:
         """Rules have an order of their own, and habits fade."""
@@ -81,7 +81,7 @@ class _Reader:
         for listing in (listing for batch in batches(listings, 500, "sweeping") for listing in batch):
             for entry in snapshot.entries(listing):
                 is_note = snapshot.config.kind(entry._headings) == "notes" and entry._form not in ("block", "label")
-                if is_note and not self._standing.objection(entry):
+                if is_note and not self._eligibility.objection(entry):
                     yield self._note(listing, entry)
 
     def _note(self, listing: Listing, entry: Entry) -> Statement:
@@ -107,7 +107,7 @@ class _Reader:
         for record in map(observations.from_row, self._snapshot.db.run(query).fetchall()):
             subject = self._called(record.about) or self._named_in(record.about or record.text)
             is_placed = subject or record.about in (None, WORKSPACE)
-            if is_placed and record.at <= self._snapshot.now and not self._standing.objection(record):
+            if is_placed and record.at <= self._snapshot.now and not self._eligibility.objection(record):
                 text = record._statement()
                 yield Statement(record, text, "record", record.at, record.user, subject, record.key, (record.id,))
 

@@ -38,7 +38,7 @@ _DONE = {
 
 
 @dataclass(frozen=True)
-class Line:
+class PageLine:
     entry: Entry
     blame: Blame | None
     rule: RuleLine | None
@@ -63,7 +63,7 @@ def document(visit: Visit) -> Response:
     start, blames = visit.number("start"), {line.id: line for line in memory.blame(doc.id)}
     own = {rule.source.id: rule for rule in rules}
     lines = [
-        Line(entry, blames.get(entry.id), own.get(entry.id), [p for p in problems if p.line == entry.line])
+        PageLine(entry, blames.get(entry.id), own.get(entry.id), [p for p in problems if p.line == entry.line])
         for entry in doc.entries[start : start + _LINES_A_PAGE]
     ]
     chain = memory._read(lambda snapshot: snapshot.names.chain(snapshot.names.resolve(doc.id))[0])
@@ -102,9 +102,9 @@ def _overridden(rules: list[RuleLine]) -> set[str]:
     return found
 
 
-def _sections(memory: Workspace, doc: Document, lines: list[Line]) -> list[tuple[str, str, list[Line]]]:
+def _sections(memory: Workspace, doc: Document, lines: list[PageLine]) -> list[tuple[str, str, list[PageLine]]]:
     """Each with its title and kind; the empty ones too, since a line can be added there."""
-    found: dict[tuple[str, ...], list[Line]] = {(): []} if lines and not lines[0].entry.section else {}
+    found: dict[tuple[str, ...], list[PageLine]] = {(): []} if lines and not lines[0].entry.section else {}
     found |= {section.headings: [] for section in doc._sections if section.level > 1}
     for headings, members in groupby(lines, lambda line: line.entry._headings):
         found.setdefault(headings, []).extend(members)

@@ -10,7 +10,7 @@ from brain.text import normalize as texts
 
 
 @dataclass(frozen=True)
-class Clash:
+class MergeConflict:
     """With `combined`, the two changed different lines of the entry, and this is its text with both changes."""
 
     winner: Alteration
@@ -30,13 +30,13 @@ class Clash:
         return is_line and self.loser.origin == "hand" and not self.is_agreed and self.combined is None
 
 
-def clashes(ours: Sequence[Alteration], theirs: Sequence[Alteration]) -> Iterator[Clash]:
+def clashes(ours: Sequence[Alteration], theirs: Sequence[Alteration]) -> Iterator[MergeConflict]:
     """A person beats a machine, a statement a guess, and the newer the older. Between equals a text beats a removal."""
     by_target = {target: alteration for alteration in theirs if (target := _target(alteration))}
     for own in ours:
         if other := by_target.get(_target(own) or ""):
             is_ours = _strength(own) > _strength(other)
-            yield Clash(*((own, other) if is_ours else (other, own)), _combined(own, other))
+            yield MergeConflict(*((own, other) if is_ours else (other, own)), _combined(own, other))
 
 
 def _target(alteration: Alteration) -> str | None:

@@ -15,7 +15,7 @@ from brain.markdown.draft import Draft, Slot
 from brain.markdown.model import HEADER, Document, Entry, Section
 from brain.markdown.parse import parse
 from brain.markdown.splice import splice
-from brain.sync.merge.conflicts import Clash, clashes
+from brain.sync.merge.conflicts import MergeConflict, clashes
 from brain.sync.merge.lines import united
 from brain.sync.merge.sides import Alteration, Side, altered_by, field_of
 from brain.text import normalize as texts
@@ -139,7 +139,7 @@ class _Merging:
 LISTS = ("aliases", "tags")
 
 
-def _field(clash: Clash) -> str | None:
+def _field(clash: MergeConflict) -> str | None:
     entry = _entry(clash.winner)
     return field_of(entry) if entry.section == HEADER else None
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from brain import config
 from brain.editing import entries, review, rules
-from brain.editing.check_guard import Guard
+from brain.editing.check_guard import CheckGuard
 from brain.editing.gate import Gate
-from brain.editing.plan import Effect, Open, Plan
-from brain.editing.provenance import Grounds
-from brain.editing.review_queue import Queue
-from brain.editing.writer import AGENT, Turn
+from brain.editing.plan import Effect, OpenDocument, Plan
+from brain.editing.provenance import Provenance
+from brain.editing.review_queue import ReviewQueue
+from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError
 from brain.index.access import OWNER
 from brain.markdown.draft import Slot
@@ -25,8 +25,8 @@ from brain.sync.merge import questions
 from brain.sync.merge.conflicts import clashes
 from brain.sync.merge.documents import section_for
 from brain.sync.merge.origins import settle_origins
-from brain.sync.merge.questions import Question, grounds_of
-from brain.sync.merge.sides import Alteration, Parting, Side, Thread, altered_by
+from brain.sync.merge.questions import MergeQuestion, grounds_of
+from brain.sync.merge.sides import Alteration, MergeBase, Side, Thread, altered_by
 from brain.sync.merge.trees import parting_of
 from brain.text import normalize as texts
 
@@ -36,52 +36,52 @@ class _Case:
     """A machine's change that stands in the merged document. `slot` has its line, unless it is a removal."""
 
     alteration: Alteration
-    open: Open
+    open: OpenDocument
     slot: Slot
     side: Side
     other: Side
-    grounds: Grounds
+    provenance: Provenance
     # Whether the line that it replaced or removed may come back: the other side left that alone.
     may_restore: bool
     held: Claim | None = None
 
 
-def judge(turn: Turn, merge: str) -> None:
-    snapshot = turn.snapshot.seen_by(OWNER)
+def judge(write: WriteTransaction, merge: str) -> None:
+    snapshot = write.snapshot.seen_by(OWNER)
     git = snapshot.index.git
     (commit,) = read_log(git, "-1", merge, "--")
     theirs, ours = commit.parents if commit.message.action == "sync" else commit.parents[::-1]
     if None in git.blobs([f"{parent}:{config.FILE}" for parent in commit.parents]):
         return  # A merge from before the folder was a workspace.
     trial = _Trial(Plan(snapshot), parting_of(git, ours, theirs))
-    queue = Queue(snapshot)
+    queue = ReviewQueue(snapshot)
     for stale in (proposal for proposal in review.listed(snapshot) if proposal.stale):
         queue.close(stale.id)
     queue.thin_out(trial.rejected)
     try:
         built = trial.run().build()
     except BrainError as error:
-        turn.warnings.append(f"the machine edits of the merge {merge[:8]} stand unjudged: {error}")
+        write.warnings.append(f"the machine edits of the merge {merge[:8]} stand unjudged: {error}")
         return
     dropped = tuple(dict.fromkeys((*built.dropped, *trial.gone)))
     wrote = tuple(claim for claim in built.wrote if claim.id in dropped or not trial.is_in_force(claim.id, claim))
     message = Message("Judge the machine edits of a merge", "", "agent", "judge", merge, wrote, dropped)
     questions.ask(snapshot, built, message, queue, trial.questions)
     if (rewrites := built.rewrites | queue.rewrites()) or message.wrote or message.dropped:
-        turn.commit(rewrites, message, AGENT)
+        write.commit(rewrites, message, AGENT)
 
 
 class _Trial:
-    def __init__(self, plan: Plan, parting: Parting) -> None:
+    def __init__(self, plan: Plan, merge_base: MergeBase) -> None:
         self._plan = plan
         self._snapshot = plan.snapshot
-        self._parting = parting
-        self._sides = parting.our_side, parting.their_side
-        self._guard = Guard(plan.snapshot)
+        self._merge_base = merge_base
+        self._sides = merge_base.our_side, merge_base.their_side
+        self._guard = CheckGuard(plan.snapshot)
         self._checks_fail = self._guard.watch_only_failing()
         self._rejections = [list(self._rejected_on(side)) for side in self._sides]
         self.rejected = self._rejections[0] + self._rejections[1]
-        self.questions: list[Question] = []
+        self.questions: list[MergeQuestion] = []
         # The claims of entries that the merge left out.
         self.gone: list[str] = []
 
@@ -92,7 +92,7 @@ class _Trial:
     def _rejected_on(self, side: Side) -> Iterator[Proposal]:
         rejections = (commit for commit in side.commits.values() if commit.message.action == "reject")
         changes = [c for commit in rejections for c in commit.files if is_proposal(c.path) and c.before]
-        for change, data in zip(changes, self._parting.git.blobs([c.before or "" for c in changes]), strict=True):
+        for change, data in zip(changes, self._merge_base.git.blobs([c.before or "" for c in changes]), strict=True):
             with suppress(BrainError):
                 yield read_proposal(change.path, data or b"")
 
@@ -108,11 +108,11 @@ class _Trial:
         touched = self._touched(0), self._touched(1)
         if not all(touched) and not self._checks_fail:
             return self._plan
-        threads = [self._parting.thread(doc) for doc in sorted(touched[0] | touched[1])]
+        threads = [self._merge_base.thread(doc) for doc in sorted(touched[0] | touched[1])]
         # A document's new id is covered by the thread of its old one, unless the other side has that id too.
         heirs = {t.merged for t in threads if t.merged != t.doc} - (touched[0] & touched[1])
         threads = [thread for thread in threads if thread.doc not in heirs]
-        read = [(t, self._read(t, data)) for t, data in zip(threads, self._parting.versions(threads), strict=True)]
+        read = [(t, self._read(t, data)) for t, data in zip(threads, self._merge_base.versions(threads), strict=True)]
         has_rules = [any(self._is_rule(a) for _, (_, altered) in read for a in altered[n]) for n in (0, 1)]
         cases: list[_Case] = []
         for thread, (versions, altered) in read:
@@ -126,7 +126,7 @@ class _Trial:
                     cases += self._open(thread, versions, affected)
         for case in cases:
             self._take_back(case)
-        for case in sorted(cases, key=lambda case: (case.grounds.at, case.side is self._sides[0])):
+        for case in sorted(cases, key=lambda case: (case.provenance.at, case.side is self._sides[0])):
             self._try_again(case)
         return self._plan
 
@@ -165,7 +165,9 @@ class _Trial:
                     if (slot := archive.draft.slot(claim.id)) and self._plan.claim(slot):
                         self._plan.apply([entries.remove(self._plan, archive, slot)])
 
-    def _cases(self, open: Open, number: int, altered: list[list[Alteration]], others: Document) -> Iterator[_Case]:
+    def _cases(
+        self, open: OpenDocument, number: int, altered: list[list[Alteration]], others: Document
+    ) -> Iterator[_Case]:
         side, other = self._sides[number], self._sides[1 - number]
         contested = {a.before.id for a in altered[1 - number] if a.before}
         theirs = {texts.plain(entry.text) for entry in statements(others)}
@@ -176,11 +178,11 @@ class _Trial:
                 continue
             slot = slots.pop(texts.plain(entry.text), None)
             may_restore = a.before is not None and a.before.id not in contested
-            grounds = grounds_of(self._snapshot, a)
+            provenance = grounds_of(self._snapshot, a)
             if a.after and slot and (held := self._plan.claim(slot)) and texts.plain(entry.text) not in theirs:
-                yield _Case(a, open, slot, side, other, grounds, may_restore, held)
+                yield _Case(a, open, slot, side, other, provenance, may_restore, held)
             elif not a.after and not slot and may_restore and (self._checks_fail or self._is_rule(a)):
-                yield _Case(a, open, Slot(section_for(open.draft, entry), None, None), side, other, grounds, True)
+                yield _Case(a, open, Slot(section_for(open.draft, entry), None, None), side, other, provenance, True)
 
     def _take_back(self, case: _Case) -> None:
         if case.alteration.after:
@@ -202,7 +204,7 @@ class _Trial:
             effects = self._effects(case)
         except entries.Superseded:
             return None
-        verdict = Gate(plan, guard=self._guard, commits=case.other.commits).judge(effects, case.grounds)
+        verdict = Gate(plan, guard=self._guard, commits=case.other.commits).judge(effects, case.provenance)
         if not verdict.reasons:
             return plan.apply(effects)
         if slot.before is None:
@@ -214,7 +216,7 @@ class _Trial:
                 self._restore(case)
         if not verdict.replay:
             replaced = slot.after.text if slot.after and slot.before else None
-            self.questions.append(Question(open.doc, [operation], verdict.reasons, case.grounds, replaced))
+            self.questions.append(MergeQuestion(open.doc, [operation], verdict.reasons, case.provenance, replaced))
         return None
 
     def _counts_already(self, case: _Case) -> bool:
@@ -235,7 +237,7 @@ class _Trial:
             return [entries.remove(plan, open, slot)] if slot.after else []
         back = Effect("add", open, None, line, slot, None, case.held, case.held.key if case.held else None)
         try:
-            found = list(entries.add(plan, open, slot.section.title, line.text, back.key, case.grounds))
+            found = list(entries.add(plan, open, slot.section.title, line.text, back.key, case.provenance))
         except BrainError:
             return [back]
         if not found or not _writes(found[0], line):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from brain.editing.plan import Effect, Open, Plan
+from brain.editing.plan import Effect, OpenDocument, Plan
 from brain.editing.provenance import trust
 from brain.markdown.model import Entry, statements
 from brain.store.commits import Claim
@@ -17,7 +17,7 @@ _TAG = re.compile(r" #(?:sensitive|private)$", re.MULTILINE)
 
 
 def settle_origins(
-    plan: Plan, open: Open, thread: Thread, sides: Sequence[Side], altered: Sequence[Sequence[Alteration]]
+    plan: Plan, open: OpenDocument, thread: Thread, sides: Sequence[Side], altered: Sequence[Sequence[Alteration]]
 ) -> list[str]:
     """Apply what changes, and return the ids of the claims that no longer have a machine's line."""
     snapshot, docs = plan.snapshot, (thread.doc, thread.ours, thread.theirs)

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from brain.editing import describe, rules
-from brain.editing.plan import Built, Open, Plan
-from brain.editing.provenance import Grounds
+from brain.editing.plan import Built, OpenDocument, Plan
+from brain.editing.provenance import Provenance
 from brain.editing.resolve import apply_all
-from brain.editing.review_queue import Queue
+from brain.editing.review_queue import ReviewQueue
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
 from brain.markdown.draft import Draft
@@ -16,7 +16,7 @@ from brain.markdown.model import HEADER, Document, Entry
 from brain.markdown.operations import Add, Create, Operation, Remove, Replace, SetField
 from brain.store.commits import Message
 from brain.store.proposals import Proposal
-from brain.sync.merge.conflicts import Clash
+from brain.sync.merge.conflicts import MergeConflict
 from brain.sync.merge.documents import LISTS
 from brain.sync.merge.sides import Alteration, field_of
 from brain.text import normalize as texts
@@ -26,32 +26,34 @@ _TWO_PEOPLE = "two people changed this on different machines"
 
 
 @dataclass(frozen=True)
-class Question:
+class MergeQuestion:
     """With `instead_of`, its one `Add` is to take the place of the line with that text."""
 
     doc: str
     operations: Sequence[Operation]
     reasons: tuple[str, ...]
-    grounds: Grounds
+    provenance: Provenance
     instead_of: str | None = None
     wording: str | None = None
 
 
-def grounds_of(snapshot: Snapshot, alteration: Alteration) -> Grounds:
+def grounds_of(snapshot: Snapshot, alteration: Alteration) -> Provenance:
     claim = alteration.claim
     evidence = tuple(filter(None, map(snapshot.observation, claim.evidence if claim else ())))
-    return Grounds(alteration.origin, claim.at if claim else snapshot.now, evidence)
+    return Provenance(alteration.origin, claim.at if claim else snapshot.now, evidence)
 
 
 def _standing(document: Document, text: str | None) -> Entry | None:
     return next((e for e in document.entries if text and texts.plain(e.text) == texts.plain(text)), None)
 
 
-def about_clash(plan: Plan, open: Open, clash: Clash, versions: Sequence[Document]) -> Question | None:
+def about_clash(
+    plan: Plan, open: OpenDocument, clash: MergeConflict, versions: Sequence[Document]
+) -> MergeQuestion | None:
     winner, loser, document = clash.winner, clash.loser, open.draft.document
     if clash.is_agreed or clash.combined or _is_outdated(plan, clash):
         return None
-    grounds, lost = grounds_of(plan.snapshot, loser), loser.after or loser.before
+    provenance, lost = grounds_of(plan.snapshot, loser), loser.after or loser.before
     assert lost is not None
     who = "a person" if winner.origin == "hand" else "another edit"
     reasons = (_TWO_PEOPLE if loser.origin == "hand" else f"{who} changed this on another machine",)
@@ -59,25 +61,29 @@ def about_clash(plan: Plan, open: Open, clash: Clash, versions: Sequence[Documen
         name = field_of(lost)
         values = next((v for d in versions if (v := d._header.values(name)) != document._header.values(name)), ())
         return (
-            None if name in LISTS else Question(open.doc, [SetField(open.doc, name, values or None)], reasons, grounds)
+            None
+            if name in LISTS
+            else MergeQuestion(open.doc, [SetField(open.doc, name, values or None)], reasons, provenance)
         )
     won, own = (_standing(document, a.after.text if a.after else None) for a in (winner, loser))
     if loser.after is None:
-        return Question(open.doc, [Remove(won.id)], reasons, grounds) if won and loser.origin == "hand" else None
+        return (
+            MergeQuestion(open.doc, [Remove(won.id)], reasons, provenance) if won and loser.origin == "hand" else None
+        )
     if own is None:
         addition = Add(open.doc, lost.section, lost.text, loser.claim.key if loser.claim else None)
-        return Question(open.doc, [addition], reasons, grounds, won.text if won else None)
+        return MergeQuestion(open.doc, [addition], reasons, provenance, won.text if won else None)
     if won is None or loser.origin != "hand":
         return None
     kept, dropped = describe.quote(won.text), describe.quote(own.text)
     wording = f"In {open.doc}, two people changed one line. Keep {kept} and remove {dropped}?"
     # The proposal is as closed as the line to remove, so it must not quote a more closed one.
-    return Question(
-        open.doc, [Remove(own.id)], reasons, grounds, None, wording if won.sensitivity == own.sensitivity else None
+    return MergeQuestion(
+        open.doc, [Remove(own.id)], reasons, provenance, None, wording if won.sensitivity == own.sensitivity else None
     )
 
 
-def _is_outdated(plan: Plan, clash: Clash) -> bool:
+def _is_outdated(plan: Plan, clash: MergeConflict) -> bool:
     """Whether one machine would have dropped the losing edit too, without asking."""
     won, lost = clash.winner.claim, clash.loser.claim
     if lost is None or clash.loser.is_final:
@@ -89,8 +95,8 @@ def _is_outdated(plan: Plan, clash: Clash) -> bool:
 
 
 def about_verdicts(
-    snapshot: Snapshot, open: Open, altered: Sequence[Alteration], rejected: Sequence[Proposal]
-) -> Iterator[Question]:
+    snapshot: Snapshot, open: OpenDocument, altered: Sequence[Alteration], rejected: Sequence[Proposal]
+) -> Iterator[MergeQuestion]:
     """One person approved a line that another rejected. It stands until somebody takes it back."""
     refused = {texts.plain(t.after) for p in rejected for t in p.targets if t.after and t.doc == open.doc}
     for a in altered:
@@ -98,12 +104,12 @@ def about_verdicts(
         if text in refused and (line := _standing(open.draft.document, text)):
             back: Operation = Replace(line.id, a.before.text) if a.before else Remove(line.id)
             reason = "one person approved this, and another rejected it on another machine"
-            yield Question(open.doc, [back], (reason,), Grounds("hand", snapshot.now))
+            yield MergeQuestion(open.doc, [back], (reason,), Provenance("hand", snapshot.now))
 
 
 def about_deletion(
     snapshot: Snapshot, doc: str, versions: Sequence[Document], altered: Sequence[Sequence[Alteration]]
-) -> Iterator[Question]:
+) -> Iterator[MergeQuestion]:
     """A person deleted the document while a machine wrote in it."""
     for version, own in zip(versions, altered, strict=True):
         if written := [a for a in own if a.claim and a.after and a.after.section != HEADER]:
@@ -111,15 +117,19 @@ def about_deletion(
                 doc, version.name, version.type, user=version.user, sensitivity=version._header.value("sensitivity")
             )
             lines = [Add(doc, a.after.section, _closed(a.after)) for a in written if a.after]
-            grounds = min((grounds_of(snapshot, a) for a in written), key=lambda g: g.origin)
-            yield Question(doc, [create, *lines], ("a person deleted the document on another machine",), grounds)
+            provenance = min((grounds_of(snapshot, a) for a in written), key=lambda g: g.origin)
+            yield MergeQuestion(
+                doc, [create, *lines], ("a person deleted the document on another machine",), provenance
+            )
 
 
 def _closed(entry: Entry) -> str:
     return texts.with_tag(entry.text, "sensitive") if entry.sensitivity == "sensitive" else entry.text
 
 
-def ask(snapshot: Snapshot, built: Built, message: Message, queue: Queue, questions: Sequence[Question]) -> None:
+def ask(
+    snapshot: Snapshot, built: Built, message: Message, queue: ReviewQueue, questions: Sequence[MergeQuestion]
+) -> None:
     """Put the questions into the queue, worded for the documents as `built` leaves them."""
     if not questions:
         return
@@ -127,13 +137,13 @@ def ask(snapshot: Snapshot, built: Built, message: Message, queue: Queue, questi
         for question in questions:
             plan, operations = Plan(snapshot), question.operations
             if document := built.documents.get(question.doc):
-                plan.opened[question.doc] = Open(Draft(document), b"", question.doc)
+                plan.opened[question.doc] = OpenDocument(Draft(document), b"", question.doc)
             with suppress(BrainError):  # Its target went with another change of the same merge.
                 if question.instead_of and isinstance(addition := operations[0], Add):
                     old = _standing(plan.open(question.doc).draft.document, question.instead_of)
                     operations = [Replace(old.id, addition.text)] if old else operations
-                apply_all(plan, operations, replace(question.grounds, origin="stated", approved=True))
+                apply_all(plan, operations, replace(question.provenance, origin="stated", approved=True))
                 if any(effect.action != "confirm" for effect in plan.effects):
                     queue.offer(
-                        operations, plan.effects, question.reasons, question.grounds, _AUTHOR, "", question.wording
+                        operations, plan.effects, question.reasons, question.provenance, _AUTHOR, "", question.wording
                     )

@@ -227,7 +227,7 @@ class Thread:
         return self.theirs if self.theirs != self.doc else self.ours
 
 
-class Parting:
+class MergeBase:
     """Two commits, and the one from which they parted."""
 
     def __init__(self, git: Git, base: str | None, ours: str, theirs: str, sides: tuple[Side, Side]) -> None:

@@ -4,32 +4,32 @@ from brain.markdown.ids import id_of, is_document, path_of
 from brain.markdown.parse import parse
 from brain.progress import batches
 from brain.store.git import Git
-from brain.store.objects import Heading, Stored, store_commit
+from brain.store.objects import CommitHeader, Stored, store_commit
 from brain.store.proposals import is_proposal
 from brain.sync.merge.documents import merge_document
 from brain.sync.merge.files import merge_file
-from brain.sync.merge.sides import Parting, Side, Thread
+from brain.sync.merge.sides import MergeBase, Side, Thread
 
-_UNSEEN = Heading(b"committer brain <brain@brain.invalid> 0 +0000\n", b"Brain-Source: agent\n")
+_UNSEEN = CommitHeader(b"committer brain <brain@brain.invalid> 0 +0000\n", b"Brain-Source: agent\n")
 
 
-def parting_of(git: Git, ours: str, theirs: str) -> Parting:
+def parting_of(git: Git, ours: str, theirs: str) -> MergeBase:
     """Histories that have crossed, as through two remotes, parted at several commits. Their merge is the base."""
     base, *others = sorted(git.text("merge-base", "--all", ours, theirs, ok=(0, 1)).split()) or [""]
     for other in others:
         base = store_commit(git, (base, other), _UNSEEN, Merged(parting_of(git, other, base)).contents)[0]
-    return Parting(git, base or None, ours, theirs, (Side.of(git, ours, theirs), Side.of(git, theirs, ours)))
+    return MergeBase(git, base or None, ours, theirs, (Side.of(git, ours, theirs), Side.of(git, theirs, ours)))
 
 
 class Merged:
     """`contents` is what to lay over their files, so that they hold our changes too."""
 
-    def __init__(self, parting: Parting) -> None:
-        self._parting = parting
-        self._sides = parting.our_side, parting.their_side
+    def __init__(self, merge_base: MergeBase) -> None:
+        self._merge_base = merge_base
+        self._sides = merge_base.our_side, merge_base.their_side
         self.contents: dict[str, bytes | Stored | None] = {}
         self.warnings: list[str] = []
-        ours, theirs = parting.our_files, parting.their_files
+        ours, theirs = merge_base.our_files, merge_base.their_files
         shared = [path for path in ours if path in theirs]
         renamed = {path for path in shared if any(id_of(path) in side.renames for side in self._sides)}
         self.contents |= {path: new for path, (_, new) in ours.items() if path not in theirs}
@@ -37,13 +37,13 @@ class Merged:
             for path in batch:
                 self._both_changed(path, ours[path][0], ours[path][1], theirs[path][1])
         for path in sorted(renamed):
-            self._renamed(parting.thread(id_of(path)))
+            self._renamed(merge_base.thread(id_of(path)))
 
     def _both_changed(self, path: str, base: Stored | None, ours: Stored | None, theirs: Stored | None) -> None:
         if ours == theirs:
             return
         versions = [
-            data or b"" for data in self._parting.git.blobs([s.id if s else "none:" for s in (base, ours, theirs)])
+            data or b"" for data in self._merge_base.git.blobs([s.id if s else "none:" for s in (base, ours, theirs)])
         ]
         if ours is None or theirs is None:
             is_kept = self._outlives_deletion(path, versions, 0 if ours else 1)
@@ -56,7 +56,7 @@ class Merged:
     def _give_way(self, path: str) -> None:
         self.warnings.append(
             f"{path} was changed both here and on the remote in ways that do not merge. The remote's version stands;"
-            f" `git show {self._parting.ours[:8]}:{path}` gives this one"
+            f" `git show {self._merge_base.ours[:8]}:{path}` gives this one"
         )
 
     def _outlives_deletion(self, path: str, versions: list[bytes], editor: int) -> bool:
@@ -74,12 +74,12 @@ class Merged:
 
     def _renamed(self, thread: Thread) -> None:
         """One side moved the document. What the other side did to it follows it there."""
-        ((base, ours, theirs),) = self._parting.versions([thread])
+        ((base, ours, theirs),) = self._merge_base.versions([thread])
         target = path_of(thread.merged)
         if thread.ours == thread.theirs or ours is None or theirs is None:
             return  # Its new path has been dealt with like any other.
         other = path_of(thread.ours)
-        if thread.doc not in (thread.ours, thread.theirs) and self._parting.our_files[other][0]:
+        if thread.doc not in (thread.ours, thread.theirs) and self._merge_base.our_files[other][0]:
             self.warnings.append(f"{path_of(thread.doc)} went into {other} here, and into {target} on the remote")
             return  # To follow it would take the whole of the one document into the other.
         # The side that moved it is the one to lay changes over, and by now that may be a merge itself.
@@ -93,5 +93,5 @@ class Merged:
             return
         self.contents |= {path_of(thread.doc): None, target: merged}
         # Where both moved it, the remote's place counts. Ours goes, unless the remote has made one there.
-        if other != target and other not in self._parting.their_files:
+        if other != target and other not in self._merge_base.their_files:
             self.contents[other] = None
