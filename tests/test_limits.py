@@ -4,8 +4,8 @@ import pytest
 from anthropic.tools import ToolError
 from fuzz_limits import CASES, refusal_of
 from fuzz_targets import TARGETS
+from server_support import serving
 from support import commits, git
-from test_server_support import serving
 
 from brain import BrainError
 from brain.importers.jobs import catalogue

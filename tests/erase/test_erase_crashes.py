@@ -3,9 +3,9 @@ from contextlib import suppress
 
 import pytest
 import steps
+from erase_support import SECRET, assert_gone
 from steps import at, before_steps, copies, die, git_locks, state, was_killed
 from support import DOC, FILES, fact, git, hand_append, texts
-from test_erase import SECRET, assert_gone
 
 from brain import Add, BrainError, Workspace
 

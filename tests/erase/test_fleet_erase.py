@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from test_fleet_support import PASSWORD, fact, fleet, redis  # noqa: F401
+from fleet_support import PASSWORD, fact, fleet, redis  # noqa: F401
 
 from brain import BrainError, Workspace
 from brain.erase import run as erasing

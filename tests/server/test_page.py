@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from test_server_support import serving
+from server_support import serving
 
 from brain import Add, Create, Replace
 from brain.server.web import background

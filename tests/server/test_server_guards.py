@@ -14,14 +14,14 @@ from pathlib import Path
 
 import httpx
 import pytest
+from server_support import add, edit, observe, ok, serving
 from support import DOC, FILES, git, texts
-from test_server_support import add, edit, observe, ok, serving
 
 from brain.server import guard, tenants
 from brain.server.rate import Rate
 from brain.server.replies import Refusal
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from test_fleet_support import PASSWORD, fact, fleet, redis, until  # noqa: F401
+from fleet_support import PASSWORD, fact, fleet, redis, until  # noqa: F401
 
 from brain import BrainError
 from brain.workers import Sender

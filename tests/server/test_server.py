@@ -4,8 +4,8 @@ import json
 import time
 
 import pytest
+from server_support import add, edit, observe, ok, serving
 from support import DOC, FILES, entry, texts
-from test_server_support import add, edit, observe, ok, serving
 
 from brain.integrations import upkeep
 

@@ -360,7 +360,7 @@ def test_a_turn_has_the_receipt_that_feedback_needs(ws, endpoint, agent_with):
 
 
 def test_the_manuals_example_runs(endpoint, tmp_path, monkeypatch, capsys):
-    manual = (Path(__file__).parent.parent / "docs/agent.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/agent.md").read_text("utf-8")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ANTHROPIC_BASE_URL", endpoint.url)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")

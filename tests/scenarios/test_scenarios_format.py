@@ -141,5 +141,5 @@ def test_a_named_model_takes_the_answers_and_no_scripted_turn(scenario):
 
 
 def test_the_manuals_example_passes(scenario):
-    page = (Path(__file__).parent.parent / "docs" / "scenarios.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "scenarios.md").read_text("utf-8")
     assert_scenario(scenario(page.partition("```yaml\n")[2].partition("```")[0]))

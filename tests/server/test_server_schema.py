@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from server_support import serving
 from support import FILES
-from test_server_support import serving
 
 # The schema cannot say which names exist or which text is a time, so a request that fits it may still be refused.
 _UNCHECKED = "positive_data_acceptance"
@@ -43,7 +43,7 @@ def test_generated_requests_get_the_answers_that_the_schema_promises(workspace_w
 
 
 def test_32_clients_over_two_workspaces_lose_nothing_and_leak_nothing():
-    script = Path(__file__).parent.parent / "benchmarks" / "serving.py"
+    script = Path(__file__).parents[2] / "benchmarks" / "serving.py"
     run = subprocess.run([sys.executable, script, "--requests", "7"], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     assert "224 requests from 32 clients" in run.stdout

@@ -1,8 +1,8 @@
 """A restricted token finds no closed text through any route, history and errors included."""
 
 import pytest
+from server_support import add, edit, ok, serving
 from support import DOC, FILES, entry, fact, hand_append, hand_edit
-from test_server_support import add, edit, ok, serving
 
 from brain import Add, Replace, SetField
 

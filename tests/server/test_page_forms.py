@@ -6,8 +6,8 @@ import re
 import threading
 
 import pytest
+from server_support import serving
 from support import texts
-from test_server_support import serving
 
 from brain import Add, Create, Replace, Workspace
 from brain.server.web import background

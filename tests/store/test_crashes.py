@@ -303,6 +303,6 @@ def test_a_damaged_index_mends_itself(root, clock, damage, while_open):
 
 
 def test_kills_at_random_moments_lose_nothing_that_was_acknowledged():
-    command = [sys.executable, Path(__file__).parents[1] / "benchmarks/kills.py", "--kills", "8", "--longest", "0.25"]
+    command = [sys.executable, Path(__file__).parents[2] / "benchmarks/kills.py", "--kills", "8", "--longest", "0.25"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
