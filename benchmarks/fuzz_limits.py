@@ -17,7 +17,9 @@ from brain.config import load_config
 from brain.errors import Problem
 from brain.importers.observations import read_observations
 from brain.markdown.parse import parse
+from brain.markdown.sections import SectionKind
 from brain.rules.grammar.reader import Reader
+from brain.rules.grammar.tokens import vocabulary_of
 from brain.scenarios.loading import load
 
 Read = Callable[[Workspace, Any], object]
@@ -39,7 +41,7 @@ def document(_: Workspace, text: str) -> None:
 
 
 def rule(_: Workspace, text: str) -> None:
-    if flaw := Reader("routing", CONFIG.vocabulary).read(text).flaw:
+    if flaw := Reader(SectionKind.ROUTING, vocabulary_of(CONFIG)).read(text).flaw:
         raise BrainError(flaw)
 
 

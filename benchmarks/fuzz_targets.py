@@ -27,9 +27,11 @@ from brain.json_values import as_data
 from brain.markdown import markup
 from brain.markdown.draft import Draft, Slot
 from brain.markdown.parse import parse
+from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.markdown.splice import splice
 from brain.rules.grammar import rewrites, words
 from brain.rules.grammar.reader import Reader
+from brain.rules.grammar.tokens import vocabulary_of
 from brain.scenarios import loading
 from brain.store import jobs
 from brain.store.commits import Message
@@ -126,8 +128,8 @@ def rule(data: bytes) -> None:
     columns = first.split("|")[:-1] if first.endswith("|") else []
     headings = [first[1:200]] if first.startswith("#") else []
     text = rest if columns or headings else text
-    for kind in ("routing", "approval"):
-        reader = Reader(kind, CONFIG.vocabulary)
+    for kind in RULE_KINDS:
+        reader = Reader(kind, vocabulary_of(CONFIG))
         reading = reader.read(text, headings, columns)
         for found in reading.rules if len(text) < 500 else ():
             again = reader.read(str(found)).rules
@@ -146,7 +148,7 @@ def dates(data: bytes) -> None:
         moment = parse_time(text, ZONE)
         assert parse_time(moment.isoformat()).timestamp() == moment.astimezone(ZONE).timestamp(), "a time changed"
     for today in (None, NOW.date()):
-        Reader("routing", CONFIG.vocabulary, today=today).read(f"pest: [[A]] (until {text})")
+        Reader(SectionKind.ROUTING, vocabulary_of(CONFIG), today=today).read(f"pest: [[A]] (until {text})")
     jobs.read_rows("j.csv", jobs.HEADER + data + b",pest,a,b\n")
     for day in read_dates(enumerate(text.split("\n")), None, None, ZONE, "").values():
         assert date(1900, 1, 1) < day < date(2200, 1, 1), "a date is out of range"
@@ -326,7 +328,7 @@ TARGETS: dict[str, tuple[Callable[[bytes], object], list[str]]] = {
         ],
     ),
     "settings": (
-        lambda data: load_config(data).vocabulary.phrases,
+        lambda data: vocabulary_of(load_config(data)).phrases,
         [
             'format = 1\ntimezone = "Europe/Lisbon"\n[types.unit]\nfolder = "u"\n[sections]\nV = "routing"\n',
             '[topics]\na = { synonyms = ["b"] }\nc = { parent = "a" }\nd = {}\n[conditions]\n"x y" = []\n',

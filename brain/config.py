@@ -5,14 +5,14 @@ import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from brain.errors import BrainError
 from brain.markdown.decay import STRATEGIES
 from brain.markdown.ids import ARCHIVE
-from brain.rules.grammar.tokens import Vocabulary
+from brain.markdown.sections import SectionKind
 from brain.text.encoding import decode
 from brain.text.normalize import heading_key, plain
 from brain.text.topics import Topics
@@ -30,7 +30,6 @@ _BANDS = {
     "deletions_per_100": (0, 2.5),
     "contradiction_rate": (0, 2),
 }
-SECTION_KINDS = ("notes", "habits", "routing", "approval")
 
 
 @dataclass(frozen=True)
@@ -55,13 +54,13 @@ class Monitor:
     bands: Mapping[str, tuple[float, float]] = field(default_factory=lambda: _BANDS)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Config:
     """What `brain.toml` says, with a default for all that it leaves out."""
 
     zone: tzinfo = UTC
     types: tuple[DocumentType, ...] = ()
-    sections: Mapping[str, str] = field(default_factory=dict)
+    sections: Mapping[str, SectionKind] = field(default_factory=dict)
     topics: Topics = field(default_factory=Topics)
     conditions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     budget: int = 2000
@@ -77,17 +76,14 @@ class Config:
     model: str | None = None
     base_url: str | None = None
 
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.topics, self.conditions)
-
-    def kind(self, headings: tuple[str, ...]) -> str:
+    def kind(self, headings: tuple[str, ...]) -> SectionKind:
         """The kind of the innermost heading that has one."""
         if any(title.startswith("~~") for title in headings):
-            return "notes"  # The section is struck out.
-        return next((kind for h in reversed(headings) if (kind := self.sections.get(heading_key(h)))), "notes")
+            return SectionKind.NOTES  # The section is struck out.
+        kinds = (self.sections.get(heading_key(title)) for title in reversed(headings))
+        return next(filter(None, kinds), SectionKind.NOTES)
 
-    def section_for(self, kind: str, present: Iterable[str]) -> str | None:
+    def section_for(self, kind: SectionKind, present: Iterable[str]) -> str | None:
         """Where a rule of this kind goes: under such a heading among those `present`, or else the usual one."""
         usual = (title for kind in self.types for title in kind.sections)
         titles = (*present, *usual, *(key.capitalize() for key in self.sections))
@@ -108,7 +104,7 @@ class Config:
     def notes_section(self, doc: str, type_name: str | None) -> str:
         """Where a fact goes when its writer names no section."""
         found = self.type_of(doc, type_name)
-        return next((s for s in (found.sections if found else ()) if self.kind((s,)) == "notes"), "Notes")
+        return next((s for s in (found.sections if found else ()) if self.kind((s,)) == SectionKind.NOTES), "Notes")
 
 
 def _is_text(value: object) -> bool:
@@ -145,7 +141,7 @@ _SETTINGS: dict[tuple[str, ...], tuple[Callable[[Any], bool], str]] = {
     ("types", "*", "folder"): (_is_text, "the name of a folder"),
     ("types", "*", "sections"): (_is_texts, 'a list like ["Notes"]'),
     ("types", "*", "max_lines"): (_is_count, "a number of lines"),
-    ("sections", "*"): (lambda value: value in SECTION_KINDS, f"one of {', '.join(SECTION_KINDS)}"),
+    ("sections", "*"): (lambda value: value in tuple(SectionKind), f"one of {', '.join(SectionKind)}"),
     ("topics", "*", "parent"): (_is_text, "the name of another topic"),
     ("topics", "*", "synonyms"): (_is_texts, 'a list like ["plumber"]'),
     ("keywords", "*"): (_is_texts, 'a list like ["leak", "fuga"]'),
@@ -253,7 +249,7 @@ def load_config(data: bytes) -> Config:
             )
             for name, entry in table.get("types", {}).items()
         ),
-        sections={heading_key(title): kind for title, kind in table.get("sections", {}).items()},
+        sections={heading_key(title): SectionKind(kind) for title, kind in table.get("sections", {}).items()},
         topics=_topics(table, decode(data, FILE)[0]),
         conditions={name: tuple(others) for name, others in table.get("conditions", {}).items()},
         budget=table.get("digest", {}).get("budget", Config.budget),

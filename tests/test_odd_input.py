@@ -14,10 +14,12 @@ from brain.importers.observations import read_observations
 from brain.markdown.draft import Draft, Slot
 from brain.markdown.markup import refuse_placeholder
 from brain.markdown.parse import parse
+from brain.markdown.sections import SectionKind
 from brain.markdown.splice import splice
 from brain.markdown.yaml_text import compose
 from brain.rules.grammar import rewrites
 from brain.rules.grammar.reader import Reader
+from brain.rules.grammar.tokens import vocabulary_of
 from brain.scenarios.loading import load
 from brain.scenarios.matching import holds
 from brain.scenarios.reader import read
@@ -30,7 +32,7 @@ from brain.text import normalize as texts
 from brain.times import parse_time
 
 CONFIG = load_config(template_files("property")[FILE])
-ROUTING = Reader("routing", CONFIG.vocabulary)
+ROUTING = Reader(SectionKind.ROUTING, vocabulary_of(CONFIG))
 SAID = [{"text": "one", "source": "human"}, {"text": "two", "source": "human"}]
 
 

@@ -14,7 +14,7 @@ from brain.markdown.draft import Slot
 from brain.markdown.ids import ARCHIVE
 from brain.markdown.model import Entry
 from brain.markdown.operations import Create
-from brain.rules.grammar.model import RULE_KINDS
+from brain.markdown.sections import RULE_KINDS
 from brain.store.commits import Claim
 from brain.text import normalize as texts
 

@@ -22,6 +22,7 @@ from brain.markdown import decay
 from brain.markdown.decay import Strength
 from brain.markdown.ids import WORKSPACE, user_document
 from brain.markdown.operations import Create
+from brain.markdown.sections import SectionKind
 from brain.store import events
 from brain.store.commits import Claim
 from brain.store.observation import Observation
@@ -134,7 +135,7 @@ def _write(plan: Plan, gate: Gate, event: Observation, held: Claim | None, state
         home = home_of(plan, replace(event, about=None)).document
         effects = list(documents.create(plan, home, provenance)) if isinstance(home, Create) else []
         open = effects[0].open if isinstance(home, Create) else home
-        title = plan.snapshot.config.section_for("habits", (s.title for s in open.draft.document._sections))
+        title = plan.snapshot.config.section_for(SectionKind.HABITS, (s.title for s in open.draft.document._sections))
         effects += entries.add(plan, open, title or "Habits", text, None, provenance)
     # A habit is not worth a question: what the gate would hold back is simply not written.
     if not gate.judge(effects, provenance).reasons:

@@ -14,6 +14,7 @@ from brain.index.observations import first_number
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.operations import Add
+from brain.markdown.sections import SectionKind
 from brain.rules import approval, route
 from brain.rules.grammar.model import Rule
 from brain.rules.job_history import Job, recent_jobs
@@ -59,7 +60,7 @@ def _chain(book: Rulebook, place: str) -> list[Listing]:
         return []
 
 
-def _holder(book: Rulebook, chain: list[Listing], kind: str) -> Listing:
+def _holder(book: Rulebook, chain: list[Listing], kind: SectionKind) -> Listing:
     """The nearest document whose type has a section for such rules."""
     types = ((listing, book.config.type_of(listing.id, listing.type)) for listing in chain)
     return next((d for d, t in types if not t or any(book.config.kind((s,)) == kind for s in t.sections)), chain[-1])
@@ -76,7 +77,7 @@ def _choices_against_rules(book: Rulebook, queue: ReviewQueue, only: str | None)
         if job.place not in chains:
             chains[job.place] = _chain(book, job.place)
         if chain := chains[job.place]:
-            for doc in {_holder(book, chain, "routing").id, WORKSPACE}:
+            for doc in {_holder(book, chain, SectionKind.ROUTING).id, WORKSPACE}:
                 groups[doc, job.topic].append(job)
     settled = set()
     for (doc, topic), jobs in sorted(groups.items(), key=lambda group: (group[0][0] != WORKSPACE, group[0])):
@@ -84,7 +85,7 @@ def _choices_against_rules(book: Rulebook, queue: ReviewQueue, only: str | None)
         is_run = len(latest) == _REPEATS and len({job.vendor for job in latest}) == 1
         is_widespread = (
             doc != WORKSPACE
-            or len({_holder(book, chains[job.place], "routing").id for job in latest}) > 1
+            or len({_holder(book, chains[job.place], SectionKind.ROUTING).id for job in latest}) > 1
             or latest[0].place == WORKSPACE
         )
         if (
@@ -98,10 +99,14 @@ def _choices_against_rules(book: Rulebook, queue: ReviewQueue, only: str | None)
 
 def _propose_vendor(book: Rulebook, queue: ReviewQueue, doc: str, topic: str, jobs: list[Job]) -> bool:
     snapshot, chain = book.snapshot, _chain(book, doc)
-    ruling = route.by_rules(book, book.lines(chain, "routing"), topic, snapshot.today)
+    ruling = route.by_rules(book, book.lines(chain, SectionKind.ROUTING), topic, snapshot.today)
     chosen = book.vendor(jobs[-1].vendor)
     times = sum(job.vendor == jobs[-1].vendor for job in jobs)
-    title = book.config.section_for("routing", (entry.section for entry in book.entries(chain[0]))) if chain else None
+    title = (
+        book.config.section_for(SectionKind.ROUTING, (entry.section for entry in book.entries(chain[0])))
+        if chain
+        else None
+    )
     if (
         ruling.basis != "rule"
         or chosen == ruling.ranked[0]
@@ -139,7 +144,7 @@ def _approvals_asked(book: Rulebook, queue: ReviewQueue) -> None:
             owners[below[-1].id] += times
     for owner, times in sorted(owners.items()):
         listing = _chain(book, owner)[0]
-        title = book.config.section_for("approval", (entry.section for entry in book.entries(listing)))
+        title = book.config.section_for(SectionKind.APPROVAL, (entry.section for entry in book.entries(listing)))
         if times >= _REPEATS and title:
             question = f"Approval was asked {times} times in {_WINDOW_DAYS} days for {listing.name}. Always ask there?"
             suggest(
@@ -153,5 +158,7 @@ def _approvals_asked(book: Rulebook, queue: ReviewQueue) -> None:
 
 def _allows_spending(book: Rulebook, place: str) -> bool:
     """Whether the rules there would ever let work go ahead unasked, or say nothing."""
-    ruling = approval.by_rules(book, book.lines(_chain(book, place), "approval"), DEFAULT, book.snapshot.today, False)
+    ruling = approval.by_rules(
+        book, book.lines(_chain(book, place), SectionKind.APPROVAL), DEFAULT, book.snapshot.today, False
+    )
     return not ruling.left or ruling.left[0].rule.verb != "always"

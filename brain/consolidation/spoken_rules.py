@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass, replace
 
+from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.rules.grammar import productions
-from brain.rules.grammar.model import RULE_KINDS, Rule
+from brain.rules.grammar.model import Rule
 from brain.rules.grammar.reader import cleaned
+from brain.rules.grammar.tokens import vocabulary_of
 from brain.rules.rulebook import Rulebook
 from brain.text.normalize import plain, words
 
@@ -60,7 +62,9 @@ def _whole_rule(book: Rulebook, message: str) -> Spoken | None:
             if not names_work and not (set("V$") & set(symbols) and (is_lasting or "N" in symbols)):
                 return None  # "ok up to 500", "never ask" and "not Rivas" may answer a question about one job.
             is_canonical = text == str(rules[0])
-            speaks_of_asking = kind == "routing" or is_canonical or re.search(r"[QRPLNY]|\$.*[GK]|[GK].*\$", symbols)
+            speaks_of_asking = (
+                kind == SectionKind.ROUTING or is_canonical or re.search(r"[QRPLNY]|\$.*[GK]|[GK].*\$", symbols)
+            )
             if not speaks_of_asking and {"is", "are"} & set(words(text)):
                 return None  # "Everything is fine" and "the roof is over 5000" are news.
             # "The drain" is one job; a remark after a dash may take it all back; a place's name may narrow it.
@@ -71,7 +75,10 @@ def _whole_rule(book: Rulebook, message: str) -> Spoken | None:
                 or "W" in symbols
             )
             is_habitual = (
-                kind == "routing" and "u" not in symbols and "Z" not in symbols and bool(set("DU") & set(symbols))
+                kind == SectionKind.ROUTING
+                and "u" not in symbols
+                and "Z" not in symbols
+                and bool(set("DU") & set(symbols))
             )
             is_firm = is_lasting or (is_habitual and names_work) or len(rules) > 1
             return Spoken(rules, place, is_certain=is_firm and not is_doubtful)
@@ -81,14 +88,14 @@ def _whole_rule(book: Rulebook, message: str) -> Spoken | None:
 def _may_be_a_rule(book: Rulebook, message: str) -> bool:
     """A quick no for most of what people say."""
     said = words(message)
-    openings = book.config.vocabulary.openings
+    openings = vocabulary_of(book.config).openings
     has_cue = any(word in _BANNING or word in _ASKING or book.config.topics.find(word) for word in said)
     return bool(book.config.sections) and (has_cue or ":" in message or any((word,) in openings for word in said[-1:]))
 
 
 def _without_place(book: Rulebook, text: str) -> tuple[str, str | None]:
     """Take out one `at Alder Court` from the start or the end."""
-    for token in book.reader("routing").tokens(text):
+    for token in book.reader(SectionKind.ROUTING).tokens(text):
         before, after = text[: token.start], text[token.end :].lstrip(" ,:.!")
         lead = next((found for found in _PLACE.finditer(before) if found.end() == len(before)), None)
         if token.symbol == "W" and lead and not (lead.start() and after):

@@ -15,8 +15,8 @@ from brain.index.search import entries_with
 from brain.markdown.draft import Slot
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.model import Entry
+from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.rules import approval, route
-from brain.rules.grammar.model import RULE_KINDS
 from brain.rules.rulebook import Match, Overlay, Rulebook, RuleEntry
 from brain.store.commits import Claim
 from brain.text.normalize import name_key
@@ -95,7 +95,7 @@ class _Comparison:
                     yield found
                     return
 
-    def _kinds(self, effect: Effect) -> set[str]:
+    def _kinds(self, effect: Effect) -> set[SectionKind]:
         if effect.action == "merge" or (effect.action == "set" and effect.key == "parent"):
             return set(RULE_KINDS)
         return {self._config.kind(entry._headings) for entry in (effect.before, effect.after) if entry} & set(
@@ -133,7 +133,7 @@ class _Comparison:
     def _open(self, doc: str) -> OpenDocument | None:
         return self._opens.get(doc) or self._plan.opened.get(doc)
 
-    def _places(self, book: Rulebook, doc: str, kind: str) -> Iterator[str]:
+    def _places(self, book: Rulebook, doc: str, kind: SectionKind) -> Iterator[str]:
         """The document, and those below it that have rules of their own; the others answer as their parents do."""
         yield doc
         names = book.snapshot.names
@@ -142,7 +142,7 @@ class _Comparison:
                 yield listing.id
 
     def _differences(
-        self, kind: str, before: Rulebook, old: list[RuleEntry], after: Rulebook, new: list[RuleEntry]
+        self, kind: SectionKind, before: Rulebook, old: list[RuleEntry], after: Rulebook, new: list[RuleEntry]
     ) -> Iterator[str]:
         rules = [rule for line in (*old, *new) for rule in line.reading.rules]
         flagged = {topic for line in (*old, *new) for topic in line.reading.topics}
@@ -154,7 +154,7 @@ class _Comparison:
             for day in (rule.start, rule.end and min(rule.end, date.max - timedelta(1)) + timedelta(1))
         )
         days = sorted({today, *(day for day in turns if day and day > today)})
-        if kind == "routing":
+        if kind == SectionKind.ROUTING:
             for topic, day, when in product(topics, days, {(), *((r.condition,) for r in rules if r.condition)}):
                 was, now = (
                     route.by_rules(before, old, topic, day, when),

@@ -13,7 +13,7 @@ from brain.markdown.ids import WORKSPACE, collision_key, new_id, path_of
 from brain.markdown.model import Entry, field_entry
 from brain.markdown.operations import Create
 from brain.markdown.parse import parse
-from brain.rules.grammar.model import RULE_KINDS
+from brain.markdown.sections import RULE_KINDS
 from brain.rules.rulebook import subheadings
 from brain.store import files
 from brain.store.commits import Claim

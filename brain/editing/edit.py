@@ -17,8 +17,8 @@ from brain.markdown import operations as ops
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.model import Document
 from brain.markdown.operations import Operation
+from brain.markdown.sections import RULE_KINDS
 from brain.recall.tokens import estimate_tokens
-from brain.rules.grammar.model import RULE_KINDS
 from brain.store import kill_switches
 from brain.store.commits import MAX_REASON_CHARS, Message
 from brain.store.git import Identity

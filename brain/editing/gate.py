@@ -12,6 +12,7 @@ from brain.editing.provenance import Provenance
 from brain.index.snapshot import Removal
 from brain.markdown.diff import is_rewording
 from brain.markdown.model import Entry
+from brain.markdown.sections import SectionKind
 from brain.store.commits import Claim
 from brain.text.normalize import SENSITIVITIES, gist, is_labelled
 from brain.text.terms import says_again
@@ -100,7 +101,7 @@ class Gate:
                 if any(verdicts):
                     yield removal
             # Habits are worded by us and differ only in a name, so one that was removed says nothing of the others.
-            elif effect.action != "set" and self._snapshot.config.kind(new._headings) != "habits":
+            elif effect.action != "set" and self._snapshot.config.kind(new._headings) != SectionKind.HABITS:
                 is_old_value = effect.key and is_labelled(removal.text, effect.key) and _is_replay(provenance, removal)
                 if is_old_value or _is_reworded(removal, effect.before, new):
                     yield removal

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
-from brain.editing.writer import Writer, WriteTransaction, unjudged_merges
+from brain.editing.writer import MergeJudge, Writer, WriteTransaction, unjudged_merges
 from brain.errors import BrainError, Busy
 from brain.index.access import OWNER, Access
 from brain.index.index import Index
@@ -34,14 +34,14 @@ def plain_errors() -> Iterator[None]:
 class Handle:
     """What a workspace and all its views share."""
 
-    def __init__(self, index: Index, clock: Clock) -> None:
+    def __init__(self, index: Index, clock: Clock, judge_merge: MergeJudge) -> None:
         self.index = index
         self._clock = clock
-        self.writer = Writer(index.git, self.now)
+        self.writer = Writer(index.git, self.now, judge_merge)
 
     @classmethod
-    def of(cls, root: Path, clock: Clock) -> "Handle":
-        return cls(Index(root, Git(root)), clock)
+    def of(cls, root: Path, clock: Clock, judge_merge: MergeJudge) -> "Handle":
+        return cls(Index(root, Git(root)), clock, judge_merge)
 
     def now(self) -> datetime:
         return read_clock(self._clock)

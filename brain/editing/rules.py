@@ -6,7 +6,8 @@ from datetime import date
 
 from brain.markdown.draft import Draft, Slot
 from brain.markdown.model import Entry, Section
-from brain.rules.grammar.model import RULE_KINDS, Rule
+from brain.markdown.sections import RULE_KINDS
+from brain.rules.grammar.model import Rule
 from brain.rules.rulebook import Rulebook
 from brain.text import normalize as texts
 

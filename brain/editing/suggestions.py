@@ -11,6 +11,7 @@ from brain.errors import BrainError
 from brain.index.access import OWNER
 from brain.index.snapshot import Snapshot
 from brain.markdown.operations import Operation, Remove
+from brain.markdown.sections import SectionKind
 from brain.text.normalize import count, one_line, short_hash
 
 AUTHOR = "brain"
@@ -49,7 +50,7 @@ def ask_about_approvals(plan: Plan, queue: ReviewQueue, doc: str, old_parent: st
         e
         for e in book.entries(listing)
         if e.id not in changed
-        and snapshot.config.kind(e._headings) == "approval"
+        and snapshot.config.kind(e._headings) == SectionKind.APPROVAL
         and (rules_of(book, e) or book.read(e).flaw)
     ]
     if not own:

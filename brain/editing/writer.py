@@ -63,12 +63,17 @@ class WriteTransaction:
             self.commit({}, Message("Commit the journal", source="agent", action="journal"), AGENT, journal=True)
 
 
+# Puts a merge commit's machine edits through the gate again. It lives in `sync`, above this layer.
+MergeJudge = Callable[[WriteTransaction, str], object]
+
+
 class Writer:
-    def __init__(self, git: Git, clock: Clock) -> None:
+    def __init__(self, git: Git, clock: Clock, judge_merge: MergeJudge) -> None:
         # A connection of its own, so that no reader in this process waits for a write.
         self._index = Index(git.root, git)
         self._git = git
         self._clock = clock
+        self._judge_merge = judge_merge
 
     def close(self) -> None:
         self._index.close()
@@ -124,7 +129,7 @@ class Writer:
         if warnings and not access.every_user:
             warnings[:] = [_UNNAMED_SAVE]
         write = WriteTransaction(Snapshot(index, access, self._clock()), warnings, list(filter(is_segment, changed)))
-        if _judge_merges(write):
+        if _judge_merges(write, self._judge_merge):
             write.snapshot = Snapshot(index, access, self._clock())
         self._restore_reverted_segments(write)
         return write
@@ -148,11 +153,9 @@ def unjudged_merges(index: Index) -> list[str]:
     return merges if merges and merges[-1] != index.db.meta("judged") else []
 
 
-def _judge_merges(write: WriteTransaction) -> bool:
+def _judge_merges(write: WriteTransaction, judge: MergeJudge) -> bool:
     index = write.snapshot.index
     if merges := unjudged_merges(index):
-        from brain.sync.merge.gate import judge
-
         for merge in merges:
             judge(write, merge)
         with index.db.transaction():

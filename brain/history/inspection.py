@@ -9,7 +9,7 @@ from brain.index.snapshot import Snapshot
 from brain.markdown.contradictions import contradict, contradictions
 from brain.markdown.ids import WORKSPACE, user_document
 from brain.markdown.model import Entry
-from brain.rules.grammar.model import RULE_KINDS
+from brain.markdown.sections import RULE_KINDS
 from brain.store.observation import Observation
 from brain.store.receipts import read_receipts
 from brain.text.normalize import gist

@@ -42,7 +42,7 @@ def open_past(snapshot: Snapshot, when: Time) -> Handle:
         file = files.inside(root, path)
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(data)
-    return Handle(past, lambda: time or commit.at)
+    return Handle(past, lambda: time or commit.at, lambda write, merge: None)
 
 
 def _committed(history: History, commit: str, with_journal: bool) -> Iterator[tuple[str, bytes]]:

@@ -13,7 +13,7 @@ from brain.index.database import Database, Table
 from brain.index.documents import SEPARATOR
 from brain.index.snapshot import ENTRY_COLUMNS, entry_from_row
 from brain.markdown.model import Entry
-from brain.rules.grammar.model import RULE_KINDS
+from brain.markdown.sections import RULE_KINDS
 from brain.store.observation import Observation
 
 # FTS5 scores every row that matches, so only as many terms as stay within this many rows are ranked by it.

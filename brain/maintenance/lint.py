@@ -16,8 +16,8 @@ from brain.markdown.contradictions import NOT_KEYS
 from brain.markdown.ids import WORKSPACE, collision_key, new_id, path_of
 from brain.markdown.model import Entry
 from brain.markdown.parse import parse
+from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.progress import batches
-from brain.rules.grammar.model import RULE_KINDS
 from brain.rules.places import holds_rules
 from brain.rules.rulebook import Rulebook
 from brain.text import normalize as texts
@@ -109,7 +109,7 @@ def _entry(snapshot: Snapshot, entry: Entry) -> Iterator[Problem]:
     if (bound := unread_bound(entry.text)) and snapshot.config.kind(entry._headings) not in RULE_KINDS:
         yield Problem(path, entry.line, f"{bound} has no effect on a note", "write it like (until 2027-08-31)")
     # A vendor named in a rule needs no document.
-    if "[[" in entry.text and entry._form != "block" and snapshot.config.kind(entry._headings) != "routing":
+    if "[[" in entry.text and entry._form != "block" and snapshot.config.kind(entry._headings) != SectionKind.ROUTING:
         for target in texts.links(entry.text):
             if not snapshot.names.matching(target) and f"![[{target}" not in entry.text:
                 near = snapshot.names.near(target)
@@ -121,7 +121,11 @@ def _duplicates(snapshot: Snapshot, entries: list[Entry]) -> Iterator[Problem]:
     seen: defaultdict[object, list[Entry]] = defaultdict(list)
     for entry in entries:
         key = texts.label(entry.text) if ":" in entry.text and entry._form == "item" else None
-        is_key = key and key not in NOT_KEYS and snapshot.config.kind(entry._headings) in ("notes", "habits")
+        is_key = (
+            key
+            and key not in NOT_KEYS
+            and snapshot.config.kind(entry._headings) in (SectionKind.NOTES, SectionKind.HABITS)
+        )
         earlier = seen[entry._headings, key if is_key else texts.gist(entry.text), entry.valid_from, entry.valid_until]
         if earlier:
             message = f"line {earlier[0].line} has the same {'key' if is_key else 'text'}"

@@ -9,15 +9,15 @@ from brain.index.snapshot import Snapshot
 from brain.markdown.ids import path_of
 from brain.markdown.model import Entry
 from brain.markdown.operations import Add, Operation, Remove, Replace
+from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.rules.grammar import productions
-from brain.rules.grammar.model import RULE_KINDS
 from brain.rules.grammar.reader import MAX_LINE_CHARS, cleaned
 from brain.rules.rulebook import Rulebook
 from brain.text.normalize import name_key
 
 _EXAMPLES = {
-    "routing": '"{}: [[Vendor]], then [[Backup]]" or "never [[Vendor]]", with names in brackets and',
-    "approval": '"{}: over $500" or "{}: always ask", with',
+    SectionKind.ROUTING: '"{}: [[Vendor]], then [[Backup]]" or "never [[Vendor]]", with names in brackets and',
+    SectionKind.APPROVAL: '"{}: over $500" or "{}: always ask", with',
 }
 _DISPATCH = re.compile(
     r"\b(?:use|send|call|hire|only|never|ban|banned|goes to|go to|does|handles|avoid|not allowed|blacklisted)\b|:",
@@ -44,7 +44,7 @@ def check_rules(book: Rulebook, entries: Sequence[Entry], is_place: bool) -> Ite
         reading = book.read(entry)
         if reading.flaw:
             fix = book.rewrite(entry)
-            topic = min(reading.topics, default="plumbing" if kind == "routing" else "default")
+            topic = min(reading.topics, default="plumbing" if kind == SectionKind.ROUTING else "default")
             hint = (
                 _offer(entry, fix)
                 if fix
@@ -81,14 +81,14 @@ def _possible_rule(book: Rulebook, entry: Entry) -> Iterator[Problem]:
         text = f"never {text}"
     for kind in RULE_KINDS:
         title = book.config.section_for(kind, ())
-        cue = _DISPATCH if kind == "routing" else _APPROVAL
-        if not title or not (cue.search(text) or (kind == "approval" and "$" in text and ":" in text)):
+        cue = _DISPATCH if kind == SectionKind.ROUTING else _APPROVAL
+        if not title or not (cue.search(text) or (kind == SectionKind.APPROVAL and "$" in text and ":" in text)):
             continue
         reader = book.reader(kind)
         rules, symbols = reader.read(entry.text).rules, productions.shape(reader.tokens(text))
         is_likely = (
             re.search(r"[NnmUuO]_*V|V_*[Nb]|V.*T|T.*V", symbols) and "V" in symbols
-            if kind == "routing"
+            if kind == SectionKind.ROUTING
             else cue.search(text)
         )
         if rules or is_likely:

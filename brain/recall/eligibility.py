@@ -13,9 +13,9 @@ from brain.index.snapshot import Snapshot
 from brain.markdown.decay import EXPIRED
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.model import Entry
+from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.recall.echo import bears_our_marks
 from brain.recall.replaced import Replaced
-from brain.rules.grammar.model import RULE_KINDS
 from brain.rules.rulebook import Rulebook
 from brain.store.observation import Observation
 from brain.text.normalize import is_labelled
@@ -49,7 +49,7 @@ class Eligibility:
             reading = self.book.read(entry)
             if not reading.flaw and not reading.is_note:
                 return None if any(rule.in_force(today) for rule in reading.rules) else "the rule is not in force"
-        claim = self._snapshot.claim(entry) if kind == "habits" else None
+        claim = self._snapshot.claim(entry) if kind == SectionKind.HABITS else None
         if claim and claim.strength and claim.strength.after((self._snapshot.now - claim.at) / timedelta(1)) < EXPIRED:
             return "the habit has faded"
         if not entry.in_force(today):

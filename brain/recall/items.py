@@ -8,6 +8,7 @@ from typing import Any
 from brain.index import observations
 from brain.index.snapshot import Snapshot, entry_from_row
 from brain.markdown.model import Entry
+from brain.markdown.sections import RULE_KINDS
 from brain.store.observation import FIELDS, Observation
 
 KINDS = ("pinned", "rules", "notes", "habits", "observations")
@@ -95,7 +96,7 @@ class Candidate:
         if not self.doc or isinstance(entry := self.source, Observation):
             return "observations"
         kind = snapshot.config.kind(entry._headings)
-        return "pinned" if entry.pinned else "rules" if kind in ("routing", "approval") else kind
+        return "pinned" if entry.pinned else "rules" if kind in RULE_KINDS else kind.value
 
     def item(self, snapshot: Snapshot) -> Item:
         source, kind, score = self.source, self.kind(snapshot), round(self.score, 4)

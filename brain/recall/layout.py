@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from brain.index.snapshot import Snapshot
 from brain.markdown.contradictions import contradictions
 from brain.markdown.model import Entry
+from brain.markdown.sections import SectionKind
 from brain.recall.eligibility import Eligibility
 from brain.recall.items import Candidate, Item
 from brain.recall.render import FENCE_CLOSE, FENCE_OPEN, bullet, defuse
@@ -63,7 +64,7 @@ class Layout:
             notes = [
                 e
                 for e in notes
-                if self._snapshot.config.kind(e._headings) == "notes" and e.in_force(self._snapshot.today)
+                if self._snapshot.config.kind(e._headings) == SectionKind.NOTES and e.in_force(self._snapshot.today)
             ]
             self._rivals[doc] = contradictions(notes)
         return self._rivals[doc]

@@ -9,6 +9,7 @@ from typing import Literal
 
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
+from brain.markdown.sections import SectionKind
 from brain.rules.grammar.model import Rule, money
 from brain.rules.grammar.tokens import read_amount
 from brain.rules.lookup import HIDDEN, Citation, Lookup, place_of, unreadable
@@ -85,7 +86,7 @@ def approval(
     on: datetime | date | str | None,
 ) -> Approval:
     price = _price(amount)
-    question = Lookup(snapshot, "approval", topic, at, on)
+    question = Lookup(snapshot, SectionKind.APPROVAL, topic, at, on)
     ruling = by_rules(question.book, question.lines, question.topic, question.day, emergency)
     left, notes = ruling.left, question.notes(pattern=_NOTES[bool(emergency)])
     if not all(question.may_see(match.line.entry) for match in left):

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from brain.index.snapshot import Snapshot
-from brain.rules.grammar.model import RULE_KINDS
+from brain.markdown.sections import RULE_KINDS
 from brain.rules.lookup import Citation, Lookup
 from brain.text.topics import DEFAULT
 
@@ -30,5 +30,5 @@ def rules_at(snapshot: Snapshot, at: str | None, on: datetime | date | str | Non
             rules = tuple(str(rule) for rule in reading.rules if rule.in_force(question.day))
             if rules or ((reading.flaw or reading.is_note) and line.entry.in_force(question.day)):
                 status: Literal["rule", "note", "flagged"] = "rule" if rules else "flagged" if reading.flaw else "note"
-                found += [RuleLine(kind, source, status, rules, reading.flaw) for source in question.cite([line])]
+                found += [RuleLine(kind.value, source, status, rules, reading.flaw) for source in question.cite([line])]
     return found

@@ -9,7 +9,7 @@ from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import path_of
 from brain.markdown.model import Entry
-from brain.rules.grammar.model import RULE_KINDS
+from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.rules.job_history import known_topic
 from brain.rules.places import find_place
 from brain.rules.rulebook import Match, Rulebook, RuleEntry
@@ -45,7 +45,7 @@ class Lookup:
     """One topic at one place on one day."""
 
     def __init__(
-        self, snapshot: Snapshot, kind: str, topic: str, at: str | None, on: datetime | date | str | None
+        self, snapshot: Snapshot, kind: SectionKind, topic: str, at: str | None, on: datetime | date | str | None
     ) -> None:
         if not isinstance(topic, str) or not topic.strip():
             raise BrainError("the topic must be text, like plumbing")
@@ -116,7 +116,7 @@ class Lookup:
         related = {*config.topics.lineage(self.topic), *config.topics.below(self.topic)}
         wanted = (
             {key for key, topic in config.topics.phrases.items() if topic in related}
-            if self.kind == "routing"
+            if self.kind == SectionKind.ROUTING
             else set()
         )
         phrases = [f" {' '.join(key)} " for key in (*wanted, *map(phrase_key, names)) if key]

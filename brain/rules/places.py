@@ -6,7 +6,7 @@ from brain.config import Config, DocumentType
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import WORKSPACE
-from brain.rules.grammar.model import RULE_KINDS
+from brain.markdown.sections import RULE_KINDS
 from brain.text.normalize import name_key
 
 _MAX_WORDS = 20

@@ -8,6 +8,8 @@ from typing import Literal
 
 from brain.errors import BrainError
 from brain.index.snapshot import Snapshot
+from brain.markdown.sections import SectionKind
+from brain.rules.grammar.tokens import vocabulary_of
 from brain.rules.grammar.words import TRADE_NAME
 from brain.rules.job_history import suggest
 from brain.rules.lookup import HIDDEN, Citation, Lookup, place_of, unreadable
@@ -119,8 +121,8 @@ def route(
 ) -> Route:
     if not all(isinstance(text, str) for text in when):
         raise BrainError("`when` takes the names of conditions", 'try when=["after hours"]')
-    question = Lookup(snapshot, "routing", topic, at, on)
-    book, vocabulary = question.book, snapshot.config.vocabulary
+    question = Lookup(snapshot, SectionKind.ROUTING, topic, at, on)
+    book, vocabulary = question.book, vocabulary_of(snapshot.config)
     known = ", ".join(vocabulary.conditions) or "none"
     warnings = [
         f"{text!r} is not a condition in brain.toml, which has {known}"

@@ -12,11 +12,12 @@ from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import path_of
 from brain.markdown.model import Entry
+from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.rules.grammar import rewrites
-from brain.rules.grammar.model import RULE_KINDS, Reading, Rule
+from brain.rules.grammar.model import Reading, Rule
 from brain.rules.grammar.productions import shape, significant
 from brain.rules.grammar.reader import MAX_LINE_CHARS, Reader
-from brain.rules.grammar.tokens import Vocabulary
+from brain.rules.grammar.tokens import Vocabulary, vocabulary_of
 from brain.rules.grammar.words import WARY
 from brain.rules.job_history import known_topic
 from brain.rules.vendors import Vendor, Vendors
@@ -103,14 +104,14 @@ class Rulebook:
             self._entries[listing.id] = self.snapshot.entries(listing) if laid_over is None else laid_over
         return self._entries[listing.id]
 
-    def lines(self, chain: Sequence[Listing], kind: str) -> list[RuleEntry]:
+    def lines(self, chain: Sequence[Listing], kind: SectionKind) -> list[RuleEntry]:
         return [
             RuleEntry(entry, reading, distance, place)
             for distance, listing in enumerate(chain)
             for place, (entry, reading) in enumerate(self._section_lines(listing, kind))
         ]
 
-    def _section_lines(self, listing: Listing, kind: str) -> Iterator[tuple[Entry, Reading]]:
+    def _section_lines(self, listing: Listing, kind: SectionKind) -> Iterator[tuple[Entry, Reading]]:
         """A few flagged words, like `Lockouts` or `Do not use these`, may be meant as a heading for what follows."""
         reader, lead = self.reader(kind), None
         for entry in (entry for entry in self.entries(listing) if self.config.kind(entry._headings) == kind):
@@ -124,8 +125,8 @@ class Rulebook:
                     reading = rewrites.described(flawed, reader, entry.text, ())
             yield entry, reading
 
-    def reader(self, kind: str) -> Reader:
-        return Reader(kind, self.config.vocabulary, self.vendors.lookup)
+    def reader(self, kind: SectionKind) -> Reader:
+        return Reader(kind, vocabulary_of(self.config), self.vendors.lookup)
 
     def read(self, entry: Entry) -> Reading:
         """How an entry of a rule section is understood."""
@@ -140,7 +141,9 @@ class Rulebook:
             reading = Reading(flaw="a quotation or a code block is not read as a rule")
         else:
             # A line that needs no document's name reads the same until the settings change.
-            reading = _read_without_names(Reader(kind, self.config.vocabulary), entry.text, headings, entry._columns)
+            reading = _read_without_names(
+                Reader(kind, vocabulary_of(self.config)), entry.text, headings, entry._columns
+            )
             if reading.flaw:
                 reading = self._reader_for(entry, kind).read(entry.text, headings, entry._columns)
         if entry._form == "label" and self.reader(kind).is_empty(entry.text):
@@ -153,7 +156,7 @@ class Rulebook:
             else reading
         )
 
-    def _reader_for(self, entry: Entry, kind: str) -> Reader:
+    def _reader_for(self, entry: Entry, kind: SectionKind) -> Reader:
         """A label that is not in the tree is a topic if jobs have it, or if it is what the caller asks about."""
         topics, reader = self.config.topics, replace(self.reader(kind), names=partial(self._name_at, entry.doc))
         label = topics.name(entry.text.partition(":")[0].partition("(")[0][:80]) if ":" in entry.text else DEFAULT
@@ -171,7 +174,7 @@ class Rulebook:
                 return None, goes_on
         return found, goes_on
 
-    def rewrite(self, entry: Entry, kind: str | None = None) -> str | None:
+    def rewrite(self, entry: Entry, kind: SectionKind | None = None) -> str | None:
         """The canonical lines that a flagged entry probably means."""
         if entry._form in ("row", "block"):
             return None

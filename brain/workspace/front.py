@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 from brain import config
 from brain.editing import setup
 from brain.editing.handle import Handle, plain_errors
+from brain.editing.writer import WriteTransaction
 from brain.errors import NotFound
 from brain.index.access import OWNER
 from brain.store import merge_driver
@@ -49,7 +50,7 @@ class Workspace(Reading, Deciding, Auditing, Monitoring, Upkeep):
         root = setup.workspace_root(path)
         if not (root / config.FILE).is_file():
             raise NotFound(f"{root} is not a workspace: it has no {config.FILE}", f"make one with `brain init {root}`")
-        workspace = cls(Handle.of(root, clock or system_clock), OWNER, telemetry)
+        workspace = cls(Handle.of(root, clock or system_clock, _judge_merge), OWNER, telemetry)
         _ = workspace.config
         merge_driver.install(workspace._handle.index.git)
         return workspace
@@ -68,3 +69,9 @@ class Workspace(Reading, Deciding, Auditing, Monitoring, Upkeep):
         past = type(self)(self._read(open_past, when), self._access)
         past._present = self, when
         return past
+
+
+def _judge_merge(write: WriteTransaction, merge: str) -> None:
+    from brain.sync.merge.gate import judge
+
+    judge(write, merge)

@@ -56,9 +56,9 @@ def every_source_is_believed(patch):
 def workspaces_share_a_store(patch):
     of, roots = Handle.of, []
 
-    def first(root, clock):
+    def first(root, *others):
         roots.append(root)
-        return of(roots[0], clock)
+        return of(roots[0], *others)
 
     patch.setattr(Handle, "of", first)
 

@@ -12,8 +12,8 @@ from brain.editing.provenance import Provenance, trust
 from brain.editing.resolve import effects_of
 from brain.errors import Conflict
 from brain.markdown.operations import Add, Create, Remove, Replace
+from brain.markdown.sections import RULE_KINDS
 from brain.model import Json
-from brain.rules.grammar.model import RULE_KINDS
 
 _PRIVATE = ("it was said in one user's own conversation",)
 

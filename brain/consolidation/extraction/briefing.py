@@ -10,8 +10,8 @@ from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import WORKSPACE, user_document
 from brain.markdown.model import Entry
+from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.recall.scope import find_scope
-from brain.rules.grammar.model import RULE_KINDS
 from brain.store.observation import Observation
 from brain.text.normalize import words
 from brain.text.terms import STOP_WORDS, terms
@@ -80,7 +80,7 @@ def _best_lines(view: Snapshot, listings: list[Listing], said: set[str]) -> list
     def worth(entry: Entry) -> tuple[bool, int]:
         return view.config.kind(entry._headings) in RULE_KINDS, len(said.intersection(terms(entry.text)))
 
-    found = [(d, [e for e in view.entries(d) if view.config.kind(e._headings) != "habits"]) for d in listings]
+    found = [(d, [e for e in view.entries(d) if view.config.kind(e._headings) != SectionKind.HABITS]) for d in listings]
     room, kept = _MAX_LINES_CHARS, set()
     for entry in sorted((entry for _, entries in found for entry in entries), key=worth, reverse=True):
         if (size := len(entry.text) + len(entry.section) + _LINE_OVERHEAD) <= room:

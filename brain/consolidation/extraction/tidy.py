@@ -16,6 +16,7 @@ from brain.index.snapshot import Snapshot
 from brain.markdown.draft import Slot
 from brain.markdown.ids import ARCHIVE
 from brain.markdown.model import Entry
+from brain.markdown.sections import SectionKind
 from brain.model import Json
 from brain.text import normalize as texts
 from brain.text.terms import STOP_WORDS, says_again, terms
@@ -45,7 +46,7 @@ def untidy(snapshot: Snapshot, doc: str) -> Untidy | None:
     notes = [
         snapshot.with_origin(entry)
         for entry in model_view(snapshot, listing.user).entries(listing)[-_MAX_LINES * 4 :]
-        if snapshot.config.kind(entry._headings) == "notes" and entry._form == "item" and not entry.pinned
+        if snapshot.config.kind(entry._headings) == SectionKind.NOTES and entry._form == "item" and not entry.pinned
     ]
     lines = [e for e in notes if e.origin != "hand" and len(e.text) <= _MAX_LINE_CHARS][-_MAX_LINES:]
     sizes: Counter[tuple[str, ...]] = Counter()

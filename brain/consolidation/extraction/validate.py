@@ -12,8 +12,8 @@ from brain.editing.provenance import Provenance
 from brain.markdown.ids import WORKSPACE, new_id
 from brain.markdown.markup import refuse_placeholder
 from brain.markdown.operations import Add, Create, Operation, Remove, Replace, SetField
+from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.model import Json
-from brain.rules.grammar.model import RULE_KINDS
 from brain.rules.grammar.tokens import read_amount
 from brain.store.observation import Observation
 from brain.text.normalize import one_line, tags, with_tag, words
@@ -114,7 +114,7 @@ class Checker:
         if _RELATIVE_DAY.search(text):
             raise BadReply("a line has a relative date, which would soon be wrong")
         kind = self._view.config.kind(headings)
-        if kind == "habits":
+        if kind == SectionKind.HABITS:
             raise BadReply("habits are learnt from events, not written by a model")
         if kind in RULE_KINDS:
             reading = self._plan.book.reader(kind).read(text)

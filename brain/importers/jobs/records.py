@@ -5,6 +5,7 @@ from brain.importers.jobs.changes import Changes
 from brain.importers.jobs.directories import Listed
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.operations import Add, Remove, SetField
+from brain.markdown.sections import SectionKind
 from brain.text.normalize import gist, links, text_print
 
 _BAN_REASON = "marked do not use in the vendor directory"
@@ -31,7 +32,7 @@ class Records:
             self.set_owner(known, owner)
         if listed.limit:
             amount = f"{listed.limit:,.2f}".removesuffix(".00")
-            self._add(known.id, self._section("approval", "Approvals"), f"default: over ${amount}")
+            self._add(known.id, self._section(SectionKind.APPROVAL, "Approvals"), f"default: over ${amount}")
         notes = self._snapshot.config.notes_section(known.id, known.type)
         for key, value in (("Trades", listed.trades), ("Liability insurance expires", listed.insured_until)):
             if value:
@@ -54,11 +55,11 @@ class Records:
         ]
         if is_banned and not ours:
             text = f"never [[{vendor.name if is_plain else vendor.id}]] -- {_BAN_REASON}"
-            self._add(WORKSPACE, self._section("routing", "Vendors"), text)
+            self._add(WORKSPACE, self._section(SectionKind.ROUTING, "Vendors"), text)
         for entry in () if is_banned else ours:
             self.written += self._changes.make(Remove(entry.id))
 
-    def _section(self, kind: str, usual: str) -> str:
+    def _section(self, kind: SectionKind, usual: str) -> str:
         if found := self._snapshot.config.section_for(kind, [usual]):
             return found
         self._changes.warnings.append(

@@ -14,6 +14,7 @@ from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import ARCHIVE, WORKSPACE
 from brain.markdown.model import Entry
+from brain.markdown.sections import SectionKind
 from brain.progress import batches
 from brain.quality.sweep.figures import Figure, figures
 from brain.recall.eligibility import Eligibility
@@ -80,7 +81,10 @@ class _Reader:
         listings = [listing for listing in snapshot.names.all() if listing.entries and listing.type != ARCHIVE]
         for listing in (listing for batch in batches(listings, 500, "sweeping") for listing in batch):
             for entry in snapshot.entries(listing):
-                is_note = snapshot.config.kind(entry._headings) == "notes" and entry._form not in ("block", "label")
+                is_note = snapshot.config.kind(entry._headings) == SectionKind.NOTES and entry._form not in (
+                    "block",
+                    "label",
+                )
                 if is_note and not self._eligibility.objection(entry):
                     yield self._note(listing, entry)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from brain.markdown.blocks import MARKER, split_cells
+from brain.markdown.sections import SectionKind
 from brain.rules.grammar import productions
 from brain.rules.grammar.model import Rule
 from brain.rules.grammar.tokens import Token
@@ -71,13 +72,13 @@ class Context:
             raise Unreadable("a rule for emergencies cannot also name a topic")
         if rule.topics == (DEFAULT,) and self.topics:
             topics = self.topics
-        if rule.kind == "approval" and condition:
+        if rule.kind == SectionKind.APPROVAL and condition:
             raise Unreadable("an approval rule takes no condition")
-        if not topics and rule.kind == "routing" and rule.verb != "ban" and not condition:
+        if not topics and rule.kind == SectionKind.ROUTING and rule.verb != "ban" and not condition:
             raise Unreadable("it does not say for which work")
         if (
             not topics
-            and rule.kind == "approval"
+            and rule.kind == SectionKind.APPROVAL
             and (len(symbols) < 2 or not set("$YNX") & set(symbols))
             and symbols != "$"
         ):

@@ -5,10 +5,10 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal
 
+from brain.markdown.sections import SectionKind
 from brain.text.topics import DEFAULT
 
 Verb = Literal["send", "only", "nobody", "ban", "over", "from", "always", "never"]
-RULE_KINDS = ("routing", "approval")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +27,8 @@ class Rule:
     is_listed: bool = False
 
     @property
-    def kind(self) -> str:
-        return "routing" if self.verb in ("send", "only", "nobody", "ban") else "approval"
+    def kind(self) -> SectionKind:
+        return SectionKind.ROUTING if self.verb in ("send", "only", "nobody", "ban") else SectionKind.APPROVAL
 
     def in_force(self, day: date) -> bool:
         return (self.start or day) <= day <= (self.end or day)

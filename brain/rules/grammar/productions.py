@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
+from brain.markdown.sections import SectionKind
 from brain.rules.grammar.model import Rule, Verb
 from brain.rules.grammar.tokens import Token
 from brain.rules.grammar.words import MEANS
@@ -67,17 +68,17 @@ def values(tokens: Sequence[Token], symbol: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(token.value for token in tokens if token.symbol == symbol))
 
 
-def parse(tokens: Sequence[Token], kind: str) -> list[Rule]:
+def parse(tokens: Sequence[Token], kind: SectionKind) -> list[Rule]:
     """The rules that these words make, or none. A rule that names no topic has none yet."""
     rules = _clauses(significant(tokens), kind)
     is_about_means = any(token.value in MEANS for token in tokens) and all(rule.verb == "never" for rule in rules)
     return [] if is_about_means else rules
 
 
-def _clauses(tokens: Sequence[Token], kind: str) -> list[Rule]:
+def _clauses(tokens: Sequence[Token], kind: SectionKind) -> list[Rule]:
     if not tokens or len(tokens) > MAX_TOKENS:
         return []
-    clause = _routing if kind == "routing" else _approval
+    clause = _routing if kind == SectionKind.ROUTING else _approval
     if rules := clause(tokens):
         return rules
     # Several rules on a line must each name their topic, or it is unclear how far each one reaches.
@@ -103,8 +104,8 @@ def _topics(tokens: Sequence[Token]) -> tuple[str, ...]:
     return values(tokens, "T") or ((EMERGENCY,) if "E" in shape(tokens) else (DEFAULT,) if "*" in shape(tokens) else ())
 
 
-def _terse(tokens: Sequence[Token], kind: str) -> list[Rule]:
-    is_terse = kind == "routing" and _TERSE.fullmatch(shape(tokens))
+def _terse(tokens: Sequence[Token], kind: SectionKind) -> list[Rule]:
+    is_terse = kind == SectionKind.ROUTING and _TERSE.fullmatch(shape(tokens))
     return [Rule("send", _topics(tokens), values(tokens, "V"))] if is_terse else []
 
 

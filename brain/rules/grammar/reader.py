@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 
+from brain.markdown.sections import SectionKind
 from brain.rules.grammar import productions
 from brain.rules.grammar.dates import split_dates
 from brain.rules.grammar.layouts import Context, Unreadable, row_lines, split_children
@@ -41,7 +42,7 @@ _NARROWS = re.compile(r"(?:for|except|unless|but|only|until|till|through|from|af
 class Reader:
     """With `today`, doubtful dates are guessed, which is only for a rewrite that a person will confirm."""
 
-    kind: str
+    kind: SectionKind
     vocabulary: Vocabulary
     names: NameLookup = no_names
     today: date | None = None
@@ -65,7 +66,7 @@ class Reader:
         except Unreadable as flaw:
             opening = cleaned(text[:MAX_LINE_CHARS])
             is_note = _NOTE.search(opening) and not _SPEAKS_OF_ASKING.search(text) and text.count("$") < 2
-            return Reading(is_note=True) if is_note and self.kind == "approval" else Reading(flaw=str(flaw))
+            return Reading(is_note=True) if is_note and self.kind == SectionKind.APPROVAL else Reading(flaw=str(flaw))
 
     def is_empty(self, text: str) -> bool:
         """Whether the text says no more than a topic, as when the rest is struck out."""
@@ -114,7 +115,7 @@ class Reader:
             if said in ("N", "b") and not is_strict:
                 raise Unreadable("its reason reads as a ban")
             # A typeset dash is also how people add "fired" to a name, so it gives a reason only where that is safe.
-            is_typed_out = "[[" in rule_text or (": " in rule_text and self.kind == "approval")
+            is_typed_out = "[[" in rule_text or (": " in rule_text and self.kind == SectionKind.APPROVAL)
             is_aside = not WARY.intersection(words(reason)) and not set("VTCE$Nb") & set(said)
             if "--" in dash[0] or (not _NARROWS.match(reason) if is_strict else is_typed_out and is_aside):
                 return [replace(rule, reason=reason) for rule in rules]
@@ -141,7 +142,7 @@ def cleaned(text: str) -> str:
     return plain(_DECORATION.sub(" ", _MARKDOWN_LINK.sub(r"\1", plain(text))))
 
 
-def _flaw(text: str, tokens: Sequence[Token], kind: str) -> str:
+def _flaw(text: str, tokens: Sequence[Token], kind: SectionKind) -> str:
     if len(productions.significant(tokens)) > productions.MAX_TOKENS:
         return f"it is too long for a rule: over {productions.MAX_TOKENS} words and signs"
     unknown = [token for token in tokens if token.symbol == UNKNOWN]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 
+from brain.markdown.sections import SectionKind
 from brain.rules.grammar import productions
 from brain.rules.grammar.dates import DATE, UNTIL
 from brain.rules.grammar.layouts import Context, Unreadable
@@ -51,7 +52,7 @@ def rewrite(reader: Reader, text: str, headings: Sequence[str], near: Callable[[
         context = reader.context(headings)
         line = cleaned(text.replace("—", " - "))
         line = _respelt(reader, line)
-        line = with_new_vendors(reader, line, near) if reader.kind == "routing" else line
+        line = with_new_vendors(reader, line, near) if reader.kind == SectionKind.ROUTING else line
         marks = "".join(f" #{tag}" for tag in sorted(tags(text) & {"pinned", "sensitive", "public"}))
         for rules in () if "\n" in text and " -- " in line else _guesses(reader, line, context):
             if rules:
@@ -76,7 +77,7 @@ def _attempt(reader: Reader, text: str, context: Context) -> list[Rule]:
 
 
 def _guesses(reader: Reader, line: str, context: Context) -> Iterator[list[Rule]]:
-    if reader.kind == "approval":
+    if reader.kind == SectionKind.APPROVAL:
         line = re.sub(r"\b(?:nte|not to exceed|max(?:imum)?)\b", "limit", line, flags=re.IGNORECASE)
         line = re.sub(r"(^|: )(?:up to )?(\$?\d[\d,.]*k?)(?=$| \(| --)", r"\1limit \2", line, flags=re.IGNORECASE)
     yield _attempt(reader, line, context)
@@ -97,7 +98,7 @@ def _guesses(reader: Reader, line: str, context: Context) -> Iterator[list[Rule]
 
 def _is_harmless(remark: str, tokens: Sequence[Token], rule: Rule) -> bool:
     """Whether the remark can be set aside as a reason without changing what the line means."""
-    if re.match(r"(?:was|previously|changed)\b", remark, re.IGNORECASE) and rule.kind == "approval":
+    if re.match(r"(?:was|previously|changed)\b", remark, re.IGNORECASE) and rule.kind == SectionKind.APPROVAL:
         return True
     wary = WARY.intersection(words(remark)) - ({"dont"} if re.search(r"\b(?:text|call)\b", remark) else set())
     return not wary and not set("VTCW$E") & set(productions.shape(tokens))

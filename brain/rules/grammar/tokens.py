@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+from brain.config import Config
+from brain.markdown.sections import SectionKind
 from brain.rules.grammar import words
 from brain.text.normalize import name_key
 from brain.text.topics import Topics, phrase_key
@@ -43,11 +45,12 @@ class Vocabulary:
     conditions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @cached_property
-    def phrases(self) -> dict[str, Phrases]:
+    def phrases(self) -> dict[SectionKind, Phrases]:
         own: Phrases = {key: ("T", topic) for key, topic in self.topics.phrases.items()}
         own |= {phrase_key(text): ("C", name) for name, others in self.conditions.items() for text in (name, *others)}
         return {
-            kind: _table(classes) | own for kind, classes in (("routing", words.ROUTING), ("approval", words.APPROVAL))
+            kind: _table(classes) | own
+            for kind, classes in ((SectionKind.ROUTING, words.ROUTING), (SectionKind.APPROVAL, words.APPROVAL))
         }
 
     @cached_property
@@ -55,8 +58,13 @@ class Vocabulary:
         return {key[:n] for table in self.phrases.values() for key in table for n in range(1, len(key) + 1)}
 
     def condition(self, text: str) -> str | None:
-        symbol, name = self.phrases["routing"].get(phrase_key(text), ("", ""))
+        symbol, name = self.phrases[SectionKind.ROUTING].get(phrase_key(text), ("", ""))
         return name if symbol == "C" else None
+
+
+@lru_cache(maxsize=32)
+def vocabulary_of(config: Config) -> Vocabulary:
+    return Vocabulary(config.topics, config.conditions)
 
 
 def _table(classes: Mapping[str, str]) -> Phrases:
@@ -75,7 +83,7 @@ def read_amount(text: str) -> Decimal | None:
     return Decimal(found[3]) * 1000 if found[3] else Decimal(found[1].replace(",", "") + (found[2] or ""))
 
 
-def tokenize(text: str, kind: str, vocabulary: Vocabulary, names: NameLookup) -> list[Token]:
+def tokenize(text: str, kind: SectionKind, vocabulary: Vocabulary, names: NameLookup) -> list[Token]:
     """The longest phrase or name at each place. Where the two are as long, the phrase wins."""
     pieces = list(_PIECE.finditer(text))
     tokens = []
@@ -113,7 +121,7 @@ def _spans(text: str, ahead: Sequence[re.Match[str]], joins: tuple[str, ...]) ->
 
 
 def _phrased(
-    text: str, ahead: Sequence[re.Match[str]], kind: str, vocabulary: Vocabulary
+    text: str, ahead: Sequence[re.Match[str]], kind: SectionKind, vocabulary: Vocabulary
 ) -> Iterator[tuple[int, str, str]]:
     for length, span in _spans(text, ahead, _JOINS_WORDS):
         key = phrase_key(span)
@@ -121,7 +129,7 @@ def _phrased(
             return
         if found := vocabulary.phrases[kind].get(key):
             # "Call" is a verb, and "calls" only a word for jobs.
-            yield (length, *(("u", "call") if kind == "routing" and span.lower() == "call" else found))
+            yield (length, *(("u", "call") if kind == SectionKind.ROUTING and span.lower() == "call" else found))
 
 
 def _named(text: str, ahead: Sequence[re.Match[str]], names: NameLookup) -> Iterator[tuple[int, str, str]]:
