@@ -75,9 +75,9 @@ def digest(snapshot: Snapshot, request: Request) -> Digest:
     """A digest as an agent gets it: subject to the switches and the hold-out, and with a receipt."""
     if not snapshot.config.inject:
         return Digest(degraded=True, warnings=("recall is switched off by memory.inject in brain.toml",))
-    eligibility = kill_switches.trips(snapshot.index.root)
-    alarms = tuple(f"{trip} ({trip.hint})" for trip in eligibility)
-    if any(kill_switches.CRITERIA[trip.criterion] == kill_switches.RECALL for trip in eligibility):
+    trips = kill_switches.trips(snapshot.index.root)
+    alarms = tuple(f"{trip} ({trip.hint})" for trip in trips)
+    if any(kill_switches.CRITERIA[trip.criterion] == kill_switches.RECALL for trip in trips):
         return Digest(degraded=True, warnings=alarms)
     turn = None if request.turn is None else str(request.turn)[:200]
     held_out = _is_held_out(snapshot.config.monitor.holdout, turn)

@@ -22,7 +22,7 @@ from brain.store.remote import Refused, Remote, Unreachable, sync_lock
 from brain.sync.commit_map import has_erasure
 from brain.sync.erasures import Erasures, Joined
 from brain.sync.merge.sides import MergeBase
-from brain.sync.merge.trees import Merged, parting_of
+from brain.sync.merge.trees import Merged, merge_base_of
 
 _MAX_ATTEMPTS = 30
 _QUIET_ATTEMPTS = 1
@@ -127,7 +127,7 @@ class _Sync:
 
     def _merged(self, write: WriteTransaction, ours: str, theirs: str) -> str:
         """The remote is the first parent, so that its line of history only ever grows."""
-        merge_base = parting_of(self._git, ours, theirs)
+        merge_base = merge_base_of(self._git, ours, theirs)
         _refuse_file_for_folder(merge_base)
         merged = Merged(merge_base)
         self._warnings += merged.warnings

@@ -53,7 +53,7 @@ def test_blame_survives_moves_and_renames(ws):
     assert [(b.origin, b.author, b.at.day) for b in ws.blame("properties/elm")[:4]] == expected
 
 
-def test_why_gives_the_grounds_of_a_line_even_when_it_is_gone(ws):
+def test_why_gives_the_provenance_of_a_line_even_when_it_is_gone(ws):
     id = entry(ws, "Parking").id
     found = ws.why(id)
     assert (found.author, found.at.day, found.reason, found.replaced, found.removed) == (

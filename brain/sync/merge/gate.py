@@ -25,9 +25,9 @@ from brain.sync.merge import questions
 from brain.sync.merge.conflicts import clashes
 from brain.sync.merge.documents import section_for
 from brain.sync.merge.origins import settle_origins
-from brain.sync.merge.questions import MergeQuestion, grounds_of
+from brain.sync.merge.questions import MergeQuestion, provenance_of
 from brain.sync.merge.sides import Alteration, MergeBase, Side, Thread, altered_by
-from brain.sync.merge.trees import parting_of
+from brain.sync.merge.trees import merge_base_of
 from brain.text import normalize as texts
 
 
@@ -53,7 +53,7 @@ def judge(write: WriteTransaction, merge: str) -> None:
     theirs, ours = commit.parents if commit.message.action == "sync" else commit.parents[::-1]
     if None in git.blobs([f"{parent}:{config.FILE}" for parent in commit.parents]):
         return  # A merge from before the folder was a workspace.
-    trial = _Trial(Plan(snapshot), parting_of(git, ours, theirs))
+    trial = _Trial(Plan(snapshot), merge_base_of(git, ours, theirs))
     queue = ReviewQueue(snapshot)
     for stale in (proposal for proposal in review.listed(snapshot) if proposal.stale):
         queue.close(stale.id)
@@ -178,7 +178,7 @@ class _Trial:
                 continue
             slot = slots.pop(texts.plain(entry.text), None)
             may_restore = a.before is not None and a.before.id not in contested
-            provenance = grounds_of(self._snapshot, a)
+            provenance = provenance_of(self._snapshot, a)
             if a.after and slot and (held := self._plan.claim(slot)) and texts.plain(entry.text) not in theirs:
                 yield _Case(a, open, slot, side, other, provenance, may_restore, held)
             elif not a.after and not slot and may_restore and (self._checks_fail or self._is_rule(a)):

@@ -37,7 +37,7 @@ class MergeQuestion:
     wording: str | None = None
 
 
-def grounds_of(snapshot: Snapshot, alteration: Alteration) -> Provenance:
+def provenance_of(snapshot: Snapshot, alteration: Alteration) -> Provenance:
     claim = alteration.claim
     evidence = tuple(filter(None, map(snapshot.observation, claim.evidence if claim else ())))
     return Provenance(alteration.origin, claim.at if claim else snapshot.now, evidence)
@@ -53,7 +53,7 @@ def about_clash(
     winner, loser, document = clash.winner, clash.loser, open.draft.document
     if clash.is_agreed or clash.combined or _is_outdated(plan, clash):
         return None
-    provenance, lost = grounds_of(plan.snapshot, loser), loser.after or loser.before
+    provenance, lost = provenance_of(plan.snapshot, loser), loser.after or loser.before
     assert lost is not None
     who = "a person" if winner.origin == "hand" else "another edit"
     reasons = (_TWO_PEOPLE if loser.origin == "hand" else f"{who} changed this on another machine",)
@@ -117,7 +117,7 @@ def about_deletion(
                 doc, version.name, version.type, user=version.user, sensitivity=version._header.value("sensitivity")
             )
             lines = [Add(doc, a.after.section, _closed(a.after)) for a in written if a.after]
-            provenance = min((grounds_of(snapshot, a) for a in written), key=lambda g: g.origin)
+            provenance = min((provenance_of(snapshot, a) for a in written), key=lambda g: g.origin)
             yield MergeQuestion(
                 doc, [create, *lines], ("a person deleted the document on another machine",), provenance
             )

@@ -13,11 +13,11 @@ from brain.sync.merge.sides import MergeBase, Side, Thread
 _UNSEEN = CommitHeader(b"committer brain <brain@brain.invalid> 0 +0000\n", b"Brain-Source: agent\n")
 
 
-def parting_of(git: Git, ours: str, theirs: str) -> MergeBase:
+def merge_base_of(git: Git, ours: str, theirs: str) -> MergeBase:
     """Histories that have crossed, as through two remotes, parted at several commits. Their merge is the base."""
     base, *others = sorted(git.text("merge-base", "--all", ours, theirs, ok=(0, 1)).split()) or [""]
     for other in others:
-        base = store_commit(git, (base, other), _UNSEEN, Merged(parting_of(git, other, base)).contents)[0]
+        base = store_commit(git, (base, other), _UNSEEN, Merged(merge_base_of(git, other, base)).contents)[0]
     return MergeBase(git, base or None, ours, theirs, (Side.of(git, ours, theirs), Side.of(git, theirs, ours)))
 
 
