@@ -12,8 +12,8 @@ from datetime import datetime, timedelta
 
 from brain.consolidation.filing import home_of
 from brain.editing import documents, entries
-from brain.editing.gate import Gate
-from brain.editing.plan import Effect, Plan
+from brain.editing.changeset import Changeset
+from brain.editing.plan import Effect
 from brain.editing.provenance import Provenance
 from brain.errors import BrainError
 from brain.index import search
@@ -96,9 +96,10 @@ def _consumed_since(
     return _grouped(search.consumed_events(snapshot.db, first - WINDOW))
 
 
-def learn_habits(plan: Plan, gate: Gate, pending: Sequence[Observation]) -> Iterator[str]:
+def learn_habits(changes: Changeset, pending: Sequence[Observation]) -> Iterator[str]:
     """Fold the events into their lines, and take out the lines that have faded. Yield what could not be written."""
-    snapshot, groups = plan.snapshot, _grouped(pending)
+    plan, groups = changes.plan, _grouped(pending)
+    snapshot = plan.snapshot
     earlier = _consumed_since(snapshot, (event for group in groups.values() for event in group)) if groups else {}
     claims = {user: _claims(snapshot, user) for user in {user for user, _ in groups}}
     renewed = set()
@@ -107,7 +108,7 @@ def learn_habits(plan: Plan, gate: Gate, pending: Sequence[Observation]) -> Iter
         state = _fold(snapshot, held, new, earlier.get((user, key), ()))
         if state and state.score(snapshot.now) >= decay.EXPIRED:
             try:
-                _write(plan, gate, new[-1], held, state)
+                _write(changes, new[-1], held, state)
             except BrainError as error:
                 yield f"a habit could not be written: {error}"
             renewed.add(held)
@@ -122,8 +123,9 @@ def learn_habits(plan: Plan, gate: Gate, pending: Sequence[Observation]) -> Iter
                 plan.apply([effect] if effect.before and not effect.before.pinned else [])
 
 
-def _write(plan: Plan, gate: Gate, event: Observation, held: Claim | None, state: State) -> None:
-    text, provenance = _wording(plan.snapshot, event), Provenance("inferred", state.at, (event,))
+def _write(changes: Changeset, event: Observation, held: Claim | None, state: State) -> None:
+    plan, provenance = changes.plan, Provenance("inferred", state.at, (event,))
+    text = _wording(plan.snapshot, event)
     if text is None:
         return
     if held and (entry := plan.snapshot.entry(held.id)):
@@ -137,14 +139,14 @@ def _write(plan: Plan, gate: Gate, event: Observation, held: Claim | None, state
         open = effects[0].open if isinstance(home, Create) else home
         title = plan.snapshot.config.section_for(SectionKind.HABITS, (s.title for s in open.draft.document._sections))
         effects += entries.add(plan, open, title or "Habits", text, None, provenance)
+    effects = [
+        replace(e, claim=replace(e.claim, key=_key(event), at=state.at, strength=state.strength))
+        if e.claim and e.slot
+        else e
+        for e in effects
+    ]
     # A habit is not worth a question: what the gate would hold back is simply not written.
-    if not gate.judge(effects, provenance).reasons:
-        for effect in effects:
-            if effect.claim and effect.slot:
-                effect = replace(
-                    effect, claim=replace(effect.claim, key=_key(event), at=state.at, strength=state.strength)
-                )
-            plan.apply([effect])
+    changes.submit(effects, provenance)
 
 
 def _wording(snapshot: Snapshot, event: Observation) -> str | None:

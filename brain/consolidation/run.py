@@ -13,21 +13,18 @@ from brain.consolidation.patterns import notice_new_parents, notice_patterns
 from brain.consolidation.pruning import prune_as_set
 from brain.consolidation.spoken_rules import spoken_rule
 from brain.editing import documents, entries, review
-from brain.editing.check_guard import BatchGuard, CheckGuard
-from brain.editing.edit import commit_plan
-from brain.editing.gate import Gate
+from brain.editing.changeset import Changeset, plan_batch
+from brain.editing.edit import plan_warnings
 from brain.editing.hand_edits import uncommitted_removals
-from brain.editing.plan import Built, Effect, Plan
+from brain.editing.plan import Built, Effect
 from brain.editing.provenance import Provenance
-from brain.editing.review_queue import ReviewQueue
 from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError, explained
 from brain.index.snapshot import Removal, Snapshot
 from brain.markdown.diff import text_diff
-from brain.markdown.ids import WORKSPACE, id_of
+from brain.markdown.ids import WORKSPACE, id_of, is_document
 from brain.markdown.operations import Add, Create, Operation
 from brain.progress import batches
-from brain.store import kill_switches
 from brain.store.commits import Message
 from brain.store.git import Identity
 from brain.store.observation import Observation
@@ -67,59 +64,58 @@ def preview(snapshot: Snapshot, work: Work | None = None) -> Consolidated:
 
 
 def consolidate(write: WriteTransaction, work: Work | None = None) -> Consolidated:
-    kill_switches.refuse_if_stopped(write.snapshot.index.root, kill_switches.WRITES)
     run, built = _planned(write.snapshot, (), work)
-    report, queued = run.report(built), run.queue.rewrites()
-    if not run.consumed and not queued and not built.rewrites:
-        return replace(report, warnings=(*write.warnings, *report.warnings, *prune_as_set(write)))
-    subject = f"Consolidate {count(len(run.consumed), 'observation')}" if run.consumed else "Tidy up"
-    message = Message(subject, source="agent", action="consolidate", consumed=(*run.consumed, *run.marks))
-    change = commit_plan(write, run.plan, built, message, AUTHOR, journal=True, also=queued)
-    return replace(report, commit=change.commit, warnings=(*change.warnings, *report.warnings, *prune_as_set(write)))
+    report, changes = run.report(built), run.changes
+    title = f"Consolidate {count(report.consumed, 'observation')}" if report.consumed else "Tidy up"
+    message = Message(changes.subject(title), source="agent", action="consolidate")
+    commit = changes.commit(write, built, message, journal=True)
+    warnings = (*write.warnings, *plan_warnings(run.plan, built), *report.warnings, *prune_as_set(write))
+    return replace(report, commit=commit, warnings=warnings)
 
 
 def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal], work: Work | None) -> tuple["Run", Built]:
-    """A document that cannot take its lines holds up its own facts and no others."""
+    """Plan a run. A document that cannot take its lines holds up its own facts and no others."""
     pending = [] if work else list(snapshot.pending())
     blocked: dict[str, BrainError] = {}
-    guard = BatchGuard(snapshot)
-    while True:
-        run = Run(snapshot, uncommitted, blocked, guard)
+
+    def fill(changes: Changeset) -> Run:
+        run = Run(changes, blocked)
         if work:
             work(run)
         else:
             run.take_all(pending)
-        notice_patterns(snapshot, run.queue)
-        run.marks = notice_new_parents(run.plan, run.queue)
+        notice_patterns(snapshot, changes.queue)
+        changes.consumed += [*run.consumed, *notice_new_parents(changes.plan, changes.queue)]
+        return run
+
+    while True:
         try:
-            built = run.plan.build()
+            _, built, run = plan_batch(snapshot, AUTHOR, fill, uncommitted)
         except BrainError as error:
-            if not error.path or id_of(error.path) in blocked:
+            if not error.path or not is_document(error.path) or id_of(error.path) in blocked:
                 raise
             blocked[id_of(error.path)] = error
         else:
-            if not guard.finds_fault(run.plan):
-                return run, built
+            return run, built
 
 
 class Run:
-    def __init__(
-        self, snapshot: Snapshot, uncommitted: Sequence[Removal], blocked: dict[str, BrainError], guard: CheckGuard
-    ) -> None:
-        self.plan = Plan(snapshot)
-        self.queue = ReviewQueue(snapshot)
+    """Files observations into a changeset, and counts what became of them."""
+
+    def __init__(self, changes: Changeset, blocked: dict[str, BrainError]) -> None:
+        self.changes = changes
+        self.plan = changes.plan
+        self.gate = changes.gate
         self.consumed: list[str] = []
-        self.marks: list[str] = []
-        self.gate = Gate(self.plan, uncommitted, guard)
-        self._blocked = blocked
-        self._echoes = Echoes(snapshot)
         self.outcomes: Counter[str] = Counter()
+        self._blocked = blocked
+        self._echoes = Echoes(self.plan.snapshot)
         self._problems: list[str] = []
         self._warnings: list[str] = []
         self._guesses = 0
-        for proposal in review.listed(snapshot):
+        for proposal in review.listed(self.plan.snapshot):
             if proposal.stale:
-                self.queue.close(proposal.id)
+                changes.queue.close(proposal.id)
 
     def take_all(self, pending: list[Observation]) -> None:
         for batch in batches(pending, 200, "consolidating"):
@@ -128,7 +124,7 @@ class Run:
         self.tend(pending)
 
     def tend(self, pending: Sequence[Observation]) -> None:
-        self._warnings += learn_habits(self.plan, self.gate, pending)
+        self._warnings += learn_habits(self.changes, pending)
         self._warnings += keep_to_caps(self.plan)
 
     def take(self, observation: Observation) -> None:
@@ -175,19 +171,12 @@ class Run:
             raise self._blocked[open.doc]
         text = _tagged(observation)
         effects += entries.add(plan, open, observation.section, text, observation.key, provenance)
-        verdict = self.gate.judge(effects, provenance)
-        if verdict.replay:
-            return "dropped"
-        changes = [effect.slot.section for effect in effects if effect.slot and effect.action != "confirm"]
-        if changes and (verdict.reasons or doubts):
-            section = observation.section or changes[0].title
-            operations.append(Add(open.doc, section, text, observation.key))
-            self.queue.offer(operations, effects, verdict.reasons + doubts, provenance, AUTHOR.name, "")
-            return "proposed"
-        plan.apply(effects)
-        if home.is_guess:
+        changed = (effect.slot.section.title for effect in effects if effect.slot and effect.action != "confirm")
+        operations.append(Add(open.doc, observation.section or next(changed, ""), text, observation.key))
+        outcome = self.changes.submit(effects, provenance, operations, doubts).outcome
+        if home.is_guess and outcome == "applied":
             self._suggest(open.doc, observation.about or "")
-        return "applied" if any(effect.action != "confirm" for effect in effects) else "unchanged"
+        return outcome
 
     def _suggest(self, doc: str, about: str) -> None:
         self._guesses += 1
@@ -207,7 +196,7 @@ class Run:
             applied=self.outcomes["applied"],
             unchanged=self.outcomes["unchanged"],
             dropped=self.outcomes["dropped"],
-            proposals=tuple(proposal.id for proposal in self.queue.added()),
+            proposals=tuple(proposal.id for proposal in self.changes.queue.added()),
             problems=tuple(self._problems),
             warnings=tuple(self._warnings),
             diff="".join(diffs),

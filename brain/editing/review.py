@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from brain.editing import describe
-from brain.editing.edit import Change, commit_plan, identity
+from brain.editing.changeset import Changeset
+from brain.editing.edit import Change, applied, identity
 from brain.editing.plan import Plan
 from brain.editing.provenance import Provenance
 from brain.editing.resolve import apply_all
-from brain.editing.review_queue import ReviewQueue
 from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError, Conflict, NotFound
 from brain.index.access import OWNER
@@ -35,37 +35,34 @@ def replanned(snapshot: Snapshot, proposal: Proposal) -> Plan | None:
     return plan if now == then else None
 
 
-def _take(write: WriteTransaction, id: str) -> tuple[Proposal, ReviewQueue]:
+def _take(write: WriteTransaction, id: str, author: str | None) -> tuple[Proposal, Changeset]:
+    """Start a changeset that closes the proposal."""
     proposal = next((proposal for proposal in write.snapshot.proposals() if proposal.id == id), None)
     if proposal is None:
         raise NotFound(
             f"there is no open proposal {str(id)[:40]!r}",
             "it was settled or replaced; `brain review` lists the open ones",
         )
-    queue = ReviewQueue(write.snapshot)
-    queue.close(id)
-    return proposal, queue
+    changes = Changeset(write.snapshot, identity(write, author, "human"))
+    changes.queue.close(id)
+    return proposal, changes
 
 
 def approve(write: WriteTransaction, id: str, author: str | None) -> Change:
-    proposal, queue = _take(write, id)
+    proposal, changes = _take(write, id, author)
     plan = replanned(write.snapshot, proposal)
     if plan is None:
-        write.commit(queue.rewrites(), Message(f"Close the stale proposal {id}", "", "agent", "lapse", id), AGENT)
+        lapse = Message(f"Close the stale proposal {id}", "", "agent", "lapse", id)
+        write.commit(changes.queue.rewrites(), lapse, AGENT)
         raise Conflict(f"proposal {id} is stale: its target has changed since", "it is closed, and nothing was applied")
-    message = Message(f"Approve {id}", proposal.reason, "human", "approve", id)
-    return commit_plan(write, plan, plan.build(), message, identity(write, author, "human"), False, queue.rewrites())
+    changes.plan = plan
+    built, subject = changes.build(), changes.subject(f"Approve {id}")
+    commit = changes.commit(write, built, Message(subject, proposal.reason, "human", "approve", id))
+    return applied(write, plan, built, commit, subject)
 
 
 def reject(write: WriteTransaction, id: str, author: str | None, reason: str) -> Change:
-    _, queue = _take(write, id)
-    message = Message(f"Reject {id}", reason, "human", "reject", id)
-    commit = write.commit(queue.rewrites(), message, identity(write, author, "human"))
-    return Change(
-        "unchanged",
-        commit,
-        id,
-        reasons=("a person rejected it",),
-        warnings=tuple(write.warnings),
-        summary=message.subject,
-    )
+    changes, subject = _take(write, id, author)[1], f"Reject {id}"
+    commit = changes.commit(write, changes.build(), Message(subject, reason, "human", "reject", id))
+    reasons = ("a person rejected it",)
+    return Change("unchanged", commit, id, reasons=reasons, warnings=tuple(write.warnings), summary=subject)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from brain.editing import describe
 from brain.editing.plan import Effect
@@ -19,8 +20,13 @@ from brain.text.terms import says_again
 class ReviewQueue:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._stored = {proposal.id: proposal for proposal in snapshot.seen_by(OWNER).proposals()}
-        self.open = dict(self._stored)
+        self._added: dict[str, Proposal] = {}
+        self._closed: list[Proposal] = []
+
+    @cached_property
+    def open(self) -> dict[str, Proposal]:
+        """The proposals by id. Most edits never ask, and so never read them."""
+        return {proposal.id: proposal for proposal in self._snapshot.seen_by(OWNER).proposals()}
 
     def offer(
         self,
@@ -58,11 +64,13 @@ class ReviewQueue:
             reason=reason,
             evidence=provenance.evidence_ids,
         )
-        self.open[proposal.id] = proposal
+        self.open[proposal.id] = self._added[proposal.id] = proposal
         return proposal
 
     def close(self, id: str) -> None:
-        del self.open[id]
+        proposal = self.open.pop(id)
+        if not self._added.pop(id, None):
+            self._closed.append(proposal)
 
     def thin_out(self, rejected: Sequence[Proposal]) -> None:
         """After a merge: keep the best founded proposal for each target, and none that was rejected elsewhere."""
@@ -75,12 +83,11 @@ class ReviewQueue:
                 kept.append(proposal)
 
     def added(self) -> list[Proposal]:
-        return [proposal for id, proposal in self.open.items() if id not in self._stored]
+        return list(self._added.values())
 
     def rewrites(self) -> dict[str, Rewrite]:
         root = self._snapshot.index.root
-        closed = [proposal.path for id, proposal in self._stored.items() if id not in self.open]
-        removed = {path: Rewrite(files.read(root / path), None) for path in closed}
+        removed = {proposal.path: Rewrite(files.read(root / proposal.path), None) for proposal in self._closed}
         return removed | {proposal.path: Rewrite(None, proposal._to_bytes()) for proposal in self.added()}
 
 

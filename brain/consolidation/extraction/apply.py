@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from brain.consolidation.extraction.briefing import Briefing
 from brain.consolidation.extraction.validate import CheckedOperation, Checker
-from brain.consolidation.run import AUTHOR, Run
+from brain.consolidation.run import Run
 from brain.editing.entries import Superseded
 from brain.editing.plan import Effect
 from brain.editing.provenance import Provenance, trust
@@ -88,15 +88,8 @@ def _is_outdated(effect: Effect, provenance: Provenance) -> bool:
 def _settle(run: Run, steps: list[CheckedOperation], effects: list[Effect]) -> None:
     evidence = tuple(dict.fromkeys(step.message for step in steps))
     provenance = Provenance(evidence[0].origin, max(message.at for message in evidence), evidence)
-    verdict = run.gate.judge(effects, provenance)
-    reasons = (*verdict.reasons, *dict.fromkeys(doubt for step in steps for doubt in step.doubts))
+    doubts = tuple(dict.fromkeys(doubt for step in steps for doubt in step.doubts))
     if any(effect.open.draft.document.user != evidence[0].user for effect in effects):
-        reasons += _PRIVATE
-    if verdict.replay or not effects:
-        run.outcomes["dropped" if verdict.replay else "unchanged"] += 1
-    elif reasons:
-        operations = [operation for step in steps for operation in step.operations]
-        run.queue.offer(operations, effects, reasons, provenance, AUTHOR.name, "")
-    else:
-        run.plan.apply(effects)
-        run.outcomes["applied"] += 1
+        doubts += _PRIVATE
+    operations = [operation for step in steps for operation in step.operations]
+    run.outcomes[run.changes.submit(effects, provenance, operations, doubts).outcome] += 1

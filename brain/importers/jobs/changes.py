@@ -1,14 +1,10 @@
 """An import's edits to documents, each through the gate as a record."""
 
-from brain.editing.check_guard import CheckGuard
+from brain.editing.changeset import Changeset
 from brain.editing.entries import Superseded
-from brain.editing.gate import Gate
-from brain.editing.plan import Plan
 from brain.editing.provenance import Provenance
 from brain.editing.resolve import effects_of
-from brain.editing.review_queue import ReviewQueue
 from brain.errors import BrainError
-from brain.index.snapshot import Snapshot
 from brain.markdown.operations import Create, Operation
 from brain.store.git import Identity
 
@@ -16,12 +12,13 @@ AUTHOR = Identity("import", "import@brain.invalid")
 
 
 class Changes:
-    def __init__(self, snapshot: Snapshot, guard: CheckGuard | None = None) -> None:
-        self.plan = Plan(snapshot)
-        self.queue = ReviewQueue(snapshot)
+    """Submits an import's operations to a changeset, and keeps the warnings."""
+
+    def __init__(self, changeset: Changeset) -> None:
+        self.plan = changeset.plan
         self.warnings: list[str] = []
-        self._gate = Gate(self.plan, guard=guard)
-        self._provenance = Provenance("record", snapshot.now)
+        self._changeset = changeset
+        self._provenance = Provenance("record", self.plan.snapshot.now)
 
     def make(self, operation: Operation, may_ask: bool = True) -> bool:
         """Say whether it changed anything. What the gate holds back becomes a proposal, with `may_ask`."""
@@ -34,10 +31,4 @@ class Changes:
                 raise
             self.warnings.append(str(error))
             return False
-        verdict = self._gate.judge(effects, self._provenance)
-        if not verdict.reasons:
-            self.plan.apply(effects)
-            return any(effect.action != "confirm" for effect in effects)
-        if may_ask and not verdict.replay:
-            self.queue.offer([operation], effects, verdict.reasons, self._provenance, AUTHOR.name, "")
-        return False
+        return self._changeset.submit(effects, self._provenance, [operation] if may_ask else []).outcome == "applied"

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from brain.editing.check_guard import BatchGuard
+from brain.editing.changeset import Changeset, plan_batch
 from brain.editing.plan import Built
 from brain.editing.writer import WriteTransaction
 from brain.importers.jobs.catalogue import Ambiguous, Catalogue
@@ -27,35 +27,26 @@ _MAX_WARNINGS = 50
 
 
 def preview(snapshot: Snapshot, export: Export) -> Imported:
-    return _planned(snapshot, export)[0]
+    return _planned(snapshot, export)[2]
 
 
 def run(write: WriteTransaction, export: Export) -> Imported:
-    report, rewrites, built = _planned(write.snapshot, export)
-    commit = None
-    if rewrites:
-        what = "a directory" if export.listed and not export.orders else count(report.imported, "job")
-        subject = f"Import {what}" + (f" and update {report.updated:,}" if report.updated else "")
-        reason = f"From {Path(export.path).name}"
-        message = Message(
-            subject, reason, "record", "import", wrote=built.wrote, dropped=built.dropped, origin="record"
-        )
-        commit = write.commit(rewrites, message, AUTHOR)
+    changes, built, report, rows = _planned(write.snapshot, export)
+    what = "a directory" if export.listed and not export.orders else count(report.imported, "job")
+    subject = f"Import {what}" + (f" and update {report.updated:,}" if report.updated else "")
+    message = Message(subject, f"From {Path(export.path).name}", "record", "import", origin="record")
+    commit = changes.commit(write, built, message, also=_files(write.snapshot, rows))
     return replace(report, commit=commit, warnings=(*write.warnings, *report.warnings))
 
 
-def _planned(snapshot: Snapshot, export: Export) -> tuple[Imported, dict[str, Rewrite], Built]:
+def _planned(snapshot: Snapshot, export: Export) -> tuple[Changeset, Built, Imported, list[Row]]:
     snapshot.index.rescan()
-    guard = BatchGuard(snapshot)
-    while True:
-        changes = Changes(snapshot, guard)
-        planned = _plan_once(snapshot, export, changes)
-        if not guard.finds_fault(changes.plan):
-            return planned
+    changes, built, (report, rows) = plan_batch(snapshot, AUTHOR, lambda changes: _take_all(export, Changes(changes)))
+    return changes, built, replace(report, proposals=tuple(proposal.id for proposal in changes.queue.added())), rows
 
 
-def _plan_once(snapshot: Snapshot, export: Export, changes: Changes) -> tuple[Imported, dict[str, Rewrite], Built]:
-    skips = Skips(export.skips)
+def _take_all(export: Export, changes: Changes) -> tuple[Imported, list[Row]]:
+    snapshot, skips = changes.plan.snapshot, Skips(export.skips)
     catalogue = Catalogue(changes)
     records = Records(changes, catalogue)
     merger = Merger(snapshot.db, catalogue, records)
@@ -72,7 +63,7 @@ def _plan_once(snapshot: Snapshot, export: Export, changes: Changes) -> tuple[Im
             skips.add(str(error), order.line)
     rows = sorted(merger.rows.values(), key=lambda row: row.on)
     new = [row for row in rows if row.revision == 1 and not row.cancelled]
-    reasons, built = skips.summary(), changes.plan.build()
+    reasons = skips.summary()
     report = Imported(
         imported=len(new),
         updated=sum(row.revision > 1 for row in rows),
@@ -80,10 +71,10 @@ def _plan_once(snapshot: Snapshot, export: Export, changes: Changes) -> tuple[Im
         skipped=sum(reason.count for reason in reasons),
         reasons=reasons,
         created=tuple(catalogue.created),
-        proposals=tuple(proposal.id for proposal in changes.queue.added()),
+        proposals=(),
         warnings=_few([*_about_topics(snapshot, new), *export.warnings, *changes.warnings]),
     )
-    return report, built.rewrites | changes.queue.rewrites() | _files(snapshot, rows), built
+    return report, rows
 
 
 def _files(snapshot: Snapshot, rows: list[Row]) -> dict[str, Rewrite]:
