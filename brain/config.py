@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
 from functools import lru_cache
@@ -16,6 +16,7 @@ from brain.markdown.sections import SectionKind
 from brain.text.encoding import decode
 from brain.text.normalize import heading_key, plain
 from brain.text.topics import Topics
+from brain.validation import Expected, number, one_of, typed
 
 FILE = "brain.toml"
 FORMAT = 1
@@ -107,24 +108,12 @@ class Config:
         return next((s for s in (found.sections if found else ()) if self.kind((s,)) == SectionKind.NOTES), "Notes")
 
 
-def _is_text(value: object) -> bool:
-    return isinstance(value, str)
-
-
-def _is_texts(value: object) -> bool:
-    return isinstance(value, list) and all(map(_is_text, value))
-
-
-def _is_count(value: object, most: int = 10**9) -> bool:
-    return type(value) is int and 0 < value <= most
-
-
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and 0 <= value <= 10**9
+_FORMAT = number(f"the number {FORMAT}")
+_AMOUNT = number("a number", 0, whole=False)
 
 
 def _is_band(value: object) -> bool:
-    return isinstance(value, list) and len(value) == 2 and all(map(_is_number, value)) and value[0] <= value[1]
+    return isinstance(value, list) and len(value) == 2 and all(map(_AMOUNT.fits, value)) and value[0] <= value[1]
 
 
 def _is_zone(value: object) -> bool:
@@ -134,37 +123,35 @@ def _is_zone(value: object) -> bool:
         return False
 
 
-# Every setting, with * for a name of the user's: how to check it, and what it must be.
-_SETTINGS: dict[tuple[str, ...], tuple[Callable[[Any], bool], str]] = {
-    ("format",): (_is_count, f"the number {FORMAT}"),
-    ("timezone",): (_is_zone, 'a time zone like "America/Chicago"'),
-    ("types", "*", "folder"): (_is_text, "the name of a folder"),
-    ("types", "*", "sections"): (_is_texts, 'a list like ["Notes"]'),
-    ("types", "*", "max_lines"): (_is_count, "a number of lines"),
-    ("sections", "*"): (lambda value: value in tuple(SectionKind), f"one of {', '.join(SectionKind)}"),
-    ("topics", "*", "parent"): (_is_text, "the name of another topic"),
-    ("topics", "*", "synonyms"): (_is_texts, 'a list like ["plumber"]'),
-    ("keywords", "*"): (_is_texts, 'a list like ["leak", "fuga"]'),
-    ("conditions", "*"): (_is_texts, 'a list of other ways to say it, like ["nights"], or []'),
-    ("digest", "budget"): (_is_count, "a number of tokens"),
-    ("digest", "embeddings"): (_is_text, 'a model like "all-MiniLM-L6-v2", or a folder'),
-    ("memory", "ingest"): (lambda value: type(value) is bool, "true or false"),
-    ("memory", "inject"): (lambda value: type(value) is bool, "true or false"),
-    ("memory", "decay"): (lambda value: value in tuple(STRATEGIES), " or ".join(STRATEGIES)),
-    ("memory", "prune"): (lambda value: value in ("off", "dry-run", "on"), "off, dry-run or on"),
-    ("memory", "keep_messages_days"): (lambda value: _is_count(value, 36_500), "a number of days, up to 36,500"),
-    ("memory", "consolidate_minutes"): (lambda v: type(v) is int and 0 <= v <= 10**6, "a number of minutes, or 0"),
-    ("sync", "seconds"): (lambda v: type(v) is int and 0 <= v <= 10**6, "a number of seconds, or 0"),
-    ("monitor", "holdout"): (lambda value: _is_number(value) and value <= 1, "a share from 0 to 1"),
-    ("monitor", "min_sample"): (_is_count, "a whole number"),
-    **{
-        ("monitor", name): (lambda value: _is_count(value, 520), "a number of weeks, up to 520")
-        for name in ("margin_weeks", "deletions_weeks")
-    },
-    **{("monitor", name): (_is_number, "a number") for name in ("margin_points", "wrong_percent", "deletions_per_100")},
-    **{("monitor", "bands", name): (_is_band, "a range like [4, 14]") for name in _BANDS},
-    ("model", "name"): (_is_text, "the id of a model"),
-    ("model", "base_url"): (_is_text, "a URL"),
+# Every setting and what it must be, with * for a name of the user's.
+_SETTINGS: dict[tuple[str, ...], Expected] = {
+    ("format",): _FORMAT,
+    ("timezone",): Expected('a time zone like "America/Chicago"', _is_zone),
+    ("types", "*", "folder"): typed(str, "the name of a folder"),
+    ("types", "*", "sections"): typed(list[str], 'a list like ["Notes"]'),
+    ("types", "*", "max_lines"): number("a number of lines"),
+    ("sections", "*"): one_of(*SectionKind),
+    ("topics", "*", "parent"): typed(str, "the name of another topic"),
+    ("topics", "*", "synonyms"): typed(list[str], 'a list like ["plumber"]'),
+    ("keywords", "*"): typed(list[str], 'a list like ["leak", "fuga"]'),
+    ("conditions", "*"): typed(list[str], 'a list of other ways to say it, like ["nights"], or []'),
+    ("digest", "budget"): number("a number of tokens"),
+    ("digest", "embeddings"): typed(str, 'a model like "all-MiniLM-L6-v2", or a folder'),
+    ("memory", "ingest"): typed(bool, "true or false"),
+    ("memory", "inject"): typed(bool, "true or false"),
+    ("memory", "decay"): one_of(*STRATEGIES),
+    ("memory", "prune"): one_of("off", "dry-run", "on"),
+    ("memory", "keep_messages_days"): number("a number of days, up to 36,500", most=36_500),
+    ("memory", "consolidate_minutes"): number("a number of minutes, or 0", 0, 10**6),
+    ("sync", "seconds"): number("a number of seconds, or 0", 0, 10**6),
+    ("monitor", "holdout"): number("a share from 0 to 1", 0, 1, whole=False),
+    ("monitor", "min_sample"): number("a whole number"),
+    ("monitor", "margin_weeks"): number("a number of weeks, up to 520", most=520),
+    ("monitor", "deletions_weeks"): number("a number of weeks, up to 520", most=520),
+    **{("monitor", name): _AMOUNT for name in ("margin_points", "wrong_percent", "deletions_per_100")},
+    **{("monitor", "bands", name): Expected("a range like [4, 14]", _is_band) for name in _BANDS},
+    ("model", "name"): typed(str, "the id of a model"),
+    ("model", "base_url"): typed(str, "a URL"),
 }
 
 
@@ -172,7 +159,7 @@ def _opens(pattern: tuple[str, ...], key: tuple[str, ...]) -> bool:
     return len(key) <= len(pattern) and all(part in ("*", name) for part, name in zip(pattern, key, strict=False))
 
 
-def _setting(key: tuple[str, ...]) -> tuple[Callable[[Any], bool], str] | None:
+def _setting(key: tuple[str, ...]) -> Expected | None:
     return next((found for p, found in _SETTINGS.items() if len(p) == len(key) and _opens(p, key)), None)
 
 
@@ -202,9 +189,9 @@ def _unknown(key: tuple[str, ...], path: str | None = None, line: int | None = N
 
 
 def _parse_toml(text: str) -> dict[str, Any]:
-    for number, line in enumerate(text.split("\n"), 1):
+    for row, line in enumerate(text.split("\n"), 1):
         if line.count(".") + 3 * line.count("…") > _MAX_DOTS:
-            raise BrainError(f"this line has over {_MAX_DOTS} dots", "spread a list over several lines", FILE, number)
+            raise BrainError(f"this line has over {_MAX_DOTS} dots", "spread a list over several lines", FILE, row)
     try:
         try:
             return tomllib.loads(text)
@@ -214,7 +201,7 @@ def _parse_toml(text: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         place, cause = re.search(r"at line (\d+)", str(error)), str(error).partition(" (at ")[0][:200]
         hint = "delete the ``` lines" if "```" in text else 'text goes in straight quotes: name = "value"'
-        raise BrainError(f"not valid TOML: {cause}", hint, FILE, int(place[1]) if place else number) from None
+        raise BrainError(f"not valid TOML: {cause}", hint, FILE, int(place[1]) if place else row) from None
     except (RecursionError, ValueError):
         raise BrainError("a value is nested too deeply, or is an endless number", "", FILE, 1) from None
 
@@ -224,15 +211,15 @@ def _read(data: bytes) -> dict[str, Any]:
         raise BrainError(f"the file is over {_MAX_BYTES:,} bytes", "shorten its lists", FILE, 1)
     text = decode(data, FILE)[0]
     table = _parse_toml(text)
-    if _is_count(table.get("format")) and table["format"] > FORMAT:
+    if _FORMAT.fits(table.get("format")) and table["format"] > FORMAT:
         message = f"this workspace has format {table['format']}, and this brain reads up to {FORMAT}"
         raise BrainError(message, "upgrade brain", FILE, _line_of(text, ("format",)))
     for key, value in _leaves(table):
         setting = _setting(key)
         if setting is None:
             raise _unknown(key, FILE, _line_of(text, key))
-        if not setting[0](value):
-            raise BrainError(f"{'.'.join(key)} must be {setting[1]}", "", FILE, _line_of(text, key))
+        if not setting.fits(value):
+            raise BrainError(f"{'.'.join(key)} must be {setting.words}", "", FILE, _line_of(text, key))
     return table
 
 
@@ -307,11 +294,11 @@ def set_setting(data: bytes, name: str, typed: str) -> bytes:
     if key == ("format",):
         raise BrainError("the format changes only through a migration")
     try:
-        value: object = typed if setting[0](typed) else _parse_toml(f"value = {typed}")["value"]
+        value: object = typed if setting.fits(typed) else _parse_toml(f"value = {typed}")["value"]
     except BrainError:
         value = typed
-    if not setting[0](value):
-        raise BrainError(f"{name} must be {setting[1]}, not {typed!r}")
+    if not setting.fits(value):
+        raise BrainError(f"{name} must be {setting.words}, not {typed!r}")
     text, encoding = decode(data, FILE)
     _parse_toml(text)
     try:

@@ -5,11 +5,16 @@ import tomllib
 from brain.errors import BrainError
 from brain.model import Json, ToolCall
 from brain.prompts import Prompts
+from brain.validation import FLAGS, check_known, typed
 
 # A result stays in the conversation for good, so one long document must not fill it.
 RESULT_CHARS = 12_000
-_KINDS = {"string": "a string", "number": "a number", "boolean": "true or false", "array": "a list of strings"}
-_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+_KINDS = {
+    "string": typed(str, "a string"),
+    "number": typed(str, "a number"),
+    "boolean": typed(bool, "true or false"),
+    "array": typed(list[str], "a list of strings"),
+}
 prompt = Prompts(__file__)
 
 
@@ -35,35 +40,31 @@ def tool_result(call: ToolCall, text: str, failed: bool = False) -> Json:
 
 def checked_arguments(call: ToolCall) -> Json:
     """The call's arguments, or an error that tells the model how to mend the call."""
-    if call.name not in TOOLS:
-        raise BrainError(f"there is no tool named {call.name!r}", f"the tools are {', '.join(TOOLS)}")
+    check_known(call.name, TOOLS, "there is no tool named {}")
     schema = TOOLS[call.name]["input_schema"]
     usage = f"{call.name} takes {', '.join(schema['properties'])}"
     if not isinstance(call.arguments, dict):
         raise BrainError("the arguments must be an object", usage)
     given = {}
     for key, value in call.arguments.items():
-        if key not in schema["properties"]:
-            raise BrainError(f"there is no argument named {key!r}", usage)
+        check_known(key, schema["properties"], "there is no argument named {}", usage)
         # Models often fill an argument that they do not need with null or "".
         if value is not None and str(value).strip():
             kind = schema["properties"][key]["type"]
             given[key] = _as_kind(kind, value)
-            if given[key] is None:
-                raise BrainError(f"{key} must be {_KINDS[kind]}", usage)
+            _KINDS[kind].check(key, given[key], usage)
     if missing := [key for key in schema["required"] if key not in given]:
         raise BrainError(f"missing or empty: {', '.join(missing)}", usage)
     return given
 
 
 def _as_kind(kind: str, value: object) -> object:
-    """A model may send `"800"` for `800` or one name for a list of them. `None` if the meaning is not that plain."""
+    """Mend a plain slip, such as `"yes"` for true or one name for a list. A number becomes text, to stay exact."""
     if kind == "boolean":
-        return _BOOLEANS.get(str(value).strip().lower())
+        return FLAGS.get(str(value).strip().lower())
     if kind == "array":
-        listed = value if isinstance(value, list) else [value]
-        return listed if all(isinstance(item, str) for item in listed) else None
-    return str(value) if type(value) in (str, int, float) else None
+        return value if isinstance(value, list) else [value]
+    return str(value) if type(value) in (int, float) else value
 
 
 def for_model(error: BrainError) -> str:

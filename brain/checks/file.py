@@ -1,17 +1,18 @@
 """The format of `checks.yaml`: what a workspace must keep answering. Every value is read as it was typed."""
 
-import difflib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import yaml
 
 from brain.errors import BrainError, Problem
-from brain.markdown.yaml_text import FLAGS, QUOTE_HINT, compose, line_of, text_of
+from brain.markdown.yaml_text import QUOTE_HINT, compose, line_of, pairs, text_of
 from brain.rules.grammar.tokens import read_amount
 from brain.text.normalize import one_line
+from brain.validation import FLAGS, Expected, one_of
 
 FILE = "checks.yaml"
 _FIELDS = {
@@ -20,7 +21,7 @@ _FIELDS = {
     "digest": ("name", "about", "user", "budget", "has", "lacks"),
 }
 _LISTS = ("when", "about", "has", "lacks")
-_ANSWERS = ("required", "not_required", "depends", "unknown")
+_ANSWER = one_of("required", "not_required", "depends", "unknown")
 _EXAMPLE = "write a check like `- {route: plumbing, at: Heron Flats, expect: Marlow}`"
 
 
@@ -51,10 +52,11 @@ def parse_checks(data: bytes) -> tuple[list[Check], list[Problem]]:
     problems: list[Problem] = []
     taken: set[str] = set()
     try:
-        nodes = _items(compose(data))
+        if (root := compose(data)) and not isinstance(root, yaml.SequenceNode):
+            raise _fault(root, "the file must be a list of checks")
     except BrainError as error:
         return [], [error._as_problem(FILE)]
-    for node in nodes:
+    for node in root.value if root else ():
         try:
             checks.append(_check(node, taken))
             taken.add(checks[-1].name)
@@ -67,14 +69,12 @@ def _fault(node: yaml.Node, message: str, hint: str = _EXAMPLE) -> BrainError:
     return BrainError(message, hint, FILE, line_of(node))
 
 
-def _items(root: yaml.Node | None) -> list[yaml.Node]:
-    if root is not None and not isinstance(root, yaml.SequenceNode):
-        raise _fault(root, "the file must be a list of checks")
-    return list(root.value) if root else []
-
-
 def _check(node: yaml.Node, taken: set[str]) -> Check:
-    kind, nodes = _fields(node)
+    kinds = list(_FIELDS.keys() & pairs(node)) if isinstance(node, yaml.MappingNode) else []
+    if len(kinds) != 1:
+        raise _fault(node, "a check needs exactly one of `route`, `approval` and `digest`")
+    kind = kinds[0]
+    nodes = pairs(node, (kind, *_FIELDS[kind]))
     lists = {name: tuple(_texts(value)) for name, value in nodes.items()}
     for name, values in lists.items():
         if name not in _LISTS and len(values) > 1:
@@ -83,49 +83,22 @@ def _check(node: yaml.Node, taken: set[str]) -> Check:
             raise _fault(nodes[name], f"`{name}` has no value", QUOTE_HINT)
     one = {name: values[0] for name, values in lists.items() if values}
     for name, value in one.items():
-        if form := _wanted_form(kind, name, value):
-            raise _fault(nodes[name], f"I can't read {value[:40]!r} as `{name}`", f"write {form}")
+        form = _ANSWER if (kind, name) == ("approval", "expect") else _FORMS.get(name)
+        if form and not form.fits(value):
+            raise _fault(nodes[name], f"I can't read {value[:40]!r} as `{name}`", f"write {form.words}")
     if not {"expect", "has", "lacks"} & one.keys():
         needed = "`has` or `lacks`" if kind == "digest" else "`expect`"
         raise _fault(node, "the check expects nothing", f"add {needed}")
     if one.get("name") in taken:
         raise _fault(nodes["name"], "an earlier check has the same name", "rename one")
     place = one.get("at") or one.get("about")
-    return Check(
-        name=one.get("name") or " ".join(filter(None, (kind, one.get(kind), place and f"at {place}"))),
-        line=line_of(node),
-        kind=kind,
-        subject=one.get(kind, ""),
-        at=one.get("at"),
-        on=one.get("on"),
-        when=lists.get("when", ()),
-        amount=one.get("amount"),
-        emergency=FLAGS[one.get("emergency", "no").lower()],
-        expect=one.get("expect", ""),
-        about=lists.get("about", ()),
-        user=one.get("user"),
-        budget=int(one["budget"]) if "budget" in one else None,
-        has=lists.get("has", ()),
-        lacks=lists.get("lacks", ()),
-    )
-
-
-def _fields(node: yaml.Node) -> tuple[str, dict[str, yaml.Node]]:
-    pairs = node.value if isinstance(node, yaml.MappingNode) else []
-    names = [key.value if isinstance(key, yaml.ScalarNode) else "" for key, _ in pairs]
-    kinds = [kind for kind in _FIELDS if kind in names]
-    if len(kinds) != 1:
-        raise _fault(node, "a check needs exactly one of `route`, `approval` and `digest`")
-    allowed, found = (kinds[0], *_FIELDS[kinds[0]]), {}
-    for name, (key, value) in zip(names, pairs, strict=True):
-        if name in found:
-            raise _fault(key, f"`{name}` is given twice", "write several values as a list: [one, two]")
-        if name not in allowed:
-            near = difflib.get_close_matches(name, allowed, 1)
-            hint = f"did you mean `{near[0]}`?" if near else f"the fields are {', '.join(allowed)}; {QUOTE_HINT}"
-            raise _fault(key, f"this kind of check has no field {name[:40]!r}", hint)
-        found[name] = value
-    return kinds[0], found
+    name = one.get("name") or " ".join(filter(None, (kind, one.get(kind), place and f"at {place}")))
+    given: dict[str, Any] = {
+        field: lists[field] if field in _LISTS else text for field, text in one.items() if field not in (kind, "name")
+    }
+    given["emergency"] = FLAGS[one.get("emergency", "no").lower()]
+    given["budget"] = int(one["budget"]) if "budget" in one else None
+    return Check(name, line_of(node), kind, one.get(kind, ""), **given)
 
 
 def _texts(node: yaml.Node) -> Iterator[str]:
@@ -137,19 +110,16 @@ def _texts(node: yaml.Node) -> Iterator[str]:
             yield value
 
 
-def _wanted_form(kind: str, name: str, value: str) -> str | None:
-    """How the value should have been written, if it is wrong."""
-    if name == "expect" and kind == "approval" and value not in _ANSWERS:
-        return f"one of {', '.join(_ANSWERS)}"
-    if name == "amount" and read_amount(value) is None:
-        return "it like 800 or $1250.50"
-    if name == "budget" and not re.fullmatch(r"[1-9][0-9]{0,8}", value):
-        return "a number of tokens, like 500"
-    if name == "emergency" and value.lower() not in FLAGS:
-        return "true or false"
-    if name == "on":
-        try:
-            date.fromisoformat(value)
-        except ValueError:
-            return "a date, like 2027-08-31"
-    return None
+def _is_date(text: str) -> bool:
+    try:
+        return bool(date.fromisoformat(text))
+    except ValueError:
+        return False
+
+
+_FORMS = {
+    "amount": Expected("it like 800 or $1250.50", lambda text: read_amount(text) is not None),
+    "budget": Expected("a number of tokens, like 500", re.compile("[1-9][0-9]{0,8}").fullmatch),
+    "emergency": Expected("true or false", lambda text: text.lower() in FLAGS),
+    "on": Expected("a date, like 2027-08-31", _is_date),
+}

@@ -1,10 +1,11 @@
 """The small operations that every writer produces."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from brain.errors import BrainError
+from brain.validation import check_fields
 
 
 @dataclass(frozen=True)
@@ -103,15 +104,7 @@ def check(operation: object) -> Operation:
     """Refuse what is not an operation made of text, before it can reach a file."""
     if not isinstance(operation, Operation):
         raise BrainError(f"{type(operation).__name__} is not an operation", "use Add, Replace, Remove or Create")
-    for field in fields(operation):
-        value = getattr(operation, field.name)
-        listed = field.name in ("aliases", "value") and isinstance(value, list | tuple)
-        optional = value is None and (
-            field.default is None or field.name == "value" or (isinstance(operation, Overwrite) and field.name != "doc")
-        )
-        if not optional and not all(isinstance(part, str) for part in (value if listed else [value])):
-            raise BrainError(f"{type(operation).__name__}: {field.name} must be text, not {type(value).__name__}")
-    return operation
+    return check_fields(operation)
 
 
 def to_json(operation: Operation) -> dict[str, Any]:

@@ -2,17 +2,18 @@
 
 import math
 import re
+from collections.abc import Collection
 from typing import Any
 
 import yaml
 
 from brain.errors import BrainError
 from brain.text.encoding import decode
+from brain.validation import check_known
 
 MAX_BYTES = 256_000
 MAX_DEPTH = 12
 MAX_REPEATED_CHARS = 100_000
-FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 QUOTE_HINT = "put straight quotes around a value that holds a colon, a comma, a # or [[brackets]]"
 # Text copied from a web page has no-break spaces where YAML needs plain ones.
 _HARD_SPACES = re.compile(r"(?:^|(?<=[:,-]))[ \xa0]+", re.MULTILINE)
@@ -59,6 +60,26 @@ def text_of(node: yaml.Node) -> str:
     if text.startswith("“") and "”" not in text:
         raise BrainError("YAML does not know curly quotes", QUOTE_HINT, line=line_of(node))
     return text[1:-1] if _CURLY_QUOTED.fullmatch(text) else text
+
+
+def pairs(node: yaml.Node, known: Collection[str] | None = None) -> dict[str, yaml.Node]:
+    """Read a mapping whose keys are all different and, if `known` is given, all among those."""
+    if isinstance(node, yaml.ScalarNode) and not node.value:
+        return {}
+    if not isinstance(node, yaml.MappingNode):
+        raise BrainError("expected `key: value` pairs", line=line_of(node))
+    found: dict[str, yaml.Node] = {}
+    for key, value in node.value:
+        if not (name := text_of(key)).strip():
+            raise BrainError("the key is empty", QUOTE_HINT, line=line_of(key))
+        if name in found:
+            hint = "YAML would keep only the last; write several values as a list: [one, two]"
+            raise BrainError(f"{name[:60]!r} is given twice", hint, line=line_of(key))
+        if known is not None:
+            hint = f"the fields are {', '.join(known) or '(none)'}; {QUOTE_HINT}"
+            check_known(name, known, "there is no field {} here", hint, line_of(key))
+        found[name] = value
+    return found
 
 
 def check_shape(text: str, loader: Any = yaml.BaseLoader, is_plain: bool = False) -> None:

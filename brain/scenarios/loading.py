@@ -1,7 +1,7 @@
 """A scenario file, read and checked whole before any of it runs."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, is_dataclass
 from datetime import date
 from pathlib import Path
@@ -12,14 +12,15 @@ from yaml import MappingNode, Node
 from brain.agent.prompting import TOOLS, checked_arguments
 from brain.errors import BrainError, NotFound
 from brain.importers.files import read_bytes
-from brain.markdown.yaml_text import MAX_BYTES, compose, line_of
+from brain.markdown.yaml_text import MAX_BYTES, compose, line_of, pairs
 from brain.model import ToolCall
 from brain.scenarios.actions import ACTIONS, Action, Chat, Day, Observe, Switch
 from brain.scenarios.matching import holds
 from brain.scenarios.probes import PROBES, Answered, Called, Probe, Recalled, Written
-from brain.scenarios.reader import located, pairs, read, suggest
+from brain.scenarios.reader import located, read
 from brain.scenarios.script import Call
 from brain.scenarios.setting import MAIN, HostTool, Source, WorkspaceSetup, day_of
+from brain.validation import check_known
 
 MAX_STEPS = 1000
 MAX_WORKSPACES = 10
@@ -36,7 +37,7 @@ class Step:
     @classmethod
     def from_node(cls, node: Node) -> Self:
         if isinstance(node.value, str):
-            _need_known("step", node.value, _STEPS)
+            check_known(node.value, _STEPS, "unknown step {}")
             given: dict[str, Node] = {node.value: MappingNode("", [], node.start_mark)}
         else:
             given = pairs(node, _STEPS)
@@ -105,7 +106,7 @@ def _check(scenario: Scenario, lines: dict[str, int]) -> None:
             today = _check_step(scenario, step.does, today, said)
     for source in scenario.sources.values():
         with located(lines["sources"]):
-            _need_known("workspace", source.workspace, scenario.layouts)
+            check_known(source.workspace, scenario.layouts, "unknown workspace {}")
         for when, version in source.versions.items():
             with located(version.line):
                 if day_of(when, scenario.first_day) > today:
@@ -124,9 +125,9 @@ def _check_step(scenario: Scenario, step: Action | Probe, today: date, said: str
             )
     match step:
         case Switch():
-            _need_known("workspace", step.name, scenario.layouts)
+            check_known(step.name, scenario.layouts, "unknown workspace {}")
         case Called():
-            _need_known("tool", step.tool, scenario.tools)
+            check_known(step.tool, scenario.tools, "unknown tool {}")
         case Observe(at=str(when)):
             day_of(when, scenario.first_day)
         case Day():
@@ -137,17 +138,12 @@ def _check_step(scenario: Scenario, step: Action | Probe, today: date, said: str
 
 
 def _check_call(scenario: Scenario, call: Call) -> None:
-    _need_known("tool", call.tool, [*TOOLS, *scenario.tools])
+    check_known(call.tool, [*TOOLS, *scenario.tools], "unknown tool {}")
     if call.tool in TOOLS:
         checked_arguments(ToolCall("", call.tool, call.arguments))
     else:
         for name in call.arguments:
-            _need_known("argument", name, scenario.tools[call.tool].takes)
-
-
-def _need_known(what: str, name: str, known: Collection[str]) -> None:
-    if name not in known:
-        raise BrainError(f"unknown {what} {name[:60]!r}", suggest(name, known))
+            check_known(name, scenario.tools[call.tool].takes, "unknown argument {}")
 
 
 def _texts(value: object) -> Iterator[str]:

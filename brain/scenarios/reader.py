@@ -1,17 +1,17 @@
 """YAML into dataclasses. A field's type says how its value is read, so `02134` and `no` stay as they were typed."""
 
 import dataclasses
-import difflib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from yaml import MappingNode, Node, ScalarNode, SequenceNode
+from yaml import Node, ScalarNode, SequenceNode
 
 from brain.errors import BrainError
-from brain.markdown.yaml_text import FLAGS, QUOTE_HINT, line_of, text_of
+from brain.markdown.yaml_text import QUOTE_HINT, line_of, pairs, text_of
+from brain.validation import FLAGS, check_known
 
 
 @contextmanager
@@ -22,28 +22,6 @@ def located(line: int) -> Iterator[None]:
     except BrainError as error:
         error.line = error.line or line
         raise
-
-
-def pairs(node: Node, known: Collection[str] | None = None) -> dict[str, Node]:
-    """A mapping whose keys are all different and, if `known` is given, all among those."""
-    if isinstance(node, ScalarNode) and not node.value:
-        return {}
-    if not isinstance(node, MappingNode):
-        raise BrainError("expected `key: value` pairs", line=line_of(node))
-    found: dict[str, Node] = {}
-    for key, value in node.value:
-        name = read(str, key)
-        if name in found:
-            raise BrainError(f"{name!r} is given twice", "YAML would keep only the last", line=line_of(key))
-        if known is not None and name not in known:
-            raise BrainError(f"unknown key {name[:60]!r}", suggest(name, known), line=line_of(key))
-        found[name] = value
-    return found
-
-
-def suggest(name: str, known: Collection[str]) -> str:
-    near = difflib.get_close_matches(name, list(known), 1)
-    return f"did you mean {near[0]!r}?" if near else f"use one of: {', '.join(known) or '(none)'}"
 
 
 def read(kind: Any, node: Node) -> Any:
@@ -79,8 +57,8 @@ def _scalar(kind: Any, node: Node) -> object:
     text = text_of(node)
     if not text.strip():
         raise BrainError("the value is empty", QUOTE_HINT)
-    if get_origin(kind) is Literal and text not in get_args(kind):
-        raise BrainError(f"{text[:60]!r} is not allowed here", suggest(text, get_args(kind)))
+    if get_origin(kind) is Literal:
+        check_known(text, get_args(kind), "{} is not allowed here")
     if kind is bool and text.lower() not in FLAGS:
         raise BrainError(f"expected yes or no, not {text[:60]!r}")
     if kind is int and not re.fullmatch("[0-9]{1,9}", text):

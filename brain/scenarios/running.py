@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import indent
 
-from brain.errors import BrainError
+from brain.errors import BrainError, explained
 from brain.scenarios.actions import Action
 from brain.scenarios.loading import Scenario, Step, load
 from brain.scenarios.probes import Probe
@@ -56,7 +56,7 @@ def run_scenario(path: str | os.PathLike[str], model: str | None = None, base_ur
         try:
             world.lay_out(Path(folder), scenario.layouts, scenario.sources)
         except (BrainError, OSError) as error:
-            raise BrainError(f"the scenario cannot be set up: {_told(error)}", path=str(file)) from None
+            raise BrainError(f"the scenario cannot be set up: {explained(error)}", path=str(file)) from None
         failures = tuple(_play(scenario, world))
     probes = sum(isinstance(step.does, Probe) for step in scenario.steps)
     return Outcome(file.stem, str(file), scenario.about, scenario.adversarial, probes, failures)
@@ -80,7 +80,7 @@ def _play(scenario: Scenario, world: World) -> Iterator[Failure]:
             elif complaints := list(step.does.check(world)):
                 yield _failure(world, step, "; ".join(complaints))
         except (BrainError, OSError) as error:
-            yield _failure(world, step, _told(error))
+            yield _failure(world, step, explained(error))
             if isinstance(step.does, Action):
                 return
 
@@ -97,7 +97,3 @@ def _digest_for(world: World, fields: dict[str, object]) -> str:
         return world.workspace.digest(query, user=user, sensitivities=sensitivities(bool(fields.get("sensitive")))).text
     except BrainError as error:
         return f"(no digest: {error})"
-
-
-def _told(error: BrainError | OSError) -> str:
-    return f"{error} ({error.hint})" if isinstance(error, BrainError) and error.hint else str(error)

@@ -9,10 +9,10 @@ from typing import Self
 from yaml import Node
 
 from brain.errors import BrainError
-from brain.markdown.yaml_text import line_of
+from brain.markdown.yaml_text import line_of, pairs
 from brain.model import Json, Model, Reply, ToolCall
 from brain.scenarios.matching import holds
-from brain.scenarios.reader import pairs, read
+from brain.scenarios.reader import read
 
 _ID = re.compile(r"\[([a-z2-7]{10}) (?:hand|stated|record|inferred)\b")
 

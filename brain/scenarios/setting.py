@@ -8,8 +8,8 @@ from typing import Literal, Self
 from yaml import Node, ScalarNode
 
 from brain.errors import BrainError
-from brain.markdown.yaml_text import line_of
-from brain.scenarios.reader import pairs, read
+from brain.markdown.yaml_text import line_of, pairs
+from brain.scenarios.reader import read
 
 MAIN = "main"
 MAX_DAYS = 36_500

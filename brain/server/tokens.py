@@ -20,6 +20,7 @@ from brain.index.access import OWNER
 from brain.store import files
 from brain.store.observation import SOURCES
 from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES, one_line
+from brain.validation import check_fields, check_known
 
 _FOLDER = f"{files.LOCAL}/tokens"
 _SECRET = re.compile(r"brain\.([\w-]{2,400})\.[0-9a-f]{64}", re.ASCII)
@@ -56,8 +57,7 @@ def create(
             "an owner token is a person's, and has no limits", "leave out the source, user and sensitivity"
         )
     source = source or ("human" if owner else "agent")
-    if source not in SOURCES:
-        raise BrainError(f"{source!r} is not a source", f"use one of {', '.join(SOURCES)}")
+    check_known(source, SOURCES, "{} is not a source")
     allowed = OWNER.narrowed(None, SENSITIVITIES if owner else wanted or DEFAULT_SENSITIVITIES).sensitivities
     user = None if user is None else _checked("user", user)
     name = _checked("name", name or user or ("owner" if owner else source))
@@ -124,12 +124,11 @@ def _file(root: Path, secret: str) -> Path:
 
 def _read(file: Path) -> Token | None:
     """A damaged file grants nothing."""
+    data = files.read(file) or b""
     try:
-        stored = json.loads(files.read(file) or b"")
-        return Token(
-            *(file.stem[:_ID_CHARS], stored["name"], stored["source"], stored["user"], tuple(stored["sensitivities"])),
-            owner=stored["owner"] is True,
-            created=datetime.fromisoformat(stored["created"]),
-        )
-    except (ValueError, KeyError, TypeError):
+        stored = json.loads(data)
+        name, source, user, allowed = stored["name"], stored["source"], stored["user"], tuple(stored["sensitivities"])
+        created = datetime.fromisoformat(stored["created"])
+        return check_fields(Token(file.stem[:_ID_CHARS], name, source, user, allowed, stored["owner"] is True, created))
+    except (ValueError, KeyError, TypeError, BrainError):
         return None

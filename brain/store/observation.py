@@ -1,6 +1,5 @@
 """An observation, and the checks it passes on its way into the journal."""
 
-import difflib
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -12,6 +11,7 @@ from brain.errors import BrainError
 from brain.markdown.markup import MAX_ENTRY_CHARS
 from brain.text.normalize import SENSITIVITIES, is_labelled, one_line, printable
 from brain.times import parse_time
+from brain.validation import check_known
 
 SOURCES = ("human", "record", "agent", "untrusted")
 KINDS = ("message", "fact", "record", "event")
@@ -76,10 +76,7 @@ def new_observation(data: Mapping[str, Any], now: datetime, zone: tzinfo) -> Obs
     if not isinstance(data, Mapping):
         raise BrainError("an observation must be an object", 'write it like {"text": "...", "source": "human"}')
     for name in data:
-        if name not in FIELDS:
-            near = difflib.get_close_matches(str(name), FIELDS, 1)
-            hint = f"did you mean {near[0]!r}?" if near else f"the fields are {', '.join(FIELDS)}"
-            raise BrainError(f"an observation has no field {str(name)[:40]!r}", hint)
+        check_known(name, FIELDS, "an observation has no field {}")
     at = parse_time(data["at"], zone) if data.get("at") not in (None, "") else now
     return _checked(data, _name(data, "id") or os.urandom(8).hex(), at, now)
 
@@ -93,17 +90,16 @@ def stored_observation(line: bytes) -> Observation:
     return _checked(data, id, at, parse_time(data["received"], UTC) if "received" in data else at)
 
 
-def read_json(line: bytes | str) -> Any:
-    if len(line) > MAX_LINE_BYTES:
-        raise BrainError(f"the line is over {MAX_LINE_BYTES:,} bytes", "split it into several observations")
+def read_json(line: bytes | str, limit: int = MAX_LINE_BYTES) -> Any:
+    if len(line) > limit:
+        raise BrainError(f"the line is over {limit:,} bytes", "split it into several observations")
     try:
         return json.loads(line, strict=False)
     except json.JSONDecodeError as error:
-        raise BrainError(
-            f"not valid JSON: {error.msg} at column {error.colno}", "put one object on each line"
-        ) from None
+        cause = f": {error.msg} at column {error.colno}"
     except (ValueError, RecursionError):
-        raise BrainError("not valid JSON", "put one object on each line") from None
+        cause = ""
+    raise BrainError(f"not valid JSON{cause}", "put one object on each line")
 
 
 def _checked(data: Mapping[str, Any], id: str, at: datetime, received: datetime) -> Observation:
@@ -141,10 +137,9 @@ def _name(data: Mapping[str, Any], name: str) -> str | None:
 
 
 def _choice(data: Mapping[str, Any], name: str, choices: tuple[str, ...]) -> str | None:
-    value = _name(data, name)
-    if value is not None and value.lower() not in choices:
-        raise BrainError(f"{value!r} is not a {name}", f"use one of {', '.join(choices)}")
-    return value and value.lower()
+    if (value := _name(data, name)) is not None:
+        check_known(value := value.lower(), choices, "{} is not a " + name)
+    return value
 
 
 def _tags(tags: object) -> Iterator[str]:

@@ -16,6 +16,7 @@ from brain.markdown.operations import Operation
 from brain.store import files
 from brain.text.normalize import SENSITIVITIES
 from brain.times import parse_time
+from brain.validation import check_fields, one_of
 
 FOLDER = "_review"
 
@@ -107,11 +108,8 @@ def read_proposal(path: str, data: bytes) -> Proposal:
 
 
 def _target(data: dict[str, Any]) -> Target:
-    target = Target(**data)
-    optional = (target.entry, target.before, target.after, target.user)
-    texts = (target.doc, target.section, target.slot, *(value for value in optional if value is not None))
-    if not all(isinstance(text, str) for text in texts) or target.sensitivity not in SENSITIVITIES:
-        raise ValueError("not a target")
+    target = check_fields(Target(**data))
+    one_of(*SENSITIVITIES).check("sensitivity", target.sensitivity)
     return target
 
 

@@ -10,11 +10,21 @@ from functools import cache
 from brain.errors import BrainError
 from brain.model import Json, Reply
 from brain.prompts import Prompts
+from brain.validation import Expected, typed
 
 _TOOL = "submit"
 _MAX_OPERATIONS = 200
 _MAX_VALUE_CHARS = 1000
 _SCHEMAS: dict[str, Json] = {"unsure": {"type": "boolean"}, "ids": {"type": "array", "items": {"type": "string"}}}
+_SHORT = Expected(
+    f"text of 1 to {_MAX_VALUE_CHARS:,} characters",
+    lambda value: _EXPECTED["quote"].fits(value) and len(value) <= _MAX_VALUE_CHARS,
+)
+_EXPECTED: dict[str, Expected] = {
+    "quote": Expected("text", lambda value: isinstance(value, str) and value.strip()),
+    "unsure": typed(bool, "true or false"),
+    "ids": Expected("a list of ids", lambda value: isinstance(value, list) and all(map(_SHORT.fits, value))),
+}
 _FENCE = re.compile(r"\A```(?:json)?|```\Z")
 prompt = Prompts(__file__)
 
@@ -90,14 +100,6 @@ def _checked(operation: object, forms: Json) -> Json:
     # Models often fill a field that they do not need with null or "".
     given = {name: value for name in (*needed, *optional) if (value := operation.get(name)) not in (None, "", [])}
     for name in (*needed, *given):
-        if not _fits(name, given.get(name)):
-            raise BadReply(f"the {name} of an operation ({kind}) is missing, too long or of the wrong type")
+        if not (expected := _EXPECTED.get(name, _SHORT)).fits(given.get(name)):
+            raise BadReply(f"the {name} of an operation ({kind}) must be {expected.words}")
     return {"op": kind, **given}
-
-
-def _fits(name: str, value: object) -> bool:
-    if name == "unsure":
-        return isinstance(value, bool)
-    if name == "ids":
-        return isinstance(value, list) and all(_fits("id", id) for id in value)
-    return isinstance(value, str) and bool(value.strip()) and (name == "quote" or len(value) <= _MAX_VALUE_CHARS)
