@@ -152,6 +152,20 @@ def test_a_bad_record_in_a_list_is_named_by_its_line_and_costs_no_other():
     assert found.observations == SAID and [problem.line for problem in found.problems] == [6]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_observations_are_read_in_any_encoding(encoding, indent):
+    said = [{"text": "Peña’s café", "source": "human"}, SAID[1]]
+    text = "".join(json.dumps(one, ensure_ascii=False, indent=indent) + "\n" for one in said).replace("\n", "\r\n")
+    found = read_observations(text.encode(encoding), "o.jsonl", {})
+    assert (found.observations, found.problems) == (said, [])
+
+
+def test_a_line_in_another_encoding_does_not_garble_the_rest():
+    data = '{"text": "ключ", "source": "human"}\n'.encode() + '{"text": "café", "source": "human"}'.encode("cp1252")
+    assert [one["text"] for one in read_observations(data, "o.jsonl", {}).observations] == ["ключ", "café"]
+
+
 def test_a_list_that_is_cut_short_is_refused():
     with pytest.raises(BrainError, match="brackets"):
         read_observations(json.dumps(SAID, indent=2)[:-1].encode(), "o.json", {})

@@ -5,12 +5,13 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from brain.errors import BrainError
+from brain.store.observation import read_json
 from brain.text.encoding import decode
 
 MAX_BYTES = 200_000_000
@@ -18,8 +19,8 @@ MAX_LINES = 2_000_000
 MAX_CELLS = 25_000_000
 _FENCE = re.compile(r"^```\w*(?=[^\S\n]*$)", re.MULTILINE)
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
-# A list, or an object that does not end on its first line.
-_SPREAD = re.compile(rb"\s*(?:\[|\{(?![^\r\n]*\},?[ \t]*(?:[\r\n]|\Z)))")
+# The first bracket opens a list, or an object that does not end on its line.
+_SPREAD = re.compile(rb"[^\[{]*+(?:\[|\{(?![^\r\n]*\},?[ \t]*(?:[\r\n]|\Z)))")
 _OBJECT_ON_A_LINE = re.compile(rb"^[ \t]*\{.*\},?[ \t\r]*$", re.MULTILINE)
 
 
@@ -42,8 +43,10 @@ def read_bytes(path: str | Path, limit: int = MAX_BYTES, stream: BinaryIO | None
 
 
 def read_text(data: bytes, path: str) -> str:
-    is_wide = data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE))
-    text = (data.decode("utf-32", "replace") if is_wide else decode(data, path)[0]).lstrip("\ufeff").rstrip("\x1a")
+    """Decode an export, without the marks that some programs put around it."""
+    # Exports may be in UTF-32, which the decoder does not read because documents may not.
+    is_utf32 = data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE))
+    text = (data.decode("utf-32", "replace") if is_utf32 else decode(data, path)[0]).lstrip("\ufeff").rstrip("\x1a")
     # Text copied from a chat or a wiki comes fenced. The lines stay, so that their numbers do.
     return _FENCE.sub("", text) if text.lstrip().startswith("```") else text
 
@@ -69,16 +72,14 @@ def json_values(text: str, path: str) -> Iterator[tuple[int, Any]]:
         raise BrainError("not valid JSON: the brackets do not pair up", "the file may be cut short", path, line)
 
 
-def json_lines(data: bytes, path: str) -> Iterator[tuple[int, bytes]]:
-    """Each record by itself, with its line, so that one that is broken or undecodable costs no other."""
-    data = data.removeprefix(codecs.BOM_UTF8)
-    if b"\0" in data[:4] or data[:100].lstrip().startswith((b"```", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+def json_lines(data: bytes, path: str, line_limit: int = MAX_BYTES) -> Iterator[tuple[int, Any]]:
+    """Yield each record with its line. A `BrainError` stands for a line that cannot be read, and costs no other."""
+    if b"\0" in data[:8]:  # Wide characters cannot be split into lines as bytes.
         data = read_text(data, path).encode()
     check_count(sum(map(data.count, b",[{")), MAX_CELLS, "values", path)
     if _SPREAD.match(data):
         try:
-            values = islice(json_values(read_text(data, path), path), MAX_LINES + 1)
-            records = [(line, _on_one_line(value, path, line)) for line, value in values]
+            records = list(islice(json_values(read_text(data, path), path), MAX_LINES + 1))
         except BrainError:
             if not _OBJECT_ON_A_LINE.search(data):
                 raise
@@ -88,15 +89,9 @@ def json_lines(data: bytes, path: str) -> Iterator[tuple[int, bytes]]:
             return
     check_count(max(data.count(b"\n"), data.count(b"\r")), MAX_LINES, "lines", path)
     for number, line in enumerate(data.splitlines(), 1):
-        with suppress(UnicodeDecodeError):
-            line = line.decode("utf-8-sig").strip().encode()
-        # A list with one object to a line is JSON Lines but for its brackets and commas.
-        if line not in (b"", b"[", b"]", b"\x1a"):
-            yield number, line.removesuffix(b",")
-
-
-def _on_one_line(value: object, path: str, line: int) -> bytes:
-    try:
-        return json.dumps(value).encode()
-    except RecursionError:
-        raise BrainError("the JSON is nested too deeply", "export it again", path, line) from None
+        try:
+            # A list with one object to a line is JSON Lines but for its brackets and commas.
+            if (text := read_text(line, path).strip()) not in ("", "[", "]"):
+                yield number, read_json(text.removesuffix(","), line_limit)
+        except BrainError as error:
+            yield number, error

@@ -1,6 +1,5 @@
 """Bringing in memory kept elsewhere: folders of notes, instruction files, transcripts and exports."""
 
-import json
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -42,11 +41,9 @@ def is_memory(path: Path) -> bool:
     with suppress(OSError, BrainError):
         if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
             # A transcript may open with records of bookkeeping.
-            for _, line in islice(json_lines(read_bytes(path), str(path)), _TOLD_WITHIN):
-                with suppress(BrainError):
-                    given = _loaded(line)
-                    if any(map(transcripts.is_memory, (given, *islice(transcripts.records_in(given), _TOLD_WITHIN)))):
-                        return True
+            for _, given in islice(json_lines(read_bytes(path), str(path)), _TOLD_WITHIN):
+                if any(map(transcripts.is_memory, (given, *islice(transcripts.records_in(given), _TOLD_WITHIN)))):
+                    return True
     return False
 
 
@@ -132,8 +129,8 @@ def _documents(
 
 def _observations(handle: Handle, file: Path, source: str, dry_run: bool) -> Imported:
     skips, found, said = Skips(), list[Observation](), Counter[str]()
-    for number, line in json_lines(read_bytes(file), str(file)):
-        for record in _records(line, number, skips):
+    for number, given in json_lines(read_bytes(file), str(file)):
+        for record in _records(given, number, skips):
             try:
                 fields = transcripts.observation_of(record, file.stem, said, source)
                 found.append(observing.prepare(handle, OWNER, fields))
@@ -151,16 +148,8 @@ def _observations(handle: Handle, file: Path, source: str, dry_run: bool) -> Imp
     return Imported(added, 0, 0, sum(reason.count for reason in reasons) + len(found) - added, reasons, (), (), ())
 
 
-def _records(line: bytes, number: int, skips: Skips) -> Iterator[Any]:
-    try:
-        yield from transcripts.records_in(_loaded(line))
-    except BrainError as error:
-        skips.add(error.message, number)
-
-
-def _loaded(line: bytes) -> Any:
-    """A line may hold a whole conversation, so it has no limit of its own."""
-    try:
-        return json.loads(decode(line, "")[0], strict=False)
-    except (ValueError, RecursionError):
-        raise BrainError("it is not valid JSON") from None
+def _records(given: Any, number: int, skips: Skips) -> Iterator[Any]:
+    if isinstance(given, BrainError):
+        skips.add("it is not valid JSON" if "JSON" in given.message else given.message, number)
+    else:
+        yield from transcripts.records_in(given)

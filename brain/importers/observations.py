@@ -8,8 +8,7 @@ from typing import Any
 
 from brain.errors import BrainError, Problem
 from brain.importers.files import json_lines
-from brain.store.observation import FIELDS, new_observation, read_json
-from brain.text.encoding import decode
+from brain.store.observation import FIELDS, MAX_LINE_BYTES, new_observation
 from brain.times import system_clock
 
 
@@ -23,12 +22,7 @@ class ObservationFile:
 
 def read_observations(data: bytes, path: str, defaults: Mapping[str, Any], zone: tzinfo = UTC) -> ObservationFile:
     result, now = ObservationFile(), system_clock()
-    for number, line in json_lines(data, path):
-        try:
-            given = read_json(decode(line, path)[0])
-        except BrainError as error:
-            result.problems.append(Problem(path, number, error.message, error.hint))
-            continue
+    for number, given in json_lines(data, path, MAX_LINE_BYTES):
         for record in given if isinstance(given, list) else [given]:
             try:
                 fields = {**defaults, **_known(record, number, result.unused)}
@@ -41,6 +35,8 @@ def read_observations(data: bytes, path: str, defaults: Mapping[str, Any], zone:
 
 def _known(record: object, number: int, unused: dict[str, int]) -> dict[str, Any]:
     """A field that looks like a misspelling is kept, and so refused; any other strange one is left out."""
+    if isinstance(record, BrainError):
+        raise record
     if not isinstance(record, dict):
         raise BrainError("this is not a JSON object", 'write each line like {"text": "...", "source": "human"}')
     known: dict[str, Any] = {}
