@@ -20,7 +20,7 @@ MAX_CELLS = 25_000_000
 _FENCE = re.compile(r"^```\w*(?=[^\S\n]*$)", re.MULTILINE)
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
 # The first bracket opens a list, or an object that does not end on its line.
-_SPREAD = re.compile(rb"[^\[{]*+(?:\[|\{(?![^\r\n]*\},?[ \t]*(?:[\r\n]|\Z)))")
+_MULTILINE_JSON = re.compile(rb"[^\[{]*+(?:\[|\{(?![^\r\n]*\},?[ \t]*(?:[\r\n]|\Z)))")
 _OBJECT_ON_A_LINE = re.compile(rb"^[ \t]*\{.*\},?[ \t\r]*$", re.MULTILINE)
 
 
@@ -77,7 +77,7 @@ def json_lines(data: bytes, path: str, line_limit: int = MAX_BYTES) -> Iterator[
     if b"\0" in data[:8]:  # Wide characters cannot be split into lines as bytes.
         data = read_text(data, path).encode()
     check_count(sum(map(data.count, b",[{")), MAX_CELLS, "values", path)
-    if _SPREAD.match(data):
+    if _MULTILINE_JSON.match(data):
         try:
             records = list(islice(json_values(read_text(data, path), path), MAX_LINES + 1))
         except BrainError:

@@ -28,7 +28,7 @@ from brain.progress import batches
 from brain.store.observation import Observation
 from brain.text.encoding import decode
 
-_TOLD_WITHIN = 20
+_RECORDS_SAMPLED = 20
 _NOTES = (".md", ".markdown", ".txt")
 # Where the memory tool of Anthropic's SDK keeps a model's files.
 _TOOL_FOLDER = "memories"
@@ -41,8 +41,8 @@ def is_memory(path: Path) -> bool:
     with suppress(OSError, BrainError):
         if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
             # A transcript may open with records of bookkeeping.
-            for _, given in islice(json_lines(read_bytes(path), str(path)), _TOLD_WITHIN):
-                if any(map(transcripts.is_memory, (given, *islice(transcripts.records_in(given), _TOLD_WITHIN)))):
+            for _, given in islice(json_lines(read_bytes(path), str(path)), _RECORDS_SAMPLED):
+                if any(map(transcripts.is_memory, (given, *islice(transcripts.records_in(given), _RECORDS_SAMPLED)))):
                     return True
     return False
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from brain.errors import BrainError
+from brain.scenarios.declarations import check_file, day_of
 from brain.scenarios.matching import holds, need_one
 from brain.scenarios.script import Call
-from brain.scenarios.setting import check_file, day_of
 from brain.scenarios.world import World, save
 
 

@@ -15,11 +15,11 @@ from brain.importers.files import read_bytes
 from brain.markdown.yaml_text import MAX_BYTES, compose, line_of, pairs
 from brain.model import ToolCall
 from brain.scenarios.actions import ACTIONS, Action, Chat, Day, Observe, Switch
+from brain.scenarios.declarations import MAIN, HostTool, Source, WorkspaceSetup, day_of
 from brain.scenarios.matching import holds
 from brain.scenarios.probes import PROBES, Answered, Called, Probe, Recalled, Written
 from brain.scenarios.reader import located, read
 from brain.scenarios.script import Call
-from brain.scenarios.setting import MAIN, HostTool, Source, WorkspaceSetup, day_of
 from brain.validation import check_known
 
 MAX_STEPS = 1000
@@ -30,7 +30,7 @@ _STEPS = ACTIONS | PROBES
 
 
 @dataclass(frozen=True)
-class Step:
+class ScenarioStep:
     does: Action | Probe
     line: int
 
@@ -50,7 +50,7 @@ class Step:
 @dataclass(frozen=True, kw_only=True)
 class Scenario(WorkspaceSetup):
     about: str
-    steps: tuple[Step, ...]
+    steps: tuple[ScenarioStep, ...]
     adversarial: bool = False
     start: str = _START.isoformat()
     workspaces: dict[str, WorkspaceSetup] = field(default_factory=dict)

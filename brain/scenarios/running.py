@@ -10,7 +10,7 @@ from textwrap import indent
 
 from brain.errors import BrainError, explained
 from brain.scenarios.actions import Action
-from brain.scenarios.loading import Scenario, Step, load
+from brain.scenarios.loading import Scenario, ScenarioStep, load
 from brain.scenarios.probes import Probe
 from brain.scenarios.world import World, sensitivities
 
@@ -85,7 +85,7 @@ def _play(scenario: Scenario, world: World) -> Iterator[Failure]:
                 return
 
 
-def _failure(world: World, step: Step, message: str) -> Failure:
+def _failure(world: World, step: ScenarioStep, message: str) -> Failure:
     digest = _digest_for(world, vars(step.does)) if world.seen is None else world.seen
     return Failure(step.line, (world.now - world.morning_of(world.start)).days, message, digest)
 

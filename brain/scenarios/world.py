@@ -8,8 +8,8 @@ from pathlib import Path
 
 from brain.agent import Agent, Tool
 from brain.errors import BrainError
+from brain.scenarios.declarations import MAIN, HostTool, Source, WorkspaceSetup, day_of
 from brain.scenarios.script import Call, Script
-from brain.scenarios.setting import MAIN, HostTool, Source, WorkspaceSetup, day_of
 from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES
 from brain.workspace import Workspace
 

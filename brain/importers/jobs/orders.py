@@ -52,7 +52,7 @@ class OrderReader:
         self._table, self._columns, self._skips = table, table.columns, skips
         self._system = system = table.columns.system
         self._trades = Trades(config.topics)
-        self._twins: Counter[str] = Counter()
+        self._repeats: Counter[str] = Counter()
         self._has_place = "property" in table.columns or "property_id" in table.columns
         self._identity = "row" if system == "import" and table.columns.key("id") in _ROW_NUMBERS else "number"
         self._prefix = "po-" if table.columns.key("id").startswith(("po", "purchase")) else ""
@@ -123,8 +123,8 @@ class OrderReader:
     def _made_up_id(self, day: date, named: Sequence[Party | None], about: str) -> str:
         """The same in any export that has the row. Twins are counted off, since each is a job."""
         content = "\0".join((day.isoformat(), *(party.key if party else "" for party in named), *words(about)))
-        self._twins[content] += 1
-        return short_hash(content, str(self._twins[content]))
+        self._repeats[content] += 1
+        return short_hash(content, str(self._repeats[content]))
 
     def _building_names(self) -> dict[str, str]:
         """Propertyware gives a building's id, and a location: `Portfolio | Building | Unit`, or free text."""
