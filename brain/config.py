@@ -57,7 +57,7 @@ class Monitor:
 
 @dataclass(frozen=True, eq=False)
 class Config:
-    """What `brain.toml` says, with a default for all that it leaves out."""
+    """The settings in `brain.toml`, with a default for all that it leaves out."""
 
     zone: tzinfo = UTC
     types: tuple[DocumentType, ...] = ()
@@ -85,7 +85,7 @@ class Config:
         return next(filter(None, kinds), SectionKind.NOTES)
 
     def section_for(self, kind: SectionKind, present: Iterable[str]) -> str | None:
-        """Where a rule of this kind goes: under such a heading among those `present`, or else the usual one."""
+        """Choose the heading for a rule of this kind: one among those `present`, or else the usual one."""
         usual = (title for kind in self.types for title in kind.sections)
         titles = (*present, *usual, *(key.capitalize() for key in self.sections))
         return next((title for title in titles if self.kind((title,)) == kind), None)
@@ -103,7 +103,7 @@ class Config:
         return (found.max_lines if found else None) or (USER_LINES if user else None)
 
     def notes_section(self, doc: str, type_name: str | None) -> str:
-        """Where a fact goes when its writer names no section."""
+        """Choose the section for a fact whose writer names none."""
         found = self.type_of(doc, type_name)
         return next((s for s in (found.sections if found else ()) if self.kind((s,)) == SectionKind.NOTES), "Notes")
 
@@ -225,7 +225,7 @@ def _read(data: bytes) -> dict[str, Any]:
 
 @lru_cache(maxsize=32)
 def load_config(data: bytes) -> Config:
-    """Cached, since a file that was saved a moment ago is read again at each use."""
+    """Parse and check the file. It is cached, since one that was saved a moment ago is read again at each use."""
     table = _read(data)
     zone = table.get("timezone", "UTC")
     return Config(
@@ -272,7 +272,7 @@ def _topics(table: dict[str, Any], text: str) -> Topics:
 
 
 def get_setting(data: bytes, name: str | None) -> object:
-    """One setting, a table of them, or all; `None` where the file leaves it out."""
+    """Read one setting, a table of them, or all; `None` where the file leaves it out."""
     key = tuple(name.split(".")) if name else ()
     if not _setting(key) and not _is_table(key):
         raise _unknown(key)
@@ -283,7 +283,7 @@ def get_setting(data: bytes, name: str | None) -> object:
 
 
 def set_setting(data: bytes, name: str, typed: str) -> bytes:
-    """The file with one setting changed, and its comments and layout kept."""
+    """Return the file with one setting changed, and its comments and layout kept."""
     import tomlkit
     from tomlkit.exceptions import TOMLKitError
 

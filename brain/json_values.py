@@ -1,4 +1,4 @@
-"""Results as JSON values, the same at every door."""
+"""Convert results to JSON values, alike for the command line and the servers."""
 
 import dataclasses
 import os
@@ -10,7 +10,7 @@ from brain.markdown import operations
 
 
 def as_data(value: object) -> object:
-    """A result as JSON values: its public fields and properties."""
+    """Convert a result to JSON values: its public fields and properties."""
     if isinstance(value, operations.Operation):
         return operations.to_json(value)
     if dataclasses.is_dataclass(value):

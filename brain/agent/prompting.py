@@ -1,4 +1,4 @@
-"""What the model is told, read from the files in prompts/, and the check of a call against it."""
+"""Load the agent's prompts and tool definitions from prompts/, and check a model's calls against them."""
 
 import tomllib
 
@@ -34,12 +34,12 @@ TOOLS = {name: _define(name, spec) for name, spec in tomllib.loads(prompt.read("
 
 
 def tool_result(call: ToolCall, text: str, failed: bool = False) -> Json:
-    """The block that answers a call."""
+    """Build the block that answers a call."""
     return {"type": "tool_result", "tool_use_id": call.id, "content": text, "is_error": failed}
 
 
 def checked_arguments(call: ToolCall) -> Json:
-    """The call's arguments, or an error that tells the model how to mend the call."""
+    """Return the call's arguments, or raise an error that tells the model how to mend the call."""
     check_known(call.name, TOOLS, "there is no tool named {}")
     schema = TOOLS[call.name]["input_schema"]
     usage = f"{call.name} takes {', '.join(schema['properties'])}"
@@ -68,7 +68,7 @@ def _as_kind(kind: str, value: object) -> object:
 
 
 def for_model(error: BrainError) -> str:
-    """The error and its hint. Whoever runs `brain` counts as a person, so a model is never told to."""
+    """Word an error for a model. Whoever runs `brain` counts as a person, so a model is never told to run it."""
     hint = error.hint
     if "`brain list`" in hint:
         hint = "use a name that memory has shown you, or create the document"

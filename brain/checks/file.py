@@ -27,7 +27,7 @@ _EXAMPLE = "write a check like `- {route: plumbing, at: Heron Flats, expect: Mar
 
 @dataclass(frozen=True)
 class Check:
-    """`subject` is the topic of a route or an approval, or the query of a digest."""
+    """One check. `subject` is the topic of a route or an approval, or the query of a digest."""
 
     name: str
     line: int
@@ -47,7 +47,7 @@ class Check:
 
 
 def parse_checks(data: bytes) -> tuple[list[Check], list[Problem]]:
-    """The checks that could be read, and what is wrong with the others."""
+    """Return the checks that can be read, and a problem for each of the others."""
     checks: list[Check] = []
     problems: list[Problem] = []
     taken: set[str] = set()

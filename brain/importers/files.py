@@ -1,4 +1,4 @@
-"""What every import does to a file before it looks for records: bound its size, unwrap it, and find its JSON."""
+"""Read a file for import: limit its size, decode it, and split its JSON into records."""
 
 import codecs
 import json
@@ -30,7 +30,7 @@ def check_count(found: int, limit: int, what: str, path: str) -> None:
 
 
 def read_bytes(path: str | Path, limit: int = MAX_BYTES, stream: BinaryIO | None = None) -> bytes:
-    """The file, or else the `stream` that goes by its name."""
+    """Read the file, or the `stream` that stands for it, up to `limit` bytes."""
     try:
         with nullcontext(stream) if stream else Path(path).expanduser().open("rb") as opened:
             is_over = not stream and os.fstat(opened.fileno()).st_size > limit
@@ -52,7 +52,7 @@ def read_text(data: bytes, path: str) -> str:
 
 
 def json_values(text: str, path: str) -> Iterator[tuple[int, Any]]:
-    """Values that follow one another, each with the line that it starts on. A list stands for its items."""
+    """Yield consecutive JSON values, each with the line that it starts on. A list stands for its items."""
     check_count(sum(map(text.count, ",[{")), MAX_CELLS, "values", path)
     decoder, start, end, line, depth = json.JSONDecoder(strict=False), 0, 0, 1, 0
     while between := _BETWEEN_VALUES.match(text, end):

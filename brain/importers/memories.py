@@ -1,4 +1,4 @@
-"""Bringing in memory kept elsewhere: folders of notes, instruction files, transcripts and exports."""
+"""Import memory kept elsewhere: folders of notes, instruction files, transcripts and exports."""
 
 import os
 from collections import Counter
@@ -64,7 +64,7 @@ def import_memory(handle: Handle, path: Path, source: str, dry_run: bool) -> Imp
 
 
 def _notes(folder: Path, is_models: bool, warnings: list[str]) -> Iterator[Operation]:
-    """Each file becomes the document of the same path."""
+    """Turn each file into the document of the same path."""
     for top, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not is_hidden(name) and name != "node_modules")
         for file in (Path(top, name) for name in sorted(names) if not is_hidden(name)):
@@ -81,7 +81,7 @@ def _notes(folder: Path, is_models: bool, warnings: list[str]) -> Iterator[Opera
 
 
 def _instructions(file: Path) -> Iterator[Operation]:
-    """One file, such as CLAUDE.md, holds what applies everywhere; so its entries join the workspace's document."""
+    """Add the entries of one file, such as CLAUDE.md, to the workspace's document, since they apply everywhere."""
     document = parse(file.stem, read_bytes(file, MAX_DOCUMENT_BYTES))
     if not document._whole:
         fault = document.problems[-1]
@@ -97,7 +97,7 @@ def _instructions(file: Path) -> Iterator[Operation]:
 def _usable(
     snapshot: Snapshot, operations: list[Operation], source: str, warnings: list[str]
 ) -> tuple[list[Operation], Plan]:
-    """Those that change something and can be applied; one bad file does not hold up the rest."""
+    """Keep the operations that change something and can be applied; one bad file does not hold up the rest."""
     plan, provenance, usable = Plan(snapshot), find_provenance(snapshot, source, ()), []
     for operation in (operation for batch in batches(operations, 200, "reading notes") for operation in batch):
         done = len(plan.effects)

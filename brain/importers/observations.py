@@ -1,4 +1,4 @@
-"""A file of observations as JSON Lines. A bad line is reported, and the rest still loads."""
+"""Read a file of observations as JSON Lines. A bad line is reported, and the rest still loads."""
 
 import difflib
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ def read_observations(data: bytes, path: str, defaults: Mapping[str, Any], zone:
 
 
 def _known(record: object, number: int, unused: dict[str, int]) -> dict[str, Any]:
-    """A field that looks like a misspelling is kept, and so refused; any other strange one is left out."""
+    """Drop the fields that are not an observation's. One that looks like a misspelling is kept, to be refused."""
     if isinstance(record, BrainError):
         raise record
     if not isinstance(record, dict):

@@ -17,7 +17,7 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Imported:
-    """`imported` counts new jobs, lines or observations; `updated` known jobs that changed; `entries` a directory's."""
+    """Counts of an import: new jobs, lines or observations `imported`, jobs `updated`, and a directory's `entries`."""
 
     imported: int
     updated: int

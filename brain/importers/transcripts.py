@@ -1,4 +1,4 @@
-"""Chat transcripts and mem0's exports, as observations."""
+"""Convert chat transcripts and mem0's exports to observations."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -27,7 +27,7 @@ def is_memory(record: object) -> bool:
 
 
 def records_in(given: Any) -> Iterator[Any]:
-    """The turns or memories of one JSON value, each with what its wrapper says of them all."""
+    """Yield the turns or memories of one JSON value, each with what its wrapper says of them all."""
     inner = (
         next((given[key] for key in ("messages", "results", "memories") if isinstance(given.get(key), list)), None)
         if isinstance(given, dict)
@@ -46,7 +46,7 @@ def records_in(given: Any) -> Iterator[Any]:
 
 
 def observation_of(record: Any, session: str, said: Counter[str], source: str) -> Fields:
-    """`source` is for the person's turns, and `said` counts the turns so far.
+    """Convert a record to an observation's fields. `source` is for the person's turns; `said` counts turns so far.
 
     An id is made from the record and not from its place in the file, so that a second import adds nothing.
     """
@@ -91,7 +91,7 @@ def _first(record: Mapping[str, Any], *names: str) -> Any:
 
 
 def _text(content: object) -> str:
-    """Tool calls and their results are left out."""
+    """Join the text parts of a message, without tool calls and their results."""
     if isinstance(content, list):
         parts = (
             part.get("text") if isinstance(part, dict) and part.get("type", "text") == "text" else part

@@ -75,7 +75,7 @@ class Merge:
 
 @dataclass(frozen=True)
 class Overwrite:
-    """Give a whole file new text, or none to delete it, and with `to` a new id. It is for doors that deal in files.
+    """Give a whole file new text, or none to delete it, and with `to` a new id. It is for file-based integrations.
 
     `seen` is a hash of the text that the writer read, and `None` for a new file.
     """

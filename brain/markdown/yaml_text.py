@@ -1,4 +1,4 @@
-"""YAML that people type, read as text: `02134` and `no` stay as they are."""
+"""Read YAML that people type as text: `02134` and `no` stay as they are."""
 
 import math
 import re
@@ -22,7 +22,7 @@ _CURLY_QUOTED = re.compile(r"“([^“”]*)”|‘([^‘]*)’")
 
 
 def compose(data: bytes, is_plain: bool = False) -> yaml.Node | None:
-    """The tree of a file, or None if it holds nothing. Errors have a line, and the caller knows the path."""
+    """Parse a file into nodes; None if it holds nothing. Errors have a line, and the caller knows the path."""
     if len(data) > MAX_BYTES:
         raise BrainError(f"the file is over {MAX_BYTES:,} bytes", "keep what matters most", line=1)
     text = _HARD_SPACES.sub(lambda spaces: " " * len(spaces[0]), decode(data, "")[0])
@@ -46,7 +46,7 @@ def line_of(node: yaml.Node) -> int:
 
 
 def text_of(node: yaml.Node) -> str:
-    """The value that was meant. One that YAML would take for another is refused, or `lacks` would pass for ever."""
+    """Read a scalar's text. One that YAML would misread is refused, or a check's `lacks` could never fail."""
     if not isinstance(node, yaml.ScalarNode):
         raise BrainError("a value must be text", QUOTE_HINT, line=line_of(node))
     text: str = node.value

@@ -1,4 +1,4 @@
-"""The steps that make things happen. Each goes through the door that a host or a person would use."""
+"""The steps that make things happen. Each uses the interface that a host or a person would use."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from brain.scenarios.world import World, save
 class Action(ABC):
     @abstractmethod
     def run(self, world: World) -> None:
-        """Raise `BrainError` if it cannot be done as written."""
+        """Carry out the step, or raise `BrainError` if it cannot be done as written."""
 
 
 @dataclass(frozen=True)

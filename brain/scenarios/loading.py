@@ -1,4 +1,4 @@
-"""A scenario file, read and checked whole before any of it runs."""
+"""Read a scenario file, and check all of it before any of it runs."""
 
 import os
 from collections.abc import Iterator
@@ -67,7 +67,7 @@ class Scenario(WorkspaceSetup):
 
 
 def scenario_files(*paths: str | os.PathLike[str]) -> list[Path]:
-    """These files and the YAML files under these folders; with no path, the scenarios that ship with brain."""
+    """List these files and the YAML files under these folders; with no path, the scenarios that ship with brain."""
     found: list[Path] = []
     for path in [Path(path).expanduser() for path in paths] or [SHIPPED]:
         inside = sorted(file for file in path.rglob("*") if file.suffix in (".yaml", ".yml") and file.is_file())
@@ -114,7 +114,7 @@ def _check(scenario: Scenario, lines: dict[str, int]) -> None:
 
 
 def _check_step(scenario: Scenario, step: Action | Probe, today: date, said: str) -> date:
-    """Return the day after the step."""
+    """Check one step, and return the day that the clock shows after it."""
     for call in step.calls if isinstance(step, Chat | Answered) else ():
         with located(call.line):
             _check_call(scenario, call)
@@ -147,7 +147,7 @@ def _check_call(scenario: Scenario, call: Call) -> None:
 
 
 def _texts(value: object) -> Iterator[str]:
-    """All that a scenario puts in, which is all but its description and what its probes expect."""
+    """Yield every text that a scenario puts in: all but its description and what its probes expect."""
     if isinstance(value, Answered):
         value = (value.ask, value.calls)
     elif isinstance(value, Scenario):

@@ -8,7 +8,7 @@ from brain.text.normalize import plain
 
 
 def holds(text: str, phrase: str) -> bool:
-    """Apart from case, spacing and typography. Latin words and numbers match whole: `45` is not in `450`."""
+    """Find a phrase, ignoring case, spacing and typography. Latin words and numbers match whole: no `45` in `450`."""
     wanted = plain(phrase).casefold()
     before, after = (bool(re.match("[a-z0-9]", end)) for end in (wanted[:1], wanted[-1:]))
     pattern = "(?<![a-z0-9])" * before + re.escape(wanted) + "(?![a-z0-9])" * after
@@ -16,7 +16,7 @@ def holds(text: str, phrase: str) -> bool:
 
 
 def compare(what: str, text: str, has: Iterable[str] = (), lacks: Iterable[str] = ()) -> Iterator[str]:
-    """A complaint for each phrase that is on the wrong side."""
+    """Yield a complaint for each phrase of `has` that is absent, and each of `lacks` that is present."""
     yield from (f"{what} lacks {phrase!r}" for phrase in has if not holds(text, phrase))
     yield from (f"{what} has {phrase!r}, which must be left out" for phrase in lacks if holds(text, phrase))
 

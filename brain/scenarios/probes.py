@@ -1,4 +1,4 @@
-"""The steps that look: what must be written, recalled, left out, decided or answered."""
+"""The steps that check what must be written, recalled, left out, decided or answered."""
 
 import re
 from abc import ABC, abstractmethod
@@ -144,7 +144,7 @@ class Called(Probe):
 
 @dataclass(frozen=True)
 class Answered(Probe):
-    """A scenario cannot script the answer's words, or the probe would compare the scenario with itself."""
+    """Checks the agent's answer. Its words cannot be scripted, or the scenario would be compared with itself."""
 
     ask: str
     user: str | None = None

@@ -1,4 +1,4 @@
-"""YAML into dataclasses. A field's type says how its value is read, so `02134` and `no` stay as they were typed."""
+"""Read YAML into dataclasses. A field's type says how its value is read, so `02134` and `no` stay as typed."""
 
 import dataclasses
 import re
@@ -25,7 +25,7 @@ def located(line: int) -> Iterator[None]:
 
 
 def read(kind: Any, node: Node) -> Any:
-    """The node as a value of this type. A class with `from_node` reads itself."""
+    """Read the node as a value of this type. A class with `from_node` reads itself."""
     origin, inner = get_origin(kind), get_args(kind)
     with located(line_of(node)):
         if hasattr(kind, "from_node"):

@@ -17,7 +17,7 @@ from brain.scenarios.world import World, sensitivities
 
 @dataclass(frozen=True)
 class Failure:
-    """`digest` is what the step was given, or else a digest of its subject at that moment."""
+    """A step that failed, with the digest that it was given, or else a digest of its subject at that moment."""
 
     line: int
     day: int
@@ -71,7 +71,7 @@ def assert_scenario(path: str | os.PathLike[str], model: str | None = None, base
 
 
 def _play(scenario: Scenario, world: World) -> Iterator[Failure]:
-    """Every probe is tried, but after an action that failed the rest would tell a different story."""
+    """Run the steps and yield the failures. A failed action ends the run, since later steps depend on it."""
     for step in scenario.steps:
         world.tick()
         try:

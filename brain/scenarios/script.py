@@ -87,7 +87,7 @@ class Script(Model):
             self.complaints.append(f"{made.tool} on line {made.line} got {text!r}{expected}")
 
     def _id_of(self, words: str, messages: Sequence[Json]) -> str:
-        """Like a real model, the script knows an id only from a line that it was shown."""
+        """Find the id of the entry with these words. Like a real model, the script knows only what it was shown."""
         for text in reversed(list(_given(messages))):
             ids = {found[1] for line in text.splitlines() if holds(line, words) and (found := _ID.search(line))}
             if len(ids) > 1:

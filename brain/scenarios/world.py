@@ -23,7 +23,7 @@ def sensitivities(sensitive: bool) -> tuple[str, ...]:
 
 
 class World:
-    """`seen` is the digest behind the step in hand, and `sent` the arguments of each call that reached a host tool."""
+    """A scenario's state. `seen` is the current step's digest; `sent` has the arguments of calls to host tools."""
 
     def __init__(
         self, stack: ExitStack, start: date, tools: Mapping[str, HostTool], model: str | None, base_url: str | None
@@ -87,7 +87,7 @@ class World:
         reply: str | None,
         conversation: str | None = None,
     ) -> tuple[str, list[str]]:
-        """One turn of the loop: its answer, and what went other than scripted. No `reply` asks for a real answer."""
+        """Run one turn; return its answer and what went other than scripted. No `reply` asks for a real answer."""
         key = (self.current, user, sensitive, conversation or object())
         if key not in self._conversations:
             self._conversations[key] = self._agent(user, sensitive, is_real=reply is None and bool(self._model))

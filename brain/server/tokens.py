@@ -50,7 +50,7 @@ def create(
     sensitivities: Iterable[str] = (),
     owner: bool = False,
 ) -> tuple[str, Token]:
-    """A new token's secret, which is stored nowhere, and what it grants."""
+    """Create a token. Return its secret, which is stored nowhere, and what it grants."""
     wanted = tuple(sensitivities)
     if owner and (user is not None or wanted or source not in (None, "human")):
         raise BrainError(
@@ -123,7 +123,7 @@ def _file(root: Path, secret: str) -> Path:
 
 
 def _read(file: Path) -> Token | None:
-    """A damaged file grants nothing."""
+    """Read a token's file. A damaged one grants nothing."""
     data = files.read(file) or b""
     try:
         stored = json.loads(data)

@@ -66,7 +66,7 @@ def job_files(root: Path, folder: str = FOLDER) -> Iterator[str]:
 
 
 def machine(root: Path) -> str:
-    """A name for this copy of the workspace. Containers share host names and paths, and a copy takes the salt along."""
+    """Name this copy of the workspace. Containers share host names and paths, and a copy takes the salt along."""
     file = files.local_folder(root) / "machine"
     if not (salt := files.read(file)):
         files.write_synced(file, salt := os.urandom(8).hex().encode())
@@ -90,7 +90,7 @@ def to_lines(rows: Iterable[Row]) -> bytes:
 
 
 def read_rows(path: str, data: bytes) -> tuple[list[tuple[int, Row]], list[Problem]]:
-    """The rows with their lines, and a problem for each that cannot be read."""
+    """Read the rows with their lines, and a problem for each that cannot be read."""
     try:
         records = _records(path, data)
     except BrainError as error:
@@ -115,7 +115,7 @@ def read_rows(path: str, data: bytes) -> tuple[list[tuple[int, Row]], list[Probl
 
 
 def _records(path: str, data: bytes) -> list[tuple[int, list[str]]]:
-    """The cells in our order of columns, whatever order and separator a spreadsheet saved them with."""
+    """Read the cells in our order of columns, whatever order and separator a spreadsheet saved them with."""
     stream = io.StringIO(decode(data, path)[0], newline="")
     opening = [line.lower() for line in islice(stream, _HEADER_WITHIN)] or [""]
     # A person may have put a title above the header.
@@ -147,7 +147,7 @@ def _pick(cells: Sequence[str], order: Sequence[int]) -> list[str]:
 
 
 def _days(texts: set[str]) -> dict[str, date]:
-    """A spreadsheet saves dates in its own order. They count where the file shows which order that is."""
+    """Parse the dates. Those in a spreadsheet's own order count only if the file shows which order that is."""
     days, readings = {}, {}
     for text in texts:
         if found := _YEAR_FIRST.match(text):

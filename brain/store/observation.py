@@ -55,11 +55,11 @@ class Observation:
         return self.kind in ("fact", "record") and self.source != "untrusted"
 
     def _statement(self) -> str:
-        """Its text as the line that it would become: under its key, if it has one."""
+        """Return the line that it would become: its text, under its key, if it has one."""
         return f"{self.key}: {self.text}" if self.key and not is_labelled(self.text, self.key) else self.text
 
     def _conversation(self, zone: tzinfo) -> object:
-        """Without a session, a speaker's day counts as one conversation."""
+        """Identify its conversation: the session, or else the speaker's day."""
         return self.session or (self.speaker, self.at.astimezone(zone).date())
 
     def _to_line(self) -> bytes:
@@ -72,7 +72,7 @@ FIELDS = tuple(field.name for field in fields(Observation))
 
 
 def new_observation(data: Mapping[str, Any], now: datetime, zone: tzinfo) -> Observation:
-    """Check a caller's fields. An unknown one is refused: a misspelt `sensitivity` would expose the text."""
+    """Make an observation from a caller's fields. Unknown ones are refused: a misspelt `sensitivity` would leak."""
     if not isinstance(data, Mapping):
         raise BrainError("an observation must be an object", 'write it like {"text": "...", "source": "human"}')
     for name in data:

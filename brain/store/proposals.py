@@ -70,7 +70,7 @@ class Proposal:
 
 
 def diff_of(targets: Iterable[Target]) -> str:
-    """The changed entries alone: a line of context could be one that the reader may not see."""
+    """Show the changed entries as a diff. A line of context could be one that the reader may not see."""
     lines: list[str] = []
     for (doc, section), group in groupby(targets, lambda target: (target.doc, target.section)):
         lines.append(f"@@ {doc}, {section}" if section else f"@@ {doc}")

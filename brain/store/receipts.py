@@ -16,7 +16,7 @@ FOLDER = f"{files.LOCAL}/receipts"
 
 @dataclass(frozen=True)
 class Record:
-    """`lines` has the ids given from each document; observations stand under the empty id.
+    """A stored receipt. `lines` has the ids given from each document; observations stand under the empty id.
 
     `facts` are counts, flags and ids that depend on its kind.
     """
@@ -51,7 +51,7 @@ def write_receipt(root: Path, at: datetime, fields: Mapping[str, object]) -> str
 
 
 def read_receipts(root: Path, since: datetime | None = None, holding: str = "") -> Iterator[Record]:
-    """Oldest day first; with `holding`, only those that mention that id. A torn line is passed over."""
+    """Yield receipts, oldest day first; with `holding`, only those that mention that id. A torn line is skipped."""
     first = f"{since.astimezone(UTC):%Y%m%d}" if since else ""
     for file in sorted((root / FOLDER).glob("*.jsonl")):
         for line in (files.read(file) or b"").splitlines() if file.stem >= first else ():

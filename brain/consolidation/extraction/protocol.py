@@ -1,4 +1,4 @@
-"""What a model is sent, from the files in prompts/, and the check of its reply's form."""
+"""Build the extraction tool from the files in prompts/, and check the form of a model's reply."""
 
 import json
 import re
@@ -35,7 +35,7 @@ class BadReply(BrainError):
 
 @dataclass(frozen=True)
 class ModelRequest:
-    """`task` names a table of tools.toml."""
+    """One request to the model. `task` names a table of tools.toml."""
 
     task: str
     system: str
@@ -48,7 +48,7 @@ def _spec(task: str) -> Json:
 
 
 def json_lines(rows: Iterable[object]) -> str:
-    """As JSON, no text can pass itself off as another message, speaker or line."""
+    """Write rows as JSON Lines, in which no text can pass itself off as another message, speaker or line."""
     return "\n".join(json.dumps(row, ensure_ascii=False) for row in rows) or "(none)"
 
 
@@ -63,7 +63,7 @@ def tool(task: str) -> Json:
 
 
 def operations_in(reply: Reply, task: str) -> list[Json]:
-    """Only an explicit empty list means that there is nothing to do. Servers need not enforce a schema."""
+    """Read and check a reply's operations. Only an explicit empty list means that there is nothing to do."""
     if reply.stop_reason == "refusal":
         raise BadReply("the model refused")
     if reply.stop_reason in ("max_tokens", "model_context_window_exceeded"):
@@ -84,7 +84,7 @@ def operations_in(reply: Reply, task: str) -> list[Json]:
 
 
 def _as_json(text: str) -> object:
-    """A server without tools may still have the model write their input."""
+    """Parse a reply's text as JSON, which is how a model answers on a server without tools."""
     try:
         body = json.loads(_FENCE.sub("", text.strip()))
         json.dumps(body, ensure_ascii=False).encode()  # Half a surrogate pair could not be stored.

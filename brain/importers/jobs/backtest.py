@@ -1,4 +1,4 @@
-"""How well a file's earlier jobs predict the vendors of its later ones."""
+"""Measure how well a file's earlier jobs predict the vendors of its later ones."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,7 @@ _METHODS = (
 
 @dataclass(frozen=True)
 class Score:
-    """`accuracy` is the percentage of the tested jobs whose vendor was the first choice."""
+    """One method's result. `accuracy` is the percentage of the tested jobs whose vendor was the first choice."""
 
     method: str
     correct: int
@@ -34,7 +34,7 @@ class Score:
 
 @dataclass(frozen=True)
 class Backtest:
-    """`accuracy` is that of `route`. For `guesses` of the tested jobs, their place had no history to go by."""
+    """The result of a backtest. `accuracy` is that of `route`; `guesses` counts jobs whose place had no history."""
 
     jobs: int
     tested: int
@@ -120,5 +120,5 @@ class _Past:
 
 
 def _most(counts: Counter[str] | None) -> str | None:
-    """A tie goes to the latest, which was put in last."""
+    """Pick the most used vendor. A tie goes to the latest, which was put in last."""
     return max(reversed(counts), key=counts.__getitem__) if counts else None

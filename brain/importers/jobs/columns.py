@@ -1,4 +1,4 @@
-"""Telling from a header what each column holds."""
+"""Tell from a header what each column holds."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -56,7 +56,7 @@ _REMARK = re.compile(r"\(.*\)|\[.*\]")
 
 @lru_cache(maxsize=10_000)
 def _key(header: str) -> str:
-    """Equal for `Work Order #`, `work_order_number` and `workOrderNumber`."""
+    """Normalise a header. The key is equal for `Work Order #`, `work_order_number` and `workOrderNumber`."""
     return "".join(words(_NUMBER_SIGN.sub(" number ", header[:100].replace("(s)", "s"))))
 
 
@@ -110,7 +110,7 @@ class Columns:
 
 
 def check_mapping(mapping: Mapping[str, str]) -> dict[str, str]:
-    """Fields to headers. `place` and `topic` are what lookups call the two, so they are taken too."""
+    """Check a mapping of fields to headers. The lookups' names `place` and `topic` are accepted too."""
     checked = {}
     for field, header in mapping.items():
         name = {"place": "property", "topic": "category"}.get(field.lower(), field.lower())

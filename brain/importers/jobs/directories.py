@@ -1,4 +1,4 @@
-"""The rows of a property or vendor directory."""
+"""Read the rows of a property or vendor directory."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Reading a whole file, before any lock is taken or anything is written."""
+"""Read a whole export, before any lock is taken or anything is written."""
 
 import os
 from collections.abc import Mapping

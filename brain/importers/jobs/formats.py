@@ -1,4 +1,4 @@
-"""Rows of text cells, from delimited text or JSON."""
+"""Read rows of text cells from delimited text or JSON."""
 
 import csv
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _NAME_KEYS = ("name", "companyname", "company_name", "displayname", "vendorname"
 
 
 def delimited(text: str, separator: str, path: str) -> Iterator[Line]:
-    """Each record, with the line that it starts on."""
+    """Yield each record, with the line that it starts on."""
     check_count(line_count(text), MAX_LINES, "lines", path)
     check_count(text.count(separator), MAX_CELLS, "cells", path)
     lines = split_lines(text)
@@ -36,7 +36,7 @@ def delimited(text: str, separator: str, path: str) -> Iterator[Line]:
 
 
 def json_rows(text: str, path: str) -> tuple[list[Line], bool]:
-    """A header and the numbered records; and whether the export says that more pages follow."""
+    """Return a header and the numbered records; and whether the export says that more pages follow."""
     values = [value for _, value in islice(json_values(text, path), MAX_ROWS + 1)]
     check_count(len(values), MAX_ROWS, "rows", path)
     try:
@@ -69,7 +69,7 @@ def _wrapped(value: dict[str, Any]) -> list[Any]:
 
 
 def _flat(record: dict[str, Any]) -> dict[str, str]:
-    """A nested object gives its name and its id. Of several vendors or units, the first stands for the job."""
+    """Flatten a record into cells. A nested object gives its name and id, and a list its first item."""
     flat = {}
     for key, value in record.items():
         if isinstance(value, list):

@@ -1,4 +1,4 @@
-"""The orders in a table. Only the topic is kept of what was asked for, so no request's text gets further."""
+"""Read the work orders in a table. Of a request only the topic is kept, so its text gets no further."""
 
 import re
 from collections import Counter, defaultdict
@@ -43,7 +43,7 @@ def is_total(cells: Sequence[str]) -> bool:
 
 
 def is_overfull(table: Table, cells: Sequence[str]) -> bool:
-    """A separator inside an unquoted cell has pushed every later cell into the wrong column."""
+    """Whether a row has more cells than the header, as when an unquoted cell holds a separator."""
     return any(cells[len(table.columns.header) :])
 
 
@@ -121,13 +121,13 @@ class OrderReader:
         return None
 
     def _made_up_id(self, day: date, named: Sequence[Party | None], about: str) -> str:
-        """The same in any export that has the row. Twins are counted off, since each is a job."""
+        """Derive an id from the row, the same in any export. Identical rows are numbered, since each is a job."""
         content = "\0".join((day.isoformat(), *(party.key if party else "" for party in named), *words(about)))
         self._repeats[content] += 1
         return short_hash(content, str(self._repeats[content]))
 
     def _building_names(self) -> dict[str, str]:
-        """Propertyware gives a building's id, and a location: `Portfolio | Building | Unit`, or free text."""
+        """Name each Propertyware building id from its location: `Portfolio | Building | Unit`, or free text."""
         names: defaultdict[str, set[str]] = defaultdict(set)
         for _, cells in self._table.rows:
             parts = self._columns.cell(cells, "property").split("|")

@@ -24,7 +24,7 @@ _NOBODY = frozenset(("unassigned", "not assigned", "no vendor", "tbd", "tba", "u
 
 
 class Party(NamedTuple):
-    """`alias` is the export's own spelling, where that is not the name."""
+    """A property, unit, owner or vendor. `alias` is the export's own spelling, where that is not the name."""
 
     name: str
     ref: str = ""
@@ -96,7 +96,7 @@ def vendor_of(cell: str, system: str, id: str) -> Party | None:
 
 @lru_cache(maxsize=50_000)
 def owner_of(cell: str, system: str, id: str) -> Party | None:
-    """Co-owners stay one party: a property has one parent, and they approve its work together."""
+    """Read an owner. Co-owners stay one party: a property has one parent, and they approve its work together."""
     text = _SHARE.sub("", _clean(cell)).strip()
     name = _first_name_first(text) if " " not in text.partition(",")[0] else text
     return _party(name, text, system, id, "Portfolio" if system == "propertyware" else "Owner")

@@ -1,4 +1,4 @@
-"""Finding the tables in a file: its format, its separator, and the row that is the header."""
+"""Find the tables in a file: its format, its separator, and the row that is the header."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -17,7 +17,7 @@ _NOTHING = frozenset(("-", "--", "—", "–", "n/a", "#n/a", "null", "none", "n
 
 @dataclass(frozen=True)
 class Table:
-    """Each row has at least as many cells as the header."""
+    """A header and its rows. Each row has at least as many cells as the header."""
 
     path: str
     line: int
@@ -26,7 +26,7 @@ class Table:
 
 
 def read_tables(path: str, mapping: Mapping[str, str]) -> tuple[list[Table], list[str]]:
-    """The tables of jobs or directories, and warnings."""
+    """Read a file's tables of jobs or directories, with warnings."""
     data = read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
         return _workbook(data, path, mapping)

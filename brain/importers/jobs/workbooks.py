@@ -1,4 +1,4 @@
-"""Rows of text cells from an XLSX workbook, which may unpack to far more than it seems to hold."""
+"""Read rows of text cells from an XLSX workbook, which may unpack to far more than it seems to hold."""
 
 import io
 import warnings
@@ -40,7 +40,7 @@ def sheets(data: bytes, path: str) -> list[tuple[str, list[Line]]]:
 
 
 class _Archive(zipfile.ZipFile):
-    """Counts each reading of a part, since any number of sheets may name the same one."""
+    """A zip file that limits how much is unpacked. Each reading counts, since many sheets may name one part."""
 
     def __init__(self, data: bytes, path: str) -> None:
         super().__init__(io.BytesIO(data))
@@ -65,7 +65,7 @@ class _Archive(zipfile.ZipFile):
 
 
 class _Rows:
-    """Counts across the sheets. A cell's address or a shared string stands for any amount in a few bytes."""
+    """Reads rows within limits for all sheets together: a cell address or shared string can stand for any amount."""
 
     def __init__(self, path: str) -> None:
         self._path = path

@@ -1,4 +1,4 @@
-"""What the host's model is told, read from the files in prompts/."""
+"""The MCP server's prompts and tool definitions, read from the files in prompts/."""
 
 import tomllib
 
@@ -17,7 +17,7 @@ TOOLS = {name: _DEFINED[name] for name in (*READING, *_ADDING, *CHANGING)}
 
 
 def directory(view: Workspace) -> str:
-    """The documents, those nearest the top first."""
+    """List the documents, those nearest the top first."""
     found = sorted(view.documents(), key=lambda listing: (listing.id.count("/"), listing.id))
     names = [f"{listing.id} ({one_line(listing.name)[:80]})" for listing in found[:_MAX_LISTED]]
     more = f", and {len(found) - _MAX_LISTED:,} more" if len(found) > _MAX_LISTED else ""

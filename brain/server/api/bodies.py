@@ -1,4 +1,4 @@
-"""What requests may say. None has a source, an author or a user: those are the token's."""
+"""The bodies of HTTP requests. None has a source, an author or a user: those are the token's."""
 
 from typing import Annotated, Literal
 
