@@ -137,9 +137,10 @@ def _name(data: Mapping[str, Any], name: str) -> str | None:
 
 
 def _choice(data: Mapping[str, Any], name: str, choices: tuple[str, ...]) -> str | None:
-    if (value := _name(data, name)) is not None:
-        check_known(value := value.lower(), choices, "{} is not a " + name)
-    return value
+    value = _name(data, name)
+    if value is not None and value.lower() not in choices:
+        check_known(value, choices, "{} is not a " + name)
+    return value and value.lower()
 
 
 def _tags(tags: object) -> Iterator[str]:
