@@ -7,7 +7,7 @@ from dataclasses import replace
 from brain.config import USER_LINES
 from brain.editing import documents, entries
 from brain.editing.plan import Effect, OpenDocument, Plan
-from brain.editing.provenance import Provenance, trust
+from brain.editing.provenance import Provenance
 from brain.errors import BrainError
 from brain.index.documents import ENTRY_BITS
 from brain.markdown.draft import Slot
@@ -17,6 +17,7 @@ from brain.markdown.operations import Create
 from brain.markdown.sections import RULE_KINDS
 from brain.store.commits import Claim
 from brain.text import normalize as texts
+from brain.text.trust import trust
 
 
 def keep_to_caps(plan: Plan) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from brain.editing import rules
 from brain.editing.plan import Effect, OpenDocument, Plan, claim_for
-from brain.editing.provenance import Provenance, trust
+from brain.editing.provenance import Provenance
 from brain.errors import BrainError, Conflict
 from brain.markdown.draft import Slot
 from brain.markdown.markup import entry_text, refuse_placeholder
@@ -13,6 +13,7 @@ from brain.markdown.model import Entry, Section
 from brain.rules.grammar.model import Rule
 from brain.store.commits import Claim
 from brain.text import normalize as texts
+from brain.text.trust import trust
 
 # Besides the first, an entry cites only its latest observations, or its trailer would grow without end.
 _MAX_EVIDENCE = 20

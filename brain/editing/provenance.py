@@ -7,9 +7,8 @@ from datetime import datetime
 from brain.errors import BrainError, NotFound
 from brain.index.snapshot import Snapshot
 from brain.store.observation import SOURCES, Observation
-
-# Weakest first.
-_TRUST = ("untrusted", "inferred", "record", "stated", "hand")
+from brain.text.trust import ORIGINS
+from brain.text.trust import trust as trust
 
 
 @dataclass(frozen=True)
@@ -33,11 +32,6 @@ class Provenance:
         return any(o.sensitivity == "sensitive" or "sensitive" in o.tags for o in self.evidence)
 
 
-def trust(origin: str) -> int:
-    """Stated and record entries are equals: the newer replaces the older."""
-    return _TRUST.index("stated" if origin == "record" else origin)
-
-
 def find_provenance(snapshot: Snapshot, source: str, evidence: Iterable[str | Observation]) -> Provenance:
     """An edit has the trust of its weakest evidence."""
     if source not in SOURCES:
@@ -55,4 +49,4 @@ def find_provenance(snapshot: Snapshot, source: str, evidence: Iterable[str | Ob
     elif source != "agent" or not origins:
         origins.append("inferred" if source == "agent" else source)
     at = max((observation.at for observation in cited.values()), default=snapshot.now)
-    return Provenance(min(origins, key=_TRUST.index), at, tuple(cited.values()))
+    return Provenance(min(origins, key=ORIGINS.index), at, tuple(cited.values()))

@@ -12,7 +12,6 @@ from brain.index.documents import NAME_RANK, read_bytes
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.maintenance.rule_lint import check_rules
-from brain.markdown.contradictions import NOT_KEYS
 from brain.markdown.ids import WORKSPACE, collision_key, new_id, path_of
 from brain.markdown.model import Entry
 from brain.markdown.parse import parse
@@ -23,6 +22,7 @@ from brain.rules.rulebook import Rulebook
 from brain.text import normalize as texts
 from brain.text.dates import unread_bound
 from brain.text.suspicion import looks_like_order, looks_secret
+from brain.text.wordlists import NOT_KEYS
 
 _STALE_SAVE_NOTICE = timedelta(days=7)
 

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher, unified_diff
+from difflib import unified_diff
 
 from brain.markdown.model import Entry
 from brain.text import normalize as texts
+from brain.text.similarity import ALIKE
+from brain.text.similarity import is_rewording as is_rewording
+from brain.text.similarity import likeness as likeness
 
-_ALIKE = 0.5
 _MAX_PAIRS = 2_500
 
 
@@ -57,23 +59,12 @@ def pair_up(removed: list[Entry], added: list[Entry]) -> Iterator[tuple[Entry | 
         near = [new for new in waiting if (new.doc, new.section) == (old.doc, old.section)]
         scored = [(likeness(old.text, new.text), new) for new in near] if len(near) * len(removed) <= _MAX_PAIRS else []
         score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
-        if best and score >= _ALIKE:
+        if best and score >= ALIKE:
             waiting.remove(best)
             yield old, best
         else:
             yield old, None
     yield from ((None, new) for new in waiting)
-
-
-def likeness(one: str, other: str) -> float:
-    """From 0 to 1; two values of one label are alike whatever they are."""
-    same_label = texts.label(one) is not None and texts.label(one) == texts.label(other)
-    ratio = SequenceMatcher(None, texts.words(one)[:200], texts.words(other)[:200]).ratio()
-    return max(ratio, _ALIKE) if same_label else ratio
-
-
-def is_rewording(one: str, other: str) -> bool:
-    return likeness(one, other) >= _ALIKE
 
 
 def text_diff(path: str, before: str | None, after: str | None) -> str:

@@ -1,6 +1,5 @@
 """Whether a line still stands: what expired, was replaced or was removed stays out, with the words behind it."""
 
-from collections import defaultdict
 from datetime import datetime, timedelta
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -19,14 +18,13 @@ from brain.recall.replaced import Replaced
 from brain.rules.rulebook import Rulebook
 from brain.store.observation import Observation
 from brain.text.normalize import is_labelled
+from brain.text.similarity import TermSets, says_again
 from brain.text.suspicion import looks_secret
-from brain.text.terms import says_again, terms
+from brain.text.terms import terms
 
 HIDDEN = "hidden"
-# A message with more terms than this beyond a statement's says something else as well.
-_FEW_MORE_TERMS = 4
-# Each removed statement under one of its terms, with its document and the time of its removal.
-_Removed = dict[str, list[tuple[frozenset[str], str, datetime]]]
+# Each removed statement, with its document and the time of its removal.
+_Removed = TermSets[tuple[str, datetime]]
 _REMOVED: "WeakKeyDictionary[Index, tuple[str | None, _Removed]]" = WeakKeyDictionary()
 
 
@@ -128,12 +126,8 @@ class Eligibility:
     def _was_removed(self, message: Observation) -> bool:
         removed = self._removed
         said = set(terms(message.text)) if removed else set()
-        for statement, doc, at in (found for term in said for found in removed.get(term, ())):
-            if (
-                statement <= said
-                and message.at < at + timedelta(seconds=1)
-                and message.received < at + timedelta(seconds=1)
-            ):
+        for statement, (doc, at) in removed.within(said):
+            if max(message.at, message.received) < at + timedelta(seconds=1):
                 listing = self._snapshot.names.get(doc)
                 names_it = doc == WORKSPACE or (listing is not None and not said.isdisjoint(terms(listing.name)))
                 if listing in self._subjects(message) if message.about else names_it or len(said - statement) <= 1:
@@ -144,17 +138,9 @@ class Eligibility:
     def _removed(self) -> _Removed:
         index, head = self._snapshot.index, self._snapshot.db.meta("head")
         if index not in _REMOVED or _REMOVED[index][0] != head:
-            found: _Removed = defaultdict(list)
+            found: _Removed = TermSets()
             for doc, text, at in self._snapshot.db.run("SELECT doc, gist, at FROM removals"):
                 if len(statement := frozenset(terms(text))) > 1:
-                    found[max(statement, key=lambda term: (len(term), term))].append(
-                        (statement, doc, datetime.fromisoformat(at))
-                    )
+                    found.add(statement, (doc, datetime.fromisoformat(at)))
             _REMOVED[index] = head, found
         return _REMOVED[index][1]
-
-
-def adds_little(message: str, entry: str) -> bool:
-    """Whether an entry made from a message says about all that the message does."""
-    said, written = set(terms(message)), set(terms(entry))
-    return len(said - written) <= max(_FEW_MORE_TERMS, len(written))

@@ -1,6 +1,5 @@
 """Messages that repeat what has since been replaced, such as an assistant's "Noted, 30 days"."""
 
-from collections import defaultdict
 from datetime import datetime
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -9,6 +8,7 @@ from brain.index.index import Index
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import WORKSPACE
 from brain.store.observation import Observation
+from brain.text.similarity import TermSets
 from brain.text.terms import terms
 
 # The index does not keep a replaced entry's text, so the evidence behind it stands in for that.
@@ -20,24 +20,23 @@ _QUERY = """
 
 
 class _Old(NamedTuple):
-    value: frozenset[str]
     subject: frozenset[str]
     key: frozenset[str]
     session: str | None
     user: str | None
     until: datetime
 
-    def is_said(self, message: Observation, said: set[str]) -> bool:
-        if not self.value <= said or message.at >= self.until or self.user not in (None, message.user):
+    def is_said(self, value: frozenset[str], message: Observation, said: set[str]) -> bool:
+        if message.at >= self.until or self.user not in (None, message.user):
             return False
         # A bare value such as "30 days" may be said of anything, so the message must share its key and its subject.
         same_talk = self.session is not None and self.session == message.session
         names_it = not self.subject or bool(self.subject & said)
-        on_topic = bool(self.key & said) if self.key else len(self.value) > 1
+        on_topic = bool(self.key & said) if self.key else len(value) > 1
         return on_topic and (names_it or same_talk)
 
 
-_KNOWN: "WeakKeyDictionary[Index, tuple[str | None, dict[str, list[_Old]]]]" = WeakKeyDictionary()
+_KNOWN: "WeakKeyDictionary[Index, tuple[str | None, TermSets[_Old]]]" = WeakKeyDictionary()
 
 
 class Replaced:
@@ -49,14 +48,14 @@ class Replaced:
 
     def is_repeated_in(self, message: Observation) -> bool:
         said = set(terms(message.text)) if self._by_term else set()
-        return any(old.is_said(message, said) for term in said for old in self._by_term.get(term, ()))
+        return any(old.is_said(value, message, said) for value, old in self._by_term.within(said))
 
 
-def _by_term(snapshot: Snapshot) -> dict[str, list[_Old]]:
-    found: dict[str, list[_Old]] = defaultdict(list)
+def _by_term(snapshot: Snapshot) -> TermSets[_Old]:
+    found: TermSets[_Old] = TermSets()
     for text, key, session, user, doc, name, at in snapshot.db.run(_QUERY):
         subject = frozenset(() if doc == WORKSPACE else terms(name))
         if value := frozenset(terms(text)) - subject:
-            old = _Old(value, subject, frozenset(terms(key or "")), session, user, datetime.fromisoformat(at))
-            found[max(value, key=lambda term: (len(term), term))].append(old)
+            old = _Old(subject, frozenset(terms(key or "")), session, user, datetime.fromisoformat(at))
+            found.add(value, old)
     return found

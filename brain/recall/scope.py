@@ -7,7 +7,7 @@ from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import ARCHIVE, WORKSPACE, user_document
 from brain.text.normalize import name_key, words
-from brain.text.terms import STOP_WORDS
+from brain.text.wordlists import STOP_WORDS
 
 _MAX_NAME_WORDS = 8
 _MAX_QUERY_WORDS = 400

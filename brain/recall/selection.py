@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 from brain.index.snapshot import Snapshot
 from brain.recall.budget import Packer, Room
-from brain.recall.eligibility import Eligibility, adds_little
+from brain.recall.eligibility import Eligibility
 from brain.recall.items import Candidate
 from brain.recall.layout import Layout
 from brain.recall.scope import Scope
 from brain.store.observation import Observation
 from brain.text.normalize import gist
+from brain.text.similarity import adds_little
 
 # The documents in play leave at least a third of what is left to the best lines from elsewhere.
 _IN_PLAY_SHARE = 2 / 3

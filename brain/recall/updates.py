@@ -3,20 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
-from itertools import takewhile
 
 from brain.index.snapshot import Snapshot
 from brain.recall.items import Candidate
-from brain.text.normalize import words
-from brain.text.terms import STOP_WORDS, is_past, terms
+from brain.text.similarity import words_around_value
+from brain.text.terms import terms
+from brain.text.trust import trust
 
 # Only hits this close to the best are looked at: one that matches less of the query has too short an opening to go by.
 _LEADERS, _LEADER_SHARE = 8, 3 / 4
 _MAX_CHARS = 300
-_MAX_VALUE_WORDS = 10
-_OWN = frozenset(words("i im ive my me we our"))
-_LINKS = frozenset(words("is are was were has have had"))
-_TRUST = {"untrusted": 0, "inferred": 1, "stated": 2, "record": 2}
 _OUTDATED_SHARE = 0.5
 
 
@@ -39,27 +35,9 @@ def _opening(candidate: Candidate) -> tuple[str | None, str]:
 
 
 def _is_version(one: Candidate, other: Candidate, asked: Collection[str]) -> bool:
-    mine, theirs = words(one.text), words(other.text)
-    shared = _common(mine, theirs)
-    mine, theirs = mine[len(shared) :], theirs[len(shared) :]
-    if len(shared) < 2 or set(shared) <= STOP_WORDS or not mine or not theirs or one.about != other.about:
-        return False
-    # "I painted a door" does not undo "I painted a fence", nor does one person's "my car is" another's.
-    if not _OWN.isdisjoint(shared) and (one.speaker != other.speaker or any(map(is_past, shared))):
-        return False
-    if _LINKS.isdisjoint(shared):
-        # In "the capital of France is" and "the capital of Peru is", it is the subject that differs.
-        if not _LINKS.isdisjoint(mine) and not _LINKS.isdisjoint(theirs):
-            return False
-    else:
-        ending = _common(mine[:0:-1], theirs[:0:-1])
-        shared, mine, theirs = shared + ending, mine[len(ending) :], theirs[len(ending) :]
+    shared = words_around_value(one.text, other.text, one.speaker == other.speaker)
     matched = {term for candidate in (one, other) for term in candidate.terms.split() if term in asked}
-    return max(len(mine), len(theirs)) <= _MAX_VALUE_WORDS and bool(matched) and matched <= set(terms(" ".join(shared)))
-
-
-def _common(one: list[str], other: list[str]) -> list[str]:
-    return [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))]
+    return one.about == other.about and bool(matched) and matched <= set(terms(" ".join(shared)))
 
 
 def _rank_by_time(snapshot: Snapshot, family: list[Candidate]) -> None:
@@ -68,7 +46,7 @@ def _rank_by_time(snapshot: Snapshot, family: list[Candidate]) -> None:
     for candidate in family:
         item = candidate.item(snapshot)
         if item.at:
-            timed.append((_TRUST[item.origin], item.at, candidate.number, candidate))
+            timed.append((trust(item.origin), item.at, candidate.number, candidate))
     if len(timed) < 2:
         return
     timed.sort(key=lambda version: version[:3])

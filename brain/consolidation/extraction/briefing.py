@@ -14,7 +14,8 @@ from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.recall.scope import find_scope
 from brain.store.observation import Observation
 from brain.text.normalize import words
-from brain.text.terms import STOP_WORDS, terms
+from brain.text.terms import terms
+from brain.text.wordlists import STOP_WORDS
 
 _MAX_DOCUMENTS = 30
 _MAX_LINES_CHARS = 24_000

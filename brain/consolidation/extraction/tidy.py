@@ -11,7 +11,7 @@ from brain.consolidation.extraction.protocol import BadReply, ModelRequest, json
 from brain.consolidation.run import Run
 from brain.editing import entries
 from brain.editing.plan import Effect, OpenDocument, Plan
-from brain.editing.provenance import Provenance, trust
+from brain.editing.provenance import Provenance
 from brain.index.snapshot import Snapshot
 from brain.markdown.draft import Slot
 from brain.markdown.ids import ARCHIVE
@@ -19,17 +19,16 @@ from brain.markdown.model import Entry
 from brain.markdown.sections import SectionKind
 from brain.model import Json
 from brain.text import normalize as texts
-from brain.text.terms import STOP_WORDS, says_again, terms
+from brain.text.similarity import same_details, says_again
+from brain.text.terms import terms
+from brain.text.trust import trust
+from brain.text.wordlists import STOP_WORDS
 
 _LONG_SECTION_CHARS = 1500
 _MAX_LINES = 60
 _MAX_LINE_CHARS = 400
 _MAX_EVIDENCE = 20
-_NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*")
 _WORD = re.compile(r"[^\W\d_]+")
-# The search index takes some of these for stop words, but each can turn a statement around.
-_TURNING = frozenset(texts.words("no not never none nobody nothing without cannot before after only unless except"))
-_CONTRACTION = re.compile(r"n't\b|\b(?:do|does|did|is|are|was|ca|wo)nt\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,8 @@ def untidy(snapshot: Snapshot, doc: str) -> Untidy | None:
     sizes: Counter[tuple[str, ...]] = Counter()
     for line in lines:
         sizes[line._headings] += len(line.text)
-    marked = [(line.text, (line._headings, _marks(line.text))) for line in lines]
-    has_twins = any(mine == theirs and says_again(a, b) for (a, mine), (b, theirs) in combinations(marked, 2))
+    pairs = ((a.text, b.text) for a, b in combinations(lines, 2) if a._headings == b._headings)
+    has_twins = any(same_details(*pair) and says_again(*pair) for pair in pairs)
     if not has_twins and max(sizes.values(), default=0) <= _LONG_SECTION_CHARS:
         return None
     text = json_lines([line.id, line.section, line.origin, line.text] for line in lines)
@@ -82,12 +81,6 @@ def apply_merges(shown: Untidy, operations: Sequence[Json], run: Run) -> None:
             run.outcomes["applied"] += 1
 
 
-def _marks(text: str) -> tuple[object, ...]:
-    """What twins must agree in: numbers, negations, tags and the label."""
-    turning = _TURNING.intersection(texts.words(_CONTRACTION.sub(" not", texts.plain(text))))
-    return _NUMBER.findall(text), turning, texts.tags(text), texts.label(text), texts.date_span(text)
-
-
 def _names(words: Sequence[str]) -> set[str]:
     return {term for word in words if word[0].isupper() and word.lower() not in STOP_WORDS for term in terms(word)}
 
@@ -102,7 +95,7 @@ def _check(lines: list[Entry], text: str) -> None:
         words = _WORD.findall(line)
         # A first word may be a name or just the start of a sentence, so it need only be kept.
         has_names = _names(words) <= set(terms(text)) and all(_names(words[1:]) <= set(terms(o)) for o in old)
-        if _marks(line) != _marks(text) or not has_names:
+        if not same_details(line, text) or not has_names:
             raise BadReply("a merge loses or mixes a number, a name, a tag or a negation")
         if not all(says_again(line, other) for other in (text, *old)):
             raise BadReply("a merge joins lines that make different points")

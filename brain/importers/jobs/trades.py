@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from brain.text.topics import Topics, phrase_key
+from brain.text.wordlists import VAGUE_CATEGORIES
 
 _MAX_CHARS = 1000
-# Categories that say nothing of the trade, so the description is asked first.
-_VAGUE = frozenset(
-    map(phrase_key, ("other", "general", "misc", "miscellaneous", "maintenance", "repair", "uncategorized", "otro"))
-)
+# For these, the description is asked first.
+_VAGUE = frozenset(map(phrase_key, VAGUE_CATEGORIES))
 
 
 class Trades:

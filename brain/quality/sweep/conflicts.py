@@ -8,15 +8,15 @@ from typing import Literal
 
 from brain.history.why import blame
 from brain.index.snapshot import Snapshot
-from brain.markdown.contradictions import NOT_KEYS, contradict, stances
 from brain.quality.sweep.statements import Statement
 from brain.text.normalize import is_labelled, label, name_key
-from brain.text.terms import says_again
+from brain.text.similarity import contradict, one_covers_other, stances
+from brain.text.trust import trust
+from brain.text.wordlists import NOT_KEYS
 
 How = Literal["key", "figure", "model"]
 # A statement is compared with this many of the latest that share a key or a word with it.
 _MAX_RIVALS = 50
-_TIE_ORDER = ("inferred", "stated", "record", "hand")
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,10 @@ class Comparer:
         """The newer wins; but an inference beats only an inference, and only a record questions a person's line."""
         origins = {one.origin, other.origin}
         if len(origins) == 2 and ("inferred" in origins or origins == {"hand", "stated"}):
-            return _TIE_ORDER.index(one.origin) > _TIE_ORDER.index(other.origin)
+            return trust(one.origin) > trust(other.origin)
         return self._age(one) > self._age(other)
 
-    def _age(self, statement: Statement) -> tuple[bool, datetime, int, int]:
+    def _age(self, statement: Statement) -> tuple[bool, datetime, int, bool, int]:
         at, entry = statement.at, statement.entry
         if at is None and entry:
             if entry.doc not in self._written:
@@ -69,7 +69,8 @@ class Comparer:
             at = self._written[entry.doc].get(entry.id)
         # Git keeps times to the second.
         at = (at or self._snapshot.now).replace(microsecond=0)
-        return statement.origin != "inferred", at, _TIE_ORDER.index(statement.origin), entry.line if entry else 0
+        origin = statement.origin
+        return origin != "inferred", at, trust(origin), origin == "record", entry.line if entry else 0
 
 
 def disagree(one: Statement, other: Statement) -> bool:
@@ -108,5 +109,5 @@ def _compare(one: Statement, other: Statement) -> How | Literal["agree"] | None:
         return "agree" if agreed == {a for a, _ in same} else "figure"
     shares_key = any(s.key and is_labelled(o.text, s.key) for s, o in ((one, other), (other, one)))
     if shares_key or contradict(one.text, other.text):
-        return "agree" if says_again(one.text, other.text, strictly=True) else "key"
+        return "agree" if one_covers_other(one.text, other.text) else "key"
     return None

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from brain.text.normalize import plain, without_tags, words
-from brain.text.terms import NEGATIONS, STOP_WORDS, is_past, terms
+from brain.text.terms import is_past, terms
+from brain.text.wordlists import FIGURE_FILLER, NEGATIONS, STOP_WORDS
 
 _MONTHS = words("jan feb mar apr may jun jul aug sep oct nov dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}"
@@ -40,10 +41,7 @@ _NOT_SAID = re.compile(
 )
 # A sentence in the past tells of an event, which a later one does not undo; unless the event set the value.
 _SETTING = frozenset(words("changed raised increased extended reduced lowered agreed amended updated revised"))
-_FILLER = frozenset(
-    terms("now new current currently contract agreement supplier vendor per within net give offer take cost")
-    + terms(" ".join(_SETTING))
-)
+_FILLER = frozenset(terms(" ".join(FIGURE_FILLER | _SETTING)))
 _SYNONYMS = {"pay": "payment"}
 
 

@@ -1,0 +1,44 @@
+"""Lists of words and scripts, spelt as `normalize.words` gives them: in lower case, without accents or apostrophes."""
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+STOP_WORDS = _set(
+    """a about after all also am an and any are as at be because been before being both but by can could did do
+    does doing done for from had has have having he her here hers herself him himself his how i if im in into is
+    it its itself ive just me more most much my myself of on once or other our ours she should so some such than
+    that thats the their theirs them themselves then there these they this those through to too us very was we
+    were what whats when where which while who whom whose why will with would you your youre yours"""
+)
+NEGATIONS = _set("no not never none nobody nothing without dont doesnt didnt isnt arent cant wont cannot")
+# The search index takes some of these for stop words, but each can turn a statement around.
+QUALIFIERS = _set("before after only unless except")
+FIRST_PERSON = _set("i im ive my me we our")
+LINKING_VERBS = _set("is are was were has have had")
+# Labels that people repeat on purpose.
+NOT_KEYS = _set("note notes nb ps tip todo warning caution example update q a see fyi important http https")
+# Forms that a stemmer cannot relate. Those that are also other words (left, saw, rose) are not listed.
+# Forms that a stemmer cannot relate. Those that are also other words (left, saw, rose) are not listed.
+_FORMS = """become became, begin began begun, break broke broken, bring brought, build built, buy bought,
+    catch caught, child children, choose chose chosen, come came, draw drew drawn, drink drank,
+    drive drove driven, eat ate eaten, fall fallen, feel felt, fight fought, find found, fly flew flown,
+    foot feet, forget forgot forgotten, freeze froze frozen, get got gotten, give gave given,
+    go went gone goes, grow grew grown, hear heard, hold held, keep kept, know knew known, lead led,
+    lend lent, lose lost, make made, man men, mean meant, meet met, mouse mice, pay paid, ride rode ridden,
+    run ran, say said, see seen, sell sold, send sent, sing sang sung, sit sat, sleep slept,
+    speak spoke spoken, spend spent, stand stood, steal stole stolen, stick stuck, swim swam,
+    take took taken, teach taught, tell told, think thought, throw threw thrown, tooth teeth,
+    understand understood, wake woke, wear wore worn, win won, woman women, write wrote written"""
+IRREGULAR = {form: forms[0] for forms in map(str.split, _FORMS.split(",")) for form in forms}
+
+# Words of property and contract work. They hold in every workspace, since `brain.toml` has no setting for them.
+# What a code may open, as a regular expression.
+LOCKS = r"gate|door|alarm|lock ?box|access|entry|key ?pad|garage|safe|security|lock|building|mailbox|wi-?fi"
+# Words that give an order, and say nothing of what it is about.
+ORDER_WORDS = _set("use call send hire always need get go prefer please must")
+# Words beside a figure that say nothing of what it measures.
+FIGURE_FILLER = _set("now new current currently contract agreement supplier vendor per within net give offer take cost")
+# Categories of a job that say nothing of its trade.
+VAGUE_CATEGORIES = _set("other general misc miscellaneous maintenance repair uncategorized otro")
