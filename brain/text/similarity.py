@@ -11,9 +11,19 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import TypeVar
 
-from brain.text.normalize import date_span, gist, label, plain, tags, without_tags, words
+from brain.text.normalize import date_span, gist, label, tags, without_tags, words
 from brain.text.stems import is_past, terms
-from brain.text.wordlists import FIRST_PERSON, LINKING_VERBS, NEGATIONS, NOT_KEYS, ORDER_WORDS, QUALIFIERS, STOP_WORDS
+from brain.text.wordlists import (
+    AUXILIARIES,
+    CONTRACTIONS,
+    FIRST_PERSON,
+    LINKING_VERBS,
+    NEGATIONS,
+    NOT_KEYS,
+    ORDER_WORDS,
+    QUALIFIERS,
+    STOP_WORDS,
+)
 
 T = TypeVar("T")
 ALIKE = 0.5
@@ -53,7 +63,7 @@ def one_covers_other(one: str, other: str) -> bool:
 
 def _overlap(one: str, other: str) -> tuple[int, int]:
     """Count the terms in common, and those of the shorter text. Across a number or a negation none are in common."""
-    mine, theirs = (set(terms(without_tags(text))) - _ORDER_TERMS for text in (one, other))
+    mine, theirs = (set(terms(" ".join(_spelt_out(without_tags(text))))) - _ORDER_TERMS for text in (one, other))
     if (key := label(one)) and key == label(other):
         mine, theirs = mine - set(terms(key)), theirs - set(terms(key))
     numbers_differ = all(any(map(str.isdigit, "".join(own))) for own in (mine - theirs, theirs - mine))
@@ -68,8 +78,7 @@ def same_details(one: str, other: str) -> bool:
 
 @lru_cache(maxsize=1000)
 def _details(text: str) -> tuple[object, ...]:
-    said = words(re.sub(r"(?i)n't\b|\b(?:do|does|did|is|are|was|ca|wo)nt\b", " not", plain(text)))
-    turning = (NEGATIONS | QUALIFIERS).intersection(said)
+    turning = (NEGATIONS | QUALIFIERS).intersection(_spelt_out(text))
     return re.findall(r"\d+(?:[.,:/-]\d+)*", text), turning, tags(text), label(text), date_span(text)
 
 
@@ -91,21 +100,28 @@ def stances(text: str) -> tuple[tuple[str, object], ...]:
     if len(text) > _MAX_STANCE_CHARS:
         return ()
     text = _DATES.sub("", text)
-    said = words(gist(text))
-    question = " ".join(
-        term for word in said if word not in NEGATIONS and word not in ("do", "does") for term in terms(word)
-    )
-    found: list[tuple[str, object]] = [("whether " + question, NEGATIONS.isdisjoint(said))] if question else []
+    said = _spelt_out(gist(text))
+    # "Dogs are not allowed" denies "Dogs are allowed", and "Dogs allowed" too.
+    short = [word for word, after in pairwise([*said, ""]) if after != "not" or word not in AUXILIARIES]
+    questions = filter(None, dict.fromkeys(map(_question, (said, short))))
+    found: list[tuple[str, object]] = [("whether " + question, NEGATIONS.isdisjoint(said)) for question in questions]
     if ":" in text and (key := label(text)) and key not in NOT_KEYS:
         found.append(("which " + key, gist(text)))
     elif value := _VALUE.fullmatch(text):
-        found.append(
-            (
-                "how much " + gist(value[1] + _NUMBER.sub("0", value[2])),
-                tuple(n.rstrip(",.") for n in _NUMBER.findall(value[2])),
-            )
-        )
+        numbers = tuple(number.rstrip(",.") for number in _NUMBER.findall(value[2]))
+        found.append(("how much " + gist(value[1] + _NUMBER.sub("0", value[2])), numbers))
     return tuple(found)
+
+
+def _question(said: list[str]) -> str:
+    return " ".join(
+        term for word in said if word not in NEGATIONS and word not in ("do", "does") for term in terms(word)
+    )
+
+
+def _spelt_out(text: str) -> list[str]:
+    """Split a text into words, with "has" and "not" for "hasn't"."""
+    return " ".join(f"{CONTRACTIONS[word]} not" if word in CONTRACTIONS else word for word in words(text)).split()
 
 
 def words_around_value(one: str, other: str, same_speaker: bool = True) -> list[str]:

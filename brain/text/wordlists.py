@@ -12,7 +12,13 @@ STOP_WORDS = _set(
     that thats the their theirs them themselves then there these they this those through to too us very was we
     were what whats when where which while who whom whose why will with would you your youre yours"""
 )
-NEGATIONS = _set("no not never none nobody nothing without dont doesnt didnt isnt arent cant wont cannot")
+AUXILIARIES = _set(
+    "am are can could dare did do does had has have is may might must need ought shall should was were will would"
+)
+# The verb in each contraction with "not".
+CONTRACTIONS = {f"{verb}nt": verb for verb in AUXILIARIES - {"can", "shall", "will"}}
+CONTRACTIONS |= {"aint": "is", "cannot": "can", "cant": "can", "shant": "shall", "wont": "will"}
+NEGATIONS = _set("no not never none nobody nothing nowhere neither nor without").union(CONTRACTIONS)
 # The search index takes some of these for stop words, but each can turn a statement around.
 QUALIFIERS = _set("before after only unless except")
 FIRST_PERSON = _set("i im ive my me we our")
