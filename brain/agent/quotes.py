@@ -3,9 +3,9 @@
 import re
 import unicodedata
 
-# Chinese and Japanese put no spaces between words, so each of their characters counts as one.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+(?:[.,']\w+)*")
+from brain.text.wordlists import CHARACTER_WORDS
+
+_WORD = re.compile(rf"[{CHARACTER_WORDS}]|[^\W{CHARACTER_WORDS}]+(?:[.,']\w+)*")
 # A word or two can be found in nearly any turn, and would lend the person's authority to anything.
 _FEWEST_WORDS = 3
 

@@ -7,10 +7,10 @@ from functools import lru_cache
 import Stemmer
 
 from brain.text.normalize import words
-from brain.text.wordlists import IRREGULAR, STOP_WORDS
+from brain.text.wordlists import IRREGULAR, STOP_WORDS, UNSPACED
 
 STEMMER_VERSION: str = Stemmer.version()
-_UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+)")
+_UNSPACED = re.compile(f"([{UNSPACED}]+)")
 _MAX_WORD_CHARS = 64
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()

@@ -39,6 +39,11 @@ _FORMS = """become became, begin began begun, break broke broken, bring brought,
     understand understood, wake woke, wear wore worn, win won, woman women, write wrote written"""
 IRREGULAR = {form: forms[0] for forms in map(str.split, _FORMS.split(",")) for form in forms}
 
+# Kana and Han, in which one character counts as a word. Both are ranges for a regular expression's `[...]`.
+CHARACTER_WORDS = "\u3040-\u30ff\u3400-\u9fff"
+# Scripts in which spaces do not mark each word: those, Thai, Lao and Hangul. Recorded erasures rest on this range.
+UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff"
+
 # Words of property and contract work. They hold in every workspace, since `brain.toml` has no setting for them.
 # What a code may open, as a regular expression.
 LOCKS = r"gate|door|alarm|lock ?box|access|entry|key ?pad|garage|safe|security|lock|building|mailbox|wi-?fi"

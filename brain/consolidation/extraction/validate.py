@@ -18,10 +18,11 @@ from brain.rules.grammar.tokens import read_amount
 from brain.store.observation import Observation
 from brain.text.normalize import one_line, tags, with_tag, words
 from brain.text.suspicion import looks_secret
+from brain.text.wordlists import CHARACTER_WORDS
 
 # A word or two can be found in nearly any message.
 _FEWEST_WORDS = 3
-_UNSPACED = re.compile("([\u3040-\u30ff\u3400-\u9fff])")
+_CHARACTER_WORD = re.compile(f"([{CHARACTER_WORDS}])")
 _RELATIVE_DAY = re.compile(
     r"\b(?:tomorrow|yesterday|(?<!the )(?:next|last|this) "
     r"(?:week|month|year|(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b",
@@ -129,7 +130,7 @@ class Checker:
 
 def _spaced(text: str) -> str:
     """The words between spaces. Chinese and Japanese have none, so each of their characters counts as one."""
-    return " " + " ".join(words(_UNSPACED.sub(r" \1 ", text))) + " "
+    return " " + " ".join(words(_CHARACTER_WORD.sub(r" \1 ", text))) + " "
 
 
 def _name(given: Json, message: Observation) -> str:
