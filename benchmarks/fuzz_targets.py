@@ -37,8 +37,8 @@ from brain.store import jobs
 from brain.store.commits import Message
 from brain.store.observation import Observation, new_observation, stored_observation
 from brain.store.proposals import read_proposal
+from brain.text import injection, secrets
 from brain.text import normalize as texts
-from brain.text import suspicion
 from brain.times import parse_time
 
 ROOT = Path(__file__).parent.parent
@@ -105,7 +105,7 @@ def _filled(text: str) -> list[str]:
 
 def entry(data: bytes) -> None:
     typed = data.decode(errors="replace")
-    for read in (suspicion.looks_secret, suspicion.looks_like_order, texts.gist, texts.label, texts.links, texts.words):
+    for read in (secrets.looks_secret, injection.looks_like_order, texts.gist, texts.label, texts.links, texts.words):
         read(typed)
     texts.without_tag(typed, "pinned")
     with suppress(BrainError):

@@ -21,7 +21,8 @@ from brain.rules.places import holds_rules
 from brain.rules.rulebook import Rulebook
 from brain.text import normalize as texts
 from brain.text.dates import unread_bound
-from brain.text.suspicion import looks_like_order, looks_secret
+from brain.text.injection import looks_like_order
+from brain.text.secrets import looks_secret
 from brain.text.wordlists import NOT_KEYS
 
 _STALE_SAVE_NOTICE = timedelta(days=7)

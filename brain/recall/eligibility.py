@@ -18,8 +18,8 @@ from brain.recall.replaced import Replaced
 from brain.rules.rulebook import Rulebook
 from brain.store.observation import Observation
 from brain.text.normalize import is_labelled
+from brain.text.secrets import looks_secret
 from brain.text.similarity import TermSets, says_again
-from brain.text.suspicion import looks_secret
 from brain.text.terms import terms
 
 HIDDEN = "hidden"

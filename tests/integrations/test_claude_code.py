@@ -14,8 +14,8 @@ from support import DOC, FILES, commits, fact, git, texts
 
 from brain import Remove, Workspace
 from brain.integrations.claude_code import hooks
-from brain.integrations.claude_code.blanking import blanked
 from brain.store.locks import locked
+from brain.text.secrets import blanked
 
 HOOK = [sys.executable, "-P", "-m", "brain.integrations.claude_code"]
 LOCAL = ".claude/settings.local.json"

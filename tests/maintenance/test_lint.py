@@ -2,7 +2,8 @@ import pytest
 from support import DOC, FILES, git
 
 from brain import Add
-from brain.text.suspicion import looks_like_order, looks_secret
+from brain.text.injection import looks_like_order
+from brain.text.secrets import looks_secret
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from brain.index.snapshot import Snapshot
 from brain.recall.echo import bears_our_marks
 from brain.store.observation import Observation
 from brain.text.normalize import DEFAULT_SENSITIVITIES
-from brain.text.suspicion import looks_secret
+from brain.text.secrets import looks_secret
 
 MAX_CHARS = 12_000
 _MAX_MESSAGES = 20

@@ -17,7 +17,7 @@ from brain.model import Json
 from brain.rules.grammar.tokens import read_amount
 from brain.store.observation import Observation
 from brain.text.normalize import one_line, tags, with_tag, words
-from brain.text.suspicion import looks_secret
+from brain.text.secrets import looks_secret
 from brain.text.wordlists import CHARACTER_WORDS
 
 # A word or two can be found in nearly any message.

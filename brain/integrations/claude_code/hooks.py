@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from brain.integrations.claude_code.answers import ANSWERED, END, PROMPT, START, TOOL_FAILED, TOOL_USED, prompt
-from brain.integrations.claude_code.blanking import BLANK, blanked
 from brain.recall import digest as loader
 from brain.recall.budget import Budget
 from brain.recall.digest import Request
 from brain.store import events, files
 from brain.text.normalize import count
-from brain.text.suspicion import looks_secret
+from brain.text.secrets import BLANK, blanked, looks_secret
 from brain.workspace import Workspace
 
 # Past 10,000 characters Claude Code shows the model a stub. The rest is for the JSON around it, and for a warning.

@@ -20,7 +20,7 @@ from brain.quality.sweep.figures import Figure, figures
 from brain.recall.eligibility import Eligibility
 from brain.store.observation import Observation
 from brain.text.normalize import DEFAULT_SENSITIVITIES, name_key, tags
-from brain.text.suspicion import looks_secret
+from brain.text.secrets import looks_secret
 from brain.text.terms import terms
 
 _CAPITALISED = re.compile(r"\b[A-Z][\w'&-]*(?: [A-Z0-9][\w'&-]*){0,4}")

@@ -1,0 +1,90 @@
+"""Detect secrets in a text, and blank them."""
+
+import re
+
+from brain.text.normalize import plain
+from brain.text.wordlists import LOCKS
+
+BLANK = "[blanked]"
+_PASSWORD = r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pw)"
+_KINDS = r"api|access|private|secret|license|account|signing"
+_NAME = rf"{_PASSWORD}|secret|token|credentials?|(?:{_KINDS})[ _-]?key|_(?:key|pass|auth)"
+_QUOTED = r"\"(?:[^\"\\\n]|\\.)+\"|'[^'\n]+'|`[^`\n]+`"
+# A value that could not be an ordinary word.
+_ODD = r"(?=\S*(?:[\d@#$%^&*+]|[!_-]\w|(?-i:[a-z][A-Z])))\S{4,}"
+_PROSE = (
+    r"(?:not|now|the|a|an|in|on|at|too|being|still|wrong|incorrect|invalid|missing|empty|required|optional"
+    r"|stored|hashed|sent|set|reset|changed|expired|correct|never|always|also|only|no)\b"
+)
+_FOR = r"(?: (?:for|of|to|on|at) [\w .@'/-]{1,40}?)?"
+# What follows these labels may be a secret. In each, the group `secret` is blanked.
+_LABELLED = (
+    r"\bauthorization[\"']?\s*[:=]\s*[\"']?(?:(?:bearer|basic|token) +)?(?P<secret>[\w.~+/=-]{8,})",
+    rf"\bbearer +(?P<secret>{_ODD})",
+    rf"\bpassphrase{_FOR}(?: is |[ \t]*[:=][ \t]*)(?!{_PROSE})(?P<secret>[^\n]+)",
+    rf"(?:{_NAME})(?:[_-]\w{{1,20}})?[\"'*`]*[ \t]*(?:=>|:=|[:=](?!=))[ \t*]*(?P<secret>{_QUOTED}|\S+)",
+    rf"(?:{_PASSWORD}){_FOR}(?: is| was|'s|:):?(?: now)?\s+(?!{_PROSE})(?P<secret>{_QUOTED}|\S+)",
+    rf"(?:{_NAME}|\bkey){_FOR}(?: is| was| to|:)?\s+(?P<secret>{_ODD}|(?:{_QUOTED}))",
+    rf"--(?:password|passwd|pass|token|secret|api-key) +(?P<secret>{_QUOTED}|[^\s-]\S*)",
+    r"\bcurl\b[^\n]{0,200}? (?:-u|--user) *[\"']?[^\s:]+:(?P<secret>\S+)",
+    r"\b(?:(?:mysql\w*|mariadb)\b[^\n]{0,200}? (?-i:-p)|sshpass -p *)(?P<secret>\S+)",
+)
+_TOKENS = (
+    r"[spr]k[-_][\w-]{16,}",
+    r"(?:gh[pousr]|github_pat)_\w{20,}",
+    # An unbroken run tells these from names like `npm_config_fetch_retry_timeout`.
+    r"(?:hf|npm|whsec|gsk|shpat|dop_v1)_[^\W_]{20}\w*|(?:pypi|xai)-[^\W_]{12}[\w-]{4,}",
+    r"(?:xox[a-z]|xapp|glpat)-[\w-]{10,}",
+    r"(?-i:(?:AKIA|ASIA)[0-9A-Z]{16}|(?:AIza|ya29\.|SG\.)[\w.-]{20,})",
+    r"(?<!-)(?-i:eyJ)[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+)
+_TOKEN = rf"\b(?P<secret>{'|'.join(_TOKENS)})"
+# These are secrets by their form alone, as a token is.
+_CREDENTIALS = (
+    r"(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*?)(?:-----END [A-Z ]*-----|\Z))",
+    r"://[^\s:/@]{0,100}:(?P<secret>[^\s/]{1,200})@",
+    r"hooks\.slack\.com/services/(?P<secret>\w\S*)",
+)
+_VALUE = r"[*_\"'`]*\s*(?:(?:for|at|to|of|on|in) [\w -]{1,40}?\s*)?(?:is |are |was |[:=#-]\s*)?[*_\"'`\s]*"
+# A code, a password or an account number, with its value.
+_STATED = (
+    rf"\b(?:(?:{LOCKS})[ -]?(?:code|combo|combination|pin)s?|pin(?: code| number)?|combination|passcode|lock ?box)\b"
+    rf"{_VALUE}[#*]?\d[\d -]{{1,}}\d"
+    r"|\b(?:password|passphrase|passwd|pwd|api[ _-]?key|secret(?:[ _-]?key)?|(?:access|auth|api|bearer)[ _-]?token)\b"
+    rf"(?:{_VALUE}(?=\S*[\d!@$%^&])\S{{4,}}|[*_]*\s*[:=][*_\s]*\S{{6,}}\s*$)"
+    rf"|\b\d{{3}}-\d\d-\d{{4}}\b|\b(?:routing|bank account|iban)(?: number| no\.?)?{_VALUE}[A-Z]{{0,2}}\d[\d -]{{6,}}"
+)
+_CARD = re.compile(r"\b[3-6]\d{3}(?:[ -]?\d){11,12}\b")
+_LONG = re.compile(r"[A-Za-z0-9+/_-]{24,}={0,2}")
+_RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+
+
+def looks_secret(text: str) -> bool:
+    """Tell whether a text states a secret. A yes can hide the line from recall, so a label alone is not enough."""
+    text = plain(text)
+    is_found = any(re.search(pattern, text, re.IGNORECASE) for pattern in (_STATED, _TOKEN, *_CREDENTIALS))
+    return is_found or any(map(_passes_luhn, _CARD.findall(text)))
+
+
+def blanked(text: str) -> str:
+    """Take keys and passwords out of a text, and leave door codes. It is to be committed, so doubt means blanking."""
+    # The patterns are compiled on first use, which spares every digest their cost.
+    for pattern in (*_CREDENTIALS, *_LABELLED):
+        text = re.sub(pattern, _without_secret, text, flags=re.IGNORECASE)
+    text = re.sub(_TOKEN, _without_secret, text)
+    return _LONG.sub(lambda found: BLANK if _is_random(found[0]) else found[0], text)
+
+
+def _without_secret(found: re.Match[str]) -> str:
+    return found.string[found.start() : found.start("secret")] + BLANK + found.string[found.end("secret") : found.end()]
+
+
+def _is_random(word: str) -> bool:
+    """Paths and names are made of words, and commit ids have one case. A key changes case or kind all the time."""
+    is_mixed = word not in (word.lower(), word.upper())
+    return is_mixed and len(_RUN.findall(word)) * 3 >= len(word)
+
+
+def _passes_luhn(number: str) -> bool:
+    digits = [int(digit) for digit in reversed(number) if digit.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
