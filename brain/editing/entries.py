@@ -13,6 +13,7 @@ from brain.markdown.model import Entry, Section
 from brain.rules.grammar.model import Rule
 from brain.store.commits import Claim
 from brain.text import normalize as texts
+from brain.text.dates import date_span
 from brain.text.trust import trust
 
 # Besides the first, an entry cites only its latest observations, or its trailer would grow without end.
@@ -142,7 +143,7 @@ def _checked(text: str, provenance: Provenance) -> str:
     if provenance.origin in ("inferred", "untrusted"):
         refuse_placeholder(text)
     try:
-        texts.date_span(text)
+        date_span(text)
     except ValueError:
         raise BrainError("the entry has a date that does not exist", "write it like (until 2027-08-31)") from None
     return text

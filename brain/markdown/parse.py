@@ -11,6 +11,7 @@ from brain.markdown.header import read_header
 from brain.markdown.ids import path_of
 from brain.markdown.model import Document, Entry, Header, Section, entry_id
 from brain.text import normalize as texts
+from brain.text.dates import date_span
 from brain.text.encoding import Encoding, decode
 
 MAX_DOCUMENT_BYTES = 4 * 1024 * 1024
@@ -139,7 +140,7 @@ def make_entry(doc: str, sensitivity: str, section: Section, block: Block, probl
     elif tags:
         sensitivity = "private" if "private" in tags else "public" if "public" in tags else sensitivity
     try:
-        start, end = texts.date_span(block.text)
+        start, end = date_span(block.text)
     except ValueError:
         start = end = None
         problems.append(Problem(path_of(doc), block.start + 1, "this date does not exist", "write it like 2027-08-31"))

@@ -4,16 +4,11 @@ import calendar
 import re
 from datetime import date, timedelta
 
-_MONTHS = {
-    name.lower(): number
-    for names in (calendar.month_name, calendar.month_abbr)
-    for number, name in enumerate(names)
-    if name
-}
-_MONTH = "|".join(sorted(_MONTHS, key=len, reverse=True))
-_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
+from brain.text.dates import ENGLISH_MONTH, ORDINAL, month_of, split_day
+
 _NAMED = re.compile(
-    rf"\b(in |of |on |during |last |this )?(?:{_DAY} (?:of )?)?({_MONTH})\b\.?(?: {_DAY}\b)?(?:,? ?((?:19|20)\d\d))?"
+    rf"\b(in |of |on |during |last |this )?((?:{ORDINAL} (?:of )?)?({ENGLISH_MONTH})\b\.?(?: {ORDINAL}\b)?)"
+    r"(?:,? ?((?:19|20)\d\d))?"
 )
 _ISO = re.compile(r"\b((?:19|20)\d\d)-(\d\d)(?:-(\d\d))?\b")
 _YEAR = re.compile(r"\b(?:in|of|during) ((?:19|20)\d\d)\b")
@@ -33,11 +28,11 @@ def period_in(query: str, today: date) -> tuple[date, date] | None:
     text = query.lower()
     try:
         if found := _ISO.search(text):
-            return _span(int(found[1]), int(found[2]), found[3])
+            return _span(int(found[1]), int(found[2]), int(found[3]) if found[3] else None)
         for found in _NAMED.finditer(text):
-            day, month = found[2] or found[4], _MONTHS[found[3]]
-            if day or found[5] or found[1]:  # By itself, "may" or "march" is as likely a verb.
-                return _span(int(found[5] or today.year - (month > today.month)), month, day)
+            day, month = next((parts[2] for parts in split_day(found[2])), None), month_of(found[3]) or 0
+            if day is not None or found[4] or found[1]:  # By itself, "may" or "march" is as likely a verb.
+                return _span(int(found[4] or today.year - (month > today.month)), month, day)
     except ValueError:
         return None
     if found := _YEAR.search(text):
@@ -46,6 +41,6 @@ def period_in(query: str, today: date) -> tuple[date, date] | None:
     return (today - timedelta(ago[0]), today - timedelta(ago[1])) if ago else None
 
 
-def _span(year: int, month: int, day: str | None) -> tuple[date, date]:
-    first = date(year, month, int(day or 1))
+def _span(year: int, month: int, day: int | None) -> tuple[date, date]:
+    first = date(year, month, 1 if day is None else day)
     return first, first if day else first.replace(day=calendar.monthrange(year, month)[1])

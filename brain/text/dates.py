@@ -1,50 +1,63 @@
-"""A day as spreadsheets and exports spell it."""
+"""Read days as people and exports write them."""
 
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
-from brain.text.normalize import date_span, plain, words
+from brain.text.normalize import plain, words
+from brain.text.wordlists import MONTHS
 
-_MONTHS = (
-    "january enero ene janvier januar",
-    "february febrero fevrier februar",
-    "march marzo mars marz",
-    "april abril avril",
-    "may mayo mai",
-    "june junio juin juni",
-    "july julio juillet juli",
-    "august agosto aout",
-    "september septiembre setiembre septembre",
-    "october octubre octobre oktober",
-    "november noviembre novembre",
-    "december diciembre decembre dezember",
-)
+# Parts for the regular expressions that find a day in a sentence.
+MONTH_ABBREVIATION = "|".join(names[:3] for names in MONTHS)
+ENGLISH_MONTH = "|".join([*(names.split()[0] for names in MONTHS), "sept", MONTH_ABBREVIATION])
+ORDINAL = r"\d\d?(?:st|nd|rd|th)?"
+YEAR_FIRST = r"\d{4}[-/]\d\d?[-/]\d\d?"
+UNTIL = "until|till|til|through|thru"
+
+_SPAN = re.compile(rf"\(\s*(?:from\s+({YEAR_FIRST}))?[\s,]*(?:until\s+({YEAR_FIRST}))?\s*\)", re.IGNORECASE)
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun|lun|martes|mi[eé]|jue|vie|s[aá]b|dom)[^\W\d]*", re.IGNORECASE)
 _CLOCK = re.compile(r"T?(?<!\d)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[ap]\.?m\.?)?(?:\s*[+-]\d\d:?\d\d)?", re.I)
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
 _EPOCH = re.compile(r"(?:/Date\()?(\d{10})(?:\d{3}|\.\d+)?(?:\)/)?")
-_BOUND = re.compile(r"\( ?(?:from|until|till?|through|thru) ([^()]{6,40})\)", re.IGNORECASE)
+_BOUND = re.compile(rf"\( ?(?:from|{UNTIL}) ([^()]{{6,40}})\)", re.IGNORECASE)
 _DAY_ZERO = date(1899, 12, 30)
 
 
+def split_day(text: str) -> list[tuple[str, int, int]]:
+    """Split a written day into its year (as written, or empty), month and day, which need not exist.
+
+    There are two readings, with the day first and with the month first. Text that has no such parts has none.
+    """
+    numbers = re.findall(r"\d+", text)
+    month = next(filter(None, map(month_of, words(re.sub(r"\d", " ", text)))), None)
+    if month and len(numbers) in (1, 2):
+        day, *year = reversed(numbers) if len(numbers[0]) == 4 else numbers
+        return [("".join(year), month, int(day))] * 2
+    if len(numbers) == 3 and len(numbers[0]) == 4:
+        return [(numbers[0], int(numbers[1]), int(numbers[2]))] * 2
+    if len(numbers) in (2, 3) and not month:
+        one, two, *year = numbers
+        return [("".join(year), int(two), int(one)), ("".join(year), int(one), int(two))]
+    return []
+
+
 def day_readings(text: str, zone: tzinfo) -> tuple[date | None, date | None]:
-    """The day if the day comes first, and if the month does."""
+    """Read a cell of an export as a day twice: with the day first, and with the month first."""
     text = text[:80]
     if day := _machine_date(text, zone):
         return (day, day) if 1900 < day.year < 2200 else (None, None)
-    bare = _WEEKDAY.sub("", _CLOCK.sub(" ", text))
-    numbers = re.findall(r"\d+", bare)
-    month = next(filter(None, map(month_of, words(re.sub(r"\d", " ", bare)))), None)
-    if month and len(numbers) == 2:
-        year, number = numbers if len(numbers[0]) == 4 else reversed(numbers)
-        day = _day(year, month, int(number))
-    elif len(numbers) == 3 and len(numbers[0]) == 4:
-        day = _day(numbers[0], int(numbers[1]), int(numbers[2]))
-    elif len(numbers) == 3 and not month:
-        one, two = int(numbers[0]), int(numbers[1])
-        return _day(numbers[2], two, one), _day(numbers[2], one, two)
-    return day, day
+    days = [_day(*parts) for parts in split_day(_WEEKDAY.sub("", _CLOCK.sub(" ", text))) if parts[0]]
+    return (days[0], days[1]) if days else (None, None)
+
+
+def date_span(text: str) -> tuple[date | None, date | None]:
+    """Read the inclusive `(from DATE)` and `(until DATE)` of a line. A day that does not exist raises ValueError."""
+    bounds: dict[int, date] = {}
+    for found in _SPAN.finditer(plain(text)) if "(" in text else ():
+        for side in filter(found.group, (1, 2)):
+            year, month, day = split_day(found[side])[0]
+            bounds[side] = date(int(year), month, day)
+    return bounds.get(1), bounds.get(2)
 
 
 def unread_bound(text: str) -> str | None:
@@ -69,7 +82,7 @@ def _machine_date(text: str, zone: tzinfo) -> date | None:
 
 
 def month_of(word: str) -> int | None:
-    fits = [n for n, names in enumerate(_MONTHS, 1) if any(name.startswith(word) for name in names.split())]
+    fits = [n for n, names in enumerate(MONTHS, 1) if any(name.startswith(word) for name in names.split())]
     return fits[0] if len(word) >= 3 and len(fits) == 1 else None
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import re
 import unicodedata
-from datetime import date
 from functools import lru_cache
 from typing import Literal
 
@@ -25,8 +24,6 @@ _TAG = re.compile(r"(?:(?<![\w&/#])|(?=#(?i:sensitive)\b))#([^\W\d_][\w-]*)")
 _FILLER = re.compile(
     r"^(?:[Tt]here(?:'s| is| are) )?(?:(?:[Aa]n?|[Tt]he) (?=[a-z]))?|(?<= )(?:an?|the) (?=[a-z])|(?<=[^\W\d]),(?= )"
 )
-_DATE = r"(\d{4})[-/](\d\d?)[-/](\d\d?)"
-_SPAN = re.compile(rf"\(\s*(?:from\s+{_DATE})?[\s,]*(?:until\s+{_DATE})?\s*\)", re.IGNORECASE)
 _LABEL = re.compile(r"(.{1,80}?)(?::[*_]*(?:\s|$)|：|\s[-=|→]+\s|:(?=\S))")
 _LINK = re.compile(r"\[\[([^\[\]|#\n]+)(?:[|#][^\[\]\n]*)?\]\]")
 _SPELLED_SIGNS = {"'": "", "’": "", "&": " and ", "/": " slash ", "+": " plus ", "#": " sharp "}
@@ -139,17 +136,6 @@ def is_labelled(text: str, key: str) -> bool:
         return True
     opening = name_key(text[: len(key) * 2 + 20]).removeprefix("the ")
     return opening.startswith(wanted + " ") and bool(re.match(r"(is|are) |\d{3}", opening[len(wanted) + 1 :]))
-
-
-def date_span(text: str) -> tuple[date | None, date | None]:
-    """The inclusive `(from DATE)` and `(until DATE)` of a line; raises ValueError for a day that does not exist."""
-    start = end = None
-    for found in _SPAN.finditer(plain(text)) if "(" in text else ():
-        if found[1]:
-            start = date(int(found[1]), int(found[2]), int(found[3]))
-        if found[4]:
-            end = date(int(found[4]), int(found[5]), int(found[6]))
-    return start, end
 
 
 def strictest(*sensitivities: str) -> str:

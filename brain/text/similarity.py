@@ -11,7 +11,8 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import TypeVar
 
-from brain.text.normalize import date_span, gist, label, tags, without_tags, words
+from brain.text.dates import date_span
+from brain.text.normalize import gist, label, tags, without_tags, words
 from brain.text.stems import is_past, terms
 from brain.text.wordlists import (
     AUXILIARIES,

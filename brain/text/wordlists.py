@@ -38,6 +38,21 @@ _FORMS = """become became, begin began begun, break broke broken, bring brought,
     take took taken, teach taught, tell told, think thought, throw threw thrown, tooth teeth,
     understand understood, wake woke, wear wore worn, win won, woman women, write wrote written"""
 IRREGULAR = {form: forms[0] for forms in map(str.split, _FORMS.split(",")) for form in forms}
+# Each month in English, and then in Spanish, French and German.
+MONTHS = (
+    "january enero ene janvier januar",
+    "february febrero fevrier februar",
+    "march marzo mars marz",
+    "april abril avril",
+    "may mayo mai",
+    "june junio juin juni",
+    "july julio juillet juli",
+    "august agosto aout",
+    "september septiembre setiembre septembre",
+    "october octubre octobre oktober",
+    "november noviembre novembre",
+    "december diciembre decembre dezember",
+)
 
 # Kana and Han, in which one character counts as a word. Both are ranges for a regular expression's `[...]`.
 CHARACTER_WORDS = "\u3040-\u30ff\u3400-\u9fff"

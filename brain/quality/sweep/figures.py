@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from brain.text.dates import ENGLISH_MONTH, ORDINAL, split_day
 from brain.text.normalize import plain, without_tags, words
 from brain.text.terms import is_past, terms
 from brain.text.wordlists import FIGURE_FILLER, NEGATIONS, STOP_WORDS
 
-_MONTHS = words("jan feb mar apr may jun jul aug sep oct nov dec")
-_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}"
 # Each unit in terms of the one that it can be compared in.
 _UNITS = {
     "minute": ("minute", 1),
@@ -26,8 +25,7 @@ _UNITS = {
 _NUMBER = r"\d{1,15}(?:,\d{3})*(?:\.\d+)?"
 _FIGURE = re.compile(
     rf"""(?<![\w./:-])(?:
-        (?P<iso>\d{{4}}-\d\d-\d\d)
-      | (?P<spelt>(?:\d\d?(?:st|nd|rd|th)?\ (?:{_MONTH})|(?:{_MONTH})\ \d\d?(?:st|nd|rd|th)?),?\ \d{{4}})
+        (?P<date>\d{{4}}-\d\d-\d\d|(?:{ORDINAL}\ (?:{ENGLISH_MONTH})|(?:{ENGLISH_MONTH})\ {ORDINAL}),?\ \d{{4}})
       | net[ -]?(?P<net>\d{{1,3}})(?:\ days)?
       | (?P<sign>[$€£])\ ?(?P<money>{_NUMBER})(?P<thousands>k)?
       | (?P<amount>{_NUMBER})[ -]?(?:(?:business|calendar|working)\ )?(?P<unit>{"|".join(_UNITS)})s?
@@ -77,11 +75,8 @@ def _tells_of_an_event(opening: list[str]) -> bool:
 
 
 def _value(match: re.Match[str]) -> tuple[str, object]:
-    if match["iso"]:
-        return "date", tuple(map(int, match["iso"].split("-")))
-    if match["spelt"]:
-        day, year = map(int, re.findall(r"\d+", match["spelt"]))
-        return "date", (year, next(n for n, month in enumerate(_MONTHS, 1) if month in match["spelt"]), day)
+    if match["date"]:
+        return "date", split_day(match["date"])[0]
     if match["net"]:
         return "day", Decimal(match["net"])
     if match["money"]:

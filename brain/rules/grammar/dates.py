@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from brain.text.dates import month_of
+from brain.text.dates import MONTH_ABBREVIATION, ORDINAL, YEAR_FIRST, split_day
+from brain.text.dates import UNTIL as UNTIL
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
-DATE = rf"\d{{4}}[-/]\d\d?[-/]\d\d?|\d\d?/\d\d?(?:/\d\d(?:\d\d)?)?|(?:{_MONTH} {_DAY}|{_DAY} {_MONTH})(?:,? \d{{4}})?"
-UNTIL = r"until|till|til|through|thru"
+# A misspelt month is found too, so that it raises a doubt.
+_MONTH = rf"(?:{MONTH_ABBREVIATION})[a-z]{{0,6}}\.?"
+DATE = rf"{YEAR_FIRST}|\d\d?/\d\d?(?:/\d\d(?:\d\d)?)?|(?:{_MONTH} {ORDINAL}|{ORDINAL} {_MONTH})(?:,? \d{{4}})?"
 _BOUND = re.compile(rf"[ ,]*\(? ?\b(?:({UNTIL})|from|starting|as of) ({DATE})\b ?\)?(?=[ .]*$|:)", re.IGNORECASE)
 
 
@@ -41,20 +41,15 @@ def split_dates(text: str, today: date | None) -> Dated:
 
 def read_date(text: str, today: date | None) -> tuple[date | None, str | None]:
     """The day, and why it is only a guess, if it is one."""
-    numbers = [int(number) for number in re.findall(r"\d+", text)]
-    doubt = None
-    if name := re.search(r"\b[a-z]{3,}", text.lower()):
-        numbers.insert(0, month_of(name[0]) or 0)
-    elif numbers[0] > 999:
-        numbers = [*numbers[1:], numbers[0]]
-    elif numbers[0] > 12:
-        numbers[:2] = numbers[1::-1]
-    elif numbers[1] <= 12 and numbers[0] != numbers[1]:
-        doubt = f"{text} could have the day or the month first"
-    month, day, *year = numbers
+    # The month comes first wherever it can.
+    readings = [parts for parts in dict.fromkeys(split_day(text)) if parts[1] <= 12]
+    if not readings:
+        return None, f"{text} is not a date"
+    year, month, day = readings[-1]
+    doubt = f"{text} could have the day or the month first" if len(readings) > 1 else None
     try:
         if year:
-            return date(year[0] + 2000 if year[0] < 100 else year[0], month, day), doubt
+            return date(int(year) + (2000 if int(year) < 100 else 0), month, day), doubt
         if today is None:
             return None, f"{text} has no year"
         return date(today.year + ((month, day) < (today.month, today.day)), month, day), f"{text} has no year"
