@@ -6,7 +6,7 @@ from functools import cached_property
 
 from brain.index import search
 from brain.index.snapshot import Snapshot
-from brain.recall.echo import bears_our_marks
+from brain.recall.render import bears_our_marks
 from brain.store.observation import Observation
 from brain.store.receipts import read_receipts
 from brain.text.normalize import gist

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date
 
 from brain.markdown.model import Entry
 from brain.text.similarity import contradict as contradict
@@ -14,11 +13,7 @@ def contradictions(entries: Iterable[Entry]) -> dict[str, list[str]]:
     groups: defaultdict[tuple[object, ...], list[tuple[object, str]]] = defaultdict(list)
     for entry in entries:
         # `### Office` and `### Home` each have a phone of their own.
-        place: tuple[tuple[str, ...], date | None, date | None] = (
-            entry._headings[2:],
-            entry.valid_from,
-            entry.valid_until,
-        )
+        place = entry._headings[2:], entry.valid_from, entry.valid_until
         for question, answer in stances(entry.text):
             groups[entry.doc, place, question].append((answer, entry.id))
     found: dict[str, list[str]] = {}

@@ -13,7 +13,7 @@ from brain.markdown.decay import EXPIRED
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.model import Entry
 from brain.markdown.sections import RULE_KINDS, SectionKind
-from brain.recall.echo import bears_our_marks
+from brain.recall.render import bears_our_marks
 from brain.recall.replaced import Replaced
 from brain.rules.rulebook import Rulebook
 from brain.store.observation import Observation

@@ -105,19 +105,8 @@ class Candidate:
             return Item(source.id, source.text, kind, origin, score, *place, source.speaker, at, self.outdated)
         claim = snapshot.claim(source)
         origin, written = (claim.origin, claim.at) if claim else ("hand", None)
-        return Item(
-            source.id,
-            source.text,
-            kind,
-            origin,
-            score,
-            source.doc,
-            source.section,
-            source.line,
-            None,
-            written,
-            self.outdated,
-        )
+        where = source.doc, source.section, source.line
+        return Item(source.id, source.text, kind, origin, score, *where, None, written, self.outdated)
 
 
 def best_first(candidate: Candidate) -> tuple[float, bool, int, int]:

@@ -21,9 +21,8 @@ def similar(snapshot: Snapshot, query: str, limit: int, warnings: list[str]) -> 
         if missing := vectors.catch_up(_CATCH_UP)[1]:
             warnings.append(f"{missing:,} lines have no embedding yet; `brain embed` computes them")
         return vectors.closest(query, limit)
-    except (
-        Exception
-    ) as error:  # The model's libraries raise what they like, and no fault of theirs may cost the digest.
+    # The model's libraries raise what they like, and no fault of theirs may cost the digest.
+    except Exception as error:
         warnings.append(f"embeddings are off, so only words were matched: {error}")
         return {}
 

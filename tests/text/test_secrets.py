@@ -10,7 +10,10 @@ BODY = "a1b2c3" * 6
 @pytest.mark.parametrize(
     "token",
     [
-        *(prefix + BODY for prefix in ("github_pat_", "ghp_", "glpat-", "hf_", "npm_", "sk-", "xoxb-", "pypi-", "AIza")),
+        *(
+            prefix + BODY
+            for prefix in ("github_pat_", "ghp_", "glpat-", "hf_", "npm_", "sk-", "xoxb-", "pypi-", "AIza")
+        ),
         "ASIA" + "A1" * 8,
         ".".join(("eyJ" + BODY, "eyJ" + BODY, BODY)),
     ],

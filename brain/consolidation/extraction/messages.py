@@ -7,7 +7,7 @@ from datetime import timedelta
 from brain.index import observations
 from brain.index.access import OWNER
 from brain.index.snapshot import Snapshot
-from brain.recall.echo import bears_our_marks
+from brain.recall.render import bears_our_marks
 from brain.store.observation import Observation
 from brain.text.normalize import DEFAULT_SENSITIVITIES
 from brain.text.secrets import looks_secret
