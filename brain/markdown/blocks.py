@@ -1,4 +1,4 @@
-"""The top-level blocks of a markdown body, with the lines each one takes."""
+"""Split a markdown body into its top-level blocks, with the lines that each one takes."""
 
 import re
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ def read_blocks(lines: list[str], start: int = 0) -> Iterator[Block]:
 
 
 def _simple_blocks(lines: list[str], start: int) -> list[Block]:
-    """The blocks of a body that is all headings and one-line bullets, as most are; none for any other.
+    """Read a body that is all headings and one-line bullets, as most are. Any other gives no blocks.
 
     It gives what the parser would, in a tenth of the time.
     """

@@ -1,4 +1,4 @@
-"""markdown-it's block parser, held to a number of steps.
+"""Run markdown-it's block parser with a limit on its steps.
 
 Some short texts cost it minutes and gigabytes: it reads a quotation's lines again at every level, and fills each short
 row of a table up to the header's width. Steps are counted, not timed, so a file reads the same on every machine.
@@ -26,7 +26,7 @@ def _parser(max_nesting: int) -> MarkdownIt:
 
 
 def outline(source: str, start: int, max_nesting: int) -> list[Token]:
-    """The tokens of the top two levels, of table rows and of what is nested too deeply, from line `start` on."""
+    """Parse from line `start` on, keeping the tokens of the top two levels, table rows and what nests too deeply."""
     parser = _parser(max_nesting)
     state = _State(source, parser, {}, [])
     state.eMarks = state.meter = _Meter(state.eMarks)
@@ -41,11 +41,11 @@ def outline(source: str, start: int, max_nesting: int) -> list[Token]:
 
 
 class _Spent(Exception):
-    """The steps are used up."""
+    """Raised when the steps are used up."""
 
 
 class _Meter(list[int]):
-    """The line ends, which every rule looks up for each line that it reads."""
+    """Counts steps as look-ups of the line ends, which every rule makes for each line that it reads."""
 
     left = 0
 

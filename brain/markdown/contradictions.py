@@ -1,4 +1,4 @@
-"""Statements that cannot both hold: one key or sentence with two values, or a sentence and its negation."""
+"""Find the entries of a document that contradict each other."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from brain.text.similarity import stances
 
 
 def contradictions(entries: Iterable[Entry]) -> dict[str, list[str]]:
-    """For each entry of a document that others contradict, their ids. Dated lines that differ in their dates do not."""
+    """Map each contradicted entry's id to the ids of its rivals. Lines with different dates are not rivals."""
     groups: defaultdict[tuple[object, ...], list[tuple[object, str]]] = defaultdict(list)
     for entry in entries:
         # `### Office` and `### Home` each have a phone of their own.

@@ -1,4 +1,4 @@
-"""How a habit fades and is reinforced. Nothing else in the memory decays."""
+"""Compute how a habit fades and is reinforced. Nothing else in the memory decays."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ def _exponential(strength: Strength, days: float) -> float:
 
 
 def _adaptive(strength: Strength, days: float) -> float:
-    """As in SM-2, a repetition after a real interval lengthens the next one by up to 2.5 times; cramming does not."""
+    """Lengthen the half-life by up to 2.5 times after a real interval, as SM-2 does. Cramming adds nothing."""
     growth = 1 + 1.5 * min(days / strength.half_life, 1)
     return max(strength.half_life, min(strength.half_life * growth, _LONGEST_HALF_LIFE))
 
@@ -38,7 +38,7 @@ STRATEGIES: dict[str, Strategy] = {"exponential": _exponential, "adaptive": _ada
 
 
 def reinforced(strength: Strength, days: float, strategy: Strategy) -> Strength:
-    """With negative `days` the event arrived late, and adds what would be left of it by now."""
+    """Add one event. With negative `days` it arrived late, and adds what would be left of it by now."""
     if days < 0:
         return Strength(strength.score + Strength(1, strength.half_life).after(-days), strength.half_life)
     return Strength(strength.after(days) + 1, strategy(strength, days))

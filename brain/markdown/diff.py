@@ -1,4 +1,4 @@
-"""What differs between two versions of some documents, as changes to entries."""
+"""Compare two versions of some documents, entry by entry."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -22,7 +22,7 @@ class Difference:
 
 
 def compare(before: Iterable[Entry], after: Iterable[Entry]) -> Difference:
-    """Text that left one place and turned up in another has moved."""
+    """Find the removed, added and moved entries. Text that left one place and turned up in another has moved."""
     old, new = {e.id: e for e in before}, {e.id: e for e in after}
     gone: defaultdict[str, list[Entry]] = defaultdict(list)
     for entry in old.values():
@@ -68,7 +68,7 @@ def pair_up(removed: list[Entry], added: list[Entry]) -> Iterator[tuple[Entry | 
 
 
 def text_diff(path: str, before: str | None, after: str | None) -> str:
-    """A unified diff without context, which could hold a secret; `None` stands for a file that does not exist."""
+    """Make a unified diff without context, which could hold a secret. `None` is a file that does not exist."""
     names = (f"a/{path}" if before is not None else "/dev/null", f"b/{path}" if after is not None else "/dev/null")
     old, new = ([line.rstrip("\r\n") for line in texts.split_lines(text or "")] for text in (before, after))
     return "".join(line + "\n" for line in unified_diff(old, new, *names, lineterm="", n=0))

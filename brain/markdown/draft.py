@@ -1,4 +1,4 @@
-"""A document with changes that are not yet spliced into its bytes."""
+"""Hold a document's changes until they are spliced into its bytes."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ class Draft:
         return (slot.after for slot in self.slots if slot.after)
 
     def slot(self, entry_id: str) -> Slot | None:
-        """The slot of an entry that this draft has not changed yet."""
+        """Find the slot of an entry that this draft has not changed yet."""
         slot = self._by_id.get(entry_id)
         return slot if slot and slot.after is slot.before else None
 
@@ -56,7 +56,7 @@ class Draft:
         return [s for s in self._by_gist.get(gist, ()) if s.after and texts.gist(s.after.text) == gist]
 
     def labelled(self, key: str) -> list[Slot]:
-        """The entries that state the value of `key`."""
+        """Find the entries that state the value of `key`."""
         candidates = min((self._by_word.get(word, []) for word in texts.name_key(key).split()), key=len, default=[])
         return [s for s in dict.fromkeys(candidates) if s.after and texts.is_labelled(s.after.text, key)]
 
@@ -64,7 +64,7 @@ class Draft:
         return (self.fields[name] or ()) if name in self.fields else self.document._header.values(name)
 
     def section(self, title: str) -> Section:
-        """The section with this heading, or a new one that exists once something is added to it."""
+        """Find the section with this heading, or make one that exists once something is added to it."""
         title = texts.one_line(title).lstrip("# ").strip("*_:# ")
         if not title:
             sections = self.document._sections
@@ -88,7 +88,7 @@ class Draft:
         return [s for s in sections if [texts.heading_key(h) for h in s.headings[-len(keys) :]] == keys]
 
     def entry(self, section: Section, text: str, like: Entry | None = None) -> Entry:
-        """The entry that `text` would be, in the form of the entry it replaces."""
+        """Make the entry that `text` would be, in the form of the entry it replaces."""
         form: Form = form_for(text, like._form) if like else "item"
         if form == "row":
             text = row_text(text)

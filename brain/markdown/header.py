@@ -1,4 +1,4 @@
-"""The YAML header: read with every value as typed, and changed one field at a time."""
+"""Read the YAML header with every value as typed, and change it one field at a time."""
 
 import json
 import re
@@ -47,7 +47,7 @@ def read_header(lines: list[str], path: str) -> Header:
 
 
 def _guarded(header: Header, lines: list[str], path: str) -> Header:
-    """A slip in typing `sensitivity: sensitive` must not expose the document."""
+    """Mark a header as doubtful if `sensitivity: sensitive` is mistyped, so that a slip exposes nothing."""
     slip = next((n for n, line in enumerate(lines, 1) if _MEANT_SENSITIVE.match(line)), None)
     if slip is None or "sensitivity" in header.fields:
         return header
@@ -57,7 +57,7 @@ def _guarded(header: Header, lines: list[str], path: str) -> Header:
 
 
 def _body_start(lines: list[str], opening: int, closing: int | None) -> int | None:
-    """Where the body begins if the closing line is lost; a later `---` may be only a rule in the body."""
+    """Find where the body begins if the closing line is lost; a later `---` may be only a rule in the body."""
     if closing is None:
         rest = ((number, lines[number].rstrip()) for number in range(opening + 1, len(lines)))
         return next((n for n, line in rest if not (_KEY.match(line) or line.startswith((" ", "\t")))), len(lines))
@@ -137,7 +137,7 @@ def _handler() -> Any:
 
 
 def _flatten(value: object, depth: int) -> list[str]:
-    """`[[Page]]` is a nested list to YAML and a link to everybody else."""
+    """Turn a YAML value into texts. `[[Page]]` is a nested list to YAML and a link to everybody else."""
     if isinstance(value, str):
         return [one_line(value)] if value.strip() else []
     if isinstance(value, dict):
@@ -154,7 +154,7 @@ def field_name(name: str) -> str:
 
 
 def write_field(name: str, values: tuple[str, ...], replacing: str = "") -> str:
-    """One header line; it keeps the spelling of the key and the comment of the line it replaces."""
+    """Write one header line, keeping the spelling of the key and the comment of the line it replaces."""
     key = _KEY.match(replacing.rstrip())
     comment = _COMMENT.fullmatch(replacing.rstrip()) if len(replacing) < 500 else None
     listed = name == "aliases" or len(values) != 1

@@ -1,4 +1,4 @@
-"""Document ids, and the files they stand for."""
+"""Check document ids, and convert between them and file paths."""
 
 import re
 import unicodedata
@@ -26,19 +26,19 @@ def id_of(path: str) -> str:
 
 
 def safe_part(name: str) -> str:
-    """A file or folder name that no other text maps to, on any system."""
+    """Make a file or folder name that no other text maps to, on any system."""
     is_plain = _PLAIN_PART.fullmatch(name) and not _WINDOWS_DEVICE.match(name)
     return name if is_plain else f"{slug(name)[:40]}+{short_hash(name)}"
 
 
 def user_document(user: str, about: str) -> str:
-    """Where one user's facts about a shared document are kept, so that no other user recalls them."""
+    """Name the document for one user's facts about a shared document, which no other user recalls."""
     folder = safe_part(user)
     return f"users/{folder}" if about == WORKSPACE else f"users/{folder}/{about}"
 
 
 def is_hidden(name: str) -> bool:
-    """Dot files, and the lock files that Word leaves beside an open document."""
+    """Tell whether to skip a file: a dot file, or the lock file that Word leaves beside an open document."""
     return name.startswith((".", "~$"))
 
 
@@ -48,12 +48,12 @@ def is_document(path: str) -> bool:
 
 
 def has_id(path: str) -> bool:
-    """Whether it is a document whose path makes an id."""
+    """Tell whether a path is that of a document and makes an id."""
     return is_document(path) and path.isprintable()
 
 
 def collision_key(doc: str) -> str:
-    """Equal for ids that macOS or Windows would store as one file."""
+    """Make a key that is equal for ids that macOS or Windows would store as one file."""
     return unicodedata.normalize("NFC", doc).casefold()
 
 

@@ -1,4 +1,4 @@
-"""Writing any text as markdown that reads back as one entry."""
+"""Write any text as markdown that reads back as one entry."""
 
 import re
 
@@ -19,7 +19,7 @@ _PLACEHOLDER = re.compile(
 
 
 def entry_text(text: str) -> str:
-    """The text as it will read once written: itself, wherever markdown allows."""
+    """Return the text as it will read once written: unchanged, wherever markdown allows."""
     if len(text) > MAX_ENTRY_CHARS:
         raise BrainError(f"an entry may hold {MAX_ENTRY_CHARS:,} characters, not {len(text):,}", "split it up")
     text = "\n".join(line.rstrip() for line in printable(text).strip().split("\n"))
@@ -34,13 +34,13 @@ def entry_text(text: str) -> str:
 
 
 def refuse_placeholder(text: str) -> None:
-    """A model that abbreviates what it was asked to keep would lose it."""
+    """Refuse a text with a placeholder, since a model that abbreviates what it should keep would lose it."""
     if found := _PLACEHOLDER.search(text):
         raise BrainError(f"{found[0].strip()!r} is a placeholder, not content", "write out every line that stays")
 
 
 def write_entry(text: str, form: Form = "item", marker: str = "- ") -> list[str]:
-    """The lines of an entry, without their ends."""
+    """Write an entry as lines, without their ends."""
     if form == "row":
         return [f"| {text} |"]
     first, *rest = text.split("\n")
@@ -55,7 +55,7 @@ def row_text(text: str) -> str:
 
 
 def form_for(text: str, wanted: Form) -> Form:
-    """Keep a paragraph a paragraph, unless its new text would be read as something else."""
+    """Choose an entry's form. A paragraph stays one, unless its new text would be read as something else."""
     return wanted if wanted in ("item", "row") or _reads_back(text, wanted) else "item"
 
 

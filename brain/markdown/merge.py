@@ -1,4 +1,4 @@
-"""A three-way merge of a file in which the person's version wins."""
+"""Merge two versions of a file with their base. Where they clash, the person's version wins."""
 
 from collections import Counter
 from difflib import SequenceMatcher
@@ -27,7 +27,7 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
 
 
 def unite(base: list[str], ours: list[str], theirs: list[str]) -> str:
-    """Lines with their ends, merged so that where the two changes clash, the new lines of both stay."""
+    """Merge lines with their ends so that where the two changes clash, the new lines of both stay."""
     return _merge_lines(_bare(base), _bare(ours), theirs, keep_both=True)[0]
 
 
@@ -41,7 +41,7 @@ def _hunks(old: list[str], new: list[str]) -> list[Hunk]:
 
 
 def _without(lines: list[str], present: Counter[str]) -> list[str]:
-    """The lines that are not in `present`, which is used up. Blank lines go only if all the text does."""
+    """Drop the lines that are in `present`, which is used up. Blank lines go only if all the text does."""
     missing = []
     for line in lines:
         if line.strip() and present[line] > 0:

@@ -111,12 +111,12 @@ def entry_id(doc: str, section_key: str, plain_text: str, occurrence: int = 0) -
 
 
 def field_entry(doc: str, name: str, values: tuple[str, ...], line: int = 0) -> Entry:
-    """A header field in the shape of an entry, so that it has an id and an origin too."""
+    """Give a header field the shape of an entry, so that it has an id and an origin too."""
     text = f"{name}: {', '.join(values)}"
     return Entry(entry_id(doc, HEADER, texts.plain(text)), doc, HEADER, text, line, _form="field")
 
 
 def statements(document: Document) -> list[Entry]:
-    """Everything in a document that somebody wrote: its header fields, then its entries."""
+    """List everything in a document that somebody wrote: its header fields, then its entries."""
     fields = document._header.fields.values()
     return [*(field_entry(document.id, f.name, f.values, f.start + 1) for f in fields), *document.entries]

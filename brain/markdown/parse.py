@@ -1,4 +1,4 @@
-"""From a file's bytes to a document. Parsing never raises: faults come back as problems."""
+"""Parse a file's bytes into a document. Parsing never raises: faults come back as problems."""
 
 import re
 from collections import Counter
@@ -73,7 +73,7 @@ def _parse_text(doc: str, text: str, encoding: Encoding) -> Document:
 
 
 def _check_repeats(name: str, entries: tuple[Entry, ...]) -> None:
-    """The index keeps the name and the headings with each entry, so a small file could fill gigabytes."""
+    """Limit the name and headings, which the index repeats with each entry: a small file could fill gigabytes."""
     titles = (title for entry in entries for title in (name, *entry._headings, *entry._columns))
     if len(entries) > 100 and sum(map(len, titles)) > _MAX_REPEATED_CHARS:
         message = f"the name and headings, once for each entry, come to over {_MAX_REPEATED_CHARS:,} characters"
@@ -133,7 +133,7 @@ def _title(heading: str) -> str:
 
 
 def make_entry(doc: str, sensitivity: str, section: Section, block: Block, problems: list[Problem]) -> Entry:
-    """The entry that `block` is, as the first of its text in `section`."""
+    """Make an entry of `block`, as the first of its text in `section`."""
     tags = section.tags | texts.tags(block.text)
     if "sensitive" in tags or sensitivity == "sensitive":
         sensitivity = "sensitive"

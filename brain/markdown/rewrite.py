@@ -1,4 +1,4 @@
-"""Compiling a rewritten section to operations, so that the gate sees each line that changed."""
+"""Compile a rewritten section to operations, so that the gate sees each line that changed."""
 
 from brain.errors import BrainError
 from brain.markdown.blocks import read_blocks
@@ -11,7 +11,7 @@ from brain.text.normalize import heading_key, split_lines
 
 
 def compile_section(document: Document, section: str, markdown: str) -> list[Operation]:
-    """The operations that make the section's own entries those of `markdown`."""
+    """List the operations that make the section's own entries those of `markdown`."""
     refuse_placeholder(markdown)
     draft = Draft(document)
     target = draft.section(section)

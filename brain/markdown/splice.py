@@ -1,4 +1,4 @@
-"""Splicing a draft's changes into the original bytes. Every other byte stays."""
+"""Splice a draft's changes into the original bytes. Every other byte stays."""
 
 import re
 from bisect import bisect_left
@@ -26,7 +26,7 @@ class Spliced:
 
 
 def splice(draft: Draft, doc: str | None = None) -> Spliced:
-    """The new bytes, proven by parsing them to hold the draft's entries and no others."""
+    """Return the new bytes, after parsing them to prove that they hold the draft's entries and no others."""
     old = draft.document
     expected = _contents(draft.entries())
     for spaced in (False, True):
@@ -47,7 +47,7 @@ def _contents(entries: Iterable[Entry]) -> Counter[tuple[str, str]]:
 
 
 class _Splicer:
-    """With `spaced`, a blank line fences every change off from its neighbours."""
+    """Writes a draft's changes. With `spaced`, a blank line fences every change off from its neighbours."""
 
     def __init__(self, draft: Draft, spaced: bool) -> None:
         self.draft = draft
@@ -135,13 +135,13 @@ class _Splicer:
 
     @cached_property
     def _last(self) -> dict[Section, Slot]:
-        """The last list item of each section, so that new ones join the list; or else its last entry."""
+        """Find the last list item of each section, so that new ones join the list; or else its last entry."""
         slots = [s for s in self.draft.slots if s.before and s.before._form != "label"]
         items = [s for s in slots if s.before and s.before._form == "item"]
         return {slot.section: slot for slot in (*slots, *items)}
 
     def _after_comments(self, section: Section) -> int:
-        """The end of a section without entries, which may still hold a comment or an empty table."""
+        """Find the end of a section without entries, which may still hold a comment or an empty table."""
         document = self.draft.document
         first = document._header.end if section is TOP else section.end
         following = bisect_left(document._sections, first, key=lambda section: section.start)
@@ -152,11 +152,11 @@ class _Splicer:
 
     @cached_property
     def _level(self) -> int:
-        """A new section takes the level of the document's other sections."""
+        """Choose a new section's heading level: that of the document's other sections."""
         levels = [s.level for s in self.draft.document._sections if s.level < LABEL_LEVEL]
         return min(levels[1:] if levels[:1] == [1] else levels, default=2)
 
 
 def _usable(marker: str) -> str:
-    """A neighbour's bullet, with the one space after it that makes any text safe."""
+    """Copy a neighbour's bullet, with the one space after it that makes any text safe."""
     return marker if marker[-1:] == "\t" else marker.rstrip() + " " if marker.strip() else "- "

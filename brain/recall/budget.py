@@ -1,4 +1,4 @@
-"""Filling a budget with whole lines."""
+"""Fill a budget with whole lines."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -60,11 +60,11 @@ class Packer:
         self._groups: set[Group] = set()
 
     def cost(self, text: str, items: int = 0) -> Room:
-        """What a line takes, with its line end."""
+        """Measure what a line takes, with its line end."""
         return Room(self._counter(text) + 1, len(text) + 1, items)
 
     def parts(self, line: DigestLine) -> list[str]:
-        """The line, with the headings that it would be the first to need."""
+        """List the line and the headings that it would be the first to need."""
         new = (group for group in line.groups if group not in self._groups)
         return [line.text, *(text for group in new for text in (group.opening, group.closing) if text)]
 

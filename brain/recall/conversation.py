@@ -1,4 +1,4 @@
-"""What a turn gains from its conversation: its neighbours, its speaker and its date.
+"""Adjust a turn's score by its conversation: its neighbours, its speaker and its date.
 
 The shares are plain fractions, chosen by reasoning and fitted to no data.
 """
@@ -35,7 +35,7 @@ _TELLS_WHEN = re.compile(
 
 
 def period_numbers(snapshot: Snapshot, query: str) -> tuple[int, int] | None:
-    """The row numbers of the observations from the period that the query names."""
+    """Find the range of row numbers of the observations from the period that the query names."""
     period = period_in(query, snapshot.today)
     if period is None:
         return None

@@ -1,4 +1,4 @@
-"""The digest: the lines that matter to a query, as prompt text under a budget."""
+"""Build the digest: the lines that matter to a query, as prompt text under a budget."""
 
 import hashlib
 from collections import Counter as Tally
@@ -38,7 +38,7 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Digest:
-    """`omitted` holds the ids of the lines that mattered and found no room; with `overflow`, some were pinned.
+    """Prompt text and its lines. `omitted` has the ids that found no room; with `overflow`, some were pinned.
 
     The first `stable_chars` of `text` depend on the documents in play, and not on the rest of the query.
     A `degraded` digest is empty because memory was off, slow or broken; `warnings` says which.
@@ -72,7 +72,7 @@ class Request:
 
 
 def digest(snapshot: Snapshot, request: Request) -> Digest:
-    """A digest as an agent gets it: subject to the switches and the hold-out, and with a receipt."""
+    """Build a digest as an agent gets it: subject to the switches and the hold-out, and with a receipt."""
     if not snapshot.config.inject:
         return Digest(degraded=True, warnings=("recall is switched off by memory.inject in brain.toml",))
     trips = kill_switches.trips(snapshot.index.root)
@@ -95,14 +95,14 @@ def digest(snapshot: Snapshot, request: Request) -> Digest:
 
 
 def _is_held_out(share: float, turn: str | None) -> bool | None:
-    """The same turn falls on the same side every time, on every machine. `None` is outside the experiment."""
+    """Tell whether a turn gets no recall, the same way on every machine. `None` is outside the experiment."""
     if not share or turn is None:
         return None
     return int.from_bytes(hashlib.sha256(turn.encode(errors="replace")).digest()[:8]) < share * 2**64
 
 
 def compose(snapshot: Snapshot, request: Request, firm_only: bool = False) -> Digest:
-    """The digest itself. With `firm_only` it holds just the pinned lines and the rules."""
+    """Choose and lay out a digest's lines. With `firm_only` it holds just the pinned lines and the rules."""
     query, sql_filter = checked_query(request.query), SqlFilter(snapshot, request.filters)
     pool = int(min(_MAX_POOL, max(POOL, Room.of(request.budget).tokens / _TOKENS_A_LINE)))
     while True:
@@ -146,7 +146,7 @@ def _select(selection: Selection, ranked: list[Candidate], unread: Mapping[str, 
 
 
 def _notes(left: list[Candidate], pinned: int, unread: Mapping[str, int]) -> list[str]:
-    """Ways to say what was left out, the fullest first."""
+    """List ways to say what was left out, the fullest first."""
     if not left:
         return []
     most = Tally(candidate.doc for candidate in left if candidate.doc).most_common(2)

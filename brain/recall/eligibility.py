@@ -1,4 +1,4 @@
-"""Whether a line still stands: what expired, was replaced or was removed stays out, with the words behind it."""
+"""Keep out of recall what has expired, been replaced or been removed, and the messages behind it."""
 
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -38,7 +38,7 @@ class Eligibility:
         return Rulebook(self._snapshot)
 
     def objection(self, source: Entry | Observation) -> str | None:
-        """Why the line may not be recalled, if it may not. One that is `HIDDEN` may not even be mentioned."""
+        """Say why the line may not be recalled, if it may not. One that is `HIDDEN` may not even be mentioned."""
         return self._against_entry(source) if isinstance(source, Entry) else self._against_observation(source)
 
     def _against_entry(self, entry: Entry) -> str | None:
@@ -98,7 +98,7 @@ class Eligibility:
         return self._snapshot.seen_by(OWNER).names.matching(observation.about or WORKSPACE)
 
     def _against_claim(self, claim: Observation) -> str | None:
-        """A fact that awaits consolidation is held to what consolidation will make of it."""
+        """Judge a fact that awaits consolidation by what consolidation will make of it."""
         snapshot, subjects = self._snapshot, self._subjects(claim)
         text = claim._statement()
         if any(says_again(removal.text, text) for listing in subjects for removal in snapshot.removals(listing.id)):
@@ -117,7 +117,7 @@ class Eligibility:
         return "its key has a newer value" if is_replaced else None
 
     def _gives_a_secret_away(self, observation: Observation) -> bool:
-        """Whether it holds a code that an entry marks as sensitive."""
+        """Tell whether the observation holds a code that an entry marks as sensitive."""
         if "sensitive" in self._snapshot.access.sensitivities or not any(map(str.isdigit, observation.text)):
             return False
         codes = [term for term in terms(observation.text) if len(term) > 2 and not term.isalpha()][:5]

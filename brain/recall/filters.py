@@ -1,4 +1,4 @@
-"""Limits on what a digest or a search may return, besides who is asking."""
+"""Limit what a digest or a search may return, by speaker, tag, time and kind."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _MAX_QUERY_CHARS = 20_000
 
 @dataclass(frozen=True)
 class Filters:
-    """A line must have all the `tags`, and be of any of the `kinds`."""
+    """A caller's limits. A line must have all the `tags`, and be of any of the `kinds`."""
 
     speaker: str | None = None
     tags: Iterable[str] = ()
@@ -29,7 +29,7 @@ class Filters:
 
 
 def checked_query(query: object) -> str:
-    """A pasted page is cut to its start and its end, where the question usually is."""
+    """Check a query, and cut a pasted page to its start and its end, where the question usually is."""
     if not isinstance(query, str):
         raise BrainError("the query must be text")
     half = _MAX_QUERY_CHARS // 2
@@ -88,7 +88,7 @@ class SqlFilter:
         return where.between(first, first_number(self._until, after=True) - 1 if self._until else None)
 
     def passes(self, candidate: Candidate) -> bool:
-        """What SQL cannot tell of an entry."""
+        """Test an entry against the filters that SQL cannot express."""
         if not self.is_narrow or not candidate.doc:
             return True
         return self._tags <= tags(candidate.text) and (not self._kinds or candidate.kind(self._snapshot) in self._kinds)

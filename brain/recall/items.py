@@ -88,11 +88,11 @@ class Candidate:
         return None if self.doc else self._row[_SESSION]
 
     def may_not_stand(self) -> bool:
-        """Whether it has dates, or is about a document that may be closed to the reader."""
+        """Tell whether it has dates, or is about a document that may be closed to the reader."""
         return bool("(" in self.text if self.doc else self.about)
 
     def kind(self, snapshot: Snapshot) -> str:
-        """The share of the budget that it draws on."""
+        """Name the share of the budget that it draws on."""
         if not self.doc or isinstance(entry := self.source, Observation):
             return "observations"
         kind = snapshot.config.kind(entry._headings)
@@ -110,5 +110,5 @@ class Candidate:
 
 
 def best_first(candidate: Candidate) -> tuple[float, bool, int, int]:
-    """Ties go to entries, then to the better founded, then to the later line."""
+    """Make a sort key by score. Ties go to entries, then to the better founded, then to the later line."""
     return -candidate.score, not candidate.doc, candidate.standing, -candidate.number

@@ -1,4 +1,4 @@
-"""Where each chosen line stands in the digest, and under which headings."""
+"""Place each chosen line in the digest, under its headings."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -57,7 +57,7 @@ class Layout:
         return self._observation(item, source, candidate.number)
 
     def _rivals_in(self, doc: str) -> dict[str, list[str]]:
-        """Contradictions among the document's lines that are under consideration. Rules have their own order."""
+        """Find contradictions among the document's lines under consideration. Rules have their own order."""
         if doc not in self._rivals:
             siblings = self._siblings[doc] if len(self._siblings[doc]) > 1 else ()
             notes = [c.source for c in siblings if isinstance(c.source, Entry)]
@@ -116,7 +116,7 @@ class Layout:
 
 
 def in_order(lines: Iterable[DigestLine]) -> list[DigestLine]:
-    """By place, except that the lines of one group stay together and those under no subheading come first."""
+    """Sort lines by place, keeping each group together, with those under no subheading first."""
     ordered = sorted(lines, key=lambda line: line.place)
     first = {}
     for number, line in reversed(list(enumerate(ordered))):
@@ -125,7 +125,7 @@ def in_order(lines: Iterable[DigestLine]) -> list[DigestLine]:
 
 
 def assemble(lines: Iterable[DigestLine]) -> list[str]:
-    """The text of lines that are in order, each group opened and closed once."""
+    """Write out lines that are in order, opening and closing each group once."""
     text: list[str] = []
     open_groups: tuple[Group, ...] = ()
     for line in lines:

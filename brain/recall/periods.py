@@ -1,4 +1,4 @@
-"""The period that a query speaks of, in English."""
+"""Find the period that a query speaks of, in English."""
 
 import calendar
 import re
@@ -24,7 +24,7 @@ _RELATIVE = {
 
 
 def period_in(query: str, today: date) -> tuple[date, date] | None:
-    """The first and last day. A month without a year is the latest such month by `today`."""
+    """Return the period's first and last day. A month without a year is the latest such month by `today`."""
     text = query.lower()
     try:
         if found := _ISO.search(text):

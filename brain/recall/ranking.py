@@ -1,4 +1,4 @@
-"""Scoring entries and observations against a query, on one scale."""
+"""Score entries and observations against a query, on one scale."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -46,7 +46,7 @@ class Ranker:
     def rank(
         self, documents: Iterable[Listing] = (), taken: Iterable[str] = (), with_neighbours: bool = True
     ) -> list[Candidate]:
-        """The matches, best first, and then the other entries of `documents`.
+        """List the matches, best first, and then the other entries of `documents`.
 
         A word in `taken` has picked out one document, and says nothing for the others whose names share it.
         """
@@ -70,7 +70,7 @@ class Ranker:
         return sorted(ranked, key=best_first) + sorted((c for c in found if not c.score), key=lambda c: c.standing)
 
     def _weigh_support(self, entries: list[Candidate]) -> None:
-        """Among equals: a person's line, then what was stated, then the better supported, then the more recent."""
+        """Break ties: a person's line, then what was stated, then the better supported, then the more recent."""
         backing = search.backing(self._snapshot.db, [entry.id for entry in entries])
         written = sorted(
             (entry for entry in entries if entry.id in backing), key=lambda entry: backing[entry.id], reverse=True
@@ -112,7 +112,7 @@ class Ranker:
         return found
 
     def _add_recent(self, entries: dict[int, Candidate], turns: dict[int, Candidate]) -> None:
-        """A briefing has no query, so the newest lines stand in for the best."""
+        """Add the newest lines, which stand in for the best when a briefing has no query."""
         db, sql_filter = self._snapshot.db, self._sql_filter
         latest = (
             (entries, search.latest_entries(db, sql_filter.entries, _RECENT) if sql_filter.entries else []),
@@ -129,7 +129,7 @@ class Ranker:
                 candidate.score, candidate.why = 1 / place, "it is recent"
 
     def _add_meaning(self, tables: dict[Table, dict[int, Candidate]]) -> None:
-        """The closest line in meaning gains as much as the best match in words has."""
+        """Add scores for closeness in meaning. The closest line gains as much as the best match in words has."""
         best = max((candidate.score for found in tables.values() for candidate in found.values()), default=0) or 1.0
         closeness = similar(self._snapshot, self._query, self._pool, self.warnings)
         for table, found in tables.items():

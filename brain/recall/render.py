@@ -1,4 +1,4 @@
-"""How chosen lines read in a prompt."""
+"""Write bullets and fences for a prompt, and recognise them when they come back."""
 
 import re
 from collections.abc import Iterable
@@ -18,17 +18,17 @@ _MARK = re.compile(
 
 
 def bullet(text: str) -> str:
-    """Further lines are indented, so that no text can pass for a heading or another item."""
+    """Make a list item. Further lines are indented, so that no text can pass for a heading or another item."""
     return "- " + text.replace("\n", "\n  ")
 
 
 def defuse(text: str) -> str:
-    """One line without angle brackets, which can neither close the fence nor open another."""
+    """Make one line without angle brackets, which can neither close the fence nor open another."""
     return one_line(text).replace("<", "&lt;").replace("＜", "&lt;").replace("﹤", "&lt;")
 
 
 def fenced(text: str) -> str:
-    """A text of many lines, inside one fence."""
+    """Put a text of many lines inside one fence."""
     return "\n".join(fence(filter(str.strip, text.splitlines())))
 
 

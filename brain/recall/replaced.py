@@ -1,4 +1,4 @@
-"""Messages that repeat what has since been replaced, such as an assistant's "Noted, 30 days"."""
+"""Find messages that repeat what has since been replaced, such as an assistant's "Noted, 30 days"."""
 
 from datetime import datetime
 from typing import NamedTuple

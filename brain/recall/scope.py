@@ -1,4 +1,4 @@
-"""The documents in play: named, mentioned in the query, their scope chains, the user's and the workspace's."""
+"""Find the documents in play: those named or mentioned, their scope chains, the user's and the workspace's."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ _MAX_TWINS = 3
 
 @dataclass
 class Scope:
-    """`subjects` were named or mentioned; `documents` holds those and all the rest, nearest first."""
+    """The documents in play. `subjects` were named or mentioned; `documents` has those and the rest, nearest first."""
 
     subjects: dict[str, Listing] = field(default_factory=dict)
     named: set[str] = field(default_factory=set)
@@ -47,7 +47,7 @@ def find_scope(snapshot: Snapshot, query: str, about: Iterable[str]) -> Scope:
 
 
 def _mentioned(snapshot: Snapshot, query: str) -> list[Listing]:
-    """Documents whose whole name or alias is in the query. Of twins, the one whose parent is mentioned too."""
+    """Find documents whose whole name or alias is in the query. Of namesakes, prefer one with a mentioned parent."""
     groups: dict[str, list[Listing]] = {}
     for spelling in dict.fromkeys((tuple(words(query)), tuple(name_key(query).split()))):
         groups |= _names_in(snapshot, spelling[:_MAX_QUERY_WORDS])
@@ -69,7 +69,7 @@ def _children_called(snapshot: Snapshot, key: str, parents: dict[str, Listing]) 
 
 
 def _names_in(snapshot: Snapshot, tokens: tuple[str, ...]) -> dict[str, list[Listing]]:
-    """The longest name at each place in the query."""
+    """Find the longest name at each place in the query."""
     found: dict[str, list[Listing]] = {}
     start = 0
     while start < len(tokens):

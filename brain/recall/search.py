@@ -1,4 +1,4 @@
-"""Search: the best lines for a query, with no budget and no layout."""
+"""Find the best lines for a query, with no budget and no layout."""
 
 import logging
 from itertools import islice

@@ -1,4 +1,4 @@
-"""Which lines get the budget, in their order of claim."""
+"""Choose the lines that get the budget, in their order of claim."""
 
 from collections.abc import Iterable
 
@@ -23,7 +23,7 @@ _LINE_OVERHEAD_CHARS = 3
 
 
 class Selection:
-    """`verdicts` says why each settled line is in or out; any other candidate found no room."""
+    """Offers lines to the budget. `verdicts` says why each settled line is in or out; any other found no room."""
 
     def __init__(self, snapshot: Snapshot, scope: Scope, ranked: list[Candidate], packer: Packer) -> None:
         self.packer = packer
@@ -40,7 +40,7 @@ class Selection:
         self._by_terms: dict[str, Candidate] | None = None
 
     def take_pinned(self) -> list[Candidate]:
-        """Return those that did not fit."""
+        """Take the pinned lines, and return those that did not fit."""
         pinned = [c for c in self._in_play if c.kind(self._snapshot) == "pinned"]
         self._offer(pinned, "it is pinned", patient=True)
         return [candidate for candidate in pinned if self.is_wanting(candidate)]
@@ -63,11 +63,11 @@ class Selection:
         self._offer(self._in_play, "its document is in play")
 
     def is_wanting(self, candidate: Candidate) -> bool:
-        """Whether it was left out for lack of room, and for no other reason."""
+        """Tell whether a line was left out for lack of room, and for no other reason."""
         return candidate not in self.verdicts and not self._is_refused(candidate)
 
     def may_want(self, candidate: Candidate) -> bool:
-        """The same for the many lines that are only counted: it skips the checks that such a line cannot fail."""
+        """Answer `is_wanting` for a line that is only counted, skipping the checks that it cannot fail."""
         if candidate in self.verdicts:
             return False
         return not candidate.may_not_stand() or self.is_wanting(candidate)
@@ -129,5 +129,5 @@ class Selection:
 
 
 def _statement(candidate: Candidate) -> tuple[str | None, str]:
-    """Two documents, or two speakers, that say the same words have each said something."""
+    """Make a key for spotting repeats. The same words from two documents, or two speakers, are not a repeat."""
     return candidate.doc or candidate.speaker, gist(candidate.text)

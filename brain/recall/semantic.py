@@ -1,4 +1,4 @@
-"""Closeness in meaning, from the optional `semantic` extra. Without it, the loader goes on and says so."""
+"""Match by meaning, with the optional `semantic` extra. Without it, the loader goes on and says so."""
 
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ _HINT = 'install the extra with `pip install ".[semantic]"`, or unset digest.emb
 
 
 def similar(snapshot: Snapshot, query: str, limit: int, warnings: list[str]) -> dict[Table, dict[int, float]]:
-    """The closest rows of each table, from 1 for the closest of all down to 0."""
+    """Score the closest rows of each table, from 1 for the closest of all down to 0."""
     try:
         vectors = _vectors(snapshot)
         if missing := vectors.catch_up(_CATCH_UP)[1]:

@@ -1,4 +1,4 @@
-"""An estimate of tokens that errs high, with no tokenizer to install."""
+"""Estimate a text's tokens, erring high, with no tokenizer to install."""
 
 import math
 import re

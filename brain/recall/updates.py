@@ -1,4 +1,4 @@
-"""Statements that differ only in their value: the newest ranks first, and the older are marked."""
+"""Among statements that differ only in their value, rank the newest first and mark the older."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -17,7 +17,7 @@ _OUTDATED_SHARE = 0.5
 
 
 def prefer_newest(snapshot: Snapshot, ranked: list[Candidate], asked: Collection[str]) -> None:
-    """Statements are versions of one if they share opening words that hold all that the query matched."""
+    """Rank the newest version of a statement first. Versions share words that hold all that the query matched."""
     by_opening: defaultdict[tuple[str | None, str], list[Candidate]] = defaultdict(list)
     for candidate in ranked:
         if len(candidate.text) <= _MAX_CHARS:
@@ -41,7 +41,7 @@ def _is_version(one: Candidate, other: Candidate, asked: Collection[str]) -> boo
 
 
 def _rank_by_time(snapshot: Snapshot, family: list[Candidate]) -> None:
-    """A person's line has no rival, and no weaker source outdates a stronger one."""
+    """Mark all but the newest as outdated. A person's line has no rival, and no weaker source beats a stronger."""
     timed: list[tuple[int, datetime, int, Candidate]] = []
     for candidate in family:
         item = candidate.item(snapshot)

@@ -61,7 +61,7 @@ def date_span(text: str) -> tuple[date | None, date | None]:
 
 
 def unread_bound(text: str) -> str | None:
-    """A remark like `(until 31/08/2027)`, which was meant to date a note and does not."""
+    """Find a remark like `(until 31/08/2027)`, which was meant to date a note and does not."""
     for found in _BOUND.finditer(plain(text)) if "(" in text else ():
         with suppress(ValueError):
             if date_span(found[0]) == (None, None) and not found[1].isdigit() and any(day_readings(found[1], UTC)):

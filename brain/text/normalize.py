@@ -1,4 +1,4 @@
-"""What a line of text says, whichever editor typed it."""
+"""Normalise text, so that it reads the same whichever editor typed it, and make keys and hashes of it."""
 
 import hashlib
 import re
@@ -41,7 +41,7 @@ def split_lines(text: str) -> list[str]:
 
 
 def line_count(text: str) -> int:
-    """As many as `split_lines` gives, without making them."""
+    """Count the lines that `split_lines` would give, without making them."""
     ends = text.count("\n") + text.count("\r") - text.count("\r\n")
     return ends + (text[-1:] not in "\r\n")
 
@@ -62,7 +62,7 @@ def one_line(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """The text without its wrapping, indentation and typography."""
+    """Remove a text's wrapping, indentation and typography."""
     if not text.isascii():
         text = normalized("NFC", text).translate(_TYPOGRAPHY)
     if "\n" in text:
@@ -71,7 +71,7 @@ def plain(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """The words, without case, accents or apostrophes."""
+    """Split a text into words, without case, accents or apostrophes."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower().replace("'s ", " ").replace("'", ""))
     bare = _ACCENT.sub("", normalized("NFKD", text.translate(_TYPOGRAPHY)).casefold())
@@ -81,7 +81,7 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def name_key(name: str) -> str:
-    """What two spellings of one name, heading or label have in common."""
+    """Make a key that is equal for two spellings of one name, heading or label."""
     spelled = _NAME_SIGN.sub(lambda sign: _SPELLED_SIGNS[sign[0]], name)
     return " ".join(words(spelled)) or name.strip()
 
@@ -111,7 +111,7 @@ def with_tag(text: str, tag: str) -> str:
 
 
 def gist(text: str) -> str:
-    """Equal for two writings of one fact: without tags, case, articles, `there is`, commas or a closing stop.
+    """Make a key for a statement: its text without tags, case, articles, `there is`, commas or a closing stop.
 
     Nothing that could be a number, a name or a negation is dropped; "Lot A" keeps its A.
     """
@@ -124,13 +124,13 @@ def links(text: str) -> list[str]:
 
 
 def label(text: str) -> str | None:
-    """The key of `Gate code: 4471`, of `Gate code - 4471` or of a table row."""
+    """Return the key of `Gate code: 4471`, of `Gate code - 4471` or of a table row."""
     found = _LABEL.match(plain(text))
     return name_key(found[1]) if found else None
 
 
 def is_labelled(text: str, key: str) -> bool:
-    """Whether the text states the value of `key`, also as in `The gate code is 4471`."""
+    """Tell whether the text states the value of `key`, also as in `The gate code is 4471`."""
     wanted = name_key(key)
     if label(text) == wanted:
         return True
@@ -143,7 +143,7 @@ def strictest(*sensitivities: str) -> str:
 
 
 def short_hash(*parts: str) -> str:
-    """Ten lower-case letters and digits."""
+    """Hash the parts to ten lower-case letters and digits."""
     raw = hashlib.blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=10).digest()
     # The first 50 bits in base 32. `base64.b32encode` takes several times as long as the hash.
     bits, pairs = int.from_bytes(raw) >> 30, _BASE32_PAIRS
@@ -151,7 +151,7 @@ def short_hash(*parts: str) -> str:
 
 
 def text_print(text: str) -> str:
-    """A hash of the text alone, the same wherever it stands."""
+    """Hash the text alone, so that the result is the same wherever it stands."""
     return short_hash(plain(text))
 
 

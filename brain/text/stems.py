@@ -25,21 +25,21 @@ def _word_terms(word: str) -> tuple[str, ...]:
 
 
 def _run_terms(run: str) -> tuple[str, ...]:
-    """Scripts without spaces are found by each character and each pair of neighbours."""
+    """Split a run of a script without spaces into each character and each pair of neighbours."""
     if not _UNSPACED.match(run):
         return _word_terms(run)
     return (*run, *(run[n : n + 2] for n in range(len(run) - 1)))
 
 
 def terms(text: str) -> list[str]:
-    """Stems, in order, without stop words; a text of nothing else keeps those."""
+    """List a text's stems, in order, without stop words; a text of nothing else keeps those."""
     found = words(text)
     telling = [word for word in found if word not in STOP_WORDS] or found
     return [term for word in telling for term in _word_terms(word)]
 
 
 def is_past(word: str) -> bool:
-    """Whether an English word looks like a verb in the past tense."""
+    """Tell whether an English word looks like a verb in the past tense."""
     return (
         (len(word) > 4 and word.endswith("ed")) or word in ("was", "were", "had") or IRREGULAR.get(word, word) != word
     )

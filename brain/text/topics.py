@@ -19,13 +19,13 @@ def singular(word: str) -> str:
 
 
 def phrase_key(text: str) -> tuple[str, ...]:
-    """Equal for `Water heaters`, `water-heater` and `water_heater`."""
+    """Make a key that is equal for `Water heaters`, `water-heater` and `water_heater`."""
     return tuple(map(singular, words(text.replace("&", " and "))))
 
 
 @dataclass(frozen=True)
 class Topics:
-    """Each topic's parent (or none), its other names, and the words that betray it in a job's description."""
+    """Holds each topic's parent (or none), its other names, and the words that show it in a job's description."""
 
     parents: Mapping[str, str | None] = field(default_factory=dict)
     synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -37,22 +37,22 @@ class Topics:
         return found | {phrase_key(topic): topic for topic in self.parents}
 
     def find(self, text: str) -> str | None:
-        """The topic that has this name or synonym, in the singular or the plural."""
+        """Find the topic that has this name or synonym, in the singular or the plural."""
         return self.phrases.get(phrase_key(text))
 
     def name(self, text: str) -> str:
-        """The topic that `text` means; one that is not in the tree stands by itself."""
+        """Return the topic that `text` means; one that is not in the tree stands by itself."""
         return self.find(text) or slug(text)
 
     def lineage(self, topic: str) -> list[str]:
-        """The topic and its ancestors, narrowest first."""
+        """List the topic and its ancestors, narrowest first."""
         found = {topic: None}
         while (topic := self.parents.get(topic) or "") and topic not in found:
             found[topic] = None
         return list(found)
 
     def below(self, topic: str) -> list[str]:
-        """Its subtopics, at any depth."""
+        """List the topic's subtopics, at any depth."""
         return self._below.get(topic, [])
 
     @cached_property
