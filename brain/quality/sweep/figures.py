@@ -8,8 +8,9 @@ from decimal import Decimal
 from brain.text.dates import ENGLISH_MONTH, ORDINAL, split_day
 from brain.text.normalize import plain, without_tags, words
 from brain.text.terms import is_past, terms
-from brain.text.wordlists import FIGURE_FILLER, NEGATIONS, STOP_WORDS
+from brain.text.wordlists import FIGURE_FILLER, MONTHS, NEGATIONS, STOP_WORDS
 
+_MONTH = "|".join([ENGLISH_MONTH, *" ".join(MONTHS).split()])
 # Each unit in terms of the one that it can be compared in.
 _UNITS = {
     "minute": ("minute", 1),
@@ -25,7 +26,7 @@ _UNITS = {
 _NUMBER = r"\d{1,15}(?:,\d{3})*(?:\.\d+)?"
 _FIGURE = re.compile(
     rf"""(?<![\w./:-])(?:
-        (?P<date>\d{{4}}-\d\d-\d\d|(?:{ORDINAL}\ (?:{ENGLISH_MONTH})|(?:{ENGLISH_MONTH})\ {ORDINAL}),?\ \d{{4}})
+        (?P<date>\d{{4}}-\d\d-\d\d|(?:{ORDINAL}\ (?:{_MONTH})|(?:{_MONTH})\ {ORDINAL}),?\ \d{{4}})
       | net[ -]?(?P<net>\d{{1,3}})(?:\ days)?
       | (?P<sign>[$€£])\ ?(?P<money>{_NUMBER})(?P<thousands>k)?
       | (?P<amount>{_NUMBER})[ -]?(?:(?:business|calendar|working)\ )?(?P<unit>{"|".join(_UNITS)})s?
