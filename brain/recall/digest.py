@@ -38,7 +38,7 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Digest:
-    """Prompt text and its lines. `omitted` has the ids that found no room; with `overflow`, some were pinned.
+    """Prompt text and its lines; `omitted` has the ids that found no room, and with `overflow`, some were pinned.
 
     The first `stable_chars` of `text` depend on the documents in play, and not on the rest of the query.
     A `degraded` digest is empty because memory was off, slow or broken; `warnings` says which.
