@@ -1,13 +1,14 @@
-"""A person's message that is wholly a rule. Questions, one-offs, musings and hearsay have words that no rule has."""
+"""Reads a person's message that is wholly a rule. Questions, one-offs and hearsay have words that no rule has."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from brain.markdown.sections import RULE_KINDS, SectionKind
-from brain.rules.grammar import productions
 from brain.rules.grammar.model import Rule
 from brain.rules.grammar.reader import cleaned
-from brain.rules.grammar.tokens import vocabulary_of
+from brain.rules.grammar.tokens import Token, has, vocabulary_of
+from brain.rules.grammar.words import Symbol
 from brain.rules.rulebook import Rulebook
 from brain.text.normalize import plain, words
 
@@ -29,7 +30,7 @@ _OPENING = re.compile(r"^(?:(?:ok|okay|so|also|and|fyi|btw|new rule|rule|remembe
 
 @dataclass(frozen=True)
 class Spoken:
-    """Without `is_certain`, it may not have been meant as a lasting rule."""
+    """The rules in a message. Without `is_certain`, they may not have been meant to last."""
 
     rules: tuple[Rule, ...]
     place: str | None
@@ -37,12 +38,7 @@ class Spoken:
 
 
 def spoken_rule(book: Rulebook, message: str) -> Spoken | None:
-    if (
-        len(message) > _MAX_CHARS
-        or "?" in message
-        or _QUOTED.search(plain(message))
-        or not _may_be_a_rule(book, message)
-    ):
+    if len(message) > _MAX_CHARS or "?" in message or _QUOTED.search(plain(message)) or not _has_cue(book, message):
         return None
     if found := _whole_rule(book, message):
         return found
@@ -56,15 +52,12 @@ def _whole_rule(book: Rulebook, message: str) -> Spoken | None:
     for kind in RULE_KINDS:
         reader = book.reader(kind)
         if book.config.section_for(kind, ()) and (rules := reader.read(text).rules):
-            symbols = productions.shape(reader.tokens(text))
-            is_lasting = bool(_LASTING.search(text))
-            names_work = bool(set("TE*C") & set(symbols))
-            if not names_work and not (set("V$") & set(symbols) and (is_lasting or "N" in symbols)):
+            tokens, is_lasting = reader.tokens(text), bool(_LASTING.search(text))
+            names_work = has(tokens, Symbol.TOPIC, Symbol.EMERGENCY, Symbol.EVERYTHING, Symbol.CONDITION)
+            is_general = has(tokens, Symbol.VENDOR, Symbol.AMOUNT) and (is_lasting or has(tokens, Symbol.NEVER))
+            if not names_work and not is_general:
                 return None  # "ok up to 500", "never ask" and "not Rivas" may answer a question about one job.
-            is_canonical = text == str(rules[0])
-            speaks_of_asking = (
-                kind == SectionKind.ROUTING or is_canonical or re.search(r"[QRPLNY]|\$.*[GK]|[GK].*\$", symbols)
-            )
+            speaks_of_asking = kind == SectionKind.ROUTING or text == str(rules[0]) or _speaks_of_asking(tokens)
             if not speaks_of_asking and {"is", "are"} & set(words(text)):
                 return None  # "Everything is fine" and "the roof is over 5000" are news.
             # "The drain" is one job; a remark after a dash may take it all back; a place's name may narrow it.
@@ -72,25 +65,25 @@ def _whole_rule(book: Rulebook, message: str) -> Spoken | None:
                 not speaks_of_asking
                 or (_PARTICULAR.search(text) and not _SWEEPING.search(text))
                 or any(rule.reason for rule in rules)
-                or "W" in symbols
+                or has(tokens, Symbol.PLACE)
             )
-            is_habitual = (
-                kind == SectionKind.ROUTING
-                and "u" not in symbols
-                and "Z" not in symbols
-                and bool(set("DU") & set(symbols))
-            )
+            is_habitual = has(tokens, Symbol.FOR, Symbol.USE) and not has(tokens, Symbol.SEND, Symbol.NOBODY)
             is_firm = is_lasting or (is_habitual and names_work) or len(rules) > 1
             return Spoken(rules, place, is_certain=is_firm and not is_doubtful)
     return None
 
 
-def _may_be_a_rule(book: Rulebook, message: str) -> bool:
-    """A quick no for most of what people say."""
+def _speaks_of_asking(tokens: Sequence[Token]) -> bool:
+    asks = has(tokens, Symbol.ASK, Symbol.NEEDS, Symbol.APPROVAL, Symbol.LIMIT, Symbol.NEVER, Symbol.ALWAYS)
+    return asks or (has(tokens, Symbol.AMOUNT) and has(tokens, Symbol.GO_AHEAD, Symbol.OK))
+
+
+def _has_cue(book: Rulebook, message: str) -> bool:
+    """Whether the message has any word of a rule, which quickly rules out most of what people say."""
     said = words(message)
     openings = vocabulary_of(book.config).openings
-    has_cue = any(word in _BANNING or word in _ASKING or book.config.topics.find(word) for word in said)
-    return bool(book.config.sections) and (has_cue or ":" in message or any((word,) in openings for word in said[-1:]))
+    has_word = any(word in _BANNING or word in _ASKING or book.config.topics.find(word) for word in said)
+    return bool(book.config.sections) and (has_word or ":" in message or any((word,) in openings for word in said[-1:]))
 
 
 def _without_place(book: Rulebook, text: str) -> tuple[str, str | None]:
@@ -98,6 +91,6 @@ def _without_place(book: Rulebook, text: str) -> tuple[str, str | None]:
     for token in book.reader(SectionKind.ROUTING).tokens(text):
         before, after = text[: token.start], text[token.end :].lstrip(" ,:.!")
         lead = next((found for found in _PLACE.finditer(before) if found.end() == len(before)), None)
-        if token.symbol == "W" and lead and not (lead.start() and after):
+        if token.symbol is Symbol.PLACE and lead and not (lead.start() and after):
             return before[: lead.start()] + after, token.value
     return text, None

@@ -10,8 +10,10 @@ from brain.markdown.ids import path_of
 from brain.markdown.model import Entry
 from brain.markdown.operations import Add, Operation, Remove, Replace
 from brain.markdown.sections import RULE_KINDS, SectionKind
-from brain.rules.grammar import productions
+from brain.rules.grammar.productions import matches
 from brain.rules.grammar.reader import MAX_LINE_CHARS, cleaned
+from brain.rules.grammar.tokens import has
+from brain.rules.grammar.words import Symbol
 from brain.rules.rulebook import Rulebook
 from brain.text.normalize import name_key
 
@@ -29,8 +31,6 @@ _APPROVAL = re.compile(
     r"|\b(?:nte|not to exceed|limit):? \$",
     re.IGNORECASE,
 )
-
-
 _BANS = re.compile(r"\b(?:do not use|don't use|never use|banned|blacklist(?:ed)?|avoid)\b", re.IGNORECASE)
 
 
@@ -66,16 +66,13 @@ def check_rules(book: Rulebook, entries: Sequence[Entry], is_place: bool) -> Ite
 
 
 def _offer(entry: Entry, fix: str) -> str:
-    shown = (
-        "its canonical form"
-        if entry.sensitivity == "sensitive"
-        else " and ".join(f'"{line}"' for line in fix.split("\n"))
-    )
+    quoted = " and ".join(f'"{line}"' for line in fix.split("\n"))
+    shown = "its canonical form" if entry.sensitivity == "sensitive" else quoted
     return f"`brain lint --fix` offers {shown}"
 
 
 def _possible_rule(book: Rulebook, entry: Entry) -> Iterator[Problem]:
-    """No lookup obeys a rule that stands among the notes."""
+    """Report a note that reads like a rule, since no lookup obeys it there."""
     text = cleaned(entry.text[:MAX_LINE_CHARS])
     if _BANS.search(cleaned(entry.section)):
         text = f"never {text}"
@@ -85,13 +82,9 @@ def _possible_rule(book: Rulebook, entry: Entry) -> Iterator[Problem]:
         if not title or not (cue.search(text) or (kind == SectionKind.APPROVAL and "$" in text and ":" in text)):
             continue
         reader = book.reader(kind)
-        rules, symbols = reader.read(entry.text).rules, productions.shape(reader.tokens(text))
-        is_likely = (
-            re.search(r"[NnmUuO]_*V|V_*[Nb]|V.*T|T.*V", symbols) and "V" in symbols
-            if kind == SectionKind.ROUTING
-            else cue.search(text)
-        )
-        if rules or is_likely:
+        rules, tokens = reader.read(entry.text).rules, reader.tokens(text)
+        routes = matches("ANY* dispatch ANY*", tokens) or (has(tokens, Symbol.VENDOR) and has(tokens, Symbol.TOPIC))
+        if rules or (routes if kind == SectionKind.ROUTING else cue.search(text)):
             fix = "\n".join(tagged_like(str(rule), entry.text) for rule in rules) or None
             hint = f"{_offer(entry, fix)} under {title}" if fix else f"if it is one, write it under {title}"
             yield Problem(
@@ -101,7 +94,7 @@ def _possible_rule(book: Rulebook, entry: Entry) -> Iterator[Problem]:
 
 
 def fix_operations(snapshot: Snapshot, problems: Sequence[Problem]) -> list[Operation]:
-    """The edits that accept these problems' rewrites, provided that lint would still offer them."""
+    """Return the edits that accept these problems' rewrites, provided that lint would still offer them."""
     book = Rulebook(snapshot)
     operations: list[Operation] = []
     for problem in problems:

@@ -13,12 +13,11 @@ from brain.index.snapshot import Snapshot
 from brain.markdown.ids import path_of
 from brain.markdown.model import Entry
 from brain.markdown.sections import RULE_KINDS, SectionKind
-from brain.rules.grammar import rewrites
+from brain.rules.grammar import productions, rewrites
 from brain.rules.grammar.model import Reading, Rule
-from brain.rules.grammar.productions import shape, significant
 from brain.rules.grammar.reader import MAX_LINE_CHARS, Reader
-from brain.rules.grammar.tokens import Vocabulary, vocabulary_of
-from brain.rules.grammar.words import WARY
+from brain.rules.grammar.tokens import Vocabulary, has, significant, vocabulary_of
+from brain.rules.grammar.words import WARY, Symbol
 from brain.rules.job_history import known_topic
 from brain.rules.vendors import Vendor, Vendors
 from brain.text.normalize import tags, with_tag, words
@@ -119,7 +118,7 @@ class Rulebook:
             if reading.flaw and not reading.vendors and (reader.is_empty(entry.text) or _is_caption(entry)):
                 lead = entry
             elif lead and lead._headings == entry._headings and reading.rules:
-                names_work = set("TE*") & set(shape(reader.tokens(entry.text)))
+                names_work = has(reader.tokens(entry.text), Symbol.TOPIC, Symbol.EMERGENCY, Symbol.EVERYTHING)
                 if _is_caption(lead) or not names_work:
                     flawed = Reading(flaw=f"line {lead.line} may be meant as its heading")
                     reading = rewrites.described(flawed, reader, entry.text, ())
@@ -165,10 +164,10 @@ class Rulebook:
         wider = Topics({**topics.parents, label: None}, topics.synonyms)
         return replace(reader, vocabulary=Vocabulary(wider, self.config.conditions))
 
-    def _name_at(self, doc: str, key: str) -> tuple[tuple[str, str] | None, bool]:
+    def _name_at(self, doc: str, key: str) -> tuple[tuple[Symbol, str] | None, bool]:
         """`ask Okafor` is a rule only in Okafor's document or below it; elsewhere the name narrows the line."""
         found, goes_on = self.vendors.lookup(key)
-        if found and found[0] == "W":
+        if found and found[0] is Symbol.PLACE:
             here = self._overlay.listing(doc) or self.snapshot.names.get(doc)
             if not here or found[1] not in (up.id for up in self.snapshot.names.chain(here, self._overlay.listing)[0]):
                 return None, goes_on
@@ -206,7 +205,7 @@ def _unbulleted(entry: Entry) -> list[Entry]:
 
 def _if_labelled(reader: Reader, text: str) -> str:
     """A line that opens with its own topic does not continue the one above, and may stay flagged by itself."""
-    return text if shape(significant(reader.tokens(text))).startswith("T:") else ""
+    return text if productions.matches("TOPIC COLON ANY*", significant(reader.tokens(text))) else ""
 
 
 def _is_caption(entry: Entry) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import WORKSPACE
-from brain.rules.grammar.words import TRADE_NAME
+from brain.rules.grammar.words import TRADE_NAME, Symbol
 from brain.rules.places import holds_rules
 from brain.text.normalize import name_key
 
@@ -51,7 +51,7 @@ class Vendors:
         others = () if vendor.id else self._snapshot.names.matching(name) or self._short_for(key)
         return {vendor._key, *(listing.id for listing in others)}
 
-    def lookup(self, key: str) -> tuple[tuple[str, str] | None, bool]:
+    def lookup(self, key: str) -> tuple[tuple[Symbol, str] | None, bool]:
         """For the tokenizer: who has this name, and whether a longer name starts with it."""
         following = self._snapshot.db.column(
             "SELECT DISTINCT key FROM names WHERE key BETWEEN ?1 AND ?1 || ' ~' LIMIT 2", key
@@ -63,9 +63,9 @@ class Vendors:
         if len(found) != 1:
             return None, following != [key]
         if self._is_place(found[0]):
-            return ("W", found[0].id), following != [key]
+            return (Symbol.PLACE, found[0].id), following != [key]
         # Whoever may see the line learns no more of a closed document than the line says.
-        return ("V", key if _is_closed(found[0]) else self.link_name(found[0])), following != [key]
+        return (Symbol.VENDOR, key if _is_closed(found[0]) else self.link_name(found[0])), following != [key]
 
     def link_name(self, listing: Listing) -> str:
         """The name to put in brackets; the id, where the name would not lead back to the document."""

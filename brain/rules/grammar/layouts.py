@@ -1,15 +1,14 @@
-"""Tables, subheadings and nested lists, turned into plain rule lines."""
+"""Turns tables, subheadings and nested lists into plain rule lines."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from brain.markdown.blocks import MARKER, split_cells
 from brain.markdown.sections import SectionKind
-from brain.rules.grammar import productions
 from brain.rules.grammar.model import Rule
-from brain.rules.grammar.tokens import Token
-from brain.rules.grammar.words import WARY
+from brain.rules.grammar.productions import matches
+from brain.rules.grammar.tokens import Token, has, significant, values
+from brain.rules.grammar.words import WARY, Symbol
 from brain.text.normalize import words
 from brain.text.topics import DEFAULT, EMERGENCY, phrase_key
 
@@ -33,7 +32,7 @@ _NEUTRAL = {phrase_key(title) for title in ("rules", "current", "preferred", "by
 
 
 class Unreadable(Exception):
-    """Why a line cannot be taken for a rule."""
+    """A line cannot be taken for a rule; the message says why."""
 
 
 @dataclass(frozen=True)
@@ -45,30 +44,27 @@ class Context:
     bans: bool = False
 
     def under(self, title: str, tokens: Sequence[Token]) -> "Context":
-        tokens = productions.significant(tokens)
-        symbols = productions.shape(tokens)
-        if phrase_key(title) in _NEUTRAL or symbols == "*":
+        """Return the context below one more heading."""
+        tokens, key = significant(tokens), phrase_key(title)
+        if key in _NEUTRAL or matches("EVERYTHING", tokens):
             return self
-        if symbols in ("N", "b") or phrase_key(title) in (("avoid",), ("ban",), ("banned", "vendor")):
+        if matches("banned", tokens) or key in (("avoid",), ("ban",), ("banned", "vendor")):
             return replace(self, bans=True)
-        if not re.fullmatch(r"C?T(?:[,&]+T)*|T(?:[,&]+T)*\(?C\)?|C|E", symbols):
+        if not matches("heading", tokens):
             raise Unreadable(f"I don't know what {title!r} above it means for a rule")
-        topics = (EMERGENCY,) if symbols == "E" else productions.values(tokens, "T")
-        return replace(
-            self, topics=topics or self.topics, condition=next(iter(productions.values(tokens, "C")), self.condition)
-        )
+        topics = (EMERGENCY,) if has(tokens, Symbol.EMERGENCY) else values(tokens, Symbol.TOPIC)
+        condition = next(iter(values(tokens, Symbol.CONDITION)), self.condition)
+        return replace(self, topics=topics or self.topics, condition=condition)
 
-    def complete(self, rule: Rule, symbols: str) -> Rule:
+    def complete(self, rule: Rule, tokens: Sequence[Token]) -> Rule:
+        """Fill in what the rule leaves to its headings, or raise if the two disagree."""
         if self.bans and rule.verb != "ban":
-            if not re.fullmatch(r"V(?:,V)*", symbols):
+            if not matches("name_list", tokens):
                 raise Unreadable("it stands in a list of bans, and does not read as one")
             rule = replace(rule, verb="ban")
         topics, condition = rule.topics or self.topics, rule.condition or self.condition
-        if rule.topics and self.topics == (EMERGENCY,) and rule.topics != self.topics:
-            if rule.topics != (DEFAULT,):
-                raise Unreadable("a rule for emergencies cannot also name a topic")
-            topics = self.topics
-        if rule.topics == (EMERGENCY,) and self.topics not in ((), rule.topics):
+        both = {rule.topics, self.topics}
+        if (EMERGENCY,) in both and len(both - {()}) > 1 and rule.topics != (DEFAULT,):
             raise Unreadable("a rule for emergencies cannot also name a topic")
         if rule.topics == (DEFAULT,) and self.topics:
             topics = self.topics
@@ -76,19 +72,15 @@ class Context:
             raise Unreadable("an approval rule takes no condition")
         if not topics and rule.kind == SectionKind.ROUTING and rule.verb != "ban" and not condition:
             raise Unreadable("it does not say for which work")
-        if (
-            not topics
-            and rule.kind == SectionKind.APPROVAL
-            and (len(symbols) < 2 or not set("$YNX") & set(symbols))
-            and symbols != "$"
-        ):
+        says_when = has(tokens, Symbol.AMOUNT) or (tokens[1:] and has(tokens, Symbol.ALWAYS, Symbol.NEVER, Symbol.NOT))
+        if not topics and rule.kind == SectionKind.APPROVAL and not says_when:
             raise Unreadable("it does not say when to ask")
         is_listed = rule.verb == "send" and not rule.topics and bool(self.topics)
         return replace(rule, topics=topics or (DEFAULT,), condition=condition, is_listed=is_listed)
 
 
 def row_lines(text: str, columns: Sequence[str], is_condition: Callable[[str], bool]) -> list[str]:
-    """A row as rule lines, going by its column headings."""
+    """Turn a table row into rule lines, going by its column headings."""
     cells: dict[str, list[str]] = {}
     conditional = []
     for number, cell in enumerate(split_cells("|" + text)):
@@ -126,7 +118,7 @@ def row_lines(text: str, columns: Sequence[str], is_condition: Callable[[str], b
 
 
 def split_children(text: str) -> tuple[list[str], list[str]]:
-    """An item's own lines, and the text of each item nested in it."""
+    """Split a list item into its own lines and the text of each item nested in it."""
     own: list[str] = []
     children: list[str] = []
     for line in filter(None, map(str.strip, text.split("\n"))):

@@ -13,7 +13,7 @@ Verb = Literal["send", "only", "nobody", "ban", "over", "from", "always", "never
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """`over` asks above its limit, `from` at the limit too."""
+    """One routing or approval rule. The verb `over` asks above its limit, and `from` at the limit too."""
 
     verb: Verb
     topics: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ class Rule:
 
     @property
     def slots(self) -> set[tuple[object, ...]]:
-        """Its keys, one for each topic."""
+        """Its keys, one for each topic. A new rule replaces one that has the same key."""
         return {(self.kind, topic, self.condition, self.start, self.end, self.verb == "ban") for topic in self.topics}
 
     def __str__(self) -> str:

@@ -1,18 +1,20 @@
-"""Reading one entry of a routing or approval section: understood or flagged, never misread."""
+"""Reads one entry of a routing or approval section, and flags it if any word is in doubt."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import groupby
 
 from brain.markdown.sections import SectionKind
 from brain.rules.grammar import productions
 from brain.rules.grammar.dates import split_dates
 from brain.rules.grammar.layouts import Context, Unreadable, row_lines, split_children
 from brain.rules.grammar.model import Reading, Rule
-from brain.rules.grammar.tokens import UNKNOWN, NameLookup, Token, Vocabulary, no_names, tokenize
-from brain.rules.grammar.words import WARY
+from brain.rules.grammar.productions import matches
+from brain.rules.grammar.tokens import NameLookup, Token, Vocabulary, has, no_names, significant, tokenize, values
+from brain.rules.grammar.words import RULE_CONTENT, WARY, Symbol
 from brain.text.normalize import plain, words
 
 MAX_LINE_CHARS = 2000
@@ -40,7 +42,7 @@ _NARROWS = re.compile(r"(?:for|except|unless|but|only|until|till|through|from|af
 
 @dataclass(frozen=True)
 class Reader:
-    """With `today`, doubtful dates are guessed, which is only for a rewrite that a person will confirm."""
+    """Reads the entries of one kind of section. With `today` it guesses doubtful dates, which is only for a rewrite."""
 
     kind: SectionKind
     vocabulary: Vocabulary
@@ -51,7 +53,7 @@ class Reader:
         return tokenize(text, self.kind, self.vocabulary, self.names)
 
     def read(self, text: str, headings: Sequence[str] = (), columns: Sequence[str] = ()) -> Reading:
-        """`headings` are those between the section's own and the entry."""
+        """Read one entry. `headings` are those between the section's own and the entry."""
         active = text if len(text) > _MAX_STRUCK_CHARS else _SWITCHED_OFF.sub(" ", text)
         if text.startswith("[ ]") or (active != text and self.is_empty(active)):
             return Reading()
@@ -70,7 +72,7 @@ class Reader:
 
     def is_empty(self, text: str) -> bool:
         """Whether the text says no more than a topic, as when the rest is struck out."""
-        return set(productions.shape(self.tokens(cleaned(text[:MAX_LINE_CHARS])))) <= set("T*E:,&._")
+        return matches("no_rule*", self.tokens(cleaned(text[:MAX_LINE_CHARS])))
 
     def context(self, headings: Sequence[str]) -> Context:
         context = Context()
@@ -92,16 +94,17 @@ class Reader:
         return self._joined(own, " ", context)
 
     def _joined(self, lines: Sequence[str], joint: str, context: Context) -> list[Rule]:
-        """A reason may run on over several lines, but must not swallow a rule."""
+        """Read several lines as one. A reason may run on over them, but must not swallow a rule."""
         opening = next((n for n, line in enumerate(lines) if _REASON.search(line)), len(lines))
         rules = self.line(joint.join(lines), context)
         for line in lines[opening + 1 :] if any(rule.reason for rule in rules) else ():
-            if re.search(r"[V$]|^[TE*C]:|^N", productions.shape(productions.significant(self.tokens(cleaned(line))))):
+            said = significant(self.tokens(cleaned(line)))
+            if has(said, Symbol.VENDOR, Symbol.AMOUNT) or matches("opening ANY*", said):
                 raise Unreadable("what follows its reason may be another rule")
         return rules
 
     def line(self, text: str, context: Context) -> list[Rule]:
-        """What follows ` -- ` is a reason, unless the dash turns out to be the line's colon."""
+        """Read one line. What follows ` -- ` is a reason, unless the dash turns out to be the line's colon."""
         flaw = None
         for dash in list(_REASON.finditer(text))[:2]:
             rule_text, reason = text[: dash.start()], cleaned(text[dash.end() :])
@@ -110,13 +113,13 @@ class Reader:
             except Unreadable as error:
                 flaw = flaw or (error if "--" in dash[0] else None)
                 continue
-            said = productions.shape(productions.significant(self.tokens(reason)))
+            said = significant(self.tokens(reason))
             is_strict = all(rule.verb in ("ban", "nobody", "always") for rule in rules)
-            if said in ("N", "b") and not is_strict:
+            if matches("banned", said) and not is_strict:
                 raise Unreadable("its reason reads as a ban")
             # A typeset dash is also how people add "fired" to a name, so it gives a reason only where that is safe.
             is_typed_out = "[[" in rule_text or (": " in rule_text and self.kind == SectionKind.APPROVAL)
-            is_aside = not WARY.intersection(words(reason)) and not set("VTCE$Nb") & set(said)
+            is_aside = WARY.isdisjoint(words(reason)) and not has(said, *RULE_CONTENT, Symbol.NEVER, Symbol.IS_BANNED)
             if "--" in dash[0] or (not _NARROWS.match(reason) if is_strict else is_typed_out and is_aside):
                 return [replace(rule, reason=reason) for rule in rules]
         try:
@@ -132,10 +135,11 @@ class Reader:
         rules = productions.parse(tokens, self.kind)
         if not rules or (len(rules) > 1 and (dated.start or dated.end)):
             raise Unreadable(_flaw(dated.text, tokens, self.kind))
-        if context.topics and any(re.search("else|other", rest) for rest in productions.values(tokens, "*")):
+        if context.topics and any(re.search("else|other", rest) for rest in values(tokens, Symbol.EVERYTHING)):
             raise Unreadable("it stands under one topic, and speaks of the others")
-        symbols = productions.shape(productions.significant(tokens))
-        return [replace(context.complete(rule, symbols), start=dated.start, end=dated.end) for rule in rules]
+        return [
+            replace(context.complete(rule, significant(tokens)), start=dated.start, end=dated.end) for rule in rules
+        ]
 
 
 def cleaned(text: str) -> str:
@@ -143,13 +147,12 @@ def cleaned(text: str) -> str:
 
 
 def _flaw(text: str, tokens: Sequence[Token], kind: SectionKind) -> str:
-    if len(productions.significant(tokens)) > productions.MAX_TOKENS:
+    if len(significant(tokens)) > productions.MAX_TOKENS:
         return f"it is too long for a rule: over {productions.MAX_TOKENS} words and signs"
-    unknown = [token for token in tokens if token.symbol == UNKNOWN]
-    if any(token.value == "?" for token in unknown):
+    if "?" in values(tokens, Symbol.UNKNOWN):
         return "it has a question mark, so it may be undecided"
-    if unknown:
-        runs = list(re.finditer(rf"\{UNKNOWN}{{1,6}}", productions.shape(tokens)))[:3]
-        said = (text[tokens[run.start()].start : tokens[run.end() - 1].end] for run in runs)
+    runs = [list(run) for symbol, run in groupby(tokens, lambda token: token.symbol) if symbol is Symbol.UNKNOWN]
+    if quoted := [run[n : n + 6] for run in runs for n in range(0, len(run), 6)][:3]:
+        said = (text[part[0].start : part[-1].end] for part in quoted)
         return f"I can't account for {', '.join(map(repr, said))}"
     return f"it does not read as {'a routing' if kind == 'routing' else 'an approval'} rule"

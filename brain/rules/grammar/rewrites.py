@@ -1,4 +1,4 @@
-"""What a flagged line seems to be about, and a canonical rewrite for a person to confirm."""
+"""Guesses what a flagged line is about, and offers a canonical rewrite for a person to confirm."""
 
 import difflib
 import re
@@ -8,14 +8,13 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from brain.markdown.sections import SectionKind
-from brain.rules.grammar import productions
 from brain.rules.grammar.dates import DATE, UNTIL
 from brain.rules.grammar.layouts import Context, Unreadable
 from brain.rules.grammar.model import Reading, Rule
 from brain.rules.grammar.new_vendors import with_new_vendors
 from brain.rules.grammar.reader import MAX_LINE_CHARS, Reader, cleaned
-from brain.rules.grammar.tokens import UNKNOWN, Token
-from brain.rules.grammar.words import WARY
+from brain.rules.grammar.tokens import Token, has, significant, values
+from brain.rules.grammar.words import RULE_CONTENT, WARY, Symbol
 from brain.text.normalize import tags, words
 from brain.text.topics import EMERGENCY
 
@@ -23,29 +22,25 @@ _SWITCH = re.compile(rf"(.+\b(?:{UNTIL}) (?:{DATE})\)?),? then (?:back to )?(.+)
 _GENERAL = frozenset(
     words("all any anything everything every default other others else except unless but besides rest")
 )
+_BEFORE_REMARK = (Symbol.STOP, Symbol.COMMA, Symbol.OPEN, Symbol.COLON, Symbol.PHONE)
 _MIN_TYPO_CHARS = 5
 _MAX_CUTS = 12
 
 
 def described(reading: Reading, reader: Reader, text: str, headings: Sequence[str]) -> Reading:
-    """A flawed reading, with the topics and vendors that its line names, misspelt or not."""
+    """Add to a flawed reading the topics and vendors that its line names, misspelt or not."""
     text = cleaned(" ".join([*headings, text[:MAX_LINE_CHARS]]))
     tokens = reader.tokens(_respelt(reader, text))
-    topics = {
-        *productions.values(tokens, "T"),
-        *([EMERGENCY] if re.search("emergenc|urgent", text, re.IGNORECASE) else []),
-    }
-    opens_with_topic = productions.shape(productions.significant(tokens))[:1] in ("T", "E")
-    is_general = (
-        not opens_with_topic or bool(_GENERAL.intersection(words(text))) or productions.shape(tokens).count("$") > 1
-    )
-    return replace(
-        reading, topics=frozenset(topics), vendors=frozenset(productions.values(tokens, "V")), is_general=is_general
-    )
+    urgent = [EMERGENCY] if re.search("emergenc|urgent", text, re.IGNORECASE) else []
+    topics, vendors = frozenset([*values(tokens, Symbol.TOPIC), *urgent]), frozenset(values(tokens, Symbol.VENDOR))
+    opens_with_topic = has(significant(tokens)[:1], Symbol.TOPIC, Symbol.EMERGENCY)
+    amounts = sum(token.symbol is Symbol.AMOUNT for token in tokens)
+    is_general = not opens_with_topic or not _GENERAL.isdisjoint(words(text)) or amounts > 1
+    return replace(reading, topics=topics, vendors=vendors, is_general=is_general)
 
 
 def rewrite(reader: Reader, text: str, headings: Sequence[str], near: Callable[[str], str | None]) -> str | None:
-    """One canonical line for each rule that the text probably means; `None` where a guess could turn it around."""
+    """Write a canonical line for each rule that the text probably means; `None` if a guess could turn it around."""
     if len(text) > MAX_LINE_CHARS:
         return None
     with suppress(Unreadable):
@@ -63,7 +58,7 @@ def rewrite(reader: Reader, text: str, headings: Sequence[str], near: Callable[[
 def _respelt(reader: Reader, text: str) -> str:
     known = [key[0] for key in reader.vocabulary.topics.phrases if len(key) == 1]
     for token in reversed(reader.tokens(text)):
-        if token.symbol == UNKNOWN and len(token.value) >= _MIN_TYPO_CHARS and token.start < len(text) / 2:
+        if token.symbol is Symbol.UNKNOWN and len(token.value) >= _MIN_TYPO_CHARS and token.start < len(text) / 2:
             for word in difflib.get_close_matches(token.value.lower(), known, 1, 0.85):
                 text = text[: token.start] + word + text[token.end :]
     return text
@@ -87,7 +82,7 @@ def _guesses(reader: Reader, line: str, context: Context) -> Iterator[list[Rule]
             if first.end and first.end < date.max and len(later) == 1:
                 yield [first, replace(later[0], start=first.end + timedelta(days=1))]
     tokens = reader.tokens(line)
-    cuts = [n for n, token in enumerate(tokens) if n and (token.symbol in ".,(:#" or token.value == "?")]
+    cuts = [n for n, token in enumerate(tokens) if n and (token.symbol in _BEFORE_REMARK or token.value == "?")]
     for cut in reversed(cuts[:_MAX_CUTS]):
         remark = line[tokens[cut].start :].strip(" ?.,:;!-")
         remark = remark[1:-1] if remark.startswith("(") and remark.count(")") == 1 and remark.endswith(")") else remark
@@ -101,4 +96,4 @@ def _is_harmless(remark: str, tokens: Sequence[Token], rule: Rule) -> bool:
     if re.match(r"(?:was|previously|changed)\b", remark, re.IGNORECASE) and rule.kind == SectionKind.APPROVAL:
         return True
     wary = WARY.intersection(words(remark)) - ({"dont"} if re.search(r"\b(?:text|call)\b", remark) else set())
-    return not wary and not set("VTCW$E") & set(productions.shape(tokens))
+    return not wary and not has(tokens, *RULE_CONTENT, Symbol.PLACE)

@@ -1,7 +1,7 @@
-"""Cutting a rule line into topics, vendors, amounts and the words of the grammar."""
+"""Cuts a rule line into topics, vendors, amounts and the words of the grammar."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -9,10 +9,10 @@ from functools import cached_property, lru_cache
 from brain.config import Config
 from brain.markdown.sections import SectionKind
 from brain.rules.grammar import words
+from brain.rules.grammar.words import Symbol
 from brain.text.normalize import name_key
 from brain.text.topics import Topics, phrase_key
 
-UNKNOWN = "?"
 _MAX_PHRASE_PIECES = 9
 _PIECE = re.compile(
     r"(?P<link>\[\[[^\[\]]+\]\])|(?P<phone>(?:\(\d{3}\) ?|\b\d{3}[-. ])?\b\d{3}[-.]\d{4}\b)"
@@ -24,14 +24,14 @@ _ABBREVIATIONS = (" bros", " inc", " co", " corp", " ltd")
 _JOINS_WORDS = ("-", "/", "&", "_")
 _JOINS_NAMES = (*_JOINS_WORDS, ",", ".", "(", "+")
 
-Phrases = dict[tuple[str, ...], tuple[str, str]]
-# Given a text: the class (V or W) and name of the document called so, and whether any longer name starts with it.
-NameLookup = Callable[[str], tuple[tuple[str, str] | None, bool]]
+Phrases = dict[tuple[str, ...], tuple[Symbol, str]]
+# Given a text: VENDOR or PLACE with the name of the document called so, and whether a longer name starts with it.
+NameLookup = Callable[[str], tuple[tuple[Symbol, str] | None, bool]]
 
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    symbol: str
+    symbol: Symbol
     value: str
     start: int
     end: int
@@ -46,20 +46,18 @@ class Vocabulary:
 
     @cached_property
     def phrases(self) -> dict[SectionKind, Phrases]:
-        own: Phrases = {key: ("T", topic) for key, topic in self.topics.phrases.items()}
-        own |= {phrase_key(text): ("C", name) for name, others in self.conditions.items() for text in (name, *others)}
-        return {
-            kind: _table(classes) | own
-            for kind, classes in ((SectionKind.ROUTING, words.ROUTING), (SectionKind.APPROVAL, words.APPROVAL))
-        }
+        own: Phrases = {key: (Symbol.TOPIC, topic) for key, topic in self.topics.phrases.items()}
+        for name, others in self.conditions.items():
+            own |= {phrase_key(text): (Symbol.CONDITION, name) for text in (name, *others)}
+        return {SectionKind.ROUTING: _table(words.ROUTING) | own, SectionKind.APPROVAL: _table(words.APPROVAL) | own}
 
     @cached_property
     def openings(self) -> set[tuple[str, ...]]:
         return {key[:n] for table in self.phrases.values() for key in table for n in range(1, len(key) + 1)}
 
     def condition(self, text: str) -> str | None:
-        symbol, name = self.phrases[SectionKind.ROUTING].get(phrase_key(text), ("", ""))
-        return name if symbol == "C" else None
+        symbol, name = self.phrases[SectionKind.ROUTING].get(phrase_key(text), (None, ""))
+        return name if symbol is Symbol.CONDITION else None
 
 
 @lru_cache(maxsize=32)
@@ -67,7 +65,7 @@ def vocabulary_of(config: Config) -> Vocabulary:
     return Vocabulary(config.topics, config.conditions)
 
 
-def _table(classes: Mapping[str, str]) -> Phrases:
+def _table(classes: Mapping[Symbol, str]) -> Phrases:
     return {phrase_key(text): (symbol, text) for symbol, texts in classes.items() for text in texts.split("|")}
 
 
@@ -76,7 +74,7 @@ def no_names(_: str) -> tuple[None, bool]:
 
 
 def read_amount(text: str) -> Decimal | None:
-    """`1.500` and `1,5k` mean different sums in different countries, so they are not amounts."""
+    """Read a sum of money. `1.500` and `1,5k` give `None`: they mean different sums in different countries."""
     found = _AMOUNT.fullmatch(text.lower().replace("$", "").strip())
     if not found or len(text) > 20:
         return None
@@ -84,7 +82,7 @@ def read_amount(text: str) -> Decimal | None:
 
 
 def tokenize(text: str, kind: SectionKind, vocabulary: Vocabulary, names: NameLookup) -> list[Token]:
-    """The longest phrase or name at each place. Where the two are as long, the phrase wins."""
+    """Cut the text into tokens, taking the longest phrase or name at each place. On a tie the phrase wins."""
     pieces = list(_PIECE.finditer(text))
     tokens = []
     position = 0
@@ -97,14 +95,32 @@ def tokenize(text: str, kind: SectionKind, vocabulary: Vocabulary, names: NameLo
     return tokens
 
 
-def _single(piece: re.Match[str]) -> tuple[int, str, str]:
+def has(tokens: Iterable[Token], *symbols: Symbol) -> bool:
+    return any(token.symbol in symbols for token in tokens)
+
+
+def values(tokens: Iterable[Token], symbol: Symbol) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(token.value for token in tokens if token.symbol is symbol))
+
+
+def significant(tokens: Iterable[Token]) -> list[Token]:
+    """Drop filler words, phone numbers, and punctuation or empty brackets at the end."""
+    kept = [token for token in tokens if token.symbol not in (Symbol.FILLER, Symbol.PHONE)]
+    while has(kept[-1:], Symbol.STOP, Symbol.COMMA, Symbol.COLON) or (
+        has(kept[-2:-1], Symbol.OPEN) and has(kept[-1:], Symbol.CLOSE)
+    ):
+        del kept[-2 if kept[-1].symbol is Symbol.CLOSE else -1 :]
+    return kept
+
+
+def _single(piece: re.Match[str]) -> tuple[int, Symbol, str]:
     text = piece[0]
     if piece.lastgroup == "link":
         name = re.split(r"\\?[|#]", text[2:-2])[0].strip()
-        return 1, "V" if name else UNKNOWN, name or text
+        return 1, Symbol.VENDOR if name else Symbol.UNKNOWN, name or text
     if piece.lastgroup == "amount" and (amount := read_amount(text)) is not None:
-        return 1, "$", str(amount)
-    return 1, "#" if piece.lastgroup == "phone" else words.SIGNS.get(text, UNKNOWN), text
+        return 1, Symbol.AMOUNT, str(amount)
+    return 1, Symbol.PHONE if piece.lastgroup == "phone" else words.SIGNS.get(text, Symbol.UNKNOWN), text
 
 
 def _spans(text: str, ahead: Sequence[re.Match[str]], joins: tuple[str, ...]) -> Iterator[tuple[int, str]]:
@@ -122,17 +138,20 @@ def _spans(text: str, ahead: Sequence[re.Match[str]], joins: tuple[str, ...]) ->
 
 def _phrased(
     text: str, ahead: Sequence[re.Match[str]], kind: SectionKind, vocabulary: Vocabulary
-) -> Iterator[tuple[int, str, str]]:
+) -> Iterator[tuple[int, Symbol, str]]:
     for length, span in _spans(text, ahead, _JOINS_WORDS):
         key = phrase_key(span)
         if key not in vocabulary.openings:
             return
         if found := vocabulary.phrases[kind].get(key):
             # "Call" is a verb, and "calls" only a word for jobs.
-            yield (length, *(("u", "call") if kind == SectionKind.ROUTING and span.lower() == "call" else found))
+            yield (
+                length,
+                *((Symbol.SEND, "call") if kind == SectionKind.ROUTING and span.lower() == "call" else found),
+            )
 
 
-def _named(text: str, ahead: Sequence[re.Match[str]], names: NameLookup) -> Iterator[tuple[int, str, str]]:
+def _named(text: str, ahead: Sequence[re.Match[str]], names: NameLookup) -> Iterator[tuple[int, Symbol, str]]:
     is_last_first = len(ahead) > 2 and ahead[1][0] == "," and ahead[0].lastgroup == ahead[2].lastgroup == "word"
     if is_last_first and (flipped := names(name_key(f"{ahead[2][0]} {ahead[0][0]}"))[0]):
         yield (3, *flipped)
