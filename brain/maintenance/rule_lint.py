@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from brain.editing.rules import tagged_like
 from brain.errors import Conflict, Problem
@@ -37,7 +38,7 @@ _BANS = re.compile(r"\b(?:do not use|don't use|never use|banned|blacklist(?:ed)?
 def check_rules(book: Rulebook, entries: Sequence[Entry], is_place: bool) -> Iterator[Problem]:
     seen: dict[tuple[object, ...], Entry] = {}
     for entry in entries:
-        kind, path = book.config.kind(entry._headings), path_of(entry.doc)
+        kind, problem = book.config.kind(entry._headings), partial(Problem, path_of(entry.doc), entry.line)
         if kind not in RULE_KINDS:
             yield from _possible_rule(book, entry) if is_place else ()
             continue
@@ -45,24 +46,17 @@ def check_rules(book: Rulebook, entries: Sequence[Entry], is_place: bool) -> Ite
         if reading.flaw:
             fix = book.rewrite(entry)
             topic = min(reading.topics, default="plumbing" if kind == SectionKind.ROUTING else "default")
-            hint = (
-                _offer(entry, fix)
-                if fix
-                else f"write it like {_EXAMPLES[kind].format(topic, topic)} any remark after --"
-            )
+            example = _EXAMPLES[kind].format(topic, topic)
+            hint = _offer(entry, fix) if fix else f"write it like {example} any remark after --"
             cause = "" if entry.sensitivity == "sensitive" else f": {reading.flaw}"
-            yield Problem(path, entry.line, f"this rule was not understood{cause}", hint, fix)
+            yield problem(f"this rule was not understood{cause}", hint, fix)
         for rule in reading.rules:
             for name in rule.vendors if rule.verb == "ban" and entry.sensitivity != "sensitive" else ():
                 if book.vendors.keys(name) == {name_key(name)} and (near := book.vendors.near(name)):
-                    yield Problem(
-                        path, entry.line, f"this ban does not hold for {near}", f"if it should, write [[{near}]]"
-                    )
+                    yield problem(f"this ban does not hold for {near}", f"if it should, write [[{near}]]")
             for key in rule.slots if rule.verb != "ban" and not rule.is_listed else ():
                 if (earlier := seen.setdefault(key, entry)) is not entry:
-                    yield Problem(
-                        path, entry.line, f"line {earlier.line} has a rule for {key[1]} too", "keep one, or date them"
-                    )
+                    yield problem(f"line {earlier.line} has a rule for {key[1]} too", "keep one, or date them")
 
 
 def _offer(entry: Entry, fix: str) -> str:
@@ -87,9 +81,8 @@ def _possible_rule(book: Rulebook, entry: Entry) -> Iterator[Problem]:
         if rules or (routes if kind == SectionKind.ROUTING else cue.search(text)):
             fix = "\n".join(tagged_like(str(rule), entry.text) for rule in rules) or None
             hint = f"{_offer(entry, fix)} under {title}" if fix else f"if it is one, write it under {title}"
-            yield Problem(
-                path_of(entry.doc), entry.line, f"this is a possible rule, but only {title} holds such rules", hint, fix
-            )
+            message = f"this is a possible rule, but only {title} holds such rules"
+            yield Problem(path_of(entry.doc), entry.line, message, hint, fix)
             return
 
 

@@ -1,4 +1,4 @@
-"""Whether to ask before spending."""
+"""Decides whether to ask before spending."""
 
 import re
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ _NOTES = {False: re.compile(_MONEY_WORDS, re.IGNORECASE), True: re.compile(_MONE
 
 @dataclass(frozen=True)
 class Approval:
-    """Go ahead without asking only on `not_required`. `summary` says it in a sentence."""
+    """Whether a job needs approval, and why. Go ahead without asking only on `not_required`."""
 
     answer: Answer
     limit: Decimal | None
@@ -37,7 +37,7 @@ class Approval:
 
 @dataclass(frozen=True)
 class ApprovalRuling:
-    """`left` holds the rules that nothing overrides, the strictest first."""
+    """What the lines alone say. `left` holds the rules that nothing overrides, the strictest first."""
 
     left: list[Match]
     blockers: list[RuleEntry]
@@ -58,15 +58,9 @@ def by_rules(book: Rulebook, lines: Sequence[RuleEntry], topic: str, day: date, 
     urgent = list(book.matches(lines, [EMERGENCY], day)) if emergency else []
     matches = urgent or list(book.matches(lines, lineage, day))
     left = [match for match in matches if not any(_overrides(other, match) for other in matches)]
-    blockers = [
-        line
-        for line in unreadable(lines, day)
-        if (
-            EMERGENCY in line.reading.topics
-            if emergency
-            else line.reading.is_general or line.reading.topics.intersection(lineage)
-        )
-    ]
+    wanted = {EMERGENCY} if emergency else set(lineage)
+    flagged = unreadable(lines, day)
+    blockers = [line for line in flagged if line.reading.topics & wanted or (line.reading.is_general and not emergency)]
     return ApprovalRuling(sorted(left, key=lambda match: freedom(match.rule)), blockers, bool(urgent))
 
 
@@ -86,55 +80,48 @@ def approval(
     on: datetime | date | str | None,
 ) -> Approval:
     price = _price(amount)
-    question = Lookup(snapshot, SectionKind.APPROVAL, topic, at, on)
-    ruling = by_rules(question.book, question.lines, question.topic, question.day, emergency)
-    left, notes = ruling.left, question.notes(pattern=_NOTES[bool(emergency)])
-    if not all(question.may_see(match.line.entry) for match in left):
+    lookup = Lookup(snapshot, SectionKind.APPROVAL, topic, at, on)
+    ruling = by_rules(lookup.book, lookup.lines, lookup.topic, lookup.day, emergency)
+    left, notes = ruling.left, lookup.notes(pattern=_NOTES[bool(emergency)])
+    if not all(lookup.may_see(match.line.entry) for match in left):
         return Approval("unknown", None, f"Unknown, so ask: {HIDDEN}.", (), (HIDDEN,), notes)
-    warnings = list(question.warnings(left))
+    warnings = list(lookup.warnings(left))
     if emergency and not ruling.is_emergency_rule:
         warnings.insert(0, "no rule here speaks of emergencies, so the usual ones apply")
     if laxer := [match for match in left[1:] if freedom(match.rule) != freedom(left[0].rule)]:
-        warnings.insert(
-            0, f"{place_of(left[0].line.entry)} and {place_of(laxer[0].line.entry)} differ; the stricter holds"
-        )
+        places = " and ".join(place_of(match.line.entry) for match in (left[0], laxer[0]))
+        warnings.insert(0, f"{places} differ; the stricter holds")
     answer, summary = _answer(left[0].rule, price) if left else ("unknown", "Unknown, so ask: no rule covers it.")
+    deciding: Sequence[Match | RuleEntry] = left[:1]
     if ruling.blockers and answer != "required":
-        summary = "Unknown, so ask: a line that may decide it was not understood."
-        return Approval("unknown", None, summary, question.cite([*ruling.blockers, *left[:1]]), tuple(warnings), notes)
-    if answer in ("not_required", "depends") and (stricter := _stricter_topic(question, ruling, price, emergency)):
+        answer, summary = "unknown", "Unknown, so ask: a line that may decide it was not understood."
+        deciding = [*ruling.blockers, *deciding]
+    elif answer in ("not_required", "depends") and (stricter := _stricter_topic(lookup, ruling, price, emergency)):
         topic, other = stricter
-        summary = f"Unknown, so ask: this may be {topic}, which may need approval."
-        return Approval(
-            "unknown", None, summary, question.cite(other.blockers or other.left[:1]), tuple(warnings), notes
-        )
-    return Approval(
-        answer, left[0].rule.limit if left else None, summary, question.cite(left[:1]), tuple(warnings), notes
-    )
+        answer, summary = "unknown", f"Unknown, so ask: this may be {topic}, which may need approval."
+        deciding = other.blockers or other.left[:1]
+    limit = None if answer == "unknown" else left[0].rule.limit
+    return Approval(answer, limit, summary, lookup.cite(deciding), tuple(warnings), notes)
 
 
 def _stricter_topic(
-    question: Lookup, ruling: ApprovalRuling, price: Decimal | None, emergency: bool
+    lookup: Lookup, ruling: ApprovalRuling, price: Decimal | None, emergency: bool
 ) -> tuple[str, ApprovalRuling] | None:
-    """`roof leak` is no topic, and must not slip past `roofing: always ask` under the default."""
-    if ruling.is_emergency_rule or question.topic in ruling.left[0].rule.topics:
+    """Find a likely topic with a stricter rule: `roof leak` must not slip past `roofing: always ask`."""
+    if ruling.is_emergency_rule or lookup.topic in ruling.left[0].rule.topics:
         return None
-    for topic in question.likely_topics():
-        other = by_rules(question.book, question.lines, topic, question.day, emergency)
-        if other.freedom < ruling.freedom and (
-            other.blockers or _answer(other.left[0].rule, price)[0] != "not_required"
-        ):
+    for topic in lookup.likely_topics():
+        other = by_rules(lookup.book, lookup.lines, topic, lookup.day, emergency)
+        is_free = other.left and not other.blockers and _answer(other.left[0].rule, price)[0] == "not_required"
+        if other.freedom < ruling.freedom and not is_free:
             return topic, other
     return None
 
 
 def _answer(rule: Rule, price: Decimal | None) -> tuple[Answer, str]:
     if rule.limit is None:
-        return (
-            ("required", "Ask first, whatever it costs.")
-            if rule.verb == "always"
-            else ("not_required", "No need to ask.")
-        )
+        is_required = rule.verb == "always"
+        return ("required", "Ask first, whatever it costs.") if is_required else ("not_required", "No need to ask.")
     needs = f"over {money(rule.limit)}" if rule.verb == "over" else f"{money(rule.limit)} or more"
     # Exports give unpriced work an amount of 0.
     if not price:

@@ -1,4 +1,4 @@
-"""The jobs by the documents they mean today, kept in memory until a job or a document changes."""
+"""Keeps job counts by place, topic and vendor in memory until a job or a document changes."""
 
 import json
 from collections import defaultdict
@@ -38,7 +38,7 @@ def successor(snapshot: Snapshot, stored: str) -> Listing | None:
 
 
 class JobCache:
-    """Its methods take the snapshot each time: holding one would keep the index alive for ever."""
+    """The job counts of one index. Methods take the snapshot: holding one would keep the index alive for ever."""
 
     def __init__(self, snapshot: Snapshot, stamp: object) -> None:
         self.stamp = stamp
@@ -110,13 +110,13 @@ class JobCache:
         return children
 
 
-_ledgers: WeakKeyDictionary[Index, JobCache] = WeakKeyDictionary()
+_caches: WeakKeyDictionary[Index, JobCache] = WeakKeyDictionary()
 
 
 def job_cache(snapshot: Snapshot) -> JobCache:
     db = snapshot.db
     stamp = (db.meta("jobs stamp"), db.meta("names stamp"), snapshot.config)
-    jobs_cache = _ledgers.get(snapshot.index)
-    if jobs_cache is None or jobs_cache.stamp != stamp:
-        jobs_cache = _ledgers[snapshot.index] = JobCache(snapshot, stamp)
-    return jobs_cache
+    cache = _caches.get(snapshot.index)
+    if cache is None or cache.stamp != stamp:
+        cache = _caches[snapshot.index] = JobCache(snapshot, stamp)
+    return cache

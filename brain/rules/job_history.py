@@ -1,4 +1,4 @@
-"""What job history suggests where no rule speaks."""
+"""Suggests a vendor from job history where no rule speaks."""
 
 import heapq
 from collections.abc import Callable
@@ -19,7 +19,7 @@ _MAX_RANKED = 5
 
 @dataclass(frozen=True)
 class Suggestion:
-    """The first of `ranked` did `jobs` of the `total` in `scope`. A guess comes from other places."""
+    """Vendors ranked by past jobs. The first did `jobs` of the `total` in `scope`. A guess comes from other places."""
 
     ranked: tuple[Vendor, ...]
     jobs: int
@@ -32,7 +32,7 @@ class Suggestion:
 
 @dataclass(frozen=True)
 class Job:
-    """`place` and `vendor` are document ids, or names where there is no document."""
+    """One past job. `place` and `vendor` are document ids, or names where there is no document."""
 
     id: str
     topic: str
@@ -44,19 +44,19 @@ class Job:
 def suggest(
     snapshot: Snapshot, topic: str, chain: list[Listing], is_allowed: Callable[[Vendor], bool], on: date
 ) -> Suggestion | None:
-    """Try each scope of the chain, nearest first; then the same for the subtopics, then for each topic above."""
+    """Rank vendors by their jobs in the nearest scope that has any: for the topic, else its subtopics or parents."""
     if not _may_see_jobs(snapshot):
         return None
-    jobs_cache, scopes = job_cache(snapshot), _scopes(snapshot, chain)
+    cache, scopes = job_cache(snapshot), _scopes(snapshot, chain)
     topic = snapshot.config.topics.name(topic)
     for name, topics in topic_steps(snapshot.config.topics, topic):
-        for scope in scopes if any(t in jobs_cache.topics for t in topics) else ():
-            standings = jobs_cache.tally(snapshot, scope, topics).standings(on.toordinal())
+        for scope in scopes if any(t in cache.topics for t in topics) else ():
+            scores = cache.tally(snapshot, scope, topics).standings(on.toordinal())
             if not snapshot.access.every_user:
-                standings = [s for s in standings if _may_see(snapshot, jobs_cache.listings.get(s.vendor))]
-            if standings := [s for s in standings if is_allowed(jobs_cache.vendors[s.vendor])]:
+                scores = [s for s in scores if _may_see(snapshot, cache.listings.get(s.vendor))]
+            if scores := [s for s in scores if is_allowed(cache.vendors[s.vendor])]:
                 where = next((f"at {d.name}" for d in chain if d.id == scope != WORKSPACE), "in the workspace")
-                return _suggestion(jobs_cache, standings, scope, name, where, is_guess=scope != scopes[0])
+                return _suggestion(cache, scores, scope, name, where, is_guess=scope != scopes[0])
     return None
 
 
@@ -68,17 +68,16 @@ def known_topic(snapshot: Snapshot, topic: str) -> bool:
 def recent_jobs(snapshot: Snapshot, since: date, logged_only: bool = True) -> list[Job]:
     """The jobs from that day on that are not cancelled, oldest first."""
     rows = list(counted_since(snapshot.db, since, logged_only)) if _may_see_jobs(snapshot) else []
-    jobs_cache = job_cache(snapshot)
+    cache = job_cache(snapshot)
     places = {place: successor(snapshot, place) for place in {row.place for row in rows}}
     topics = {topic: topic and snapshot.config.topics.name(topic) for topic in {row.topic for row in rows}}
     jobs = []
     for row in rows:
-        place, key = places[row.place], jobs_cache.vendor_key(snapshot, row.vendor)
-        if _may_see(snapshot, place) and _may_see(snapshot, jobs_cache.listings.get(key)):
-            vendor = jobs_cache.vendors[key]
-            jobs.append(
-                Job(row.id, topics[row.topic], place.id if place else row.place, vendor.id or vendor.name, row.on)
-            )
+        place, key = places[row.place], cache.vendor_key(snapshot, row.vendor)
+        if _may_see(snapshot, place) and _may_see(snapshot, cache.listings.get(key)):
+            vendor = cache.vendors[key]
+            at = place.id if place else row.place
+            jobs.append(Job(row.id, topics[row.topic], at, vendor.id or vendor.name, row.on))
     return jobs
 
 
@@ -91,7 +90,7 @@ def _may_see(snapshot: Snapshot, listing: Listing | None) -> bool:
 
 
 def _scopes(snapshot: Snapshot, chain: list[Listing]) -> list[str]:
-    """A unit's jobs count for its building: a unit alone has too few to tell anything."""
+    """List the scopes to try, nearest first. A unit is skipped: alone it has too few jobs to tell anything."""
     below = [listing for listing in chain if listing.id != WORKSPACE]
     if len(below) > 1:
         kind = snapshot.config.type_of(below[0].id, below[0].type)
@@ -100,12 +99,12 @@ def _scopes(snapshot: Snapshot, chain: list[Listing]) -> list[str]:
 
 
 def _suggestion(
-    jobs_cache: JobCache, standings: list[VendorScore], scope: str, topic: str, where: str, is_guess: bool
+    cache: JobCache, scores: list[VendorScore], scope: str, topic: str, where: str, is_guess: bool
 ) -> Suggestion:
-    best = heapq.nsmallest(_MAX_RANKED, standings)
-    ranked = tuple(jobs_cache.vendors[standing.vendor] for standing in best)
-    jobs, total = best[0].jobs, sum(standing.jobs for standing in standings)
-    last = date.fromordinal(best[0].last_day)
+    best = heapq.nsmallest(_MAX_RANKED, scores)
+    ranked = tuple(cache.vendors[score.vendor] for score in best)
+    jobs, total = best[0].jobs, sum(score.jobs for score in scores)
+    last = date.fromordinal(-best[0].minus_day)
     percent = f"{jobs / total:.0%}" if jobs * 100 >= total else "under 1%"
     sentence = (
         f"{'A guess from other places' if is_guess else 'From job history'}: {ranked[0].name} did {jobs:,} of "

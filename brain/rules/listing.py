@@ -1,4 +1,4 @@
-"""Every rule line in force at a place, and how it was understood."""
+"""Lists every rule line in force at a place, and how it was understood."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -12,7 +12,7 @@ from brain.text.topics import DEFAULT
 
 @dataclass(frozen=True)
 class RuleLine:
-    """`understood` holds the line in canonical form; `flaw` says why it was not."""
+    """One line of a rule section. `understood` holds it in canonical form; `flaw` says why it was not understood."""
 
     kind: str
     source: Citation
@@ -24,11 +24,11 @@ class RuleLine:
 def rules_at(snapshot: Snapshot, at: str | None, on: datetime | date | str | None) -> list[RuleLine]:
     found = []
     for kind in RULE_KINDS:
-        question = Lookup(snapshot, kind, DEFAULT, at, on)
-        for line in question.lines:
+        lookup = Lookup(snapshot, kind, DEFAULT, at, on)
+        for line in lookup.lines:
             reading = line.reading
-            rules = tuple(str(rule) for rule in reading.rules if rule.in_force(question.day))
-            if rules or ((reading.flaw or reading.is_note) and line.entry.in_force(question.day)):
+            rules = tuple(str(rule) for rule in reading.rules if rule.in_force(lookup.day))
+            if rules or ((reading.flaw or reading.is_note) and line.entry.in_force(lookup.day)):
                 status: Literal["rule", "note", "flagged"] = "rule" if rules else "flagged" if reading.flaw else "note"
-                found += [RuleLine(kind.value, source, status, rules, reading.flaw) for source in question.cite([line])]
+                found += [RuleLine(kind.value, source, status, rules, reading.flaw) for source in lookup.cite([line])]
     return found

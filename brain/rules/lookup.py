@@ -1,4 +1,4 @@
-"""What both lookups share: the question, the citations, the warnings and the notes."""
+"""What both lookups share: the lines in scope, the citations, the warnings and the notes."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -42,7 +42,7 @@ def place_of(entry: Entry) -> str:
 
 
 class Lookup:
-    """One topic at one place on one day."""
+    """Gathers the rule lines for one topic at one place on one day."""
 
     def __init__(
         self, snapshot: Snapshot, kind: SectionKind, topic: str, at: str | None, on: datetime | date | str | None
@@ -52,11 +52,8 @@ class Lookup:
         self.snapshot = snapshot
         self.kind = kind
         self.topic = snapshot.config.topics.name(topic[:200])
-        self.day = (
-            snapshot.today
-            if on is None
-            else parse_time(on, snapshot.config.zone).astimezone(snapshot.config.zone).date()
-        )
+        zone = snapshot.config.zone
+        self.day = snapshot.today if on is None else parse_time(on, zone).astimezone(zone).date()
         self.book = Rulebook(snapshot, topic=self.topic)
         self.chain = self.book.chain(find_place(snapshot, at))
         self.lines = self.book.lines(self.chain, kind)
@@ -111,14 +108,11 @@ class Lookup:
                         break
 
     def notes(self, names: Iterable[str] = (), pattern: re.Pattern[str] | None = None) -> tuple[str, ...]:
-        """What fits no form: the notes along the chain that speak of the topic, of `names`, or match `pattern`."""
+        """Return the notes along the chain that speak of the topic, of `names`, or match `pattern`."""
         config = self.snapshot.config
-        related = {*config.topics.lineage(self.topic), *config.topics.below(self.topic)}
-        wanted = (
-            {key for key, topic in config.topics.phrases.items() if topic in related}
-            if self.kind == SectionKind.ROUTING
-            else set()
-        )
+        is_routing = self.kind == SectionKind.ROUTING
+        related = {*config.topics.lineage(self.topic), *config.topics.below(self.topic)} if is_routing else set()
+        wanted = {key for key, topic in config.topics.phrases.items() if topic in related}
         phrases = [f" {' '.join(key)} " for key in (*wanted, *map(phrase_key, names)) if key]
         found = [line.entry for line in self.lines if line.reading.is_note]
         for entry in (entry for listing in self.chain for entry in self.book.entries(listing)):
@@ -128,11 +122,8 @@ class Lookup:
                     found.append(entry)
         shown = (e for e in found if e.in_force(self.day) and e.sensitivity != "sensitive" and self.may_see(e))
         notes = [f"{one_line(entry.text)} ({place_of(entry)})" for entry in shown]
-        return (
-            (*notes[:_MAX_NOTES], f"and {len(notes) - _MAX_NOTES} more notes")
-            if len(notes) > _MAX_NOTES
-            else tuple(notes)
-        )
+        more = len(notes) - _MAX_NOTES
+        return (*notes[:_MAX_NOTES], f"and {more} more notes") if more > 0 else tuple(notes)
 
 
 def unreadable(lines: Iterable[RuleEntry], day: date) -> list[RuleEntry]:

@@ -1,4 +1,4 @@
-"""The place that a lookup is about."""
+"""Finds the place that a lookup is about."""
 
 import re
 
@@ -18,7 +18,7 @@ def holds_rules(config: Config, kind: DocumentType | None) -> bool:
 
 
 def find_place(snapshot: Snapshot, at: str | None) -> Listing:
-    """By any of its names, or by its parent's and then its own, as in `Alder Court 2B`. Both must be exact."""
+    """Find a place by any of its names, or by its parent's and then its own (`Alder Court 2B`), spelt exactly."""
     names = snapshot.names
     if found := names.find(at or WORKSPACE):
         return found

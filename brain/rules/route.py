@@ -1,7 +1,7 @@
-"""Which vendor to send."""
+"""Decides which vendor to send."""
 
 import difflib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal
@@ -22,7 +22,7 @@ Basis = Literal["rule", "nobody", "banned", "history", "none", "unreadable"]
 
 @dataclass(frozen=True)
 class Route:
-    """Only the basis `rule` is somebody's decision; `history` is a suggestion. `summary` says it in a sentence."""
+    """The vendor to send, and why. Only the basis `rule` is somebody's decision; `history` is a suggestion."""
 
     choice: Vendor | None
     ranked: tuple[Vendor, ...]
@@ -81,12 +81,12 @@ def by_rules(
     if others:
         is_banned = ruling.struck and ruling.deciding[-1].rule.verb != "nobody"
         ruling.basis = "rule" if ruling.ranked else "banned" if is_banned else "nobody"
-    _block(book, ruling, lines, topic, day)
+    _find_blockers(book, ruling, lines, topic, day)
     return ruling
 
 
-def _block(book: Rulebook, ruling: RouteRuling, lines: Sequence[RuleEntry], topic: str, day: date) -> None:
-    """A line that was not understood may ban the choice, or name a better one."""
+def _find_blockers(book: Rulebook, ruling: RouteRuling, lines: Sequence[RuleEntry], topic: str, day: date) -> None:
+    """Record the lines that were not understood and may ban the choice, or name a better one."""
     choice = next(iter(ruling.ranked), None)
     winners = (m for m in ruling.deciding if not choice or choice in map(book.vendor, m.rule.vendors))
     reach = next((match.line.distance for match in winners), len(lines) + 1000)
@@ -94,20 +94,20 @@ def _block(book: Rulebook, ruling: RouteRuling, lines: Sequence[RuleEntry], topi
     ruling.blockers = [
         line
         for line in unreadable(lines, day)
-        if (choice and _names(book, line, choice))
+        if (choice and _mentions(book, line, choice))
         or (line.distance <= reach and line.reading.topics.intersection(lineage))
     ]
     if ruling.blockers:
         ruling.basis = "unreadable"
 
 
-def _names(book: Rulebook, line: RuleEntry, vendor: Vendor) -> bool:
+def _mentions(book: Rulebook, line: RuleEntry, vendor: Vendor) -> bool:
     """Whether the line names the vendor, if only by the first word of its name, misspelt."""
     if any(book.vendor(name)._key == vendor._key for name in line.reading.vendors):
         return True
     key, said = name_key(vendor.name), name_key(line.entry.text[:2000])
-    telling = [word for word in key.split() if word not in TRADE_NAME and not book.config.topics.find(word)]
-    is_close = telling and len(telling[0]) > 3 and difflib.get_close_matches(telling[0], said.split(), 1, 0.85)
+    own_words = [word for word in key.split() if word not in TRADE_NAME and not book.config.topics.find(word)]
+    is_close = own_words and len(own_words[0]) > 3 and difflib.get_close_matches(own_words[0], said.split(), 1, 0.85)
     return f" {key} " in f" {said} " or bool(is_close and not line.reading.vendors)
 
 
@@ -121,50 +121,48 @@ def route(
 ) -> Route:
     if not all(isinstance(text, str) for text in when):
         raise BrainError("`when` takes the names of conditions", 'try when=["after hours"]')
-    question = Lookup(snapshot, SectionKind.ROUTING, topic, at, on)
-    book, vocabulary = question.book, vocabulary_of(snapshot.config)
+    lookup = Lookup(snapshot, SectionKind.ROUTING, topic, at, on)
+    book, vocabulary = lookup.book, vocabulary_of(snapshot.config)
     known = ", ".join(vocabulary.conditions) or "none"
-    warnings = [
-        f"{text!r} is not a condition in brain.toml, which has {known}"
-        for text in when
-        if not vocabulary.condition(text)
-    ]
+    unknown = [text for text in when if not vocabulary.condition(text)]
+    warnings = [f"{text!r} is not a condition in brain.toml, which has {known}" for text in unknown]
     conditions = set(filter(None, map(vocabulary.condition, when)))
     if not all(isinstance(v, str | Vendor) for v in exclude):
         raise BrainError("`exclude` takes vendors or their names")
     excluded = {key for v in exclude for key in ([v._key] if isinstance(v, Vendor) else book.vendors.keys(v))}
-    ruling = by_rules(book, question.lines, question.topic, question.day, conditions, excluded)
-    summary = ""
-    if ruling.basis == "none":
-        summary = _from_history(question, ruling, excluded)
+    ruling = by_rules(book, lookup.lines, lookup.topic, lookup.day, conditions, excluded)
+    summary = _from_history(lookup, ruling, excluded) if ruling.basis == "none" else ""
     deciding = _leading(book, ruling)
-    if any(not question.may_see(match.line.entry) for match in deciding) or not all(
-        question.may_see(match.line.entry) or not match.rule.vendors for match in ruling.deciding
+    if any(not lookup.may_see(match.line.entry) for match in deciding) or not all(
+        lookup.may_see(match.line.entry) or not match.rule.vendors for match in ruling.deciding
     ):
         return Route(None, (), "unreadable", f"No choice: {HIDDEN}.", (), (HIDDEN,), ())
-    ruling.ranked = [_as_seen(question, ruling, vendor) for vendor in ruling.ranked]
+    ruling.ranked = [_as_seen(lookup, ruling, vendor) for vendor in ruling.ranked]
     ranked = () if ruling.blockers else tuple(ruling.ranked)
-    warnings += (*_conflicts(ruling), *question.warnings(ruling.deciding))
-    because = question.cite(ruling.blockers or [*deciding, *ruling.struck, *ruling.deciding[len(deciding) :]])
+    conflicts = (
+        f"{place_of(winner.line.entry)} and {place_of(loser.line.entry)} conflict; the lower line comes first"
+        for winner, loser in ruling.conflicts
+    )
+    warnings += (*conflicts, *lookup.warnings(ruling.deciding))
+    because = lookup.cite(ruling.blockers or [*deciding, *ruling.struck, *ruling.deciding[len(deciding) :]])
+    names = [name for vendor in ranked[:1] for name in (vendor.name, vendor.name.split()[0]) if len(name) > 3]
     return Route(
         choice=ranked[0] if ranked else None,
         ranked=ranked,
         basis=ruling.basis,
-        summary=summary if ruling.basis == "history" else _summary(question.topic, ruling),
+        summary=summary if ruling.basis == "history" else _summary(lookup.topic, ruling),
         because=because,
         warnings=tuple(dict.fromkeys(warnings)),
-        notes=question.notes(
-            name for vendor in ranked[:1] for name in (vendor.name, vendor.name.split()[0]) if len(name) > 3
-        ),
+        notes=lookup.notes(names),
     )
 
 
-def _as_seen(question: Lookup, ruling: RouteRuling, vendor: Vendor) -> Vendor:
-    """A vendor whose document is closed to the reader goes by the name in the rule."""
-    if vendor.id is None or question.snapshot.names.get(vendor.id):
+def _as_seen(lookup: Lookup, ruling: RouteRuling, vendor: Vendor) -> Vendor:
+    """Return the vendor as the reader may know it: by the name in the rule, if its document is closed."""
+    if vendor.id is None or lookup.snapshot.names.get(vendor.id):
         return vendor
     named = (name for match in ruling.deciding for name in match.rule.vendors)
-    return Vendor(None, next(name for name in named if question.book.vendor(name) == vendor))
+    return Vendor(None, next(name for name in named if lookup.book.vendor(name) == vendor))
 
 
 def _leading(book: Rulebook, ruling: RouteRuling) -> list[Match]:
@@ -175,7 +173,7 @@ def _leading(book: Rulebook, ruling: RouteRuling) -> list[Match]:
     return ruling.deciding
 
 
-def _from_history(question: Lookup, ruling: RouteRuling, excluded: set[str]) -> str:
+def _from_history(lookup: Lookup, ruling: RouteRuling, excluded: set[str]) -> str:
     def is_allowed(vendor: Vendor) -> bool:
         if not ruling.bans and not excluded:
             return True
@@ -183,17 +181,12 @@ def _from_history(question: Lookup, ruling: RouteRuling, excluded: set[str]) -> 
         ruling.struck += [ban for key in sorted(keys) if (ban := ruling.bans.get(key))]
         return keys.isdisjoint(ruling.bans) and keys.isdisjoint(excluded)
 
-    suggestion = suggest(question.snapshot, question.topic, question.chain, is_allowed, question.day)
+    suggestion = suggest(lookup.snapshot, lookup.topic, lookup.chain, is_allowed, lookup.day)
     if suggestion is None:
         return ""
     ruling.basis, ruling.ranked = "history", list(suggestion.ranked)
-    _block(question.book, ruling, question.lines, question.topic, question.day)
+    _find_blockers(lookup.book, ruling, lookup.lines, lookup.topic, lookup.day)
     return suggestion.sentence
-
-
-def _conflicts(ruling: RouteRuling) -> Iterator[str]:
-    for winner, loser in ruling.conflicts:
-        yield f"{place_of(winner.line.entry)} and {place_of(loser.line.entry)} conflict; the lower line comes first"
 
 
 def _summary(topic: str, ruling: RouteRuling) -> str:

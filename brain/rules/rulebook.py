@@ -1,4 +1,4 @@
-"""The rule lines along a scope chain, as they are or with a pending edit laid over them."""
+"""Reads the rule lines along a scope chain, as they are or with a pending edit laid over them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -64,7 +64,7 @@ def _read_without_names(reader: Reader, text: str, headings: tuple[str, ...], co
 
 
 class Rulebook:
-    """Reads with the owner's eyes: a ban holds even for a caller who may not see it."""
+    """Reads and caches rule lines, as the owner: a ban holds even for a caller who may not see it."""
 
     def __init__(self, snapshot: Snapshot, overlay: Overlay | None = None, topic: str | None = None) -> None:
         self.snapshot = snapshot.seen_by(OWNER)
@@ -85,7 +85,7 @@ class Rulebook:
         return entry.origin if self._overlay.listing(entry.doc) else self.snapshot.with_origin(entry).origin
 
     def chain(self, start: Listing) -> list[Listing]:
-        """A broken chain or an unreadable file on it is an error: the missing part might hold a ban."""
+        """Return the scope chain. A break or an unreadable file is an error: the missing part might hold a ban."""
         chain, fault = self.snapshot.names.chain(start, self._overlay.listing)
         if fault:
             raise fault
@@ -99,8 +99,8 @@ class Rulebook:
 
     def entries(self, listing: Listing) -> Sequence[Entry]:
         if listing.id not in self._entries:
-            laid_over = self._overlay.entries(listing.id)
-            self._entries[listing.id] = self.snapshot.entries(listing) if laid_over is None else laid_over
+            edited = self._overlay.entries(listing.id)
+            self._entries[listing.id] = self.snapshot.entries(listing) if edited is None else edited
         return self._entries[listing.id]
 
     def lines(self, chain: Sequence[Listing], kind: SectionKind) -> list[RuleEntry]:
@@ -111,7 +111,7 @@ class Rulebook:
         ]
 
     def _section_lines(self, listing: Listing, kind: SectionKind) -> Iterator[tuple[Entry, Reading]]:
-        """A few flagged words, like `Lockouts` or `Do not use these`, may be meant as a heading for what follows."""
+        """Read a document's rule lines, and flag those below words that may be a heading, like `Do not use these`."""
         reader, lead = self.reader(kind), None
         for entry in (entry for entry in self.entries(listing) if self.config.kind(entry._headings) == kind):
             reading = self.read(entry)
@@ -140,23 +140,20 @@ class Rulebook:
             reading = Reading(flaw="a quotation or a code block is not read as a rule")
         else:
             # A line that needs no document's name reads the same until the settings change.
-            reading = _read_without_names(
-                Reader(kind, vocabulary_of(self.config)), entry.text, headings, entry._columns
-            )
+            nameless = Reader(kind, vocabulary_of(self.config))
+            reading = _read_without_names(nameless, entry.text, headings, entry._columns)
             if reading.flaw:
                 reading = self._reader_for(entry, kind).read(entry.text, headings, entry._columns)
         if entry._form == "label" and self.reader(kind).is_empty(entry.text):
             return Reading()
         if reading.flaw and any(self._reader_for(e, kind).read(e.text, headings).rules for e in _unbulleted(entry)):
             reading = replace(reading, flaw=f"{reading.flaw}, and lines without a dash in front stand or fall together")
-        return (
-            rewrites.described(reading, self._reader_for(entry, kind), entry.text, headings)
-            if reading.flaw
-            else reading
-        )
+        if reading.flaw:
+            return rewrites.described(reading, self._reader_for(entry, kind), entry.text, headings)
+        return reading
 
     def _reader_for(self, entry: Entry, kind: SectionKind) -> Reader:
-        """A label that is not in the tree is a topic if jobs have it, or if it is what the caller asks about."""
+        """Make the entry's reader. An unknown label counts as a topic if jobs have it or the caller asks about it."""
         topics, reader = self.config.topics, replace(self.reader(kind), names=partial(self._name_at, entry.doc))
         label = topics.name(entry.text.partition(":")[0].partition("(")[0][:80]) if ":" in entry.text else DEFAULT
         if label in (DEFAULT, *topics.parents) or not (label == self._asked or known_topic(self.snapshot, label)):
@@ -165,7 +162,7 @@ class Rulebook:
         return replace(reader, vocabulary=Vocabulary(wider, self.config.conditions))
 
     def _name_at(self, doc: str, key: str) -> tuple[tuple[Symbol, str] | None, bool]:
-        """`ask Okafor` is a rule only in Okafor's document or below it; elsewhere the name narrows the line."""
+        """Look up a name, ignoring places off the chain: `ask Okafor` is a rule only in or below Okafor's document."""
         found, goes_on = self.vendors.lookup(key)
         if found and found[0] is Symbol.PLACE:
             here = self._overlay.listing(doc) or self.snapshot.names.get(doc)
@@ -204,7 +201,7 @@ def _unbulleted(entry: Entry) -> list[Entry]:
 
 
 def _if_labelled(reader: Reader, text: str) -> str:
-    """A line that opens with its own topic does not continue the one above, and may stay flagged by itself."""
+    """Return the text if it opens with its own topic, and so does not continue the line above; else nothing."""
     return text if productions.matches("TOPIC COLON ANY*", significant(reader.tokens(text))) else ""
 
 

@@ -1,4 +1,4 @@
-"""The topics that somebody may mean by words that are not a topic. They give warnings, and never an answer."""
+"""Guesses the topics meant by words that are not a topic. A guess gives warnings, and never an answer."""
 
 import difflib
 from collections import defaultdict
@@ -7,7 +7,7 @@ from brain.text.topics import Topics, phrase_key
 
 
 def likely_topics(topics: Topics, text: str) -> list[str]:
-    """By the names, synonyms and keywords in the text, the likeliest first; or else by its spelling."""
+    """Guess topics by the names, synonyms and keywords in the text, the likeliest first; or else by its spelling."""
     spoken = f" {' '.join(phrase_key(text))} "
     meanings: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
     for topic, keywords in topics.keywords.items():

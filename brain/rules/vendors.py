@@ -1,4 +1,4 @@
-"""Who a rule or a job names."""
+"""Resolves the vendor names in rules and jobs to documents."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ _MAX_NAMESAKES = 20
 
 @dataclass(frozen=True)
 class Vendor:
-    """A name in brackets needs no document, and then has no `id`."""
+    """A firm or person to send. A name in brackets needs no document, and then has no `id`."""
 
     id: str | None
     name: str
@@ -40,9 +40,8 @@ class Vendors:
         if name not in self._called:
             found = self._snapshot.names.matching(name)
             found = [d for d in found if not self._is_place(d)] or found or self._short_for(name_key(name))
-            self._called[name] = (
-                Vendor(found[0].id, found[0].name, found[0].ref) if len(found) == 1 else Vendor(None, name)
-            )
+            only = found[0] if len(found) == 1 else None
+            self._called[name] = Vendor(only.id, only.name, only.ref) if only else Vendor(None, name)
         return self._called[name]
 
     def keys(self, name: str) -> set[str]:
@@ -52,7 +51,7 @@ class Vendors:
         return {vendor._key, *(listing.id for listing in others)}
 
     def lookup(self, key: str) -> tuple[tuple[Symbol, str] | None, bool]:
-        """For the tokenizer: who has this name, and whether a longer name starts with it."""
+        """Tell the tokenizer who has this name, and whether a longer name starts with it."""
         following = self._snapshot.db.column(
             "SELECT DISTINCT key FROM names WHERE key BETWEEN ?1 AND ?1 || ' ~' LIMIT 2", key
         )
@@ -74,16 +73,14 @@ class Vendors:
 
     def near(self, name: str) -> str | None:
         found = filter(None, map(self._snapshot.names.get, self._snapshot.names.near(name, cutoff=0.85)))
-        return next(
-            (self.link_name(listing) for listing in found if not (self._is_place(listing) or _is_closed(listing))), None
-        )
+        return next((self.link_name(d) for d in found if not (self._is_place(d) or _is_closed(d))), None)
 
     def is_place(self, doc: str) -> bool:
         listing = self._snapshot.names.get(doc)
         return listing is not None and self._is_place(listing)
 
     def _is_place(self, listing: Listing) -> bool:
-        """A document that can hold rules, or that stands on a scope chain."""
+        """Whether the document can hold rules, or stands on a scope chain."""
         config = self._snapshot.config
         kind = config.type_of(listing.id, listing.type)
         return holds_rules(config, kind) or bool(listing.parent) or listing.id == WORKSPACE

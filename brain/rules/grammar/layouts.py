@@ -98,10 +98,8 @@ def row_lines(text: str, columns: Sequence[str], is_condition: Callable[[str], b
     if {"backup", "third"} & set(cells) and "vendor" not in cells:
         raise Unreadable("it has a backup and no first choice")
     topic = ", ".join(cells.get("topic", ()))
-    bodies = [
-        ", then ".join(cells.get("vendor", []) + cells.get("backup", []) + cells.get("third", [])),
-        *cells.get("rule", ()),
-    ]
+    ranked = [cell for role in ("vendor", "backup", "third") for cell in cells.get(role, ())]
+    bodies = [", then ".join(ranked), *cells.get("rule", ())]
     bodies += [f"never {cell}" for cell in cells.get("ban", ())] + [f"over {cell}" for cell in cells.get("over", ())]
     bodies += [
         f"limit {cell}" if cell.lstrip("$")[:1].isdigit() and cell[-1].lower() in "0123456789k" else cell

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from brain.rules.grammar import productions
-from brain.rules.grammar.productions import matches
+from brain.rules.grammar.productions import MAX_TOKENS, matches
 from brain.rules.grammar.reader import Reader
 from brain.rules.grammar.tokens import Token, has
 from brain.rules.grammar.words import WARY, Symbol
@@ -23,7 +22,7 @@ def with_new_vendors(reader: Reader, text: str, near: Callable[[str], str | None
     """Put brackets around each unknown name in a vendor's place: a known vendor's if it is close, or else as typed."""
     text = _with_last_name(reader, text, near)
     tokens = reader.tokens(text)
-    if len(tokens) > productions.MAX_TOKENS:
+    if len(tokens) > MAX_TOKENS:
         return text
     for first, last in reversed(_names(text, tokens)):
         start, end = tokens[first].start, tokens[last].end

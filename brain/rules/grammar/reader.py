@@ -8,11 +8,10 @@ from datetime import date
 from itertools import groupby
 
 from brain.markdown.sections import SectionKind
-from brain.rules.grammar import productions
 from brain.rules.grammar.dates import split_dates
 from brain.rules.grammar.layouts import Context, Unreadable, row_lines, split_children
 from brain.rules.grammar.model import Reading, Rule
-from brain.rules.grammar.productions import matches
+from brain.rules.grammar.productions import MAX_TOKENS, matches, parse
 from brain.rules.grammar.tokens import NameLookup, Token, Vocabulary, has, no_names, significant, tokenize, values
 from brain.rules.grammar.words import RULE_CONTENT, WARY, Symbol
 from brain.text.normalize import plain, words
@@ -132,7 +131,7 @@ class Reader:
         if dated.doubt and not (self.today and (dated.start or dated.end)):
             raise Unreadable(dated.doubt)
         tokens = self.tokens(dated.text)
-        rules = productions.parse(tokens, self.kind)
+        rules = parse(tokens, self.kind)
         if not rules or (len(rules) > 1 and (dated.start or dated.end)):
             raise Unreadable(_flaw(dated.text, tokens, self.kind))
         if context.topics and any(re.search("else|other", rest) for rest in values(tokens, Symbol.EVERYTHING)):
@@ -147,8 +146,8 @@ def cleaned(text: str) -> str:
 
 
 def _flaw(text: str, tokens: Sequence[Token], kind: SectionKind) -> str:
-    if len(significant(tokens)) > productions.MAX_TOKENS:
-        return f"it is too long for a rule: over {productions.MAX_TOKENS} words and signs"
+    if len(significant(tokens)) > MAX_TOKENS:
+        return f"it is too long for a rule: over {MAX_TOKENS} words and signs"
     if "?" in values(tokens, Symbol.UNKNOWN):
         return "it has a question mark, so it may be undecided"
     runs = [list(run) for symbol, run in groupby(tokens, lambda token: token.symbol) if symbol is Symbol.UNKNOWN]

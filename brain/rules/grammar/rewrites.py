@@ -45,8 +45,7 @@ def rewrite(reader: Reader, text: str, headings: Sequence[str], near: Callable[[
         return None
     with suppress(Unreadable):
         context = reader.context(headings)
-        line = cleaned(text.replace("—", " - "))
-        line = _respelt(reader, line)
+        line = _respelt(reader, cleaned(text.replace("—", " - ")))
         line = with_new_vendors(reader, line, near) if reader.kind == SectionKind.ROUTING else line
         marks = "".join(f" #{tag}" for tag in sorted(tags(text) & {"pinned", "sensitive", "public"}))
         for rules in () if "\n" in text and " -- " in line else _guesses(reader, line, context):
