@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import partial
 
-from brain.erase import offsets, repository
+from brain.erase import offsets
 from brain.erase import targets as select
 from brain.erase.lineage import Lineage
 from brain.erase.phrase import MARK, Phrase, folded
@@ -16,6 +16,7 @@ from brain.markdown.ids import id_of, is_document
 from brain.markdown.model import Document, Entry, statements
 from brain.markdown.parse import parse
 from brain.progress import batches
+from brain.store import repository
 from brain.store.commits import Commit, read_log
 from brain.store.git import Git
 from brain.store.observation import Observation

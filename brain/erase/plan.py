@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from brain import config
 from brain.erase.commit_messages import Messages
 from brain.erase.lineage import Lineage
-from brain.erase.repository import read_objects
 from brain.erase.scrubber import Scrubber
 from brain.erase.survey import Survey, Version
 from brain.erase.targets import Chooser
 from brain.errors import BrainError
 from brain.markdown.ids import id_of, is_document
 from brain.store.git import Git
+from brain.store.repository import read_objects
 from brain.store.transaction import Rewrite
 from brain.text.normalize import text_print
 

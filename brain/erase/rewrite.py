@@ -11,13 +11,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from brain.erase.plan import ErasurePlan
-from brain.erase.repository import read_objects
 from brain.erase.survey import tree
 from brain.errors import BrainError
 from brain.store.commits import Message
 from brain.store.erasure import HistorySwitch
 from brain.store.git import Git
 from brain.store.objects import COMMITTER, blob_id, build_commit
+from brain.store.repository import read_objects
 
 _SIGNATURE = re.compile(rb"^-----BEGIN [A-Z ]*(SIGNATURE|SIGNED MESSAGE)-----.*", re.DOTALL | re.MULTILINE)
 

@@ -7,14 +7,14 @@ from functools import partial
 from itertools import chain, islice
 
 from brain.editing.handle import Handle, plain_errors
-from brain.erase import commit_messages, offsets, repository, verify
+from brain.erase import commit_messages, offsets, verify
 from brain.erase.phrase import MARK, MIN_LETTERS, Phrase
 from brain.erase.plan import ErasurePlan
 from brain.erase.report import Erased, report
 from brain.erase.rewrite import rewrite
 from brain.erase.targets import Chooser, select
 from brain.errors import BrainError, Busy
-from brain.store import erasure, git_locks
+from brain.store import erasure, git_locks, repository
 from brain.store.commits import Message
 from brain.store.git import Git, GitFailed
 from brain.store.journal import Journal

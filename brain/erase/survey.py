@@ -7,12 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from brain.editing.hand_edits import is_persons
-from brain.erase import repository
 from brain.errors import BrainError
 from brain.markdown.ids import id_of, is_document
 from brain.markdown.model import Document, Entry, statements
 from brain.markdown.parse import parse
-from brain.store import erasure, files
+from brain.store import erasure, files, repository
 from brain.store.commits import FileChange, Message, read_log
 from brain.store.git import Git
 from brain.store.journal import Journal, is_segment

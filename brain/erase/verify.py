@@ -5,13 +5,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from brain.erase import repository
 from brain.erase.phrase import Phrase
 from brain.erase.plan import ErasurePlan
-from brain.erase.repository import Object
-from brain.store import erasure, files
+from brain.store import erasure, files, repository
 from brain.store.objects import blob_id
 from brain.store.remote import without_credentials
+from brain.store.repository import Object
 from brain.text.normalize import count
 
 _MAX_NAMED = 10

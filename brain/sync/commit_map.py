@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from brain.erase.phrase import MARK
-from brain.erase.repository import read_objects
 from brain.progress import batches
 from brain.store.commits import Commit, read_log
 from brain.store.git import Git
 from brain.store.objects import CommitHeader, store_commit
+from brain.store.repository import read_objects
 from brain.sync.merge.sides import MergeBase, Side
 from brain.sync.merge.trees import Merged
 from brain.text.normalize import short_hash, words
