@@ -14,6 +14,7 @@ from brain import BrainError, Workspace
 from brain.cli.app import build_app
 from brain.cli.common import JsonFlag, emit, say
 from brain.store.git import Git
+from brain.store.log import count_commits_with
 from brain.store.templates import shipped
 from brain.text.normalize import count
 
@@ -108,17 +109,10 @@ def _correct_and_audit(stage: _Stage, workspace: Workspace) -> None:
     stage.run("log -n 5")
 
     stage.chapter("7. Erase. The gate code goes from the files and from all of history.")
-    before = _commits_with_code(workspace.path)
+    git = Git(workspace.path)
+    before = count(count_commits_with(git, _GATE_CODE), "commit")
     stage.run(f"erase --text {_GATE_CODE} --yes")
-    stage.tell(
-        f"(git grep found it in {count(before, 'commit')} before, and in {_commits_with_code(workspace.path)} now.)"
-    )
-
-
-def _commits_with_code(root: Path) -> int:
-    git = Git(root)
-    found = git.text("grep", "-lw", _GATE_CODE, *git.text("rev-list", "--all").split(), ok=(0, 1))
-    return len({line.partition(":")[0] for line in found.splitlines()})
+    stage.tell(f"(git grep found it in {before} before, and in {count_commits_with(git, _GATE_CODE)} now.)")
 
 
 def _suggest(root: Path) -> None:

@@ -13,6 +13,7 @@ from brain.index.snapshot import Snapshot
 from brain.store import files
 from brain.store.commits import Message
 from brain.store.events import APPROVAL_ASKED
+from brain.store.objects import tree
 from brain.store.observation import stored_observation
 from brain.store.transaction import Rewrite
 from brain.text.normalize import count
@@ -58,7 +59,7 @@ def prune(write: WriteTransaction) -> Pruned:
     # Only a committed segment is rewritten, since nobody appends to those.
     write.commit_journal()
     rewrites = {}
-    for path in index.git.paths("ls-tree", "-r", "-z", "--name-only", "HEAD", "_journal"):
+    for path in tree(index.git, "HEAD", "_journal"):
         data = files.read(files.inside(index.root, path))
         kept = b"".join(line for line in (data or b"").splitlines(keepends=True) if not _is_among(line, spent))
         if data is not None and kept != data:

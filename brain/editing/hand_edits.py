@@ -14,7 +14,8 @@ from brain.markdown.merge import merge
 from brain.markdown.model import Entry, statements
 from brain.markdown.parse import parse
 from brain.store import files, transaction
-from brain.store.commits import Commit, Message, read_log
+from brain.store.commits import Commit, Message
+from brain.store.log import changes_to
 from brain.store.proposals import is_proposal
 from brain.text.normalize import count
 
@@ -128,7 +129,7 @@ def _with_dropped_lines(index: Index, path: str, old: _Contents, saves: _Content
     if any(entry.doc == doc != now.doc for entry, now in compare(_entries(old, saves), _entries(saves, saves)).moved):
         return None
     base = None
-    for commit in read_log(index.git, f"-{_STALE_DEPTH}", "HEAD", "--", f":(literal){path}"):
+    for commit in changes_to(index.git, "HEAD", path, _STALE_DEPTH):
         change = next((change for change in commit.files if change.path == path), None)
         if commit.message.source == "human" or not change or not change.before or not change.after:
             break

@@ -53,7 +53,7 @@ class WriteTransaction:
             index.follow_history(done.commit)
         if done.commit.id.startswith("00"):  # About one commit in 256.
             with suppress(GitFailed, OSError):
-                git.run("repack", "--geometric=2", "-d", "--quiet")
+                git.pack_objects()
         return done.commit.id
 
     def commit_journal(self) -> None:

@@ -171,8 +171,7 @@ def _find(redis: RedisConnection, before: _Before, by: str, value: str) -> _Foun
 
 def _name(redis: RedisConnection, git: Git) -> tuple[str, bool]:
     """The workspace's name in the fleet, and whether Redis knows it: its remote's last word, or else its folder's."""
-    address = git.text("config", "--get", "remote.origin.url", ok=(0, 1))
-    remote = re.split(r"[/:\\]", address.rstrip("/"))[-1].removesuffix(".git")
+    remote = re.split(r"[/:\\]", git.setting("remote.origin.url").rstrip("/"))[-1].removesuffix(".git")
     is_workers = (git.root / streams.WORKED).exists()
     names = [name for name in ([] if is_workers else [remote]) if streams.is_name(name)] + [git.root.name]
     with redis.asking() as client:

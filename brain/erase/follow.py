@@ -17,8 +17,9 @@ from brain.markdown.model import Document, Entry, statements
 from brain.markdown.parse import parse
 from brain.progress import batches
 from brain.store import repository
-from brain.store.commits import Commit, read_log
+from brain.store.commits import Commit
 from brain.store.git import Git
+from brain.store.log import with_merge_diffs
 from brain.store.observation import Observation
 from brain.text import normalize as texts
 
@@ -49,8 +50,7 @@ class Lesson:
         self._phrases = [phrase for phrase in map(Phrase, sorted(read)) if not phrase.is_in(self._kept_words)]
 
     def _read_what_stays(self, twins: list[str]) -> None:
-        stdin = "".join(id + "\n" for id in twins).encode()
-        commits = list(read_log(self._git, "--diff-merges=first-parent", "--stdin", stdin=stdin)) if twins else []
+        commits = with_merge_diffs(self._git, twins)
         self._kept_pieces.update(piece for commit in commits for piece in offsets.pieces_of_commit(commit))
         versions = list({(change.path, change.after) for commit in commits for change in commit.files if change.after})
         stored = repository.read_objects(self._git, [blob for _, blob in versions], "reading the new history")

@@ -1,23 +1,17 @@
 """Storing the new history beside the old one. No ref of the workspace moves here."""
 
-import json
 import os
 import re
-import subprocess
-import sys
 from collections.abc import Iterator
 from datetime import datetime
-from importlib.util import find_spec
 from pathlib import Path
 
 from brain.erase.plan import ErasurePlan
-from brain.erase.survey import tree
-from brain.errors import BrainError
 from brain.store.commits import Message
 from brain.store.erasure import HistorySwitch
 from brain.store.git import Git
-from brain.store.objects import COMMITTER, blob_id, build_commit
-from brain.store.repository import read_objects
+from brain.store.objects import COMMITTER, blob_id, build_commit, file_blobs
+from brain.store.repository import filter_history, read_objects, store_blobs, store_tag
 
 _SIGNATURE = re.compile(rb"^-----BEGIN [A-Z ]*(SIGNATURE|SIGNED MESSAGE)-----.*", re.DOTALL | re.MULTILINE)
 
@@ -25,8 +19,7 @@ _SIGNATURE = re.compile(rb"^-----BEGIN [A-Z ]*(SIGNATURE|SIGNED MESSAGE)-----.*"
 def rewrite(plan: ErasurePlan, folder: Path, record: Message | None, now: datetime) -> HistorySwitch:
     survey, git, renamed = plan.survey, plan.survey.git, plan.scrubber.renamed
     blobs = {version: blob_id(data, survey.head) for version, data in plan.contents.items()}
-    stream = (b"blob\ndata %d\n%b\n" % (len(data), data) for data in set(plan.contents.values()) if data is not None)
-    git.run("fast-import", "--quiet", stdin=b"".join(stream))
+    store_blobs(git, {data for data in plan.contents.values() if data is not None})
     ids = _filter(plan, blobs, folder / os.urandom(4).hex()) if plan.commits else {}
     refs = dict(_refs(plan, ids, now))
     branch = git.branch() or ""
@@ -45,50 +38,18 @@ def rewrite(plan: ErasurePlan, folder: Path, record: Message | None, now: dateti
 
 
 def _filter(plan: ErasurePlan, blobs: dict[tuple[str, str], str | None], scratch: Path) -> dict[str, str]:
-    """The new id of each commit. The library gets a repository of its own that shares only the objects."""
-    git = plan.survey.git
+    """Rewrite the commits of the plan, and return the new id of each."""
     parents = {parent for commit in plan.survey.commits if commit.id in plan.commits for parent in commit.parents}
-    (scratch / "refs/heads").mkdir(parents=True)
-    (scratch / "HEAD").write_bytes(b"ref: refs/heads/none\n")
-    (scratch / "config").write_bytes(b"[core]\nbare = true\nfsync = objects,pack-metadata\n")
-    for tip in plan.commits.keys() - parents:
-        (scratch / f"refs/heads/tip-{tip}").write_bytes(f"{tip}\n".encode())
-    orders = {
-        # Commits from before the matter came keep their ids and signatures.
-        "refs": [
-            *(f"tip-{tip}" for tip in plan.commits.keys() - parents),
-            *(f"^{parent}" for parent in parents - plan.commits.keys()),
-        ],
+    changes = {
         "paths": [(os.fsencode(old), os.fsencode(new)) for old, new in plan.scrubber.renamed.items()],
         "blobs": [(os.fsencode(path), old, new) for (path, old), new in blobs.items()],
         "commits": {id: (reworded.message, reworded.people) for id, reworded in plan.commits.items()},
     }
-    done = subprocess.run(
-        [sys.executable, "-P", str(Path(__file__).with_name("filter_repo.py"))],
-        input=json.dumps(orders, default=lambda data: data.decode("latin-1")).encode(),
-        capture_output=True,
-        cwd=scratch,
-        env=_environment(git),
+    # Commits from before the erased text came keep their ids and signatures.
+    ids = filter_history(
+        plan.survey.git, scratch, plan.commits.keys() - parents, parents - plan.commits.keys(), changes
     )
-    if done.returncode:
-        lines = done.stderr.decode(errors="replace").strip().split("\n")
-        cause = next((line for line in lines if line.startswith("fatal:")), lines[-1])
-        raise BrainError(f"git-filter-repo failed: {cause}", "nothing was erased; check the disk, then try again")
-    pairs = (line.split() for line in (scratch / "filter-repo/commit-map").read_text().splitlines())
-    return {old: new for old, new in pairs if old in plan.commits}
-
-
-def _environment(git: Git) -> dict[str, str]:
-    library = find_spec("git_filter_repo")
-    if library is None or library.origin is None:
-        raise BrainError("git-filter-repo is not installed", "install brainmd with its dependencies")
-    return {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | {
-        "GIT_DIR": ".",
-        "GIT_OBJECT_DIRECTORY": str(git.common / "objects"),
-        "GIT_CONFIG_GLOBAL": os.devnull,
-        "GIT_CONFIG_NOSYSTEM": "1",
-        "PYTHONPATH": str(Path(library.origin).parent),
-    }
+    return {old: new for old, new in ids.items() if old in plan.commits}
 
 
 def _refs(plan: ErasurePlan, ids: dict[str, str], now: datetime) -> Iterator[tuple[str, tuple[str | None, str | None]]]:
@@ -121,12 +82,12 @@ def _target(plan: ErasurePlan, ids: dict[str, str], id: str) -> str:
     new = b"\n".join((b"object " + target.encode(), kind, plan.messages.of_object(rest)))
     if new == found.data:
         return id
-    return git.run("hash-object", "-w", "-t", "tag", "--stdin", stdin=_SIGNATURE.sub(b"", new)).decode().strip()
+    return store_tag(git, _SIGNATURE.sub(b"", new))
 
 
 def _with_notes_moved(git: Git, notes: str, ids: dict[str, str], now: datetime) -> str:
     """A note is filed under the id of its commit."""
-    stale = {path: blob for path, blob in tree(git, notes).items() if path.replace("/", "") in ids}
+    stale = {path: blob for path, blob in file_blobs(git, notes).items() if path.replace("/", "") in ids}
     if not stale:
         return notes
     moved = dict(zip((ids[path.replace("/", "")] for path in stale), git.blobs(list(stale.values())), strict=True))

@@ -12,10 +12,11 @@ from brain.markdown.ids import id_of, is_document
 from brain.markdown.model import Document, Entry, statements
 from brain.markdown.parse import parse
 from brain.store import erasure, files, repository
-from brain.store.commits import FileChange, Message, read_log
+from brain.store.commits import FileChange, Message
 from brain.store.git import Git
 from brain.store.journal import Journal, is_segment
-from brain.store.objects import blob_id
+from brain.store.log import with_merge_diffs
+from brain.store.objects import blob_id, file_blobs
 from brain.store.observation import Observation, stored_observation
 from brain.store.proposals import Proposal, is_proposal, read_proposal
 
@@ -38,10 +39,9 @@ class Survey:
         self.refs = repository.refs(git)
         self.stashes = repository.stashes(git)
         stashed = [line.split()[1].decode() for line in self.stashes]
-        order = ("--reverse", "--date-order", "--diff-merges=first-parent")
-        self.commits = list(read_log(git, *order, "--all", *stashed, "--"))
+        self.commits = with_merge_diffs(git, stashed, all_refs=True)
         self.staged = erasure.staged(git)
-        committed = tree(git, self.head)
+        committed = file_blobs(git, self.head)
         self._unstored: dict[str, bytes] = {}
         self.working = dict(self._read_working({*committed, *self.staged}))
         uncommitted = [
@@ -111,9 +111,3 @@ def observation_in(line: bytes) -> Observation | None:
         return stored_observation(line)
     except BrainError:
         return None
-
-
-def tree(git: Git, commit: str) -> dict[str, str]:
-    """The blob of each regular file."""
-    listed = (line.split("\t", 1) for line in git.paths("ls-tree", "-r", "-z", commit))
-    return {path: about.split()[2] for about, path in listed if about.startswith("100")}

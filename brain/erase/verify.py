@@ -9,7 +9,7 @@ from brain.erase.phrase import Phrase
 from brain.erase.plan import ErasurePlan
 from brain.store import erasure, files, repository
 from brain.store.objects import blob_id
-from brain.store.remote import without_credentials
+from brain.store.remote import addresses
 from brain.store.repository import Object
 from brain.text.normalize import count
 
@@ -42,8 +42,7 @@ def _in_objects(plan: ErasurePlan) -> Iterator[str]:
     staying = {blob for path, blob in plan.survey.versions if (path, blob) not in plan.contents}
     staying |= {blob_id(data, head) or "" for data in plan.contents.values()}
     condemned = ({blob for _, blob in plan.contents} - staying) | plan.commits.keys()
-    ids = git.text("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)").split()
-    for found in repository.read_objects(git, ids, "checking every object"):
+    for found in repository.every_object(git):
         has_trace = found.kind == "commit" and plan.scrubber.has_trace(found.data)
         if found.id in condemned or has_trace or plan.scrubber.holds(_words(found)):
             yield f"git's {found.kind} {found.id[:8]}"
@@ -61,9 +60,7 @@ def _words(found: Object) -> bytes:
 
 def unreached(plan: ErasurePlan) -> Iterator[str]:
     """The copies that this erasure leaves."""
-    git = plan.survey.git
-    for remote in git.text("remote").splitlines():
-        address = without_credentials(git.text("remote", "get-url", "--", remote, ok=(0, 2, 128)))
+    for remote, address in addresses(plan.survey.git).items():
         yield f"the remote {remote} ({address}), until `brain sync {remote}` replaces its history"
     yield from _other_files(plan)
     yield from _other_documents(plan)

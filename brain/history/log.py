@@ -10,6 +10,7 @@ from brain.history.revisions import History, Revision, parse_both
 from brain.index.documents import read_bytes
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import has_id, id_of
+from brain.store.objects import differences
 from brain.times import parse_time
 
 Time = datetime | date | str
@@ -38,7 +39,7 @@ def log(
     is_filtered = author or origin or start or end or not snapshot.access.every_user
     commits = [
         commit
-        for commit in history.commits(*([f"-{limit}"] if limit and not is_filtered else []), docs=docs)
+        for commit in history.commits(docs=docs, limit=None if is_filtered else limit)
         if (author or "").casefold() in commit.author.casefold()
         and (start or commit.at) <= commit.at <= (end or commit.at)
     ]
@@ -60,7 +61,7 @@ def diff(snapshot: Snapshot, since: Time | None, until: Time | None, doc: str | 
     end = history.moment(until)[0].id if until else index.head()
     if start is None or end is None:
         return []
-    paths = set(index.git.paths("diff-tree", "-r", "-z", "--name-only", "--no-renames", start, end))
+    paths = set(differences(index.git, start, end))
     from_files = until is None and not index.pinned
     paths.update(index.git.changed_paths() if from_files else ())
     docs = history.former_ids(history.find(doc)) if doc else []

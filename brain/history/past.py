@@ -22,6 +22,7 @@ from brain.markdown.splice import splice
 from brain.progress import batches
 from brain.store import files
 from brain.store.journal import is_segment
+from brain.store.objects import file_blobs
 from brain.store.observation import stored_observation
 from brain.store.proposals import is_proposal
 from brain.text.normalize import with_tag
@@ -47,11 +48,10 @@ def open_past(snapshot: Snapshot, when: Time) -> Handle:
 
 def _committed(history: History, commit: str, with_journal: bool) -> Iterator[tuple[str, bytes]]:
     git = history.snapshot.index.git
-    listed = (line.split("\t", 1) for line in git.paths("ls-tree", "-r", "-z", commit))
     wanted = [
-        (path, about.split()[2])
-        for about, path in listed
-        if about.startswith("100") and path.isprintable()
+        (path, blob)
+        for path, blob in file_blobs(git, commit).items()
+        if path.isprintable()
         if is_document(path)
         or is_proposal(path)
         or path == config.FILE

@@ -12,7 +12,8 @@ from brain.markdown.ids import id_of, is_document, path_of
 from brain.markdown.model import Document, Entry
 from brain.markdown.parse import parse
 from brain.progress import batches
-from brain.store.commits import Claim, Commit, read_log
+from brain.store.commits import Claim, Commit
+from brain.store.log import newest_first, read_commits, summaries
 from brain.text.normalize import gist, label
 from brain.times import parse_time
 
@@ -42,11 +43,12 @@ class History:
         self._git = snapshot.index.git
         self._closed: dict[str, tuple[bool, set[str | None]]] = {}
 
-    def commits(self, *arguments: str, docs: Iterable[str] = (), head: str | None = None) -> list[Commit]:
-        """Newest first."""
+    def commits(
+        self, *tips: str, docs: Iterable[str] = (), head: str | None = None, limit: int | None = None
+    ) -> list[Commit]:
+        """Read the commits that change one of `docs`, or else all, newest first."""
         head = head or self.snapshot.index.head()
-        paths = [f":(literal){path_of(doc)}" for doc in docs]
-        return list(read_log(self._git, "--full-diff", "--date-order", *arguments, head, "--", *paths)) if head else []
+        return newest_first(self._git, *tips, head, paths=map(path_of, docs), limit=limit) if head else []
 
     def commit(self, name: str) -> Commit:
         name = str(name)
@@ -55,7 +57,7 @@ class History:
         id = self._git.resolve(name) if is_allowed and self._git.exists else None
         if id is None or not self._git.contains(id):
             raise NotFound(f"there is no commit {name[:60]!r} in this history", "`brain log` lists them")
-        return self.commits("-1", head=id)[0]
+        return read_commits(self._git, id)[0]
 
     def moment(self, when: datetime | date | str) -> tuple[Commit, datetime | None]:
         """The commit that `when` names, or the last one by that time; and the time, if it was one."""
@@ -66,11 +68,9 @@ class History:
             time = parse_time(when, self.snapshot.config.zone, end_of_day=True)
         except BrainError:
             return self.commit(str(when)), None
-        head = self.snapshot.index.head()
-        times = self._git.text("log", "--first-parent", "--format=%H %at", "--no-show-signature", head) if head else ""
-        for id, seconds in map(str.split, times.splitlines()):
-            if int(seconds) <= time.timestamp():
-                return self.commit(id), time
+        for commit in summaries(self._git, self.snapshot.index.head(), first_parents=True):
+            if commit.at <= time:
+                return self.commit(commit.id), time
         raise NotFound(f"the workspace had no commit yet at {time.isoformat()}", "`brain log` shows when it began")
 
     def former_ids(self, doc: str) -> list[str]:

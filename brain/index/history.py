@@ -13,9 +13,10 @@ from brain.markdown.ids import has_id, id_of
 from brain.markdown.model import HEADER, Entry, statements
 from brain.markdown.parse import parse
 from brain.progress import batches
-from brain.store.commits import Claim, Commit, FileChange, Message, read_log
+from brain.store.commits import Claim, Commit, FileChange, Message
 from brain.store.git import Git
 from brain.store.journal import is_segment
+from brain.store.log import oldest_first
 from brain.store.proposals import is_proposal, read_proposal
 from brain.text.normalize import gist
 
@@ -86,11 +87,7 @@ class HistoryIndexer:
         return True
 
     def _since(self, seen: str | None, head: str | None) -> list[Commit]:
-        if head is None:
-            return []
-        # The commit we saw last is gone altogether after an erase.
-        span = ("--ignore-missing", head, f"^{seen}") if seen else (head,)
-        return list(read_log(self._git, "--reverse", "--topo-order", *span, "--"))
+        return oldest_first(self._git, head, after=seen) if head else []
 
     def _blobs_needed(self, commit: Commit) -> list[str]:
         if commit.message.action == "reject":

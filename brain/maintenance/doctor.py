@@ -7,7 +7,7 @@ from brain.editing.handle import Handle, plain_errors
 from brain.index.access import OWNER
 from brain.index.index import Index
 from brain.store import git_locks
-from brain.store.git import Git, GitFailed
+from brain.store.git import GitFailed
 from brain.store.journal import is_segment
 from brain.store.proposals import is_proposal
 
@@ -31,8 +31,9 @@ def doctor(handle: Handle) -> Checkup:
         if git.exists:
             try:
                 repaired += handle.writer.recover()
-                repaired += _mend_git_index(git)
-                git.run("fsck", "--no-dangling", "--no-progress")
+                if git.mend_index():
+                    repaired.append("rebuilt git's index, which was damaged; whatever was staged needs `git add` again")
+                git.check_objects()
             except GitFailed as error:
                 return Checkup(tuple(repaired), (f"{error.message}\nrestore .git from a clone or a backup",))
             if obstacle := git_locks.obstacle(git):
@@ -43,15 +44,6 @@ def doctor(handle: Handle) -> Checkup:
         f"{problem}; {problem.hint}" for problem in found if is_segment(problem.path) or is_proposal(problem.path)
     ]
     return Checkup(tuple(repaired), tuple(problems))
-
-
-def _mend_git_index(git: Git) -> Iterator[str]:
-    try:
-        git.run("ls-files")
-    except GitFailed:
-        (git.folder / "index").unlink()
-        git.run("read-tree", "HEAD")
-        yield "rebuilt git's index, which was damaged; whatever was staged needs `git add` again"
 
 
 def _mend_index(index: Index) -> Iterator[str]:

@@ -1,13 +1,14 @@
 """A workspace at a glance, at a cost that does not grow with its size."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from brain.errors import Problem
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.maintenance.lint import lint
 from brain.store import kill_switches as trips
+from brain.store.log import summaries
 
 BRANCHES = 40
 _TWIGS = 12
@@ -60,17 +61,9 @@ def _branch(snapshot: Snapshot, listing: Listing, depth: int) -> Branch:
 
 
 def overview(snapshot: Snapshot, lint_all: bool) -> Overview:
-    index, head = snapshot.index, snapshot.index.head()
+    index, zone = snapshot.index, snapshot.config.zone
     documents = snapshot.db.value("SELECT count(*) FROM documents")
-    log = (
-        index.git.paths("log", "-z", f"-{_RECENT}", "--no-show-signature", "--format=%at%n%an%n%s", head)
-        if head
-        else []
-    )
-    recent = tuple(
-        (datetime.fromtimestamp(int(seconds), UTC).astimezone(snapshot.config.zone), author, subject)
-        for seconds, author, subject in (line.split("\n", 2) for line in log)
-    )
+    recent = tuple((c.at.astimezone(zone), c.author, c.subject) for c in summaries(index.git, index.head(), _RECENT))
     is_linted = lint_all or documents <= _LINTED_DOCUMENTS
     problems = tuple(lint(snapshot) if is_linted else snapshot.problems())
     return Overview(documents, recent, problems, is_linted, tuple(trips.trips(index.root)))

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from brain.index.observations import first_number
 from brain.index.snapshot import Snapshot
+from brain.store.log import count_commits
 from brain.store.receipts import read_receipts
 
 _DAYS = 7
@@ -37,14 +38,9 @@ def stats(snapshot: Snapshot) -> Stats:
     }
     written = dict(db.run("SELECT origin, count(*) FROM claims JOIN entries USING (id) WHERE live GROUP BY origin"))
     head = index.head()
-    times = (
-        index.git.text("log", "--format=%at", "--no-show-signature", f"--since=@{int(start.timestamp())}", head).split()
-        if head
-        else []
-    )
     recent = {
         "observations": db.value("SELECT count(*) FROM observations WHERE num >= ?", first_number(start)),
-        "commits": len(times),
+        "commits": count_commits(index.git, head, since=start) if head else 0,
         "digests": sum(receipt.kind == "digest" for receipt in read_receipts(index.root, since=start)),
     }
     return Stats(

@@ -15,6 +15,7 @@ from brain.history.past import open_past
 from brain.history.revisions import History
 from brain.index.access import OWNER
 from brain.index.snapshot import Snapshot
+from brain.store.log import summaries
 from brain.store.observation import Observation
 from brain.text.normalize import count
 
@@ -61,12 +62,9 @@ class _Search:
     def __init__(self, snapshot: Snapshot, check: Check, today: Checked) -> None:
         self._snapshot = snapshot
         self._check = check
-        head, zone = snapshot.index.head(), snapshot.config.zone
-        arguments = ("log", "--first-parent", "--format=%H %at", "--no-show-signature")
-        listed = snapshot.index.git.text(*arguments, head) if head else ""
-        rows = [line.split() for line in listed.splitlines()]
-        self._commits = ["", *(commit for commit, _ in rows)]
-        self._times = [snapshot.now, *(datetime.fromtimestamp(int(seconds), zone) for _, seconds in rows)]
+        commits = summaries(snapshot.index.git, snapshot.index.head(), first_parents=True)
+        self._commits = ["", *(commit.id for commit in commits)]
+        self._times = [snapshot.now, *(commit.at.astimezone(snapshot.config.zone) for commit in commits)]
         self._results = {0: today}
 
     def culprit(self) -> Culprit:

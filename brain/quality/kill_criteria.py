@@ -16,8 +16,9 @@ from brain.index.snapshot import Snapshot
 from brain.quality import drift
 from brain.quality.drift import Evidence, Week
 from brain.store import files, kill_switches, receipts
-from brain.store.commits import Message, read_log
+from brain.store.commits import Message
 from brain.store.git import Identity
+from brain.store.log import changes_to
 from brain.store.transaction import Rewrite
 
 _AUTHOR = Identity("monitor", "monitor@brain.invalid")
@@ -97,9 +98,7 @@ def _deletions(snapshot: Snapshot, weeks: list[Week]) -> Criterion:
 def _lifts(snapshot: Snapshot) -> Iterator[tuple[str, datetime]]:
     """A person lifts a trip with `lift`, or by deleting its file. Oldest first."""
     head = snapshot.index.head()
-    for commit in (
-        read_log(snapshot.index.git, "--reverse", "--diff-filter=D", head, "--", kill_switches.FOLDER) if head else ()
-    ):
+    for commit in changes_to(snapshot.index.git, head, kill_switches.FOLDER, deletions=True)[::-1] if head else ():
         deleted = {change.path for change in commit.files if change.after is None}
         yield from ((name, commit.at) for name in kill_switches.CRITERIA if kill_switches.path_of(name) in deleted)
 

@@ -1,23 +1,20 @@
-"""Commit messages, their trailers, and reading them back from the log."""
+"""Commits, and the trailers that brain writes into their messages."""
 
 import json
 import math
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import astuple, dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from brain.errors import BrainError
 from brain.markdown.decay import Strength
 from brain.markdown.model import Origin
-from brain.store.git import Git
 from brain.text.normalize import one_line, printable
 from brain.times import parse_time
 
 MAX_REASON_CHARS = 10_000
 _IDS_A_LINE = 100
-_FIELDS = ("%H", "%P", "%an", "%at", "%B")
 
 
 @dataclass(frozen=True)
@@ -147,33 +144,3 @@ def _loaded(text: str) -> Any:
 
 def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
-
-
-def read_log(git: Git, *arguments: str, stdin: bytes = b"") -> Iterator[Commit]:
-    """The commits that `git log` gives for the arguments, each with the files it changed."""
-    options = (
-        "--raw",
-        "--root",
-        "--no-abbrev",
-        "--no-renames",
-        "--no-show-signature",
-        "--no-follow",
-        "--encoding=UTF-8",
-    )
-    output = git.run("log", "-z", *options, "--format=" + "%x00".join(_FIELDS), *arguments, stdin=stdin)
-    tokens = iter(output.split(b"\0"))
-    commit = None
-    for token in tokens:
-        token = token.lstrip(b"\n")
-        if token.startswith(b":") and commit:
-            old_mode, new_mode, old, new, _ = token[1:].decode().split()
-            before, after = (id if mode.startswith("100") else None for mode, id in ((old_mode, old), (new_mode, new)))
-            commit.files.append(FileChange(os.fsdecode(next(tokens)), before, after))
-        elif token:
-            if commit:
-                yield commit
-            parents, author, seconds, text = (next(tokens).decode(errors="replace") for _ in _FIELDS[1:])
-            at = datetime.fromtimestamp(int(seconds or 0), UTC)
-            commit = Commit(token.decode(), tuple(parents.split()), author, at, Message.parse(text))
-    if commit:
-        yield commit

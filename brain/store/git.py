@@ -4,7 +4,7 @@ import getpass
 import os
 import re
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -161,19 +161,22 @@ class Git:
     def merge_base(self, one: str, other: str) -> str | None:
         return self.text("merge-base", one, other, ok=(0, 1, 128)) or None
 
-    def blobs(self, names: Sequence[str]) -> list[bytes | None]:
-        """The contents of objects named by id or as `commit:path`; `None` for a missing one."""
-        if not names:
-            return []
-        output = self.run("cat-file", "--batch", stdin=b"".join(os.fsencode(name) + b"\n" for name in names))
-        blobs: list[bytes | None] = []
-        position = 0
+    def merge_bases(self, one: str, other: str) -> list[str]:
+        return sorted(self.text("merge-base", "--all", one, other, ok=(0, 1)).split())
+
+    def objects(self, names: Sequence[str]) -> Iterator[tuple[str, bytes] | None]:
+        """Read the kind and bytes of objects named by id or as `commit:path`; `None` for a missing one."""
+        stdin = b"".join(os.fsencode(name) + b"\n" for name in names)
+        output, position = self.run("cat-file", "--batch", stdin=stdin) if names else b"", 0
         for _ in names:
             end = output.index(b"\n", position)
             found = re.fullmatch(rb"[0-9a-f]+ (\w+) (\d+)", output[position:end])
             position = end + 1 + (int(found[2]) + 1 if found else 0)
-            blobs.append(output[end + 1 : position - 1] if found and found[1] == b"blob" else None)
-        return blobs
+            yield (found[1].decode(), output[end + 1 : position - 1]) if found else None
+
+    def blobs(self, names: Sequence[str]) -> list[bytes | None]:
+        """Read files named by id or as `commit:path`; `None` for a missing one."""
+        return [found[1] if found and found[0] == "blob" else None for found in self.objects(names)]
 
     def changed_paths(self) -> list[str]:
         """What differs from HEAD, staged or not, and what is new and not ignored."""
@@ -191,6 +194,25 @@ class Git:
     def unfinished(self) -> str | None:
         """The merge or rebase that a person is in the middle of."""
         return next((name for marker, name in _UNFINISHED.items() if (self.folder / marker).exists()), None)
+
+    def setting(self, name: str) -> str:
+        return self.text("config", "--get", name, ok=(0, 1))
+
+    def pack_objects(self) -> None:
+        self.run("repack", "--geometric=2", "-d", "--quiet")
+
+    def check_objects(self) -> None:
+        self.run("fsck", "--no-dangling", "--no-progress")
+
+    def mend_index(self) -> bool:
+        """Rebuild git's index from HEAD if it cannot be read, and say whether that was needed."""
+        try:
+            self.run("ls-files")
+        except GitFailed:
+            (self.folder / "index").unlink()
+            self.run("read-tree", "HEAD")
+            return True
+        return False
 
     def person(self) -> Identity:
         """Whoever edits the files on this machine: git's author if one is set, or else the login."""

@@ -113,6 +113,17 @@ def differences(git: Git, old: str | None, new: str) -> dict[str, tuple[Stored |
     return found
 
 
+def tree(git: Git, commit: str, *paths: str) -> dict[str, Stored]:
+    """List what a commit holds, or only what it holds at or below `paths`."""
+    listed = (line.split("\t", 1) for line in git.paths("ls-tree", "-r", "-z", commit, "--", *paths))
+    return {path: Stored(*about.split()[::2]) for about, path in listed}
+
+
+def file_blobs(git: Git, commit: str) -> dict[str, str]:
+    """Map each regular file of a commit to its blob."""
+    return {path: stored.id for path, stored in tree(git, commit).items() if stored.is_file}
+
+
 def _stored(mode: str, id: str) -> Stored | None:
     return Stored(mode, id) if int(mode) else None
 

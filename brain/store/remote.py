@@ -1,5 +1,6 @@
 """One branch of a git remote."""
 
+import os
 import re
 import time
 from contextlib import AbstractContextManager
@@ -11,7 +12,7 @@ from brain.store.git import Git, GitFailed
 from brain.store.locks import locked
 from brain.text.normalize import one_line, short_hash
 
-TIMEOUT_SECONDS = 300
+_TIMEOUT_SECONDS = 300
 _SETTINGS = ("http.lowSpeedLimit=1", "http.lowSpeedTime=30", "maintenance.auto=false")
 # Whichever of the two a remote has is the one that a clone of the other name means.
 _USUAL = {"refs/heads/main": "refs/heads/master", "refs/heads/master": "refs/heads/main"}
@@ -33,6 +34,42 @@ def sync_lock(git: Git) -> AbstractContextManager[None]:
 
 def without_credentials(text: str) -> str:
     return _CREDENTIALS.sub("", text)
+
+
+def addresses(git: Git) -> dict[str, str]:
+    """Map the name of each remote to its address, without credentials."""
+    names = git.text("remote").splitlines()
+    return {name: without_credentials(git.text("remote", "get-url", "--", name, ok=(0, 2, 128))) for name in names}
+
+
+def clone(git: Git, url: str) -> None:
+    """Clone into an empty folder. `git clone` checks out nothing from a bare remote whose HEAD still says master."""
+    git.init()
+    git.run("remote", "add", "--", "origin", url)
+    git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "origin", timeout=_TIMEOUT_SECONDS)
+    branches = git.text("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes/origin").split()
+    if len(branches) > 1:
+        listed = git.run("ls-remote", "--symref", "origin", "HEAD", timeout=_TIMEOUT_SECONDS)
+        head = re.match(r"ref: refs/heads/(\S+)", os.fsdecode(listed))
+        branches = [name for name in (head and head[1], "main") if name and name in branches]
+    if not branches:
+        raise BrainError("its remote has no branch to check out", "run `brain sync` in the workspace once")
+    git.run("switch", "--quiet", "--track", f"--force-create={branches[0]}", f"origin/{branches[0]}")
+
+
+def copy_ref(git: Git, ref: str, root: Path) -> Git:
+    """Make a repository in the empty folder `root`, with the history of one ref checked out."""
+    Git(root).init()
+    copy = Git(root)
+    copy.run("fetch", "--quiet", "--no-tags", str(git.root), ref)
+    copy.run("reset", "--quiet", "--hard", "FETCH_HEAD")
+    return copy
+
+
+def fetch_head(git: Git, other: Git) -> str:
+    """Store the history of another repository's HEAD, under no ref, and return its commit."""
+    git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", str(other.root), "HEAD")
+    return other.head() or ""
 
 
 class Remote:
@@ -59,11 +96,11 @@ class Remote:
         return f"refs/remotes/{self._folder}/{self._branch.removeprefix('refs/heads/')}"
 
     def _setting(self, name: str) -> str:
-        return self._git.text("config", "--get", f"branch.{self._local}.{name}", ok=(0, 1))
+        return self._git.setting(f"branch.{self._local}.{name}")
 
     def _call(self, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
         try:
-            return self._git.run(*arguments, ok=ok, settings=_SETTINGS, timeout=TIMEOUT_SECONDS).decode(
+            return self._git.run(*arguments, ok=ok, settings=_SETTINGS, timeout=_TIMEOUT_SECONDS).decode(
                 errors="replace"
             )
         except GitFailed as error:

@@ -1,8 +1,13 @@
-"""What the repository holds beside its commits: refs, stashes, staged files and raw objects."""
+"""The git plumbing that rewriting history needs: raw objects, refs, stashes and git-filter-repo."""
 
+import json
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from brain.errors import BrainError
 from brain.progress import batches
@@ -12,24 +17,32 @@ from brain.store.git import Git
 _BATCH = 200
 
 
-@dataclass(frozen=True)
-class Object:
+class Object(NamedTuple):
     id: str
     kind: str
     data: bytes
 
 
 def read_objects(git: Git, ids: Sequence[str], doing: str) -> Iterator[Object]:
+    """Read objects that must exist, a batch at a time."""
     for batch in batches(ids, _BATCH, doing):
-        output = git.run("cat-file", "--batch", stdin="".join(id + "\n" for id in batch).encode())
-        position = 0
-        for id in batch:
-            start = output.index(b"\n", position) + 1
-            _, kind, *size = output[position:start].decode().split()
-            if not size:
+        for id, found in zip(batch, git.objects(batch), strict=True):
+            if found is None:
                 raise BrainError(f"git cannot read the object {id[:8]}", "run `brain doctor`")
-            position = start + int(size[0]) + 1
-            yield Object(id, kind, output[start : position - 1])
+            yield Object(id, *found)
+
+
+def every_object(git: Git) -> Iterator[Object]:
+    ids = git.text("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)").split()
+    return read_objects(git, ids, "checking every object")
+
+
+def store_blobs(git: Git, blobs: Iterable[bytes]) -> None:
+    git.run("fast-import", "--quiet", stdin=b"".join(b"blob\ndata %d\n%b\n" % (len(data), data) for data in blobs))
+
+
+def store_tag(git: Git, data: bytes) -> str:
+    return git.run("hash-object", "-w", "-t", "tag", "--stdin", stdin=data).decode().strip()
 
 
 def refs(git: Git) -> dict[str, str]:
@@ -63,3 +76,41 @@ def refuse_unsupported(git: Git) -> None:
         raise BrainError("replace refs hide part of the history", "delete them with `git replace -d`")
     if git.text("ls-files", "--unmerged"):
         raise BrainError("git has unresolved conflicts", "resolve them first")
+
+
+def filter_history(git: Git, scratch: Path, tips: set[str], kept: set[str], changes: dict[str, Any]) -> dict[str, str]:
+    """Run git-filter-repo on the commits between `kept` and `tips`, and map their old ids to the new.
+
+    The library gets a repository of its own, `scratch`, that shares only the objects.
+    """
+    (scratch / "refs/heads").mkdir(parents=True)
+    (scratch / "HEAD").write_bytes(b"ref: refs/heads/none\n")
+    (scratch / "config").write_bytes(b"[core]\nbare = true\nfsync = objects,pack-metadata\n")
+    for tip in tips:
+        (scratch / f"refs/heads/tip-{tip}").write_bytes(f"{tip}\n".encode())
+    orders = {"refs": [*(f"tip-{tip}" for tip in tips), *(f"^{id}" for id in kept)], **changes}
+    done = subprocess.run(
+        [sys.executable, "-P", str(Path(__file__).with_name("filter_repo.py"))],
+        input=json.dumps(orders, default=lambda data: data.decode("latin-1")).encode(),
+        capture_output=True,
+        cwd=scratch,
+        env=_environment(git),
+    )
+    if done.returncode:
+        lines = done.stderr.decode(errors="replace").strip().split("\n")
+        cause = next((line for line in lines if line.startswith("fatal:")), lines[-1])
+        raise BrainError(f"git-filter-repo failed: {cause}", "nothing was erased; check the disk, then try again")
+    return dict(map(str.split, (scratch / "filter-repo/commit-map").read_text().splitlines()))
+
+
+def _environment(git: Git) -> dict[str, str]:
+    library = find_spec("git_filter_repo")
+    if library is None or library.origin is None:
+        raise BrainError("git-filter-repo is not installed", "install brainmd with its dependencies")
+    return {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | {
+        "GIT_DIR": ".",
+        "GIT_OBJECT_DIRECTORY": str(git.common / "objects"),
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "PYTHONPATH": str(Path(library.origin).parent),
+    }

@@ -20,10 +20,11 @@ from pathlib import Path
 from brain.errors import BrainError, Busy
 from brain.markdown.merge import merge
 from brain.store import files, git_locks
-from brain.store.commits import Commit, FileChange, Message, read_log
+from brain.store.commits import Commit, FileChange, Message
 from brain.store.file_swap import place, restore_save, was_raced
 from brain.store.git import Git, GitFailed, Identity
 from brain.store.locks import wait_for_git
+from brain.store.log import read_commits
 from brain.store.objects import blob_id, build_commit, clear_crash_reports, differences
 
 _INTENT = "intent.json"
@@ -82,7 +83,7 @@ def advance(git: Git, head: str, to: str) -> Committed:
     blobs = iter(git.blobs([blob or "none:" for change in changes for blob in (change.before, change.after)]))
     rewrites = {change.path: Rewrite(next(blobs), next(blobs)) for change in changes}
     executable = {path for path, (_, new) in changed.items() if new and new.mode == "100755"}
-    (made,) = read_log(git, "-1", to, "--")
+    (made,) = read_commits(git, to)
     if git.head() != head:
         raise Outdated([])
     return _carry_out(git, head, lambda: replace(made, files=changes), rewrites, list(rewrites), executable)
@@ -214,7 +215,7 @@ def _commit_again(git: Git, made: str, head: str | None, rewrites: Mapping[str, 
         if (again := _laid_over(rewrite, committed)) != committed and _laid_over(rewrite, on_disk) == on_disk:
             contents[path] = again
     if contents:
-        (first,) = read_log(git, "-1", made, "--")
+        (first,) = read_commits(git, made)
         author = Identity.of(git.text("log", "-1", "--no-show-signature", "--format=%an <%ae>", made, "--"))
         second = build_commit(git, head, contents, _executable(git, contents), first.message, author, first.at)
         git_locks.move_branch(git, second.id, head)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from brain.erase.phrase import MARK
 from brain.progress import batches
-from brain.store.commits import Commit, read_log
+from brain.store.commits import Commit
 from brain.store.git import Git
+from brain.store.log import oldest_first
 from brain.store.objects import CommitHeader, store_commit
 from brain.store.repository import read_objects
 from brain.sync.merge.sides import MergeBase, Side
@@ -17,10 +18,6 @@ from brain.text.normalize import short_hash, words
 
 _COMMIT_ID = re.compile(rb"\b[0-9a-f]{40}\b")
 _PEOPLE = re.compile(rb"^(?:author|committer) .*\n", re.MULTILINE)
-
-
-def has_erasure(git: Git, *tips: str) -> bool:
-    return bool(git.text("rev-list", "-1", "--grep=^Brain-Action: erase$", *tips, "--"))
 
 
 @dataclass(eq=False)
@@ -35,10 +32,10 @@ class Node:
 class Histories:
     """Every commit that the tips lead to."""
 
-    def __init__(self, git: Git, *tips: str) -> None:
+    def __init__(self, git: Git, *tips: str, local_refs: bool = False) -> None:
         self._git = git
         self.nodes: dict[str, Node] = {}
-        for commit in read_log(git, "--reverse", "--topo-order", *tips, "--"):
+        for commit in oldest_first(git, *tips, local_refs=local_refs):
             parents = (self.nodes[parent].key for parent in commit.parents)
             self.nodes[commit.id] = Node(commit, short_hash(commit.message.nonce, commit.at.isoformat(), *parents))
         self.records = {node.key: node.commit for node in self.nodes.values() if node.commit.message.action == "erase"}

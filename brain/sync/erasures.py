@@ -8,8 +8,8 @@ from brain.editing.handle import Handle
 from brain.erase.follow import Lesson
 from brain.erase.run import follow
 from brain.store import erasure, files
-from brain.store.git import Git
-from brain.store.remote import Remote
+from brain.store.log import has_action
+from brain.store.remote import Remote, copy_ref, fetch_head
 from brain.sync.commit_map import Histories, Node
 from brain.text.normalize import short_hash
 
@@ -37,7 +37,9 @@ class Erasures:
 
     def join(self, ours: str, theirs: str) -> Joined | None:
         """`None` if this clone had to erase first, which also takes what was fetched."""
-        histories = Histories(self._git, "--branches", "--tags", ours, theirs)
+        if not has_action(self._git, "erase", ours, theirs):
+            return Joined(ours, theirs)
+        histories = Histories(self._git, ours, theirs, local_refs=True)
         own, other = histories.behind(ours), histories.behind(theirs)
         is_stale, self.is_remote_stale = bool(histories.missed(own)), bool(histories.missed(other))
         unknown = ({node.key for node in other} & histories.records.keys()) - {node.key for node in own}
@@ -75,13 +77,9 @@ class Erasures:
         shutil.rmtree(root, ignore_errors=True)
         root.mkdir()
         try:
-            Git(root).init()
-            copy = Git(root)
-            copy.run("fetch", "--quiet", "--no-tags", str(self._git.root), self._remote.tracking)
-            copy.run("reset", "--quiet", "--hard", "FETCH_HEAD")
+            copy = copy_ref(self._git, self._remote.tracking, root)
             follow(copy, list(lesson.choosers()), self._handle.now())
-            self._git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", str(root), "HEAD")
-            return copy.head() or ""
+            return fetch_head(self._git, copy)
         finally:
             shutil.rmtree(root, ignore_errors=True)
 

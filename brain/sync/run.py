@@ -17,9 +17,9 @@ from brain.index.access import OWNER
 from brain.store import files, transaction
 from brain.store.commits import Message
 from brain.store.git import Git
+from brain.store.log import count_commits
 from brain.store.objects import Stored, blob_id, differences, headed, store_commit
 from brain.store.remote import Refused, Remote, Unreachable, sync_lock
-from brain.sync.commit_map import has_erasure
 from brain.sync.erasures import Erasures, Joined
 from brain.sync.merge.sides import MergeBase
 from brain.sync.merge.trees import Merged, merge_base_of
@@ -99,7 +99,7 @@ class _Sync:
     def _take_in(self, fetched: str) -> bool:
         """Make what was fetched a part of this clone's history. Say whether that could be done at this attempt."""
         ours = self._head
-        joined = self._erasures.join(ours, fetched) if has_erasure(self._git, ours, fetched) else Joined(ours, fetched)
+        joined = self._erasures.join(ours, fetched)
         if joined and joined.ours == ours and self._git.merge_base(ours, joined.theirs) == joined.theirs:
             return True
         is_merged = joined is not None and self._handle.write(OWNER, lambda write: self._merge(write, ours, joined))
@@ -122,7 +122,7 @@ class _Sync:
             self._warnings += transaction.advance(git, head, target).warnings
             write.snapshot.index.follow_history()
             write.snapshot.index.take_in(changes)
-        self._pulled += _count(git, theirs, ours)
+        self._pulled += count_commits(git, theirs, ours)
         return True
 
     def _merged(self, write: WriteTransaction, ours: str, theirs: str) -> str:
@@ -139,7 +139,7 @@ class _Sync:
         replacing = fetched if fetched and self._git.merge_base(fetched, self._head) != fetched else None
         if replacing and not self._erasures.is_remote_stale:
             return False  # A person reset the branch meanwhile. Only an erasure may replace a history.
-        count = _count(self._git, self._head, fetched)
+        count = count_commits(self._git, self._head, fetched)
         if replacing:
             self._erasures.before_replacing()
         try:
@@ -155,14 +155,10 @@ class _Sync:
         return True
 
 
-def _count(git: Git, tip: str, but: str | None) -> int:
-    return int(git.text("rev-list", "--count", tip, *([f"^{but}"] if but else []), "--"))
-
-
 def _refuse_unfit(git: Git, remote: str, base: str | None, ours: str, theirs: str) -> None:
     """Taking in a wrong or unreadable workspace would leave this one unable to sync again."""
     (settings,) = git.blobs([f"{theirs}:{config.FILE}"])
-    if base is None and _count(git, ours, None) > 1 and (settings is not None or _count(git, theirs, None) > 1):
+    if base is None and count_commits(git, ours) > 1 and (settings is not None or count_commits(git, theirs) > 1):
         hint = "check the address; to join the two all the same, run `git pull --allow-unrelated-histories`"
         raise BrainError(f"{remote} holds a history that this workspace was never part of", hint)
     try:

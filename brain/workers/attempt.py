@@ -14,8 +14,9 @@ from brain.errors import BrainError
 from brain.fleet import streams
 from brain.index.access import OWNER
 from brain.store import erasure, files, transaction
-from brain.store.commits import read_log
 from brain.store.journal import is_segment
+from brain.store.log import oldest_first
+from brain.store.objects import tree
 from brain.store.observation import stored_observation
 from brain.store.remote import Refused, Remote, sync_lock
 from brain.workspace import Workspace
@@ -109,11 +110,9 @@ class Attempt:
 
     def _is_all_ours(self, base: str, ids: set[str], live: list[str]) -> bool:
         git = self._git
-        if not all(map(is_segment, live)) or not git.contains(base):
+        if not all(map(is_segment, live)) or not git.contains(base) or (live and tree(git, "HEAD", *live)):
             return False
-        if live and git.paths("ls-tree", "-z", "HEAD", "--", *live):
-            return False
-        commits = list(read_log(git, f"{base}..HEAD", "--"))
+        commits = oldest_first(git, "HEAD", after=base)
         if any(len(commit.parents) > 1 or commit.message.action not in _OWN_ACTIONS for commit in commits):
             return False
         added = [f.after for commit in commits for f in commit.files if is_segment(f.path) and f.after and not f.before]

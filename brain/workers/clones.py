@@ -1,7 +1,6 @@
 """A worker's folder of clones, each under its workspace's name."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from brain.fleet import streams
 from brain.store import files
 from brain.store.git import Git, GitFailed
 from brain.store.locks import locked
-from brain.store.remote import TIMEOUT_SECONDS, without_credentials
+from brain.store.remote import clone, without_credentials
 from brain.times import Clock
 from brain.workspace import Workspace
 
@@ -59,30 +58,15 @@ class Clones:
         git = Git(scratch / os.urandom(4).hex())
         git.root.mkdir(parents=True)
         try:
-            _fetch(git, self._pattern.replace(_NAME, name))
+            clone(git, self._pattern.replace(_NAME, name))
+            if not (git.root / config.FILE).is_file():
+                raise BrainError(f"its remote is not a workspace: it has no {config.FILE}")
             git.root.rename(root)
         except GitFailed as error:
             cause = without_credentials(error.cause)
             raise BrainError(f"it cannot be cloned: {cause}", "check that its remote exists") from None
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _fetch(git: Git, url: str) -> None:
-    """Not `git clone`, which checks out nothing from a bare remote whose HEAD still says master."""
-    git.init()
-    git.run("remote", "add", "--", "origin", url)
-    git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "origin", timeout=TIMEOUT_SECONDS)
-    branches = git.text("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes/origin").split()
-    if len(branches) > 1:
-        listed = git.run("ls-remote", "--symref", "origin", "HEAD", timeout=TIMEOUT_SECONDS)
-        head = re.match(r"ref: refs/heads/(\S+)", os.fsdecode(listed))
-        branches = [name for name in (head and head[1], "main") if name and name in branches]
-    if not branches:
-        raise BrainError("its remote has no branch to check out", "run `brain sync` in the workspace once")
-    git.run("switch", "--quiet", "--track", f"--force-create={branches[0]}", f"origin/{branches[0]}")
-    if not (git.root / config.FILE).is_file():
-        raise BrainError(f"its remote is not a workspace: it has no {config.FILE}")
 
 
 def _absolute(pattern: str) -> str:

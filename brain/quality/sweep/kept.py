@@ -10,7 +10,7 @@ from brain.history.revisions import History
 from brain.index.snapshot import Snapshot
 from brain.quality.sweep.conflicts import Contradiction, disagree
 from brain.store import proposals
-from brain.store.commits import read_log
+from brain.store.log import changes_to
 from brain.text.normalize import gist
 
 
@@ -21,7 +21,7 @@ class Kept:
         self._snapshot = snapshot
         self._rejections: defaultdict[tuple[str, str], list[tuple[datetime, tuple[str, ...]]]] = defaultdict(list)
         git = snapshot.index.git
-        log = read_log(git, "--grep=^Brain-Action: reject$", "HEAD", "--", proposals.FOLDER)
+        log = changes_to(git, "HEAD", proposals.FOLDER, action="reject")
         closed = [(commit.at, c) for commit in log for c in commit.files if proposals.is_proposal(c.path) and c.before]
         for (at, change), data in zip(closed, git.blobs([c.before or "" for _, c in closed]), strict=True):
             with suppress(BrainError):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Literal
 
@@ -24,6 +24,7 @@ from brain.quality.sweep.model import Opinion, consult
 from brain.quality.sweep.statements import Statement, by_subject
 from brain.store.commits import Message
 from brain.store.git import Identity
+from brain.store.log import summaries
 from brain.store.receipts import read_receipts
 from brain.text.normalize import count, one_line
 
@@ -177,6 +178,5 @@ class Schedule:
         index = self._handle.index
         with plain_errors():
             sweeps = [receipt.at for receipt in read_receipts(index.root, now - _INTERVAL) if receipt.kind == "sweep"]
-            births = index.git.text("log", "--max-parents=0", "--format=%at", "--no-show-signature").split()
-        born = datetime.fromtimestamp(min(map(int, births)), UTC)
+            born = min(commit.at for commit in summaries(index.git, "HEAD", roots=True))
         return max((at for at in (*sweeps, born) if at <= now), default=None)

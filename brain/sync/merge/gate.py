@@ -19,7 +19,8 @@ from brain.markdown.ids import ARCHIVE, has_id, id_of
 from brain.markdown.model import HEADER, Document, Entry, statements
 from brain.markdown.operations import Add, Remove
 from brain.markdown.parse import parse
-from brain.store.commits import Claim, Message, read_log
+from brain.store.commits import Claim, Message
+from brain.store.log import read_commits
 from brain.store.proposals import Proposal, is_proposal, read_proposal
 from brain.sync.merge import questions
 from brain.sync.merge.conflicts import clashes
@@ -49,7 +50,7 @@ class _Case:
 def judge(write: WriteTransaction, merge: str) -> None:
     snapshot = write.snapshot.seen_by(OWNER)
     git = snapshot.index.git
-    (commit,) = read_log(git, "-1", merge, "--")
+    (commit,) = read_commits(git, merge)
     theirs, ours = commit.parents if commit.message.action == "sync" else commit.parents[::-1]
     if None in git.blobs([f"{parent}:{config.FILE}" for parent in commit.parents]):
         return  # A merge from before the folder was a workspace.

@@ -11,8 +11,9 @@ from brain.markdown.ids import has_id, id_of, path_of
 from brain.markdown.model import HEADER, Document, Entry, entry_id, statements
 from brain.markdown.parse import parse
 from brain.progress import batches
-from brain.store.commits import Claim, Commit, read_log
+from brain.store.commits import Claim, Commit
 from brain.store.git import Git
+from brain.store.log import oldest_first
 from brain.store.objects import Stored, differences
 from brain.text import normalize as texts
 
@@ -55,7 +56,7 @@ class Side:
     @classmethod
     def of(cls, git: Git, tip: str, other: str) -> "Side":
         side = cls()
-        for batch in batches(list(read_log(git, "--reverse", "--topo-order", tip, f"^{other}", "--")), 200, "merging"):
+        for batch in batches(oldest_first(git, tip, after=other), 200, "merging"):
             for commit, by_hand in zip(batch, _hand_edits(git, batch), strict=True):
                 side._follow(commit, by_hand)
         return side

@@ -15,7 +15,7 @@ _UNSEEN = CommitHeader(b"committer brain <brain@brain.invalid> 0 +0000\n", b"Bra
 
 def merge_base_of(git: Git, ours: str, theirs: str) -> MergeBase:
     """Histories that have crossed, as through two remotes, parted at several commits. Their merge is the base."""
-    base, *others = sorted(git.text("merge-base", "--all", ours, theirs, ok=(0, 1)).split()) or [""]
+    base, *others = git.merge_bases(ours, theirs) or [""]
     for other in others:
         base = store_commit(git, (base, other), _UNSEEN, Merged(merge_base_of(git, other, base)).contents)[0]
     return MergeBase(git, base or None, ours, theirs, (Side.of(git, ours, theirs), Side.of(git, theirs, ours)))
