@@ -4,13 +4,12 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from typing import Any
 
 from brain.editing.handle import Handle, plain_errors
-from brain.erase import run
 from brain.erase.lineage import Lineage
 from brain.erase.phrase import Phrase
 from brain.erase.report import Erased
@@ -85,30 +84,43 @@ class _Found:
     is_behind: bool
 
 
-def erase(handle: Handle, given: Mapping[str, str | None], dry_run: bool) -> Erased:
-    """Erase in the workspace, and in Redis if `BRAIN_REDIS_URL` names one."""
-    named = [(by, one_line(value)) for by, value in given.items() if isinstance(value, str)]
-    url, git = os.environ.get(streams.URL_VARIABLE), handle.index.git
-    if not url or len(named) != 1 or handle.index.pinned or not git.exists:
-        result = run.erase(handle, given, dry_run)
-        if (git.root / streams.WORKED).exists():
+class FleetErasure:
+    """The part of an erasure that takes place in Redis, if `BRAIN_REDIS_URL` names one."""
+
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+        self._redis: RedisConnection | None = None
+        self._before: _Before | None = None
+        self._failure = ""
+
+    def prepare(self) -> None:
+        """Connect, and read the old history, which says what each entry rests on."""
+        if not (url := os.environ.get(streams.URL_VARIABLE)) or not self._handle.index.git.exists:
+            return
+        try:
+            self._redis = RedisConnection(url)
+        except BrainError as error:
+            self._failure = explained(error)
+            return
+        try:
+            self._before = _look(self._redis, self._handle)
+        except RedisFailed as error:
+            self._failure = str(error)
+
+    def erase(self, by: str, value: str, result: Erased, dry_run: bool) -> Erased:
+        """Erase in Redis, and add to `result` what went or why Redis was not reached."""
+        if self._redis and self._before:
+            try:
+                return _extend(self._redis, self._before, by, value, result, dry_run)
+            except RedisFailed as error:
+                return _missed(result, str(error))
+        if not self._failure and (self._handle.index.git.root / streams.WORKED).exists():
             return _missed(result, f"a worker uses this clone, but {streams.URL_VARIABLE} is not set")
-        return result
-    try:
-        redis = RedisConnection(url)
-    except BrainError as error:
-        return _missed(run.erase(handle, given, dry_run), explained(error))
-    with closing(redis):
-        # The old history says what an entry rests on. Redis comes last, so that a refused erasure changes nothing.
-        try:
-            before = _look(redis, handle)
-        except RedisFailed as error:
-            return _missed(run.erase(handle, given, dry_run), str(error))
-        result = run.erase(handle, given, dry_run)
-        try:
-            return _extend(redis, before, *named[0], result, dry_run)
-        except RedisFailed as error:
-            return _missed(result, str(error))
+        return _missed(result, self._failure) if self._failure else result
+
+    def close(self) -> None:
+        if self._redis:
+            self._redis.close()
 
 
 def _extend(redis: RedisConnection, before: _Before, by: str, value: str, result: Erased, dry_run: bool) -> Erased:

@@ -1,6 +1,14 @@
-"""One erasure: plan, rewrite, switch, verify."""
+"""Erase one thing from the files, all of history and a fleet's Redis.
+
+1. Check the request, and let the fleet read the history while it is still the old one.
+2. Under the locks, plan every change. A dry run reports the plan and changes nothing.
+3. Store the new history beside the old, then switch to it.
+4. Verify that nothing is left.
+5. Erase in Redis. It comes last, so that a refused erasure changes nothing there.
+"""
 
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -8,6 +16,7 @@ from itertools import chain, islice
 
 from brain.editing.handle import Handle, plain_errors
 from brain.erase import commit_messages, offsets, verify
+from brain.erase.fleet import FleetErasure
 from brain.erase.phrase import MARK, MIN_LETTERS, Phrase
 from brain.erase.plan import ErasurePlan
 from brain.erase.report import Erased, report
@@ -30,6 +39,13 @@ _MAX_NAMED = 5
 def erase(handle: Handle, given: Mapping[str, str | None], dry_run: bool) -> Erased:
     by, value = _checked(given)
     handle.refuse_past()
+    with closing(FleetErasure(handle)) as fleet:
+        fleet.prepare()
+        result = _erase_in_clone(handle, by, value, dry_run)
+        return fleet.erase(by, value, result, dry_run)
+
+
+def _erase_in_clone(handle: Handle, by: str, value: str, dry_run: bool) -> Erased:
     git, choose = handle.index.git, partial(select, by, value)
     # A fetch meanwhile would bring old objects in behind the check.
     with plain_errors(), sync_lock(git), handle.writer.lock():

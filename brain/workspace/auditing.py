@@ -67,8 +67,8 @@ class Auditing(Core):
         dry_run: bool = False,
     ) -> Erased:
         """Remove one thing for good from the files, the journal and all of history, and verify that it is gone."""
-        from brain.erase import fleet
+        from brain.erase import run
 
         self._need_owner("erase")
         given = {"text": text, "entry": entry, "doc": doc, "user": user, "speaker": speaker}
-        return fleet.erase(self._handle, given, dry_run)
+        return run.erase(self._handle, given, dry_run)

@@ -119,13 +119,13 @@ def test_workers_give_way_until_an_erasure_is_synced_but_not_for_ever(fleet, red
 
 
 def test_what_arrives_during_an_erasure_goes_too(fleet, ws, monkeypatch):
-    erase = erasing.erase
+    erase = erasing._erase_in_clone
 
     def send_meanwhile(*arguments):
         fleet.sender.observe("acme", SECRET, "human")
         return erase(*arguments)
 
-    monkeypatch.setattr(erasing, "erase", send_meanwhile)
+    monkeypatch.setattr(erasing, "_erase_in_clone", send_meanwhile)
     assert ws.erase(text=CODE).observations == 1
     assert fleet.backlog().waiting == 0
 
