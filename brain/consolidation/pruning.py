@@ -29,7 +29,7 @@ class Pruned:
 
 
 def _spent(snapshot: Snapshot) -> tuple[list[str], list[str]]:
-    """Only what consolidation has consumed. A message that a live entry rests on is kept, for `why` to quote."""
+    """List the consumed events and messages to prune. One that a live entry rests on stays, for `why` to quote."""
     # A pending event may yet start a habit, together with those of the week before it.
     oldest = min([snapshot.now, *(event.at for event in search.pending_events(snapshot.db))])
     query = "SELECT id FROM observations o WHERE kind = '{}' AND num < ? AND num NOT IN pending AND "
@@ -69,7 +69,7 @@ def prune(write: WriteTransaction) -> Pruned:
 
 
 def prune_as_set(write: WriteTransaction) -> list[str]:
-    """What `memory.prune` asks for after a consolidation, with a note if it is only a dry run."""
+    """Prune as `memory.prune` asks after a consolidation, and return a note if it is only a dry run."""
     mode = write.snapshot.config.prune
     found = Pruned(0, 0) if mode == "off" else prune(write) if mode == "on" else preview(write.snapshot)
     would = f"pruning would take out {count(found.events, 'event')} and {count(found.messages, 'message')}"

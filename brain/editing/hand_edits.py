@@ -32,7 +32,7 @@ class HandCommits:
 
 
 def is_persons(path: str) -> bool:
-    """The files that brain commits for a person. Any other file in the folder is left alone."""
+    """Whether brain commits this file for a person. Any other file in the folder is left alone."""
     return path.isprintable() and (
         is_document(path) or is_proposal(path) or path in _SETTINGS or path.startswith(("_jobs/", "_trips/"))
     )

@@ -1,4 +1,4 @@
-"""Taking a turn to write: lock, recover, save the person's work, then plan and commit."""
+"""Run a write: lock, recover, save the person's work, then plan and commit."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
@@ -37,7 +37,7 @@ class WriteTransaction:
     segments: list[str] = field(default_factory=list)
 
     def commit(self, rewrites: Mapping[str, Rewrite], message: Message, author: Identity, journal: bool = False) -> str:
-        """With `journal`, the observations so far go along, so that a clone has the evidence too."""
+        """Commit the rewrites. With `journal`, the observations go along, so that a clone has the evidence too."""
         index, git = self.snapshot.index, self.snapshot.index.git
         created = [path for path, rewrite in rewrites.items() if rewrite.before is None and is_document(path)]
         if created and (ignored := git.would_ignore(created)):

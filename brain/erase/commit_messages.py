@@ -1,4 +1,4 @@
-"""What commits and tags say once the matter is out of them."""
+"""Take the erased text and names out of commit messages and tags."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,22 +20,22 @@ _PATH = re.compile(r"[^\s;,()]+")
 
 class Messages:
     def __init__(self, survey: Survey, lineage: Lineage, scrubber: Scrubber, gone: set[str]) -> None:
-        """`gone` has the ids of the documents of which no version is left."""
+        """Set up for one erasure. `gone` has the ids of the documents of which no version is left."""
         self._survey = survey
         self._lineage = lineage
         self._scrubber = scrubber
-        self._matter = scrubber.matter
+        self._targets = scrubber.targets
         self._gone = gone
-        self._phrases = [*scrubber.phrases, *(q for q in self._matter.quotes if q.letters >= MIN_LETTERS)]
+        self._phrases = [*scrubber.phrases, *(q for q in self._targets.quotes if q.letters >= MIN_LETTERS)]
 
     def people(self, header: bytes) -> Iterator[tuple[str, bytes, bytes]]:
         """The role, name and address of each person in an object's header who has to change."""
         for role, name, email in _PERSON.findall(header):
-            if self._scrubber.holds(name + b" " + email) or self._matter.is_person(name.decode(errors="replace")):
+            if self._scrubber.holds(name + b" " + email) or self._targets.is_person(name.decode(errors="replace")):
                 yield role.decode(), MARK.encode(), f"{MARK}@brain.invalid".encode()
 
     def of_object(self, data: bytes) -> bytes:
-        """A tag, or a line of a reflog."""
+        """Scrub a tag, or a line of a reflog."""
         for role, name, email in self.people(data.partition(b"\n\n")[0]):
             data = re.sub(rb"(?m)^%b .*?>" % role.encode(), b"%b %b <%b>" % (role.encode(), name, email), data, count=1)
         return self._prose(data)
@@ -43,7 +43,7 @@ class Messages:
     def of_commit(self, commit: Commit, text: bytes) -> bytes:
         message = commit.message
         # Words about an erased entry may give it away without quoting it. An erased text is known, and is struck out.
-        is_about = self._matter.phrase is None and self._is_about(commit)
+        is_about = self._targets.phrase is None and self._is_about(commit)
         if not message.action:
             return f"{MARK}\n".encode() if is_about else self._prose(text)
         consumed = tuple(id for id in message.consumed if self._keeps(id))
@@ -66,8 +66,8 @@ class Messages:
             before, after = (
                 {*self._survey.said.get((change.path, b or ""), ())} for b in (change.before, change.after)
             )
-            is_erased = change.path in self._scrubber.proposals or (change.path, change.after) in self._matter.versions
-            if is_erased or (before ^ after) & self._matter.entries:
+            is_erased = change.path in self._scrubber.proposals or (change.path, change.after) in self._targets.versions
+            if is_erased or (before ^ after) & self._targets.entries:
                 return True
         return False
 
@@ -83,26 +83,26 @@ class Messages:
         return self._prose(text.encode(errors="replace")).decode(errors="replace")
 
     def _keeps(self, observation: str) -> bool:
-        return observation not in self._matter.observations and not self._scrubber.holds(observation)
+        return observation not in self._targets.observations and not self._scrubber.holds(observation)
 
     def _doc(self, doc: str) -> str:
         return id_of(self._scrubber.renamed.get(path_of(doc), path_of(doc)))
 
     def _heir(self, id: str) -> Entry | None:
         """The entry that carries on `id`. One that was moved out of an erased document lives on where it went."""
-        if id in self._matter.entries:
-            kept = (new for new in self._lineage.moved_to.get(id, ()) if new not in self._matter.entries)
+        if id in self._targets.entries:
+            kept = (new for new in self._lineage.moved_to.get(id, ()) if new not in self._targets.entries)
             id = next(kept, "")
         return self._scrubber.successors.get(id) or self._survey.entries.get(id)
 
     def _id(self, id: str | None) -> str | None:
-        if id is None or id in self._matter.entries:
+        if id is None or id in self._targets.entries:
             return None
         successor = self._scrubber.successors.get(id)
         return successor.id if successor else id
 
     def _claim(self, claim: Claim, lost_observations: bool) -> Claim | None:
-        if claim.id in self._matter.entries or claim.id in self._scrubber.successors:
+        if claim.id in self._targets.entries or claim.id in self._scrubber.successors:
             heir = self._heir(claim.id)
             if heir is None:
                 return None
@@ -118,5 +118,5 @@ class Messages:
 
 
 def record(by: str, counts: str, places: Sequence[str]) -> Message:
-    """What stays of an erasure: when, by whom, which way and how much."""
+    """Write the message that records an erasure: its kind and how much it took."""
     return Message(f"Erase by {'document' if by == 'doc' else by}", counts, "human", "erase", " ".join((by, *places)))

@@ -50,7 +50,7 @@ def redacted(data: bytes, phrases: Sequence[Phrase]) -> bytes | None:
 
 
 def refuse_exposure(old: Document, new: Document, erased: Container[str]) -> None:
-    """A text that reaches into a tag or a header field could take away what keeps the other lines closed."""
+    """Refuse an erasure that takes away a tag or header field that keeps the other lines closed."""
     kept = [entry for entry in old.entries if entry.id not in erased]
     closed = {texts.plain(entry.text) for entry in kept if entry.sensitivity == "sensitive"}
     closed -= {texts.plain(entry.text) for entry in kept if entry.sensitivity != "sensitive"}

@@ -1,4 +1,4 @@
-"""Erasing in a fleet: what waits in Redis goes too, and cannot be delivered again."""
+"""Erase the messages that wait in a fleet's Redis, and keep them from being delivered again."""
 
 import logging
 import os
@@ -25,7 +25,7 @@ from brain.text.normalize import one_line
 # Begins the line of `unreached` that says so.
 NOT_REACHED = "REDIS WAS NOT REACHED"
 _REMEMBER_SECONDS = 30 * 24 * 3600
-# Replacing the remote's history takes longer than a turn, so busy workers would always push first.
+# Replacing the remote's history takes longer than a worker's batch, so busy workers would always push first.
 _GIVE_WAY_SECONDS = 300
 _BEHIND = "what a worker has pushed or is pushing, which this clone has not seen: sync, then erase again"
 _log = logging.getLogger("brain")
@@ -166,23 +166,23 @@ def _find(redis: RedisConnection, before: _Before, by: str, value: str) -> _Foun
     journaled = {observation.id for observation in survey.observations}
     held = [(key, *entry) for key in keys for entry in redis.entries(key)]
     ids = [_add_to(survey, message, before.zone) for _, _, message in held]
-    matter = select(by, value, survey, Lineage(survey))
+    targets = select(by, value, survey, Lineage(survey))
     messages: dict[str, list[bytes]] = {key: [] for key in keys}
     unjournaled: set[str | tuple[str, bytes]] = set()
     for (key, entry, message), id in zip(held, ids, strict=True):
         beside = {field: data for field, data in message.items() if id is None or field != streams.FIELD}
-        if id in matter.observations or _holds(matter, beside):
+        if id in targets.observations or _holds(targets, beside):
             messages[key].append(entry)
             unjournaled.add(id or (key, entry))
     unjournaled -= journaled
     with redis.asking() as client:
-        is_working = client.hexists(streams.turn_key(before.name), "holder")
+        is_working = client.hexists(streams.lease_key(before.name), "holder")
     is_behind = before.lacks_pushed or bool(is_working and unjournaled)
-    return _Found(messages, matter.observations, len(unjournaled), is_behind)
+    return _Found(messages, targets.observations, len(unjournaled), is_behind)
 
 
 def _name(redis: RedisConnection, git: Git) -> tuple[str, bool]:
-    """The workspace's name in the fleet, and whether Redis knows it: its remote's last word, or else its folder's."""
+    """Find the workspace's name in the fleet, from its remote or else its folder, and whether Redis knows it."""
     remote = re.split(r"[/:\\]", git.setting("remote.origin.url").rstrip("/"))[-1].removesuffix(".git")
     is_workers = (git.root / streams.WORKED).exists()
     names = [name for name in ([] if is_workers else [remote]) if streams.is_name(name)] + [git.root.name]
@@ -202,18 +202,18 @@ def _add_to(survey: Survey, message: Mapping[bytes, bytes], zone: tzinfo) -> str
     return observation.id
 
 
-def _holds(matter: Targets, fields: Mapping[bytes, bytes]) -> bool:
-    """For what is no observation: a message that cannot be read, or the cause that one was set aside for."""
-    phrases = [matter.phrase] if matter.phrase else list(matter.quotes)
+def _holds(targets: Targets, fields: Mapping[bytes, bytes]) -> bool:
+    """Whether a target is in what is no observation: an unreadable message, or why one was set aside."""
+    phrases = [targets.phrase] if targets.phrase else list(targets.quotes)
     data: Any = None
     with suppress(BrainError):
         data = read_json(fields.get(streams.FIELD, b""))
     if isinstance(data, dict):
-        id, about, person = (str(data.get(n) or "") for n in ("id", "about", "user" if matter.user else "speaker"))
-        if id in matter.observations or matter.is_person(person) or (about and name_key(about) in matter.names):
+        id, about, person = (str(data.get(n) or "") for n in ("id", "about", "user" if targets.user else "speaker"))
+        if id in targets.observations or targets.is_person(person) or (about and name_key(about) in targets.names):
             return True
     elif fields.keys() - {b"cause"}:
-        phrases += [Phrase(name) for name in (*matter.names, matter.user, matter.speaker) if name]
+        phrases += [Phrase(name) for name in (*targets.names, targets.user, targets.speaker) if name]
     own = (streams.FIELD, b"cause")
     parts = (*fields.values(), *(field for field in fields if field not in own))
     return any(phrase.is_in(part) for phrase in phrases for part in parts)
@@ -227,7 +227,7 @@ def _remove(redis: RedisConnection, before: _Before, found: _Found, record: str)
             pipeline.eval(_REMEMBER, 1, streams.erased_key(name), _REMEMBER_SECONDS, *hashes)
         for key, entries in found.messages.items():
             pipeline.eval(_REBUILD, 1, key, *entries)
-        pipeline.eval(_TELL_WORKERS, 2, streams.turn_key(name), streams.rewritten_key(name), name, record)
+        pipeline.eval(_TELL_WORKERS, 2, streams.lease_key(name), streams.rewritten_key(name), name, record)
         if (pipeline.execute()[-1] or b"") != before.pushed:
             yield _BEHIND
 

@@ -1,4 +1,4 @@
-"""Making an erasure that another clone made. Its record does not say what went; the two histories do."""
+"""Repeat another clone's erasure. Its record does not say what went, so the two histories are compared."""
 
 import re
 from collections import Counter
@@ -27,13 +27,13 @@ from brain.text import normalize as texts
 _CODE = re.compile(r"(?=\w*\d)\w{4,}")
 
 
-class Lesson:
-    """What some commits hold and their rewritten twins do not."""
+class ErasureDiff:
+    """Finds what some commits hold and their rewritten versions do not."""
 
     def __init__(self, git: Git, pairs: Sequence[tuple[Commit, Commit]], records: Sequence[Commit]) -> None:
         self._git = git
-        # For each way of erasing, when it was last used.
-        self._ways = {record.message.target.partition(" ")[0]: record.at for record in records}
+        # When each kind of erasure (by text, entry, doc, user or speaker) was last made.
+        self._erased_by = {record.message.target.partition(" ")[0]: record.at for record in records}
         self._kept_pieces: set[str] = set()
         self._kept_ids: set[str] = set()
         self._kept_people: set[tuple[str, str]] = set()
@@ -49,8 +49,8 @@ class Lesson:
         read = {text for r in records for text in offsets.read_off(r.message.target, self._pieces - self._kept_pieces)}
         self._phrases = [phrase for phrase in map(Phrase, sorted(read)) if not phrase.is_in(self._kept_words)]
 
-    def _read_what_stays(self, twins: list[str]) -> None:
-        commits = with_merge_diffs(self._git, twins)
+    def _read_what_stays(self, rewritten: list[str]) -> None:
+        commits = with_merge_diffs(self._git, rewritten)
         self._kept_pieces.update(piece for commit in commits for piece in offsets.pieces_of_commit(commit))
         versions = list({(change.path, change.after) for commit in commits for change in commit.files if change.after})
         stored = repository.read_objects(self._git, [blob for _, blob in versions], "reading the new history")
@@ -72,7 +72,7 @@ class Lesson:
         for (change, _), old, new in zip(changes, blobs[::2], blobs[1::2], strict=True):
             path, doc = change.path, id_of(change.path)
             self._documents.pop(doc, None)
-            # A name with the mark in it comes from another erasure, which the twin has not been through.
+            # A name with the mark in it comes from another erasure, which the rewritten commit has not been through.
             if old is None or old == new or (new is None and MARK in texts.words(path)):
                 continue
             self._pieces.update(offsets.pieces_of_file(path, old))
@@ -88,25 +88,25 @@ class Lesson:
                     self._documents[doc] = before
 
     def choosers(self) -> Iterator[Chooser]:
-        """One erasure each. Those by text come last, since they rename what the others look for."""
+        """Yield a chooser for each erasure. Those by text come last, since they rename what the others look for."""
         observations = [o for o in self._observations if not self._is_by_text(select.free_text(o))]
         if observations or self._versions or self._entries:
             yield partial(self._difference, {o.id for o in observations})
         users = {o.user for o in observations} | {d.user for d in self._documents.values()}
         speakers = {(o.speaker or "").casefold() for o in observations}
-        for way, names in (("user", users), ("speaker", speakers)):
-            for name in sorted(filter(None, names)) if way in self._ways else ():
-                if (way, name) not in self._kept_people:
-                    yield partial(_person, way, name, self._ways[way])
+        for by, names in (("user", users), ("speaker", speakers)):
+            for name in sorted(filter(None, names)) if by in self._erased_by else ():
+                if (by, name) not in self._kept_people:
+                    yield partial(_person, by, name, self._erased_by[by])
         yield from (partial(_text, phrase) for phrase in self._phrases)
 
     def _is_by_text(self, text: str) -> bool:
         return any(phrase.is_in(text) for phrase in self._phrases)
 
     def _difference(self, observations: set[str], survey: Survey, lineage: Lineage) -> Targets:
-        """What went there, and what this clone has made of it since."""
-        matter = Targets(observations=set(observations))
-        matter.versions = {version for version in self._versions if not self._is_by_text(version[0])}
+        """Select what the other clone erased, and what this clone has made of it since."""
+        targets = Targets(observations=set(observations))
+        targets.versions = {version for version in self._versions if not self._is_by_text(version[0])}
         gone = {id for id, e in self._entries.items() if not self._is_by_text(e.text) and not self._is_by_text(e.doc)}
         drawn = {
             id
@@ -114,25 +114,25 @@ class Lesson:
             if id not in self._kept_ids and all(c.evidence and observations.issuperset(c.evidence) for c in claims)
         }
         lines = {id for id in (gone | drawn) & survey.entries.keys() if not select.is_frame(survey.entries[id])}
-        if "entry" in self._ways:
+        if "entry" in self._erased_by:
             lines |= {id for id in gone if self._entries[id].doc not in self._documents}
             lines |= self._rewordings(survey, lines)
         ids = {same for id in lines for same in lineage.same(id)} - self._kept_ids
-        parts = [select.of_entries(survey, lineage, ids) if "entry" in self._ways else Targets(entries=ids)]
-        if "doc" in self._ways:
+        parts = [select.of_entries(survey, lineage, ids) if "entry" in self._erased_by else Targets(entries=ids)]
+        if "doc" in self._erased_by:
             docs = [doc for doc in self._documents if not self._is_by_text(doc)]
             docs += {lineage.last_id(doc, merges=False) for doc in docs} - set(docs)
             parts += [select.of_document(survey, lineage, doc) for doc in docs]
         for part in parts:
-            matter.quotes += part.quotes
-            matter.versions |= part.versions
-            matter.entries |= part.entries
-            matter.observations |= part.observations - self._kept_ids
-            matter.names |= part.names
-        return select.completed(survey, matter)
+            targets.quotes += part.quotes
+            targets.versions |= part.versions
+            targets.entries |= part.entries
+            targets.observations |= part.observations - self._kept_ids
+            targets.names |= part.names
+        return select.completed(survey, targets)
 
     def _rewordings(self, survey: Survey, ids: set[str]) -> set[str]:
-        """Lines that were never sent and hold an erased line of their document, or a code that went with it."""
+        """Find unpushed lines that hold an erased line of their document, or a code that went with it."""
         gone = [survey.entries[id] for id in ids if id in survey.entries]
         kept = set(folded(self._kept_words).split())
         codes = [(e.doc, Phrase(code)) for e in gone for code in _CODE.findall(folded(e.text)) if code not in kept]
@@ -147,8 +147,8 @@ def _said(document: Document) -> Counter[str]:
     return Counter(texts.plain(entry.text) for entry in statements(document))
 
 
-def _person(way: str, name: str, until: datetime, survey: Survey, lineage: Lineage) -> Targets:
-    person = Targets(user=name) if way == "user" else Targets(speaker=name)
+def _person(by: str, name: str, until: datetime, survey: Survey, lineage: Lineage) -> Targets:
+    person = Targets(user=name) if by == "user" else Targets(speaker=name)
     return select.completed(survey, select.of_person(survey, lineage, person, until))
 
 

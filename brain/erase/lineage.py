@@ -1,4 +1,4 @@
-"""How entries and documents descend from one another, over the whole history."""
+"""Trace how entries and documents descend from one another, over the whole history."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -23,10 +23,10 @@ class Lineage:
         self._renamed_from: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
         for number, step in enumerate(survey.steps):
             self._follow(number, step)
-        twins: dict[tuple[str, str, str], str] = {}
+        duplicates: dict[tuple[str, str, str], str] = {}
         for entry in survey.entries.values():
             place = (entry.doc, texts.heading_key(entry.section), texts.plain(entry.text))
-            self._join(twins.setdefault(place, entry.id), entry.id)
+            self._join(duplicates.setdefault(place, entry.id), entry.id)
 
     def _join(self, one: str, other: str) -> None:
         if one != other:
@@ -53,7 +53,7 @@ class Lineage:
             self._renamed_from[new_doc].append((old_doc, number))
 
     def same(self, id: str) -> set[str]:
-        """The entry under every id that it had as it moved, and its twins."""
+        """The entry under every id that it had as it moved, and its duplicates."""
         found, waiting = {id}, [id]
         while waiting:
             waiting += (new := self._same.get(waiting.pop(), set()) - found)
@@ -121,7 +121,7 @@ class Lineage:
 
 
 def _rewordings(removed: list[Entry], added: list[Entry], is_edit: bool) -> Iterator[tuple[Entry, Entry]]:
-    """A person's `Replace` leaves no claim, so a lone change of one line counts however unlike the two are."""
+    """Pair old lines with their rewordings. `Replace` leaves no claim, so an edit's lone change always counts."""
     if is_edit and len(removed) == len(added) == 1 and removed[0].doc == added[0].doc:
         yield removed[0], added[0]
     else:
@@ -129,7 +129,7 @@ def _rewordings(removed: list[Entry], added: list[Entry], is_edit: bool) -> Iter
 
 
 def _renames(step: CommitFiles, moved: list[tuple[Entry, Entry]], before: list[Entry]) -> Iterator[tuple[str, str]]:
-    """A deleted file became the one that got at least half of its entries, or all of its bytes."""
+    """Find renames: a deleted file became the one that got at least half of its entries, or all of its bytes."""
     deleted = {id_of(c.path): c.before for c in step.files if c.after is None and c.path.endswith(".md")}
     created = {c.after: id_of(c.path) for c in step.files if c.before is None and c.path.endswith(".md")}
     sizes = Counter(entry.doc for entry in before if entry.section != HEADER)

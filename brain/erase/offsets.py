@@ -50,7 +50,7 @@ def places(phrase: Phrase, pieces: Iterable[str]) -> list[str]:
 
 
 def read_off(target: str, gone: Collection[str]) -> set[str]:
-    """What stands at the places that a record's target names, in those pieces that the new history lacks."""
+    """Read the text at the places that a record's target names, in those pieces that the new history lacks."""
     found = set()
     wanted = [tuple(map(int, place)) for place in _PLACE.findall(target)]
     for text in map(folded, gone if wanted else ()):

@@ -1,4 +1,4 @@
-"""Everything that one erasure changes, worked out before anything is."""
+"""Work out everything that one erasure changes, before anything is changed."""
 
 from dataclasses import dataclass, field
 
@@ -28,8 +28,8 @@ class ErasurePlan:
     def __init__(self, git: Git, choose: Chooser) -> None:
         self.survey = survey = Survey(git)
         self.lineage = Lineage(survey)
-        self.matter = choose(survey, self.lineage)
-        self.scrubber = Scrubber(survey, self.matter)
+        self.targets = choose(survey, self.lineage)
+        self.scrubber = Scrubber(survey, self.targets)
         # The versions that change, with their new bytes.
         self.contents: dict[Version, bytes | None] = {}
         self.files: dict[str, Rewrite] = {}
@@ -58,7 +58,7 @@ class ErasurePlan:
     def _add_traces(self) -> None:
         entries, successors = self.survey.entries, self.scrubber.successors
         changed = self.scrubber.traces | successors.keys()
-        staying = [successors.get(id, entry) for id, entry in entries.items() if id not in self.matter.entries]
+        staying = [successors.get(id, entry) for id, entry in entries.items() if id not in self.targets.entries]
         prints = {text_print(entries[id].text) for id in changed if id in entries}
         self.scrubber.traces = (changed | prints) - {h for entry in staying for h in (entry.id, text_print(entry.text))}
 

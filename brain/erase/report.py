@@ -1,4 +1,4 @@
-"""What an erasure takes, in numbers and names."""
+"""Report what an erasure removes, in numbers and names."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -46,18 +46,18 @@ class Erased:
 
 
 def report(plan: ErasurePlan) -> Erased:
-    survey, matter = plan.survey, plan.matter
-    going = [e for e in survey.entries.values() if e.id in matter.entries and (e.section != HEADER or matter.quotes)]
+    survey, targets = plan.survey, plan.targets
+    going = [e for e in survey.entries.values() if e.id in targets.entries and (e.section != HEADER or targets.quotes)]
     current = [entry for entry in going if entry.id in survey.current]
     # An entry that moved had several ids, and is one entry.
     moved = (entry for entry in going if not plan.lineage.same(entry.id) & survey.current)
     earlier = list({(min(plan.lineage.same(entry.id)), plain(entry.text)): entry for entry in moved}.values())
-    struck = matter.phrase.redact if matter.phrase else str
+    struck = targets.phrase.redact if targets.phrase else str
     return Erased(
         status="planned",
         entries=len(current),
         earlier_entries=len(earlier),
-        observations=len(matter.observations & {observation.id for observation in survey.observations}),
+        observations=len(targets.observations & {observation.id for observation in survey.observations}),
         proposals=len(plan.scrubber.proposals),
         jobs=len(plan.scrubber.jobs),
         commits=len(plan.commits),

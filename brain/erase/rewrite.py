@@ -60,8 +60,8 @@ def _refs(plan: ErasurePlan, ids: dict[str, str], now: datetime) -> Iterator[tup
         if name.startswith("refs/notes/"):
             new = _with_notes_moved(plan.survey.git, new, ids, now)
         kind, _, short = name.removeprefix("refs/").partition("/")
-        if plan.matter.phrase and plan.matter.phrase.is_in(short):
-            to = f"refs/{kind}/{plan.matter.phrase.redact(short)}"
+        if plan.targets.phrase and plan.targets.phrase.is_in(short):
+            to = f"refs/{kind}/{plan.targets.phrase.redact(short)}"
             to += f"-{len(taken)}" if to in taken else ""
             taken.add(to)
             yield from ((to, (None, new)), (name, (old, None)))
@@ -70,7 +70,7 @@ def _refs(plan: ErasurePlan, ids: dict[str, str], now: datetime) -> Iterator[tup
 
 
 def _target(plan: ErasurePlan, ids: dict[str, str], id: str) -> str:
-    """Tags are rewritten here: they may be nested, and the library would have to be told their names."""
+    """Return the new id of a ref's object. Tags are rewritten here, since the library would need their names."""
     if id in ids:
         return ids[id]
     git = plan.survey.git
@@ -86,7 +86,7 @@ def _target(plan: ErasurePlan, ids: dict[str, str], id: str) -> str:
 
 
 def _with_notes_moved(git: Git, notes: str, ids: dict[str, str], now: datetime) -> str:
-    """A note is filed under the id of its commit."""
+    """Move each git note to its rewritten commit, since a note's file is named by the commit's id."""
     stale = {path: blob for path, blob in file_blobs(git, notes).items() if path.replace("/", "") in ids}
     if not stale:
         return notes

@@ -100,7 +100,7 @@ def _preview(plan: ErasurePlan) -> Erased:
 
 
 def _record(plan: ErasurePlan, by: str, result: Erased) -> Message:
-    survey, phrase = plan.survey, plan.matter.phrase
+    survey, phrase = plan.survey, plan.targets.phrase
     changed = survey.contents((version for version in survey.versions if version in plan.contents), "noting places")
     in_files = (piece for (path, _), data in changed for piece in offsets.pieces_of_file(path, data))
     in_commits = (piece for commit in survey.commits for piece in offsets.pieces_of_commit(commit))

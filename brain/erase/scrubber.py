@@ -1,4 +1,4 @@
-"""What each file, past or present, holds once the matter is out of it."""
+"""Take an erasure's targets out of each file, past or present."""
 
 import csv
 import json
@@ -24,19 +24,19 @@ HASH = re.compile(rb"\b[a-z2-7]{10}\b")
 
 
 class Scrubber:
-    """Give it the documents first: the other files are cleared of the ids that those lose."""
+    """Scrubs files. Give it the documents first: the other files are cleared of the ids that those lose."""
 
-    def __init__(self, survey: Survey, matter: Targets) -> None:
-        self.matter = matter
-        self.phrases = [matter.phrase] if matter.phrase else []
+    def __init__(self, survey: Survey, targets: Targets) -> None:
+        self.targets = targets
+        self.phrases = [targets.phrase] if targets.phrase else []
         changed = (change.path for step in survey.steps for change in step.files)
         self.renamed = dict(self._renames({*changed, *survey.staged}))
         self.successors: dict[str, Entry] = {}
         # Ids and hashes that derive from erased text.
-        self.traces = set(matter.entries)
+        self.traces = set(targets.entries)
         self.proposals: set[str] = set()
         self.jobs: set[str] = set()
-        self._quoted_in = {survey.entries[id].doc for id in matter.entries if id in survey.entries}
+        self._quoted_in = {survey.entries[id].doc for id in targets.entries if id in survey.entries}
 
     def _renames(self, paths: set[str]) -> Iterator[tuple[str, str]]:
         taken = set(map(collision_key, paths))
@@ -52,7 +52,7 @@ class Scrubber:
     def scrub(self, version: Version, data: bytes) -> bytes | None:
         """The new bytes; `None` if the whole file goes."""
         path = version[0]
-        if version in self.matter.versions:
+        if version in self.targets.versions:
             return None
         if is_document(path):
             return self._document(path, data)
@@ -77,11 +77,11 @@ class Scrubber:
         return any(phrase.is_in(content) for phrase in self.phrases)
 
     def _document(self, path: str, data: bytes) -> bytes | None:
-        doc, ids = id_of(path), self.matter.entries
+        doc, ids = id_of(path), self.targets.entries
         if doc not in self._quoted_in and path not in self.renamed and not self.holds(data):
             return data
         old = parse(doc, data)
-        phrases = self.phrases if old._whole else [*self.phrases, *self.matter.quotes]
+        phrases = self.phrases if old._whole else [*self.phrases, *self.targets.quotes]
         new = documents.redacted(documents.without(old, data, ids), phrases)
         if new is not None and (new != data or path in self.renamed):
             document = parse(id_of(self.renamed.get(path, path)), new)
@@ -91,14 +91,14 @@ class Scrubber:
 
     def _takes_line(self, line: bytes) -> bool:
         if observation := observation_in(line):
-            return observation.id in self.matter.observations
+            return observation.id in self.targets.observations
         # A torn or mangled line: all that can be done is to look at its bytes.
-        names = (*self.matter.observations, *filter(None, (self.matter.user, self.matter.speaker)))
+        names = (*self.targets.observations, *filter(None, (self.targets.user, self.targets.speaker)))
         is_named = any(json.dumps(name, ensure_ascii=False).encode() in line for name in names)
-        return is_named or any(phrase.is_in(line) for phrase in (*self.phrases, *self.matter.quotes))
+        return is_named or any(phrase.is_in(line) for phrase in (*self.phrases, *self.targets.quotes))
 
     def _takes_proposal(self, path: str, data: bytes) -> bool:
-        matter = self.matter
+        targets = self.targets
         if self.holds(data) or self.has_trace(data):
             return True
         try:
@@ -106,9 +106,9 @@ class Scrubber:
         except BrainError:
             return self._takes_line(data)
         return (
-            bool(matter.observations.intersection(proposal.evidence))
-            or matter.is_person(proposal.author)
-            or any(name_key(t.doc) in matter.names or (t.user and t.user == matter.user) for t in proposal.targets)
+            bool(targets.observations.intersection(proposal.evidence))
+            or targets.is_person(proposal.author)
+            or any(name_key(t.doc) in targets.names or (t.user and t.user == targets.user) for t in proposal.targets)
         )
 
     def _jobs(self, path: str, data: bytes) -> bytes:
@@ -123,9 +123,11 @@ class Scrubber:
         return encoding.encode(kept, path)
 
     def _takes_cell(self, column: str, cell: str) -> bool:
-        matter = self.matter
-        is_person = column.strip().lower() == ("user" if matter.user else "speaker") and matter.is_person(cell.strip())
-        return is_person or bool(matter.names and name_key(cell) in matter.names)
+        targets = self.targets
+        is_person = column.strip().lower() == ("user" if targets.user else "speaker") and targets.is_person(
+            cell.strip()
+        )
+        return is_person or bool(targets.names and name_key(cell) in targets.names)
 
 
 def _rows(lines: list[str]) -> Iterator[tuple[list[str], str]]:

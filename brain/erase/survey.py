@@ -1,4 +1,4 @@
-"""One reading of everything that the workspace holds or ever held."""
+"""Read everything that the workspace holds or ever held, in one pass."""
 
 import os
 from collections import defaultdict
@@ -62,7 +62,7 @@ class Survey:
         self.current = {id for version in self.working.items() for id in self.said.get(version, ())}
 
     def _read_working(self, tracked: set[str]) -> Iterator[Version]:
-        """The files that are brain's or git's. Any other is a person's own, and is never changed."""
+        """Read the files that are brain's or git's. Any other is a person's own, and is never changed."""
         git = self.git
         new = (path for path in git.changed_paths() if is_persons(path))
         own = (f.relative_to(git.root).as_posix() for f in (*git.root.glob("_jobs/**/*"), *git.root.glob("_review/*")))

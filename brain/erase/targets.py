@@ -1,4 +1,4 @@
-"""From what the caller names to all that has to go."""
+"""Select the entries, observations and file versions that an erasure must remove."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -44,19 +44,19 @@ def select(by: str, value: str, survey: Survey, lineage: Lineage) -> Targets:
     if by == "text":
         return of_text(survey, Phrase(value))
     if by == "entry":
-        matter = _by_entry(survey, lineage, value)
+        targets = _by_entry(survey, lineage, value)
     elif by == "doc":
-        matter = of_document(survey, lineage, _find(survey, lineage, value))
+        targets = of_document(survey, lineage, _find(survey, lineage, value))
     else:
-        matter = of_person(survey, lineage, Targets(user=value) if by == "user" else Targets(speaker=value))
-    return completed(survey, matter)
+        targets = of_person(survey, lineage, Targets(user=value) if by == "user" else Targets(speaker=value))
+    return completed(survey, targets)
 
 
-def completed(survey: Survey, matter: Targets) -> Targets:
-    """With the entries that stood only in the versions that go."""
-    kept = {id for version, ids in survey.said.items() if version not in matter.versions for id in ids}
-    matter.entries |= survey.entries.keys() - kept
-    return matter
+def completed(survey: Survey, targets: Targets) -> Targets:
+    """Add the entries that stood only in the versions that go."""
+    kept = {id for version, ids in survey.said.items() if version not in targets.versions for id in ids}
+    targets.entries |= survey.entries.keys() - kept
+    return targets
 
 
 def of_text(survey: Survey, phrase: Phrase) -> Targets:
@@ -68,7 +68,7 @@ def of_text(survey: Survey, phrase: Phrase) -> Targets:
 
 
 def free_text(observation: Observation) -> str:
-    """What its writer chose, as against what the format did. The fence keeps a match inside one field."""
+    """Join the fields that an observation's writer chose. The separator keeps a match inside one field."""
     return " 0x0 ".join((*(getattr(observation, name) or "" for name in _FREE_FIELDS), *observation.tags))
 
 
@@ -83,10 +83,10 @@ def _by_entry(survey: Survey, lineage: Lineage, id: str) -> Targets:
 def of_entries(survey: Survey, lineage: Lineage, ids: set[str]) -> Targets:
     entries = [survey.entries[id] for id in ids if id in survey.entries]
     quotes = [Phrase(text) for text in sorted({texts.without_tags(entry.text) for entry in entries})]
-    matter = Targets(quotes=quotes, entries=ids, observations=_evidence(lineage, ids))
+    targets = Targets(quotes=quotes, entries=ids, observations=_evidence(lineage, ids))
     for proposal in survey.proposals:
         if any(target.entry in ids for target in proposal.targets):
-            matter.observations.update(proposal.evidence)
+            targets.observations.update(proposal.evidence)
     docs = {entry.doc for entry in entries}
     names = _names(d for d in survey.documents.values() if d.id in docs)
     keys, gists = lineage.keys(ids), {texts.gist(entry.text) for entry in entries}
@@ -95,10 +95,10 @@ def of_entries(survey: Survey, lineage: Lineage, ids: set[str]) -> Targets:
         is_about = name_key(o.about or WORKSPACE) in names
         is_value = o.key and texts.name_key(o.key) in keys and o.id not in standing
         if is_about and (is_value or texts.gist(o.text) in gists):
-            matter.observations.add(o.id)
+            targets.observations.add(o.id)
         elif is_about or not o.about:
-            matter.observations.update(o.id for q in quotes if q.is_distinct and q.is_in(o.text))
-    return matter
+            targets.observations.update(o.id for q in quotes if q.is_distinct and q.is_in(o.text))
+    return targets
 
 
 def of_document(survey: Survey, lineage: Lineage, doc: str) -> Targets:
@@ -108,19 +108,21 @@ def of_document(survey: Survey, lineage: Lineage, doc: str) -> Targets:
     private = {
         d.id for d in survey.documents.values() if d.user and any(d.id == user_document(d.user, id) for id in docs)
     }
-    matter = Targets(versions=versions | lineage.versions(private))
-    others = (survey.documents[v] for v in survey.working.items() if v in survey.documents and v not in matter.versions)
-    matter.names = _names(survey.documents[v] for v in matter.versions if v in survey.documents) - _names(others)
-    ids = {id for version in matter.versions for id in survey.said.get(version, ())}
+    targets = Targets(versions=versions | lineage.versions(private))
+    others = (
+        survey.documents[v] for v in survey.working.items() if v in survey.documents and v not in targets.versions
+    )
+    targets.names = _names(survey.documents[v] for v in targets.versions if v in survey.documents) - _names(others)
+    ids = {id for version in targets.versions for id in survey.said.get(version, ())}
     standing = survey.current - ids
-    matter.observations = _evidence(lineage, (id for id in ids if not lineage.same(id) & standing)) | {
-        o.id for o in survey.observations if name_key(o.about or (WORKSPACE if o._is_claim else "")) in matter.names
+    targets.observations = _evidence(lineage, (id for id in ids if not lineage.same(id) & standing)) | {
+        o.id for o in survey.observations if name_key(o.about or (WORKSPACE if o._is_claim else "")) in targets.names
     }
-    return matter
+    return targets
 
 
 def _find(survey: Survey, lineage: Lineage, name: str) -> str:
-    """A document that exists, or else one that did."""
+    """Find a document by name: one that exists, or else one that did."""
     current = [survey.documents[version] for version in survey.working.items() if version in survey.documents]
     for documents in (current, list(survey.documents.values())):
         exact = {d.id for d in documents if d.id == name.removesuffix(".md")}
@@ -133,31 +135,31 @@ def _find(survey: Survey, lineage: Lineage, name: str) -> str:
     raise NotFound(f"there is no document {name[:80]!r}, and never was", "`brain list` shows the documents")
 
 
-def of_person(survey: Survey, lineage: Lineage, matter: Targets, until: datetime | None = None) -> Targets:
-    """With `until`, what was observed after that second stays."""
+def of_person(survey: Survey, lineage: Lineage, targets: Targets, until: datetime | None = None) -> Targets:
+    """Select what a user or speaker said. With `until`, what was observed after that second stays."""
     for o in survey.observations:
         is_later = until is not None and o.received.replace(microsecond=0) > until
-        if not is_later and matter.is_person((o.user if matter.user else o.speaker) or ""):
-            matter.observations.add(o.id)
+        if not is_later and targets.is_person((o.user if targets.user else o.speaker) or ""):
+            targets.observations.add(o.id)
     for id in lineage.claims.keys() & survey.entries.keys():
         group = lineage.same(id)
         provenance = [set(claim.evidence) for member in group for claim in lineage.claims.get(member, ())]
-        if not group & lineage.by_hand and all(cited and cited <= matter.observations for cited in provenance):
-            matter.entries |= group
+        if not group & lineage.by_hand and all(cited and cited <= targets.observations for cited in provenance):
+            targets.entries |= group
     # A document goes whole if it was made for their words and never held another's.
-    shared = {entry.doc for entry in survey.entries.values() if entry.id not in matter.entries}
-    own = {e.doc for e in map(survey.entries.get, matter.entries) if e and e.section == HEADER} - shared
-    matter.entries -= {entry.id for entry in survey.entries.values() if is_frame(entry)}
-    if matter.user:
+    shared = {entry.doc for entry in survey.entries.values() if entry.id not in targets.entries}
+    own = {e.doc for e in map(survey.entries.get, targets.entries) if e and e.section == HEADER} - shared
+    targets.entries -= {entry.id for entry in survey.entries.values() if is_frame(entry)}
+    if targets.user:
         latest = {path: document for (path, _), document in survey.documents.items()}
         latest |= {v[0]: survey.documents[v] for v in survey.working.items() if v in survey.documents}
-        own |= {id_of(path) for path, document in latest.items() if document.user == matter.user}
-        matter.versions = {version for version, document in survey.documents.items() if document.user == matter.user}
+        own |= {id_of(path) for path, document in latest.items() if document.user == targets.user}
+        targets.versions = {version for version, document in survey.documents.items() if document.user == targets.user}
     for version in lineage.versions(own - {WORKSPACE}):
         owner = survey.documents[version].user if version in survey.documents else None
-        if not (matter.user and owner and owner != matter.user):
-            matter.versions.add(version)
-    return matter
+        if not (targets.user and owner and owner != targets.user):
+            targets.versions.add(version)
+    return targets
 
 
 def is_frame(entry: Entry) -> bool:

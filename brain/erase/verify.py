@@ -1,4 +1,4 @@
-"""Looking for the matter in every object and file, and naming the copies that are out of reach."""
+"""Search every object and file for what was erased, and name the copies that are out of reach."""
 
 import os
 import re
@@ -20,7 +20,7 @@ _STRUCTURE = re.compile(rb"^(?:tree|parent|object|type) \w+$|^(?:author|committe
 
 
 def remains(plan: ErasurePlan) -> Iterator[str]:
-    """The places that hold some of the matter and should not."""
+    """Name the places that still hold some of what was erased."""
     yield from _in_objects(plan)
     git, scrubber = plan.survey.git, plan.scrubber
     for path in sorted({*plan.survey.working, *plan.files}):
@@ -59,7 +59,7 @@ def _words(found: Object) -> bytes:
 
 
 def unreached(plan: ErasurePlan) -> Iterator[str]:
-    """The copies that this erasure leaves."""
+    """Name the copies that this erasure leaves."""
     for remote, address in addresses(plan.survey.git).items():
         yield f"the remote {remote} ({address}), until `brain sync {remote}` replaces its history"
     yield from _other_files(plan)
@@ -68,7 +68,7 @@ def unreached(plan: ErasurePlan) -> Iterator[str]:
 
 
 def _other_files(plan: ErasurePlan) -> Iterator[str]:
-    git, phrases = plan.survey.git, _telling(plan)
+    git, phrases = plan.survey.git, _search_phrases(plan)
     own = {git.root / path for path in (*plan.survey.working, *plan.files)}
     skipped = {*erasure.leftovers(git), *(git.common / name for name in ("objects", "refs", "index", "packed-refs"))}
     for file in _walk(git.root, {*own, *skipped, git.root / files.LOCAL / erasure.FOLDER}) if phrases else ():
@@ -84,31 +84,31 @@ def _other_files(plan: ErasurePlan) -> Iterator[str]:
             yield f"{name}, which cannot be read"
 
 
-def _telling(plan: ErasurePlan) -> list[Phrase]:
-    """What would show that a file outside the memory has a copy."""
-    matter, entries = plan.matter, plan.survey.entries
-    if matter.phrase or matter.quotes:
-        return [matter.phrase] if matter.phrase else matter.quotes
-    said = {entries[id].text for id in matter.entries if id in entries and entries[id]._form != "field"}
+def _search_phrases(plan: ErasurePlan) -> list[Phrase]:
+    """Choose the phrases that would show that a file outside the memory has a copy."""
+    targets, entries = plan.targets, plan.survey.entries
+    if targets.phrase or targets.quotes:
+        return [targets.phrase] if targets.phrase else targets.quotes
+    said = {entries[id].text for id in targets.entries if id in entries and entries[id]._form != "field"}
     return [phrase for phrase in map(Phrase, sorted(said)) if phrase.is_distinct]
 
 
 def _other_documents(plan: ErasurePlan) -> Iterator[str]:
-    matter, survey = plan.matter, plan.survey
-    names = [Phrase(name) for name in (*matter.names, matter.user, matter.speaker) if name]
+    targets, survey = plan.targets, plan.survey
+    names = [Phrase(name) for name in (*targets.names, targets.user, targets.speaker) if name]
     found = []
     for path in survey.working:
         data = plan.files[path].after if path in plan.files else files.read(survey.git.root / path)
-        if data and path.endswith(".md" if matter.phrase else (".md", ".jsonl", ".csv")):
-            is_near = matter.phrase is not None and matter.phrase.is_inside_a_word(data)
-            if is_near or any(phrase.is_in(data) for phrase in (*matter.quotes, *names)):
+        if data and path.endswith(".md" if targets.phrase else (".md", ".jsonl", ".csv")):
+            is_near = targets.phrase is not None and targets.phrase.is_inside_a_word(data)
+            if is_near or any(phrase.is_in(data) for phrase in (*targets.quotes, *names)):
                 found.append(path)
     more = f" and {count(len(found) - _MAX_NAMED, 'other file')}" if len(found) > _MAX_NAMED else ""
     where = ", ".join(found[:_MAX_NAMED]) + more
-    if found and matter.phrase:
+    if found and targets.phrase:
         yield f"{where}, where the text is part of a longer word or number"
     elif found:
-        what = "the same words stand" if matter.quotes else "the name stands"
+        what = "the same words stand" if targets.quotes else "the name stands"
         yield f"{where}, where {what} in another place: erase by text to take that too"
 
 

@@ -1,4 +1,4 @@
-"""Redis's own files, which hold messages that are long gone from its memory."""
+"""Renew Redis's own files, which hold messages that are long gone from its memory."""
 
 import logging
 import time

@@ -1,4 +1,4 @@
-"""The fleet's keys in Redis, and the way to them. It needs the `redis` extra."""
+"""Name the fleet's keys in Redis, and connect to it. It needs the `redis` extra."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ GROUP = "workers"
 FIELD = b"observation"
 # Workspaces that have messages, by the millisecond from which a worker may take them. A lease moves that ahead.
 DUE = "brain:due"
-# Those among them whose last turn failed.
+# Those among them whose last lease ended in a failure.
 RESTING = "brain:resting"
 # Workspaces that have messages set aside.
 HAS_ASIDE = "brain:has-aside"
@@ -70,7 +70,7 @@ def aside_key(name: str) -> str:
     return f"brain:aside:{name}"
 
 
-def turn_key(name: str) -> str:
+def lease_key(name: str) -> str:
     return f"brain:turn:{name}"
 
 
@@ -107,7 +107,7 @@ def decode(message: Mapping[bytes, bytes], zone: tzinfo = UTC) -> Observation:
 
 
 class RedisConnection:
-    """Neither it nor its errors show the password."""
+    """A connection to Redis. Neither it nor its errors show the password."""
 
     def __init__(self, url: str, timeout: float = 30.0) -> None:
         try:
@@ -155,7 +155,7 @@ class RedisConnection:
             start = b"(" + page[-1][0]
 
     def setting(self, name: str) -> str | None:
-        """`None` if Redis does not tell, as hosted ones may not."""
+        """Read one of Redis's settings; `None` if it does not tell, as hosted ones may not."""
         with self.asking() as client, suppress(self._errors.ResponseError):
             value: str | None = client.config_get(name).get(name)
             return value

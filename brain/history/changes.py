@@ -1,4 +1,4 @@
-"""Two versions of some documents, as changes to entries."""
+"""Compare two versions of some documents, entry by entry."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ Versions = Sequence[tuple[Document, Document]]
 
 @dataclass(frozen=True)
 class EntryChange:
-    """`action` is add, change, remove or move. `origin` is that of the text written, or of whoever removed it."""
+    """One add, change, remove or move of an entry. `origin` is that of the new text, or of whoever removed it."""
 
     action: str
     doc: str
@@ -60,7 +60,7 @@ def entry_pairs(versions: Versions, claim_of: Callable[[str], Claim | None]) -> 
 
 
 def _edits(difference: Difference, claim_of: Callable[[str], Claim | None]) -> Iterator[EntryPair]:
-    """A machine says what it replaced; a person's rewording is told by likeness."""
+    """Pair old entries with new. A machine says what it replaced; a person's rewording is told by likeness."""
     removed = {entry.id: entry for entry in difference.removed}
     added = []
     for entry in difference.added:

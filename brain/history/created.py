@@ -1,4 +1,4 @@
-"""New documents among a commit's changes, whose header fields would bury the lines."""
+"""Pick out the new documents among a commit's changes, whose header fields would bury the lines."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The memory, for other tools: as JSON Lines, or as one markdown file under a budget."""
+"""Export the memory for other tools: as JSON Lines, or as one markdown file under a budget."""
 
 import json
 import re

@@ -18,7 +18,7 @@ from brain.times import parse_time
 
 @dataclass(frozen=True)
 class Inspected:
-    """`support` and `against` count conversations. `strength` is a habit's score now."""
+    """A line's support. `support` and `against` count conversations. `strength` is a habit's score now."""
 
     id: str
     section: str
@@ -65,7 +65,7 @@ def inspect(snapshot: Snapshot, name: str) -> list[Inspected]:
 
 
 def _opposes(claim: Observation, entry: Entry, since: datetime | None) -> bool:
-    """A key's earlier values are its history, and no vote against it."""
+    """Whether it counts against the line. A key's earlier values are its history, and do not."""
     return contradict(entry.text, claim._statement()) and not (claim.key and since and claim.at <= since)
 
 

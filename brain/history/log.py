@@ -27,7 +27,7 @@ def log(
     limit: int | None,
     max_files: int | None = None,
 ) -> list[Revision]:
-    """Of a commit with over `max_files` files, only the lines of that many are given."""
+    """List commits, newest first. Of one with over `max_files` files, only the lines of that many are given."""
     if origin not in (None, *ORIGINS):
         raise BrainError(f"{origin!r} is not an origin", f"use one of {', '.join(ORIGINS)}")
     if limit is not None and limit < 0:
@@ -55,7 +55,7 @@ def uncommitted_documents(snapshot: Snapshot) -> list[str]:
 
 
 def diff(snapshot: Snapshot, since: Time | None, until: Time | None, doc: str | None) -> list[EntryChange]:
-    """From a commit or time (the last commit by default) to another (the files as they are now by default)."""
+    """Compare a commit or time (the last commit by default) with another (the current files by default)."""
     history, index = History(snapshot), snapshot.index
     start = history.moment(since)[0].id if since else index.head()
     end = history.moment(until)[0].id if until else index.head()

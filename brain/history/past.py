@@ -1,4 +1,4 @@
-"""The memory as it was: a commit's files, laid out in a scratch folder with an index of their own."""
+"""Open the memory as it was: a commit's files, laid out in a scratch folder with an index of their own."""
 
 import shutil
 import tempfile
@@ -66,7 +66,7 @@ def _committed(history: History, commit: str, with_journal: bool) -> Iterator[tu
 
 
 def _as_closed_today(history: History, path: str, data: bytes) -> bytes | None:
-    """What has been closed to the reader since is closed in the past as well."""
+    """Close in an old version of a document whatever has been closed to the reader since."""
     if history.snapshot.access.every_user:
         return data
     is_closed, marks = history.closed_now(id_of(path))

@@ -155,7 +155,7 @@ class History:
         return self._closed[doc]
 
     def _earlier_texts(self, doc: str, gists: set[str]) -> set[str]:
-        """Without a label, only the log tells what a line used to say."""
+        """Find in the log what these lines said before, since they have no label to tell it by."""
         docs, found = self.former_ids(doc), set(gists)
         for revision in History(self._owner).revisions(self.commits(docs=docs), docs):
             found |= {gist(c.before) for c in revision.changes if c.before and c.after and gist(c.after) in found}

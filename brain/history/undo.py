@@ -8,7 +8,7 @@ from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError, Conflict
 from brain.history.changes import EntryPair, entry_pairs
 from brain.history.revisions import History, parse_both
-from brain.history.why import lives
+from brain.history.why import entry_histories
 from brain.markdown.draft import Draft, Slot
 from brain.markdown.ids import id_of, is_document, path_of
 from brain.markdown.merge import merge
@@ -58,24 +58,24 @@ def undo(write: WriteTransaction, name: str, author: str | None, reason: str) ->
 
 
 def _restored_claims(history: History, commit: Commit, restored: list[Entry]) -> Iterator[Claim]:
-    """A line that comes back has the origin that it had before the commit."""
+    """Give each line that comes back the origin that it had before the commit."""
     for doc in {entry.doc for entry in restored}:
         earlier = {
-            texts.text_print(life.change.after or ""): life
-            for life in lives(history, doc, commit.parents[0]).values()
-            if not life.ended
+            texts.text_print(past.change.after or ""): past
+            for past in entry_histories(history, doc, commit.parents[0]).values()
+            if not past.ended
         }
         for entry in (entry for entry in restored if entry.doc == doc):
-            life = earlier.get(texts.text_print(entry.text))
+            past = earlier.get(texts.text_print(entry.text))
             claims = (
-                map(history.snapshot.last_claim, reversed(life.ids)) if life and life.change.origin != "hand" else ()
+                map(history.snapshot.last_claim, reversed(past.ids)) if past and past.change.origin != "hand" else ()
             )
             if claim := next(filter(None, claims), None):
                 yield replace(claim, id=entry.id, doc=doc)
 
 
 class _Reversal:
-    """A file that nobody has touched since gets its old bytes back; any other is put right entry by entry."""
+    """Reverses a commit: a file untouched since gets its old bytes back, and any other goes entry by entry."""
 
     def __init__(self, history: History, commit: Commit) -> None:
         self._history = history

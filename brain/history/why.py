@@ -1,4 +1,4 @@
-"""Who wrote each entry, and on what grounds."""
+"""Tell who wrote each entry, and on what evidence."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -31,7 +31,7 @@ class Blame:
 
 @dataclass(frozen=True)
 class Why(Blame):
-    """`replaced` holds its earlier texts, newest first; `outdated` the older values of its key in the journal."""
+    """An entry's sources. `replaced` has its earlier texts, newest first; `outdated` its key's older values."""
 
     reason: str
     evidence: tuple[Observation, ...]
@@ -41,43 +41,43 @@ class Why(Blame):
 
 
 @dataclass
-class Life:
-    """One text, from the commit that wrote it, through its moves, to the one that ended it."""
+class EntryHistory:
+    """The history of one text: the commit that added it, the ids it had as it moved, and the one that ended it."""
 
-    born: Revision
+    added: Revision
     change: EntryChange
-    ancestor: "Life | None"
+    ancestor: "EntryHistory | None"
     ids: list[str] = field(default_factory=list)
     ended: Revision | None = None
 
 
-def lives(history: History, doc: str, head: str | None = None) -> dict[str, Life]:
-    """The life of every id that the document has had, up to the commit `head`."""
+def entry_histories(history: History, doc: str, head: str | None = None) -> dict[str, EntryHistory]:
+    """Map every id that the document has had to its history, up to the commit `head`."""
     docs = history.former_ids(doc)
-    found: dict[str, Life] = {}
+    found: dict[str, EntryHistory] = {}
     for revision in history.revisions(history.commits(docs=docs, head=head)[::-1], docs):
         earlier = {change.id: found.get(change.previous_id or change.id) for change in revision.changes}
         for change in revision.changes:
-            life = earlier[change.id]
-            if life and change.action in ("change", "remove"):
-                life.ended = revision
+            past = earlier[change.id]
+            if past and change.action in ("change", "remove"):
+                past.ended = revision
             if change.action != "remove":
-                if change.action != "move" or life is None:
-                    life = Life(revision, change, life if change.action == "change" else None)
-                life.ids.append(change.id)
-                found[change.id] = life
+                if change.action != "move" or past is None:
+                    past = EntryHistory(revision, change, past if change.action == "change" else None)
+                past.ids.append(change.id)
+                found[change.id] = past
     return found
 
 
-def _life_of(snapshot: Snapshot, entry: Entry, found: dict[str, Life]) -> Life | None:
-    """An entry that a person has just moved is still known to the log by the id in its claim."""
+def _history_of(snapshot: Snapshot, entry: Entry, found: dict[str, EntryHistory]) -> EntryHistory | None:
+    """Find an entry's history. One that a person has just moved is known to the log by the id in its claim."""
     claim = snapshot.claim(entry)
-    life = found.get(claim.id if claim else entry.id)
-    return life if life and not life.ended else None
+    past = found.get(claim.id if claim else entry.id)
+    return past if past and not past.ended else None
 
 
-def _blame(snapshot: Snapshot, entry: Entry, life: Life | None, person: str) -> Blame:
-    written = (life.born.author, life.born.at, life.born.commit) if life else (person, None, None)
+def _blame(snapshot: Snapshot, entry: Entry, past: EntryHistory | None, person: str) -> Blame:
+    written = (past.added.author, past.added.at, past.added.commit) if past else (person, None, None)
     return Blame(
         entry.id, entry.doc, entry.section, entry.line, entry.text, snapshot.with_origin(entry).origin, *written
     )
@@ -85,51 +85,59 @@ def _blame(snapshot: Snapshot, entry: Entry, life: Life | None, person: str) -> 
 
 def blame(snapshot: Snapshot, name: str) -> list[Blame]:
     document = snapshot.read(name)
-    found, person = lives(History(snapshot), document.id), snapshot.index.git.person().name
-    return [_blame(snapshot, entry, _life_of(snapshot, entry, found), person) for entry in document.entries]
+    found, person = entry_histories(History(snapshot), document.id), snapshot.index.git.person().name
+    return [_blame(snapshot, entry, _history_of(snapshot, entry, found), person) for entry in document.entries]
 
 
 def why(snapshot: Snapshot, id: str) -> Why:
     history, id = History(snapshot), str(id)
     snapshot.index.rescan()
     if entry := snapshot.entry(id) if id.isascii() else None:
-        life = _life_of(snapshot, entry, lives(history, entry.doc))
-        facts = _blame(snapshot, entry, life, snapshot.index.git.person().name)
-    elif life := _past_life(history, id) if id.isascii() else None:
-        change, born = life.change, life.born
+        past = _history_of(snapshot, entry, entry_histories(history, entry.doc))
+        facts = _blame(snapshot, entry, past, snapshot.index.git.person().name)
+    elif past := _history_of_removed(history, id) if id.isascii() else None:
+        change, added = past.change, past.added
         facts = Blame(
-            id, change.doc, change.section, None, change.after or "", change.origin, born.author, born.at, born.commit
+            id,
+            change.doc,
+            change.section,
+            None,
+            change.after or "",
+            change.origin,
+            added.author,
+            added.at,
+            added.commit,
         )
     else:
         raise NotFound(f"no entry has or had the id {id[:40]!r}", "`brain show DOC --ids` and `brain log` give ids")
-    ids = [id, *reversed(life.ids if life else ())]
+    ids = [id, *reversed(past.ids if past else ())]
     claims = filter(None, map(snapshot.last_claim, ids))
     claim = next(claims, None) if facts.origin != "hand" else None
     evidence = tuple(
         o for o in map(snapshot.observation, claim.evidence if claim else ()) if o and _may_quote(snapshot, o, ids)
     )
     replaced = []
-    ancestor = life.ancestor if life else None
+    ancestor = past.ancestor if past else None
     while ancestor:
         replaced.append(ancestor.change.after or "")
         ancestor = ancestor.ancestor
     return Why(
         **vars(facts),
-        reason=life.born.reason if life else "",
+        reason=past.added.reason if past else "",
         evidence=evidence,
         replaced=tuple(replaced),
         outdated=_outdated(snapshot, facts.doc, claim.key, claim.at, evidence) if claim and claim.key else (),
-        removed=life.ended if life else None,
+        removed=past.ended if past else None,
     )
 
 
 def _may_quote(snapshot: Snapshot, evidence: Observation, own_ids: list[str]) -> bool:
-    """One message may be behind an open line and a secret one."""
+    """Whether the reader may see a message, which may be behind both an open line and a secret one."""
     others = (id for id in snapshot.entries_from(evidence.id) if id not in own_ids)
     return snapshot.access.every_user or (snapshot.may_see(evidence) and all(map(snapshot.entry, others)))
 
 
-def _past_life(history: History, id: str) -> Life | None:
+def _history_of_removed(history: History, id: str) -> EntryHistory | None:
     snapshot = history.snapshot
     if claim := snapshot.last_claim(id):
         doc = claim.doc
@@ -139,7 +147,7 @@ def _past_life(history: History, id: str) -> Life | None:
         changes = (change for revision in history.revisions(commits) for change in revision.changes)
         doc = next((change.doc for change in changes if id in (change.id, change.previous_id)), "")
     docs = history.later_ids(doc) if doc else uncommitted_documents(snapshot)
-    return next((life for doc in reversed(docs) if (life := lives(history, doc).get(id))), None)
+    return next((past for doc in reversed(docs) if (past := entry_histories(history, doc).get(id))), None)
 
 
 def _outdated(

@@ -1,4 +1,4 @@
-"""Origins, removals and consumed observations, from one pass over the log."""
+"""Index origins, removals and consumed observations, in one pass over the log."""
 
 import json
 from collections import Counter
@@ -195,7 +195,7 @@ class HistoryIndexer:
                 self._cite(json.loads(db.value("SELECT evidence FROM claims WHERE id = ?", entry.id)), entry.id)
             if source.doc != entry.doc and source.doc not in renamed:
                 self._remember_removal(source.doc, source.text, commit, "[]")
-        # What this commit put back, left a twin of, or only gave a tag is not removed. A line that merely stands in
+        # What this commit put back, left a copy of, or only gave a tag is not removed. A line that merely stands in
         # the file says nothing: on another branch a person may have removed it.
         touched = {gist(entry.text) for entry in (*difference.removed, *difference.added)}
         touched.update(gist(entry.text) for _, entry in difference.moved)
@@ -203,7 +203,7 @@ class HistoryIndexer:
         db.run_many("DELETE FROM removals WHERE doc = ? AND gist = ?", standing)
 
     def _versions(self, change: FileChange, blobs: Mapping[str, bytes | None]) -> tuple[list[Entry], list[Entry]]:
-        """A file that cannot be read changes nothing; once mended, it is compared with its last readable version."""
+        """Read a file's entries before and after. An unreadable version is skipped, and changes nothing."""
         db, doc = self._db, id_of(change.path)
         readable = db.value("SELECT blob FROM last_readable WHERE doc = ?", doc)
         new = parse(doc, blobs[change.after] or b"") if change.after else None
@@ -215,7 +215,7 @@ class HistoryIndexer:
         return statements(parse(doc, old or b"")), statements(new) if new else []
 
     def _count_deletions(self, commit: Commit, difference: Difference) -> None:
-        """Machine lines that a person took out unasked. A correction is not a deletion."""
+        """Count the machine lines that a person took out unasked. A correction is not a deletion."""
         query = "SELECT 1 FROM claims WHERE id = ? AND live"
         written = [entry for entry in difference.removed if entry.section != HEADER and self._db.value(query, entry.id)]
         if written and commit.message.action not in ("approve", "stale-save"):

@@ -1,4 +1,4 @@
-"""A workspace at a glance, at a cost that does not grow with its size."""
+"""Summarise a workspace, at a cost that does not grow with its size."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +11,7 @@ from brain.store import kill_switches as trips
 from brain.store.log import summaries
 
 BRANCHES = 40
-_TWIGS = 12
+_CHILDREN = 12
 _NODES = 160
 _RECENT = 8
 # In a larger workspace only the faults met while indexing are listed, until a person asks for the rest.
@@ -20,7 +20,7 @@ _LINTED_DOCUMENTS = 300
 
 @dataclass(frozen=True)
 class Branch:
-    """`has_more` says that it has children beyond those given."""
+    """A document with its children. `has_more` says that it has children beyond those given."""
 
     listing: Listing
     children: "tuple[Branch, ...]"
@@ -55,8 +55,8 @@ def _size(branch: Branch) -> int:
 
 
 def _branch(snapshot: Snapshot, listing: Listing, depth: int) -> Branch:
-    children = snapshot.names.children(listing.id, _TWIGS + 1 if depth else 1)
-    shown = tuple(_branch(snapshot, child, depth - 1) for child in children[:_TWIGS]) if depth else ()
+    children = snapshot.names.children(listing.id, _CHILDREN + 1 if depth else 1)
+    shown = tuple(_branch(snapshot, child, depth - 1) for child in children[:_CHILDREN]) if depth else ()
     return Branch(listing, shown, len(children) > len(shown))
 
 

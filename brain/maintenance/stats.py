@@ -1,4 +1,4 @@
-"""How much the memory holds, how fast it moves, and how much work is waiting."""
+"""Count what the memory holds, how fast it changes, and how much work is waiting."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ _DAYS = 7
 
 @dataclass(frozen=True)
 class Stats:
-    """`pending` counts the observations that await consolidation, `proposals` the edits that await a person.
+    """A workspace's counts. `pending` observations await consolidation, and `proposals` await a person.
 
     `per_day` is over the last seven days.
     """

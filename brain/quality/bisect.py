@@ -57,7 +57,7 @@ def _failing(snapshot: Snapshot, name: str | None) -> tuple[Check, Checked]:
 
 
 class _Search:
-    """Steps count back along first parents: 0 is the files as they are, and 1 the last commit."""
+    """Bisects along first parents. Steps count back: 0 is the files as they are, and 1 the last commit."""
 
     def __init__(self, snapshot: Snapshot, check: Check, today: Checked) -> None:
         self._snapshot = snapshot

@@ -1,4 +1,4 @@
-"""The kill criteria. A trip deletes nothing, and only a person lifts it."""
+"""Judge the kill criteria, and trip or lift them. A trip deletes nothing, and only a person lifts it."""
 
 import logging
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ class Criterion:
 
 
 def judge(snapshot: Snapshot) -> list[Criterion]:
-    """What happened before a person lifted a trip does not count towards the next."""
+    """Judge each criterion. What happened before a person lifted a trip does not count towards the next."""
     limits = snapshot.config.monitor
     first = drift.monday(snapshot.today) - timedelta(weeks=max(limits.margin_weeks, limits.deletions_weeks, 4))
     evidence = drift.gather(snapshot, first)
@@ -96,7 +96,7 @@ def _deletions(snapshot: Snapshot, weeks: list[Week]) -> Criterion:
 
 
 def _lifts(snapshot: Snapshot) -> Iterator[tuple[str, datetime]]:
-    """A person lifts a trip with `lift`, or by deleting its file. Oldest first."""
+    """List when a person lifted each trip, with `lift` or by deleting its file, oldest first."""
     head = snapshot.index.head()
     for commit in changes_to(snapshot.index.git, head, kill_switches.FOLDER, deletions=True)[::-1] if head else ():
         deleted = {change.path for change in commit.files if change.after is None}
@@ -113,7 +113,7 @@ def enforce(write: WriteTransaction) -> list[str]:
 
 
 def enforce_daily(handle: Handle) -> None:
-    """The criteria go by weeks, so one look a day is enough; and none is needed where no answer has been given."""
+    """Enforce the criteria once a day, since they go by weeks; and not at all where no answer has been given."""
 
     def is_due(snapshot: Snapshot) -> bool:
         has_answers = (snapshot.index.root / receipts.FOLDER).is_dir()

@@ -19,7 +19,7 @@ _IDS_A_LINE = 100
 
 @dataclass(frozen=True)
 class Claim:
-    """That a machine wrote an entry, and on what grounds. An entry without a claim is a person's."""
+    """Records that a machine wrote an entry, and its evidence. An entry without a claim is a person's."""
 
     id: str
     doc: str
@@ -58,7 +58,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Message:
-    """What a commit says. One that plain git made has no trailers, and so is a person's."""
+    """A commit's message and trailers. One that plain git made has no trailers, and so is a person's."""
 
     subject: str
     reason: str = ""
@@ -118,7 +118,7 @@ class Message:
 
 @dataclass(frozen=True)
 class FileChange:
-    """Blob ids; `None` where the file did not exist."""
+    """A file's blob before and after a commit; `None` where the file did not exist."""
 
     path: str
     before: str | None

@@ -77,7 +77,7 @@ def leftovers(git: Git) -> list[Path]:
 
 @contextmanager
 def preparing(git: Git) -> Iterator[Path]:
-    """A folder to work in. The caller holds the write lock and the journal's, here and in `finish`."""
+    """Make a folder to work in. The caller holds the write lock and the journal's, here and in `finish`."""
     folder = _folder(git)
     folder.mkdir()
     try:
@@ -159,7 +159,7 @@ def _move_ref(git: Git, name: str, old: str | None, new: str | None) -> None:
 
 
 def _update_index(git: Git, switch: HistorySwitch) -> None:
-    """On a copy and under a lock file that says whose it is, so that one left by a kill can be cleared."""
+    """Update git's index on a copy, under a lock file marked as ours so that one left by a kill can be cleared."""
     index, lock = git.folder / "index", git.folder / "index.lock"
     copy, marker = (git.folder / f"brain-index-{os.urandom(4).hex()}" for _ in range(2))
     marker.write_bytes(_OURS)
@@ -204,7 +204,7 @@ def _place_all(git: Git, switch: HistorySwitch) -> None:
 
 
 def _place_segment(file: Path, spare: Path, before: bytes, after: bytes | None) -> None:
-    """Observations may have been appended between a kill and now."""
+    """Replace a journal segment, and keep the observations that were appended since a kill."""
     current = files.read(file) or b""
     if not current.startswith(before):
         return

@@ -31,14 +31,14 @@ def place(file: Path, staged: Path, base: bytes | None, wanted: bytes | None) ->
 
     Called again, it goes on from wherever it was cut short.
     """
-    placing = _Placing(file, staged, _Swap(staged.name, base, wanted), {})
+    placing = _FileSwap(file, staged, _Swap(staged.name, base, wanted), {})
     placing.run()
     return placing.clean
 
 
 def restore_save(file: Path, staged: Path, base: bytes) -> bool:
     """Bring a save that landed in a displaced file into the real one, and say whether there was any."""
-    placing = _Placing(file, staged, None, {staged.name: base})
+    placing = _FileSwap(file, staged, None, {staged.name: base})
     placing.run()
     return placing.changed
 
@@ -51,7 +51,7 @@ def _record_of(staged: Path) -> Path:
     return staged.with_name(staged.name + ".swaps")
 
 
-class _Placing:
+class _FileSwap:
     def __init__(self, file: Path, staged: Path, swap: _Swap | None, displaced: dict[str, bytes]) -> None:
         self.clean = True
         self.changed = False

@@ -55,7 +55,7 @@ def is_fresh(file: Path) -> bool:
 
 
 def signature(file: Path | str, folder: int | None = None) -> str | None:
-    """Changes whenever the file does; `None` for anything but a regular file."""
+    """Return a value that changes whenever the file does; `None` for anything but a regular file."""
     try:
         status = os.lstat(file, dir_fd=folder)
     except OSError:

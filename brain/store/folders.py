@@ -9,7 +9,7 @@ from brain.store import files
 
 
 class Folder(NamedTuple):
-    """Paths from the root. Those of folders end with a slash."""
+    """A folder's listing, as paths from the root. Those of folders end with a slash."""
 
     files: list[str]
     folders: list[str]

@@ -1,4 +1,4 @@
-"""The git program, held to one repository."""
+"""Run the git program in one repository."""
 
 import getpass
 import os
@@ -122,7 +122,7 @@ class Git:
         return self.run(*arguments, ok=ok).decode(errors="replace").strip()
 
     def paths(self, *arguments: str, stdin: bytes = b"", ok: Sequence[int] = (0,)) -> list[str]:
-        """The output of a command that was given `-z`."""
+        """Run a command that was given `-z`, and split its output."""
         return [os.fsdecode(path) for path in self.run(*arguments, stdin=stdin, ok=ok).split(b"\0") if path]
 
     def init(self) -> None:
@@ -179,7 +179,7 @@ class Git:
         return [found[1] if found and found[0] == "blob" else None for found in self.objects(names)]
 
     def changed_paths(self) -> list[str]:
-        """What differs from HEAD, staged or not, and what is new and not ignored."""
+        """List what differs from HEAD, staged or not, and what is new and not ignored."""
         arguments = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules")
         return sorted({line[3:] for line in self.paths(*arguments)})
 

@@ -21,7 +21,7 @@ _MOVING = "brain-moving"
 
 
 def unfinished_business(git: Git) -> Busy | None:
-    """A state in which the files and HEAD are a person's to arrange, and not even a recovery may touch them."""
+    """Report a state of git that is a person's to finish, in which not even a recovery may touch the files."""
     if operation := git.unfinished():
         return Busy(f"a git {operation} is in progress", f"finish it, or run `git {operation} --abort`")
     if git.branch() is None:
@@ -30,7 +30,7 @@ def unfinished_business(git: Git) -> Busy | None:
 
 
 def obstacle(git: Git) -> Busy | None:
-    """What a person's use of git has put in a writer's way."""
+    """Report what a person's use of git has put in a writer's way."""
     if error := unfinished_business(git):
         return error
     branch = git.branch()

@@ -42,7 +42,7 @@ class Journal:
         return locked(files.local_folder(self.root) / "journal.lock", self.end)
 
     def end(self) -> tuple[str, str | None]:
-        """Changes whenever a process on this machine appends."""
+        """Return a value that changes whenever a process on this machine appends."""
         path = self.live() or ""
         return path, files.signature(f"{self.root}/{path}")
 

@@ -77,7 +77,7 @@ else:
                 os.close(descriptor)
 
     def _disown() -> None:
-        """A forked child would otherwise keep its parent's locks held."""
+        """Let go of the parent's locks in a forked child, which would otherwise keep them held."""
         while _descriptors:
             os.close(_descriptors.pop())
         _forking.release()

@@ -17,7 +17,7 @@ _INSTALLED = re.compile(rf"driver = \"?'?(.*?)'? {re.escape(_ARGUMENTS)}")
 
 
 def install(git: Git) -> None:
-    """Do so once the repository has a remote, and again if the Python that was named is gone."""
+    """Set the driver once the repository has a remote, and again if the Python that was named is gone."""
     settings = os.fsdecode(files.read(f"{git.common}/config") or b"")
     if '[remote "' not in settings or ((found := _INSTALLED.search(settings)) and os.path.exists(found[1])):
         return

@@ -1,4 +1,4 @@
-"""Building a commit from given bytes. Neither the working files nor git's index take part."""
+"""Read trees, and build commits from given bytes. Neither the working files nor git's index take part."""
 
 import hashlib
 import os
@@ -17,7 +17,7 @@ _FEW_FILES = 10
 
 
 class Stored(NamedTuple):
-    """What a path holds in a commit."""
+    """The mode and object id of a path in a commit."""
 
     mode: str
     id: str
@@ -66,7 +66,7 @@ def build_commit(
 
 
 def headed(message: Message, author: Identity, at: datetime) -> tuple[str, CommitHeader]:
-    """The text of a new commit, and the whole of its heading."""
+    """Render a new commit's message, and return it alone and with the author and committer lines."""
     when = f"{max(int(at.timestamp()), 0)} {at.strftime('%z')[:5]}"
     roles = (("author", author), ("committer", COMMITTER))
     people = "".join(f"{role} {who.name} <{who.email}> {when}\n" for role, who in roles)
@@ -103,7 +103,7 @@ def store_commit(
 
 
 def differences(git: Git, old: str | None, new: str) -> dict[str, tuple[Stored | None, Stored | None]]:
-    """Each path that differs between two commits, with what it held in each. `None` is the time before the first."""
+    """Map each path that differs between two commits to its two versions. `old=None` is an empty tree."""
     old = old or git.text("hash-object", "-t", "tree", "--stdin")
     listed = git.paths("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", old, new)
     found = {}
@@ -129,7 +129,7 @@ def _stored(mode: str, id: str) -> Stored | None:
 
 
 def clear_crash_reports(git: Git) -> None:
-    """Fast-import leaves a report, which quotes its input, when its writer is killed."""
+    """Delete the reports that fast-import leaves when its writer is killed, since they quote its input."""
     for report in git.folder.glob("fast_import_crash_*"):
         if b"refs/brain/next" in (files.read(report) or b""):
             report.unlink(missing_ok=True)

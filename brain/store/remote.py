@@ -1,4 +1,4 @@
-"""One branch of a git remote."""
+"""Clone a git remote, and fetch and push one branch of it."""
 
 import os
 import re
@@ -28,7 +28,7 @@ class Refused(BrainError):
 
 
 def sync_lock(git: Git) -> AbstractContextManager[None]:
-    """Held for a whole sync, and always taken before the write lock."""
+    """Lock out other syncs. It is always taken before the write lock."""
     return locked(files.local_folder(git.root) / "sync.lock", git.head)
 
 
@@ -107,7 +107,7 @@ class Remote:
             raise Unreachable(without_credentials(f"{self.name} cannot be reached: {one_line(error.cause)}")) from None
 
     def fetch(self) -> str | None:
-        """The commit that its branch is at, now stored here; `None` if it has no such branch."""
+        """Fetch its branch and return the commit that it is at; `None` if it has no such branch."""
         listed = (line.split("\t") for line in self._call("ls-remote", "--refs", self._target).splitlines())
         refs = {name: id for id, name in listed}
         if self._branch not in refs and _USUAL.get(self._branch) in refs:
@@ -120,11 +120,11 @@ class Remote:
         return self._git.resolve(self.tracking)
 
     def forget(self) -> None:
-        """Let go of what was fetched."""
+        """Delete the ref that keeps what was fetched."""
         self._git.run("update-ref", "-d", self.tracking)
 
     def push(self, commit: str, replacing: str | None = None) -> None:
-        """With `replacing`, the branch's history is given up, provided that it is still at that commit."""
+        """Push a commit. With `replacing`, overwrite the branch, provided that it is still at that commit."""
         lease = [f"--force-with-lease={self._branch}:{replacing}"] if replacing else []
         options = ("--porcelain", "--no-follow-tags", "--no-recurse-submodules", *lease)
         answer = self._call("push", *options, self._target, f"{commit}:{self._branch}", ok=(0, 1))
@@ -151,7 +151,7 @@ class Remote:
         return env if self._git.run("config", "core.bare", env=env, ok=(0, 1)) == b"true\n" else None
 
     def make_default(self) -> None:
-        """`git init --bare` may have named another branch, and then a clone would check out nothing."""
+        """Make this the remote's default branch, or a clone of a new bare repository may check out nothing."""
         if env := self._here():
             self._git.run("symbolic-ref", "HEAD", self._branch, env=env)
 

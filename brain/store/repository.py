@@ -46,7 +46,7 @@ def store_tag(git: Git, data: bytes) -> str:
 
 
 def refs(git: Git) -> dict[str, str]:
-    """Every ref with its object, but for those that only name another ref."""
+    """Map every ref to its object, but for those that only name another ref."""
     listed = os.fsdecode(git.run("for-each-ref", "--format=%(refname) %(objectname) %(symref)")).split("\n")
     return {parts[0]: parts[1] for line in listed if len(parts := line.split(" ")) == 3 and not parts[2]}
 

@@ -101,7 +101,7 @@ def _carry_out(
     targets = {path: files.inside(git.root, path) for path in rewrites}
     for target in targets.values():
         _need_writable(target)
-    if folder.exists():  # An earlier commit of this turn is not tidied up yet.
+    if folder.exists():  # An earlier commit of this write is not tidied up yet.
         raise Outdated([])
     folder.mkdir()
     try:
@@ -158,7 +158,7 @@ def _executable(git: Git, paths: Iterable[str]) -> set[str]:
 
 
 def _recheck(made: Commit, rewrites: Mapping[str, Rewrite], targets: Mapping[str, Path]) -> None:
-    """Each file must be as the plan saw it, in the last commit and on disk; or a person's change would pass as ours."""
+    """Refuse a file that changed since the plan, in git or on disk: a person's change would pass as ours."""
     committed = {change.path: change.before for change in made.files}
     stale = [
         path
@@ -183,7 +183,7 @@ def _place_all(git: Git, folder: Path, rewrites: Mapping[str, Rewrite]) -> list[
 
 
 def _unless_linked(git: Git, path: str) -> Path | None:
-    """A link that a person has put there since is theirs to keep, and must not hold up every later write."""
+    """Return the file, unless a person has put a link there since, which must not hold up every later write."""
     try:
         return files.inside(git.root, path)
     except BrainError:
@@ -205,7 +205,7 @@ def _close(
 
 
 def _commit_again(git: Git, made: str, head: str | None, rewrites: Mapping[str, Rewrite]) -> None:
-    """A `git commit` that came before git's index had followed ours takes our change back unawares.
+    """Commit our change again if a person's `git commit`, made before git's index followed ours, undid it.
 
     The files still hold it, and it would pass as the person's.
     """
@@ -235,7 +235,7 @@ def _drop(folder: Path) -> None:
 
 
 def _restore_late_saves(git: Git, folder: Path) -> list[str]:
-    """An editor that opened a file before the swap writes into the displaced one."""
+    """Recover the saves of editors that opened a file before the swap, and so wrote into the displaced one."""
     record = files.read(folder / _INTENT)
     intent = json.loads(record) if record else {"written": []}
     restored = []

@@ -1,4 +1,4 @@
-"""Commits that are one commit before and after an erasure, and moving later work from the one to the other."""
+"""Match commits with their rewritten versions after an erasure, and move later work onto the new history."""
 
 import re
 from collections import Counter, defaultdict
@@ -29,8 +29,8 @@ class Node:
     erasures: frozenset[str] = frozenset()
 
 
-class Histories:
-    """Every commit that the tips lead to."""
+class CommitMap:
+    """Groups the commits behind the tips by key, so that a commit and its rewritten versions are together."""
 
     def __init__(self, git: Git, *tips: str, local_refs: bool = False) -> None:
         self._git = git
@@ -39,30 +39,30 @@ class Histories:
             parents = (self.nodes[parent].key for parent in commit.parents)
             self.nodes[commit.id] = Node(commit, short_hash(commit.message.nonce, commit.at.isoformat(), *parents))
         self.records = {node.key: node.commit for node in self.nodes.values() if node.commit.message.action == "erase"}
-        self._twins: defaultdict[str, list[Node]] = defaultdict(list)
+        self._by_key: defaultdict[str, list[Node]] = defaultdict(list)
         for node in self.nodes.values():
-            self._twins[node.key].append(node)
-        self._part_strangers()
+            self._by_key[node.key].append(node)
+        self._split_false_matches()
         for node in reversed(self.nodes.values()):
             node.erasures |= {node.key} & self.records.keys()
             for parent in node.commit.parents:
                 self.nodes[parent].erasures |= node.erasures
 
-    def _part_strangers(self) -> None:
-        """Plain git leaves no nonce, so two people's commits of one second have one key."""
+    def _split_false_matches(self) -> None:
+        """Separate commits that only share a key: plain git leaves no nonce, so two of one second have the same."""
         proven: set[str] = set()
-        for key, (first, *others) in reversed(list(self._twins.items())):
+        for key, (first, *others) in reversed(list(self._by_key.items())):
             for node in others:
                 is_known = node.commit.message.nonce or {node.commit.id, first.commit.id} <= proven
                 if is_known or self._are_alike(first.commit, node.commit):
                     proven.update(first.commit.parents, node.commit.parents)
                 else:
-                    self._twins[key].remove(node)
+                    self._by_key[key].remove(node)
                     node.key = node.commit.id
-                    self._twins[node.key] = [node]
+                    self._by_key[node.key] = [node]
 
     def _are_alike(self, one: Commit, other: Commit) -> bool:
-        """An erasure only takes words out of a commit, or puts its mark in their place."""
+        """Whether one could be a rewrite of the other. An erasure only takes words out, or puts its mark there."""
         said = [f"{commit.author} {commit.message.subject}" for commit in (one, other)]
         if said[0] != said[1] and MARK not in " ".join(said) and not re.search("[0-9a-f]{7}", said[0]):
             return False
@@ -82,18 +82,20 @@ class Histories:
         return [node for id, node in self.nodes.items() if id in ids]
 
     def missed(self, nodes: Collection[Node]) -> set[str]:
-        """The erasures that a twin of one of these commits has been through, and the commit itself has not."""
-        return {key for node in nodes for twin in self._twins[node.key] for key in twin.erasures - node.erasures}
+        """Find the erasures that another version of one of these commits has been through, and it has not."""
+        return {key for node in nodes for other in self._by_key[node.key] for key in other.erasures - node.erasures}
 
     def pairs(self, nodes: Collection[Node]) -> Iterator[tuple[Commit, Commit]]:
-        """Each of these commits with a twin that may have less in it."""
+        """Pair each of these commits with a rewritten version that may have less in it."""
         for node in nodes:
-            twins = (twin for twin in self._twins[node.key] if twin is not node and not twin.erasures < node.erasures)
-            if twin := max(twins, key=lambda twin: len(twin.erasures), default=None):
-                yield node.commit, twin.commit
+            same = (
+                other for other in self._by_key[node.key] if other is not node and not other.erasures < node.erasures
+            )
+            if other := max(same, key=lambda other: len(other.erasures), default=None):
+                yield node.commit, other.commit
 
     def joined(self, preferred: str) -> dict[str, str]:
-        """Make one history of them all, in which each set of twins is one commit, and give each commit's id in it.
+        """Make one history of them all, with one version of each commit, and give each commit's id in it.
 
         The commits behind `preferred` keep their ids. Any other is replayed on what its parents have become.
         """
@@ -101,12 +103,12 @@ class Histories:
         new: dict[str, str] = {}
         for batch in batches(list(self.nodes.values()), 20, "moving commits to the new history"):
             for node in (node for node in batch if node.commit.id not in new):
-                twins = self._twins[node.key]
-                ready = (twin for twin in twins if all(parent in new for parent in twin.commit.parents))
-                best = max(ready, key=lambda twin: (twin in chosen, len(twin.erasures))).commit
+                same = self._by_key[node.key]
+                ready = (other for other in same if all(parent in new for parent in other.commit.parents))
+                best = max(ready, key=lambda other: (other in chosen, len(other.erasures))).commit
                 is_in_place = all(new[parent] == parent for parent in best.parents)
                 made = best.id if is_in_place else self._replay(best, new)
-                new |= {twin.commit.id: made for twin in twins}
+                new |= {other.commit.id: made for other in same}
         return new
 
     def _replay(self, commit: Commit, new: dict[str, str]) -> str:

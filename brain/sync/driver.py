@@ -11,7 +11,7 @@ from brain.sync.merge.sides import Side
 
 
 def _sides() -> tuple[Side, Side]:
-    """Git names the other commit only in a merge. After a rebase nothing is judged, so there no line may lose."""
+    """Read both sides of a merge. Git names none in a rebase, where nothing is judged and no line may lose."""
     others = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     if len(others) != 1:
         return Side(), Side()

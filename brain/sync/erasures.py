@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from brain.editing.handle import Handle
-from brain.erase.follow import Lesson
+from brain.erase.follow import ErasureDiff
 from brain.erase.run import follow
 from brain.store import erasure, files
 from brain.store.log import has_action
 from brain.store.remote import Remote, copy_ref, fetch_head
-from brain.sync.commit_map import Histories, Node
+from brain.sync.commit_map import CommitMap, Node
 from brain.text.normalize import short_hash
 
 
@@ -30,39 +30,40 @@ class Erasures:
         local = files.local_folder(self._git.root)
         self._copy = local / "sync"
         # What is left to prune is noted on disk, so that the next sync does it if this one is killed.
-        self._owed, self._owed_there = local / "prune-owed", local / f"prune-owed-{short_hash(remote.name)}"
+        self._prune_owed = local / "prune-owed"
+        self._remote_prune_owed = local / f"prune-owed-{short_hash(remote.name)}"
         self._made: set[str] = set()
         self.is_remote_stale = False
         self.notes: list[str] = []
 
     def join(self, ours: str, theirs: str) -> Joined | None:
-        """`None` if this clone had to erase first, which also takes what was fetched."""
+        """Put both tips on one history; `None` if this clone had to erase first, which also takes what was fetched."""
         if not has_action(self._git, "erase", ours, theirs):
             return Joined(ours, theirs)
-        histories = Histories(self._git, ours, theirs, local_refs=True)
-        own, other = histories.behind(ours), histories.behind(theirs)
-        is_stale, self.is_remote_stale = bool(histories.missed(own)), bool(histories.missed(other))
-        unknown = ({node.key for node in other} & histories.records.keys()) - {node.key for node in own}
-        if missed := (unknown | histories.missed(own)) - self._made:
+        commits = CommitMap(self._git, ours, theirs, local_refs=True)
+        own, other = commits.behind(ours), commits.behind(theirs)
+        is_stale, self.is_remote_stale = bool(commits.missed(own)), bool(commits.missed(other))
+        unknown = ({node.key for node in other} & commits.records.keys()) - {node.key for node in own}
+        if missed := (unknown | commits.missed(own)) - self._made:
             self._made |= missed
-            self._owe()
-            local = set(histories.nodes.values()) - (set(other) - set(own))
-            if self._follow_here(self._lesson(histories, [n for n in histories.nodes.values() if n in local], missed)):
+            self._note_prune_owed()
+            local = set(commits.nodes.values()) - (set(other) - set(own))
+            if self._follow_here(self._diff(commits, [n for n in commits.nodes.values() if n in local], missed)):
                 return None
         if not is_stale and not self.is_remote_stale:
             return Joined(ours, theirs)
-        self._owe()
+        self._note_prune_owed()
         if self.is_remote_stale and not {node.key for node in other} <= {node.key for node in own}:
-            theirs = self._follow_aside(self._lesson(histories, other, histories.missed(other)))
-        new = Histories(self._git, ours, theirs).joined(ours if self.is_remote_stale else theirs)
+            theirs = self._follow_in_copy(self._diff(commits, other, commits.missed(other)))
+        new = CommitMap(self._git, ours, theirs).joined(ours if self.is_remote_stale else theirs)
         return Joined(new[ours], new[theirs])
 
-    def _lesson(self, histories: Histories, nodes: list[Node], missed: set[str]) -> Lesson:
-        records = [record for key, record in histories.records.items() if key in missed]
-        return Lesson(self._git, list(histories.pairs(nodes)), records)
+    def _diff(self, commits: CommitMap, nodes: list[Node], missed: set[str]) -> ErasureDiff:
+        records = [record for key, record in commits.records.items() if key in missed]
+        return ErasureDiff(self._git, list(commits.pairs(nodes)), records)
 
-    def _follow_here(self, lesson: Lesson) -> bool:
-        if not (choosers := list(lesson.choosers())):
+    def _follow_here(self, diff: ErasureDiff) -> bool:
+        if not (choosers := list(diff.choosers())):
             return False
         self._remote.forget()
         with self._handle.writer.lock():
@@ -71,42 +72,42 @@ class Erasures:
         self.notes.append("something was erased in another clone, and is now erased here too")
         return True
 
-    def _follow_aside(self, lesson: Lesson) -> str:
+    def _follow_in_copy(self, diff: ErasureDiff) -> str:
         """Erase in a copy of the remote's history, which has work that this clone has not seen. Return its tip."""
         root = self._copy
         shutil.rmtree(root, ignore_errors=True)
         root.mkdir()
         try:
             copy = copy_ref(self._git, self._remote.tracking, root)
-            follow(copy, list(lesson.choosers()), self._handle.now())
+            follow(copy, list(diff.choosers()), self._handle.now())
             return fetch_head(self._git, copy)
         finally:
             shutil.rmtree(root, ignore_errors=True)
 
     def before_replacing(self) -> None:
-        files.write_synced(self._owed_there, b"")
+        files.write_synced(self._remote_prune_owed, b"")
 
-    def sweep_remote(self) -> Iterator[str]:
+    def prune_remote(self) -> Iterator[str]:
         """Drop the objects of a history that this clone replaced there, and say what is still to do."""
-        if not self._owed_there.exists():
+        if not self._remote_prune_owed.exists():
             return
         remote = self._remote
         if remote.others:
             yield f"{remote.name} has other refs, such as {remote.others[0]}, which may keep what was erased"
         if not remote.drop_old_objects():
             yield f"the history of {remote.name} is replaced; its host keeps the old objects until it prunes them"
-        self._owed_there.unlink()
+        self._remote_prune_owed.unlink()
 
-    def _owe(self) -> None:
-        files.write_synced(self._owed, b"")
+    def _note_prune_owed(self) -> None:
+        files.write_synced(self._prune_owed, b"")
 
-    def sweep_up(self, is_pushed: bool) -> None:
+    def prune_local(self, is_pushed: bool) -> None:
         """Drop the old history's objects."""
-        if self._owed.exists():
+        if self._prune_owed.exists():
             shutil.rmtree(self._copy, ignore_errors=True)
             if self.is_remote_stale and not is_pushed:
                 self._remote.forget()
             with self._handle.writer.lock():
                 self._handle.writer.recover()
                 erasure.drop_old_objects(self._git)
-            self._owed.unlink()
+            self._prune_owed.unlink()

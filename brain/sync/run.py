@@ -32,7 +32,7 @@ _log = logging.getLogger("brain")
 
 @dataclass(frozen=True)
 class Synced:
-    """`synced` means that the remote has all that this clone had. `proposals` are the ids that are new here."""
+    """A sync's result. `synced` means that the remote has all that this clone had; `proposals` are new here."""
 
     status: Literal["synced", "unreachable"]
     pulled: int
@@ -65,11 +65,11 @@ class _Sync:
             is_done = any(self._attempt(number) for number in range(_MAX_ATTEMPTS))
             if not is_done:
                 raise Conflict(f"others kept pushing to {self._remote.name} first", "sync again; nothing is lost")
-            self._warnings += self._erasures.sweep_remote()
+            self._warnings += self._erasures.prune_remote()
         except Unreachable as error:
             self._warnings.append(f"{error}. All work is kept here, and the next sync sends it")
         finally:
-            self._erasures.sweep_up(is_done)
+            self._erasures.prune_local(is_done)
         warnings = tuple(dict.fromkeys((*self._erasures.notes, *self._warnings)))
         proposals = tuple(id for id in self._open if id not in self._known)
         return Synced(
@@ -77,7 +77,7 @@ class _Sync:
         )
 
     def _settle(self, write: WriteTransaction) -> list[str]:
-        """By now the turn has committed hand edits and judged any merge."""
+        """List the open proposals. By now the write has committed hand edits and judged any merge."""
         write.commit_journal()
         self._warnings += write.warnings
         self._head = self._git.head() or ""
@@ -126,7 +126,7 @@ class _Sync:
         return True
 
     def _merged(self, write: WriteTransaction, ours: str, theirs: str) -> str:
-        """The remote is the first parent, so that its line of history only ever grows."""
+        """Store a merge commit. The remote is its first parent, so that its line of history only ever grows."""
         merge_base = merge_base_of(self._git, ours, theirs)
         _refuse_file_for_folder(merge_base)
         merged = Merged(merge_base)
@@ -156,7 +156,7 @@ class _Sync:
 
 
 def _refuse_unfit(git: Git, remote: str, base: str | None, ours: str, theirs: str) -> None:
-    """Taking in a wrong or unreadable workspace would leave this one unable to sync again."""
+    """Refuse a wrong or unreadable workspace, which would leave this one unable to sync again."""
     (settings,) = git.blobs([f"{theirs}:{config.FILE}"])
     if base is None and count_commits(git, ours) > 1 and (settings is not None or count_commits(git, theirs) > 1):
         hint = "check the address; to join the two all the same, run `git pull --allow-unrelated-histories`"
@@ -170,14 +170,14 @@ def _refuse_unfit(git: Git, remote: str, base: str | None, ours: str, theirs: st
 
 
 def _refuse_file_for_folder(merge_base: MergeBase) -> None:
-    """Git would keep one of the two, without a word."""
+    """Refuse a path that is a file on one side and a folder on the other. Git would silently keep one."""
     paths = {path for side in (merge_base.our_files, merge_base.their_files) for path, (_, new) in side.items() if new}
     if both := paths & {str(folder) for path in paths for folder in PurePosixPath(path).parents}:
         raise BrainError("this is a file on one side and a folder on the other", "rename yours", min(both))
 
 
 def _refuse_to_overwrite(git: Git, head: str, changes: Mapping[str, Stored | None]) -> None:
-    """Brain has just committed its own kinds of file. Any other that differs from its commit is a person's work."""
+    """Refuse to overwrite a person's uncommitted file. Brain's own kinds of file have just been committed."""
     for path, old in changes.items():
         if not is_persons(path) and blob_id(files.read(git.root / path), head) != (old and old.id):
             raise BrainError("the remote changes this file, and so have you", "commit it with git, or move it", path)

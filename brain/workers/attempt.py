@@ -58,7 +58,7 @@ class Attempt:
         files.write_synced(self._record, json.dumps(record).encode())
 
     def push(self) -> bool:
-        """Say whether the remote has it all now; `False` if the remote has moved on."""
+        """Push the batch; `False` if the remote has moved on."""
         if any(map(is_segment, self._git.changed_paths())):
             self._handle.write(OWNER, WriteTransaction.commit_journal)
         with sync_lock(self._git):
@@ -99,7 +99,7 @@ class Attempt:
         self.end()
 
     def _drop_copies(self, erasures: bytes) -> None:
-        """What was taken back is still in git's objects and the index. If it was never pushed, no sync erases it."""
+        """Delete what was taken back from git's objects and the index. If it was never pushed, no sync erases it."""
         seen = self._record.with_suffix(".erasures")
         if erasures and erasures != files.read(seen):
             with sync_lock(self._git), self._handle.writer.lock():

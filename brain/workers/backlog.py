@@ -1,4 +1,4 @@
-"""What waits in Redis, for whoever runs the fleet."""
+"""Report and manage what waits in Redis, for whoever runs the fleet."""
 
 from dataclasses import dataclass
 
@@ -34,7 +34,7 @@ class Failing:
 
 @dataclass(frozen=True)
 class SetAside:
-    """`message` is its id in the stream `brain:aside:WORKSPACE`."""
+    """A message that could not be applied. `message` is its id in the stream `brain:aside:WORKSPACE`."""
 
     workspace: str
     message: str
@@ -58,7 +58,7 @@ def backlog(redis: RedisConnection) -> Backlog:
         for batch in batches(names, 1000, "counting"):
             pipeline = client.pipeline(transaction=False)
             for name in batch:
-                pipeline.xlen(streams.stream_key(name)).hget(streams.turn_key(name), "error")
+                pipeline.xlen(streams.stream_key(name)).hget(streams.lease_key(name), "error")
             answers = pipeline.execute()
             for name, length, error in zip(batch, answers[::2], answers[1::2], strict=True):
                 waiting += length
@@ -86,7 +86,7 @@ def put_back(redis: RedisConnection) -> int:
 
 
 def is_settled(redis: RedisConnection) -> bool:
-    """Whether all that is left belongs to workspaces whose last turn failed."""
+    """Whether all that is left belongs to workspaces whose last lease ended in a failure."""
     with redis.asking() as client:
         return bool(client.eval(_IS_SETTLED, 0))
 

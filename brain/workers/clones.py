@@ -38,7 +38,7 @@ class Clones:
 
     @contextmanager
     def open(self, name: str) -> Iterator[Workspace]:
-        """The workspace, for this worker alone among those that share the folder."""
+        """Open the workspace, for this worker alone among those that share the folder."""
         root = files.inside(self._folder, streams.checked_name(name))
         with locked(self._folder / _OWN / f"{name}.lock", wait=False):
             if not root.exists():
@@ -49,7 +49,7 @@ class Clones:
                 yield workspace
 
     def _clone(self, name: str, root: Path) -> None:
-        """A clone appears whole or not at all."""
+        """Clone a workspace, so that it appears whole or not at all."""
         if self._pattern is None:
             raise NotFound(f"there is no clone at {root}", "make one, or start the worker with --clone URL")
         scratch = self._folder / _OWN / name
@@ -70,5 +70,5 @@ class Clones:
 
 
 def _absolute(pattern: str) -> str:
-    """Git would read a relative path from inside the clone."""
+    """Make a local path absolute, since git would read a relative one from inside the clone."""
     return pattern if ":" in pattern.partition("/")[0] else os.path.abspath(os.path.expanduser(pattern))

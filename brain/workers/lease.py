@@ -1,13 +1,13 @@
-"""A worker's turn at one workspace, as Redis keeps it: the lease, the batch, and what became of earlier turns.
+"""Lease one workspace to one worker in Redis, with its batch and the outcome of earlier leases.
 
-A turn's record has these fields, and goes when the stream is empty.
+A lease's record has these fields, and goes when the stream is empty.
 
     holder    who has the lease
     working   how many messages the holder is applying; if it dies now, they are suspected
     strikes   how often in a row applying has killed or crashed a worker
     alone     how many messages are still to be applied singly, to find the one that does it
     deaths    how many holders have died since the last acknowledgement
-    failures  how many turns in a row have failed, and `error`, why the last one did
+    failures  how many leases in a row have ended in a failure, and `error`, why the last one did
 """
 
 import logging
@@ -29,24 +29,24 @@ _log = logging.getLogger("brain")
 _TAKE = f"""{EVEN_IF_FULL}{NOW}
 local name = redis.call('ZRANGE', '{DUE}', '-inf', now, 'BYSCORE', 'LIMIT', 0, 1)[1]
 if not name then return false end
-local turn = '{streams.turn_key("")}' .. name
-local before = redis.call('HGETALL', turn)
+local lease = '{streams.lease_key("")}' .. name
+local before = redis.call('HGETALL', lease)
 redis.call('ZADD', '{DUE}', now + ARGV[2], name)
 redis.call('SREM', '{RESTING}', name)
-redis.call('HSET', turn, 'holder', ARGV[1])
+redis.call('HSET', lease, 'holder', ARGV[1])
 return {{name, before}}
 """
 # The start of every other script: a worker that has lost its lease changes nothing.
 _HELD = f"""{EVEN_IF_FULL}{NOW}
-local stream, turn, aside, name, holder = KEYS[1], KEYS[2], KEYS[3], ARGV[1], ARGV[2]
-if redis.call('HGET', turn, 'holder') ~= holder then return false end
+local stream, lease, aside, name, holder = KEYS[1], KEYS[2], KEYS[3], ARGV[1], ARGV[2]
+if redis.call('HGET', lease, 'holder') ~= holder then return false end
 local function drop(id)
   redis.call('XACK', stream, '{GROUP}', id)
   return redis.call('XDEL', stream, id)
 end
 """
 _RENEW = f"{_HELD} redis.call('ZADD', '{DUE}', now + ARGV[3], name) return 1"
-_NOTE = f"{_HELD} redis.call('HSET', turn, unpack(ARGV, 3)) return 1"
+_NOTE = f"{_HELD} redis.call('HSET', lease, unpack(ARGV, 3)) return 1"
 # The lease says that whoever has unacknowledged messages is dead or has given them up, so they are claimed at once.
 _READ = f"""{_HELD}
 if redis.call('XLEN', stream) == 0 then return {{}} end
@@ -67,16 +67,16 @@ return 1
 _ACKNOWLEDGE = f"""{_HELD}
 for i = 5, #ARGV do drop(ARGV[i]) end
 if ARGV[3] ~= '' then redis.call('HSET', '{streams.PUSHED}', name, ARGV[3]) end
-redis.call('DEL', turn)
-redis.call('HSET', turn, 'holder', holder, 'alone', ARGV[4])
+redis.call('DEL', lease)
+redis.call('HSET', lease, 'holder', holder, 'alone', ARGV[4])
 return 1
 """
 _RELEASE = f"""{_HELD}
 if redis.call('XLEN', stream) == 0 then
-  redis.call('DEL', stream, turn)
+  redis.call('DEL', stream, lease)
   redis.call('ZREM', '{DUE}', name)
 else
-  redis.call('HDEL', turn, 'holder', 'working')
+  redis.call('HDEL', lease, 'holder', 'working')
   redis.call('ZADD', '{DUE}', now + ARGV[3], name)
   if ARGV[3] ~= '0' then redis.call('SADD', '{RESTING}', name) end
 end
@@ -90,12 +90,12 @@ class LeaseLost(Exception):
 
 class Lease:
     def __init__(
-        self, redis: RedisConnection, name: str, holder: str, lease: float, before: dict[bytes, bytes]
+        self, redis: RedisConnection, name: str, holder: str, seconds: float, before: dict[bytes, bytes]
     ) -> None:
         self.name = name
         self._redis = redis
         self._holder = holder
-        self._lease = lease
+        self._seconds = seconds
         self.strikes, self.alone, self.deaths, self._failures, self._working = (
             int(before.get(field, 0)) for field in (b"strikes", b"alone", b"deaths", b"failures", b"working")
         )
@@ -105,19 +105,19 @@ class Lease:
         self.follows_death = bool(earlier) and _worker(earlier) != _worker(holder)
 
     @classmethod
-    def take(cls, redis: RedisConnection, worker: str, lease: float) -> "Lease | None":
+    def take(cls, redis: RedisConnection, worker: str, seconds: float) -> "Lease | None":
         """Lease the workspace that has been due for longest."""
         holder = f"{worker}/{os.urandom(4).hex()}"
         with redis.asking() as client:
-            taken = client.eval(_TAKE, 0, holder, int(lease * 1000))
+            taken = client.eval(_TAKE, 0, holder, int(seconds * 1000))
         if not taken:
             return None
-        turn = cls(redis, taken[0].decode(errors="surrogateescape"), holder, lease, _paired(taken[1]))
-        if turn.follows_death:
-            _log.warning("%s: taking over from a worker whose lease ran out", turn.name)
-            turn.deaths += 1
-            turn.strike("its worker died")
-        return turn
+        lease = cls(redis, taken[0].decode(errors="surrogateescape"), holder, seconds, _paired(taken[1]))
+        if lease.follows_death:
+            _log.warning("%s: taking over from a worker whose lease ran out", lease.name)
+            lease.deaths += 1
+            lease.strike("its worker died")
+        return lease
 
     @property
     def has_suspects(self) -> bool:
@@ -134,9 +134,9 @@ class Lease:
 
         def renew() -> None:
             with suppress(LeaseLost):
-                while not done.wait(self._lease / 4):
+                while not done.wait(self._seconds / 4):
                     with suppress(RedisFailed):
-                        self._run(_RENEW, int(self._lease * 1000))
+                        self._run(_RENEW, int(self._seconds * 1000))
 
         thread = threading.Thread(target=renew, name="brain-lease", daemon=True)
         thread.start()
@@ -147,7 +147,7 @@ class Lease:
             thread.join()
 
     def read(self) -> list[Entry]:
-        """The oldest messages: those that an earlier turn left unacknowledged, or else new ones."""
+        """Read the oldest messages: those that an earlier holder left unacknowledged, or else new ones."""
         found = self._run(_READ, _worker(self._holder), 1 if self.alone else BATCH)
         return [(id, _paired(fields)) for id, fields in found]
 
@@ -163,7 +163,7 @@ class Lease:
             at = client.hget(streams.ERASED_AT, self.name)
             return b"%s %d" % (at, client.scard(streams.erased_key(self.name))) if at else b""
 
-    def rewrite(self) -> str | None:
+    def erasure_commit(self) -> str | None:
         """The commit that records an erasure of the last few minutes."""
         with self._redis.asking() as client:
             commit: bytes | None = client.get(streams.rewritten_key(self.name))
@@ -205,7 +205,7 @@ class Lease:
         self._run(_NOTE, *(str(part).encode(errors="replace") for pair in fields.items() for part in pair))
 
     def _run(self, script: str, *arguments: object) -> Any:
-        keys = (key(self.name) for key in (streams.stream_key, streams.turn_key, streams.aside_key))
+        keys = (key(self.name) for key in (streams.stream_key, streams.lease_key, streams.aside_key))
         names = (name.encode(errors="surrogateescape") for name in (*keys, self.name))
         with self._redis.asking() as client:
             result = client.eval(script, 3, *names, self._holder, *arguments)

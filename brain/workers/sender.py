@@ -1,4 +1,4 @@
-"""The host's side of a fleet."""
+"""Send a host's observations to a fleet, through a spool on disk while Redis is down."""
 
 import json
 import logging

@@ -34,7 +34,7 @@ class Worker:
     def __init__(self, redis: RedisConnection, clones: Clones, lease: float = LEASE_SECONDS) -> None:
         self._redis = redis
         self._clones = clones
-        self._lease = lease
+        self._lease_seconds = lease
         self._name = f"{socket.gethostname()}-{os.getpid()}-{os.urandom(3).hex()}"
         self.applied = 0
 
@@ -65,12 +65,12 @@ class Worker:
             stop.wait(0 if self.step() else _IDLE_SECONDS)
 
     def step(self) -> bool:
-        """Give one workspace one turn; say whether any was due."""
+        """Lease one workspace and apply one batch; say whether any was due."""
         try:
-            turn = Lease.take(self._redis, self._name, self._lease)
-            if turn:
-                self._serve(turn)
-            return turn is not None
+            lease = Lease.take(self._redis, self._name, self._lease_seconds)
+            if lease:
+                self._serve(lease)
+            return lease is not None
         except LeaseLost:
             _log.warning("the lease ran out, and another worker has taken over")
             return True
@@ -80,61 +80,61 @@ class Worker:
             _log.warning("warning: %s", risk)
         _log.info("working from Redis at %s", self._redis.address)
 
-    def _serve(self, turn: Lease) -> None:
+    def _serve(self, lease: Lease) -> None:
         try:
-            if turn.follows_death and turn.deaths >= _DEATHS_TO_REST:
-                raise BrainError(f"{turn.deaths} workers in a row have died on this workspace")
-            with turn.renewing(), plain_errors(), self._clones.open(turn.name) as workspace:
-                self._work(turn, workspace)
+            if lease.follows_death and lease.deaths >= _DEATHS_TO_REST:
+                raise BrainError(f"{lease.deaths} workers in a row have died on this workspace")
+            with lease.renewing(), plain_errors(), self._clones.open(lease.name) as workspace:
+                self._work(lease, workspace)
         except (RedisFailed, LeaseLost):
             raise
         except BrainError as error:
-            self._rest(turn, _cause(explained(error)))
+            self._rest(lease, _cause(explained(error)))
         except Exception as error:  # A fault of our own must not stop the other workspaces.
             cause = _cause(explained(error))
-            if turn.strike(cause):
-                _log.warning("%s: a batch crashed: %s", turn.name, cause)
-                turn.release()
+            if lease.strike(cause):
+                _log.warning("%s: a batch crashed: %s", lease.name, cause)
+                lease.release()
             else:
-                self._rest(turn, cause)
+                self._rest(lease, cause)
         else:
-            turn.release()
+            lease.release()
 
-    def _rest(self, turn: Lease, cause: str) -> None:
-        _log.warning("%s: %s; its messages wait, next try in %s s", turn.name, cause, turn.rest(cause))
+    def _rest(self, lease: Lease, cause: str) -> None:
+        _log.warning("%s: %s; its messages wait, next try in %s s", lease.name, cause, lease.rest(cause))
 
-    def _work(self, turn: Lease, workspace: Workspace) -> None:
+    def _work(self, lease: Lease, workspace: Workspace) -> None:
         attempt = Attempt(workspace)
-        _start(turn, attempt)
+        _start(lease, attempt)
         # If this fails too, with no message in it, the messages are not to blame.
-        if turn.has_suspects and workspace.consolidate().commit:
+        if lease.has_suspects and workspace.consolidate().commit:
             attempt.sync()
-        entries = turn.read()
-        if turn.has_found_poison and entries:
-            self._set_aside(turn, entries[0][0], f"applying it failed {turn.strikes} times: {turn.error}")
-            turn.acknowledge([], None)
+        entries = lease.read()
+        if lease.has_found_poison and entries:
+            self._set_aside(lease, entries[0][0], f"applying it failed {lease.strikes} times: {lease.error}")
+            lease.acknowledge([], None)
             return
-        observations, tries = self._valid(turn, entries, workspace), 1
-        while not self._apply(turn, workspace, attempt, observations, may_merge=tries >= _TRIES_TO_MERGE):
+        observations, tries = self._valid(lease, entries, workspace), 1
+        while not self._apply(lease, workspace, attempt, observations, may_merge=tries >= _TRIES_TO_MERGE):
             tries += 1
-            _start(turn, attempt)
-        turn.acknowledge([id for id, _ in entries], attempt.pushed)
+            _start(lease, attempt)
+        lease.acknowledge([id for id, _ in entries], attempt.pushed)
 
     def _apply(
-        self, turn: Lease, workspace: Workspace, attempt: Attempt, given: list[Observation], may_merge: bool
+        self, lease: Lease, workspace: Workspace, attempt: Attempt, given: list[Observation], may_merge: bool
     ) -> bool:
-        """Say whether the remote has them now, apart from those that were erased."""
-        erased = turn.erased([observation.id for observation in given])
+        """Apply and push the observations that were not erased; say whether the remote has them."""
+        erased = lease.erased([observation.id for observation in given])
         observations = [observation for observation in given if observation.id not in erased]
         if not observations:
             return True
         ids = [observation.id for observation in observations]
-        turn.work_on(len(ids))
+        lease.work_on(len(ids))
         attempt.begin(ids)
         observed = workspace.observe_many(map(_fields, observations))
         result = workspace.consolidate()
-        turn.work_on(0)
-        if turn.erased(ids):
+        lease.work_on(0)
+        if lease.erased(ids):
             return False
         if may_merge:
             attempt.sync()
@@ -143,28 +143,28 @@ class Worker:
         attempt.end()
         self.applied += observed.added
         known = f", {observed.repeated:,} known already" if observed.repeated else ""
-        _log.info("%s: pushed %s%s", turn.name, count(observed.added, "observation"), known)
+        _log.info("%s: pushed %s%s", lease.name, count(observed.added, "observation"), known)
         for note in (*result.warnings, *(f"still pending: {problem}" for problem in result.problems)):
-            _log.warning("%s: %s", turn.name, note)
+            _log.warning("%s: %s", lease.name, note)
         return True
 
-    def _valid(self, turn: Lease, entries: Sequence[Entry], workspace: Workspace) -> list[Observation]:
+    def _valid(self, lease: Lease, entries: Sequence[Entry], workspace: Workspace) -> list[Observation]:
         observations, zone = [], workspace.config.zone
         for id, message in entries:
             try:
                 observations.append(streams.decode(message, zone))
             except Exception as error:
-                self._set_aside(turn, id, _cause(str(error)))
+                self._set_aside(lease, id, _cause(str(error)))
         return observations
 
-    def _set_aside(self, turn: Lease, id: bytes, cause: str) -> None:
-        turn.set_aside(id, cause)
-        _log.warning("%s: a message was set aside: %s", turn.name, cause)
+    def _set_aside(self, lease: Lease, id: bytes, cause: str) -> None:
+        lease.set_aside(id, cause)
+        _log.warning("%s: a message was set aside: %s", lease.name, cause)
 
 
-def _start(turn: Lease, attempt: Attempt) -> None:
-    attempt.start(turn.erasures())
-    if (record := turn.rewrite()) and not attempt.has(record):
+def _start(lease: Lease, attempt: Attempt) -> None:
+    attempt.start(lease.erasures())
+    if (record := lease.erasure_commit()) and not attempt.has(record):
         raise BrainError("an erasure has yet to reach the remote", "run `brain sync` in the clone that erased")
 
 

@@ -162,9 +162,9 @@ def test_a_batch_gets_through_though_somebody_pushes_during_every_try(fleet, mon
 
 def test_a_lease_is_renewed_during_long_work(fleet, redis):
     send(fleet)
-    turn = Lease.take(redis.connection, "worker", lease=0.1)
+    lease = Lease.take(redis.connection, "worker", seconds=0.1)
     first = redis.client.zscore("brain:due", "acme")
-    with turn.renewing():
+    with lease.renewing():
         assert until(lambda: redis.client.zscore("brain:due", "acme") > first + 100)
 
 

@@ -1,4 +1,4 @@
-"""What a sweep must not ask again."""
+"""Find the lines that a sweep must not ask about again."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -30,7 +30,7 @@ class Kept:
                     self._rejections[target.doc, gist(target.before or "")].append((at, proposal.evidence))
 
     def covers(self, clash: Contradiction) -> bool:
-        """Only a record from after the rejection, with yet another value, reopens the question."""
+        """Whether a person has settled this. Only a later record, with yet another value, reopens the question."""
         entry, newer = clash.stale.entry, clash.newer
         assert entry is not None
         docs = History(self._snapshot).former_ids(entry.doc)

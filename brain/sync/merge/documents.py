@@ -17,14 +17,14 @@ from brain.markdown.parse import parse
 from brain.markdown.splice import splice
 from brain.sync.merge.conflicts import MergeConflict, clashes
 from brain.sync.merge.lines import united
-from brain.sync.merge.sides import Alteration, Side, altered_by, field_of
+from brain.sync.merge.sides import Side, SideChange, changes_by_side, field_of
 from brain.text import normalize as texts
 
 _Place = tuple[str, str]
 
 
 def merge_document(doc: str, versions: Sequence[bytes], sides: tuple[Side, Side]) -> bytes | None:
-    """The merge of the bytes at the parting, ours and theirs; `None` if one of them is not text."""
+    """Merge the bytes of the merge base, ours and theirs; `None` if one of them is not text."""
     if versions[1] in (versions[0], versions[2]) or versions[2] == versions[0]:
         return versions[1] if versions[2] == versions[0] else versions[2]
     base, ours, theirs = documents = [parse(doc, data) for data in versions]
@@ -54,8 +54,8 @@ class _Merging:
     def __init__(self, base: Document, ours: Document, theirs: Document, sides: tuple[Side, Side]) -> None:
         self._base = base
         self._versions = ours, theirs
-        self._altered = altered_by(sides, base, self._versions)
-        self._clashes = list(clashes(*self._altered))
+        self._changes = changes_by_side(sides, base, self._versions)
+        self._clashes = list(clashes(*self._changes))
         # Where each side moved the entries that it did not change.
         self._moved = [{old.id: new for old, new in compare(base.entries, own.entries).moved} for own in self._versions]
         self._entries = [entry for entry in self._wanted() if entry._form != "label"]
@@ -89,7 +89,7 @@ class _Merging:
         return data if is_right and draft.document._whole else splice(draft).data
 
     def _wanted(self) -> Iterator[Entry]:
-        changed = {a.before.id for altered in self._altered for a in altered if a.before}
+        changed = {c.before.id for changes in self._changes for c in changes if c.before}
         own = [{entry.id: entry for entry in version.entries} for version in self._versions]
         for entry in self._base.entries:
             if entry.id not in changed:
@@ -112,13 +112,13 @@ class _Merging:
         moved = self._moved[1 - side]
         sections = {section.title for section in self._versions[1 - side]._sections}
         renamed = {e.section: moved[e.id] for e in self._base.entries if e.id in moved and e.section not in sections}
-        for alteration in self._altered[side]:
-            entry, before = alteration.after, alteration.before
-            if entry is None or entry.section == HEADER or alteration in lost:
+        for change in self._changes[side]:
+            entry, before = change.after, change.before
+            if entry is None or entry.section == HEADER or change in lost:
                 continue
             has_stayed = before is not None and before.section == entry.section
             home = (moved.get(before.id) if before and has_stayed else None) or renamed.get(entry.section, entry)
-            text = combined.get(alteration, entry.text)
+            text = combined.get(change, entry.text)
             yield replace(entry, text=text, section=home.section, _headings=home._headings)
 
     def _fields(self) -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -132,7 +132,7 @@ class _Merging:
             elif name in LISTS:
                 yield name, tuple(v for v in dict.fromkeys(other + own) if v not in old or (v in own and v in other))
             else:
-                yield name, own if winners.get(name) in self._altered[0] else other
+                yield name, own if winners.get(name) in self._changes[0] else other
 
 
 # Header fields whose values add up.
@@ -144,8 +144,8 @@ def _field(clash: MergeConflict) -> str | None:
     return field_of(entry) if entry.section == HEADER else None
 
 
-def _entry(alteration: Alteration) -> Entry:
-    entry = alteration.after or alteration.before
+def _entry(change: SideChange) -> Entry:
+    entry = change.after or change.before
     assert entry is not None
     return entry
 
@@ -158,7 +158,7 @@ def section_for(draft: Draft, entry: Entry) -> Section:
 
 
 def _as_closed(draft: Draft, slot: Slot, entry: Entry, written: Entry) -> Entry:
-    """A line gets a tag where the other side's header or heading would open it to more readers than its writer did."""
+    """Tag a line where the other side's header or heading would open it to more readers than its writer did."""
     if texts.SENSITIVITIES.index(entry.sensitivity) >= texts.SENSITIVITIES.index(written.sensitivity):
         return entry
     return draft.entry(slot.section, texts.with_tag(entry.text, written.sensitivity), slot.before)

@@ -20,7 +20,7 @@ _Line = TypeVar("_Line")
 
 
 def merge_file(path: str, versions: Sequence[bytes], sides: tuple[Side, Side]) -> bytes | None:
-    """The merge of the bytes at the parting, ours and theirs; `None` if the two changes do not go together."""
+    """Merge the bytes of the merge base, ours and theirs; `None` if the two changes do not go together."""
     if is_document(path):
         return merge_document(id_of(path), versions, sides)
     if is_proposal(path) or path.startswith(kill_switches.FOLDER + "/"):
@@ -42,7 +42,7 @@ def _united(base: list[_Line], ours: list[_Line], theirs: list[_Line]) -> list[_
 
 
 def _is_sound(path: str, data: bytes) -> bool:
-    """Two sound settings files can merge into one that names a setting twice."""
+    """Whether merged settings still load. Two sound files can merge into one that names a setting twice."""
     if path == config.FILE:
         with suppress(BrainError):
             return bool(config.load_config(data))

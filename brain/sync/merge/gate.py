@@ -27,7 +27,7 @@ from brain.sync.merge.conflicts import clashes
 from brain.sync.merge.documents import section_for
 from brain.sync.merge.origins import settle_origins
 from brain.sync.merge.questions import MergeQuestion, provenance_of
-from brain.sync.merge.sides import Alteration, MergeBase, Side, Thread, altered_by
+from brain.sync.merge.sides import DocumentIds, MergeBase, Side, SideChange, changes_by_side
 from brain.sync.merge.trees import merge_base_of
 from brain.text import normalize as texts
 
@@ -36,7 +36,7 @@ from brain.text import normalize as texts
 class _Case:
     """A machine's change that stands in the merged document. `slot` has its line, unless it is a removal."""
 
-    alteration: Alteration
+    change: SideChange
     open: OpenDocument
     slot: Slot
     side: Side
@@ -54,25 +54,25 @@ def judge(write: WriteTransaction, merge: str) -> None:
     theirs, ours = commit.parents if commit.message.action == "sync" else commit.parents[::-1]
     if None in git.blobs([f"{parent}:{config.FILE}" for parent in commit.parents]):
         return  # A merge from before the folder was a workspace.
-    trial = _Trial(Plan(snapshot), merge_base_of(git, ours, theirs))
+    recheck = _Recheck(Plan(snapshot), merge_base_of(git, ours, theirs))
     queue = ReviewQueue(snapshot)
     for stale in (proposal for proposal in review.listed(snapshot) if proposal.stale):
         queue.close(stale.id)
-    queue.thin_out(trial.rejected)
+    queue.thin_out(recheck.rejected)
     try:
-        built = trial.run().build()
+        built = recheck.run().build()
     except BrainError as error:
         write.warnings.append(f"the machine edits of the merge {merge[:8]} stand unjudged: {error}")
         return
-    dropped = tuple(dict.fromkeys((*built.dropped, *trial.gone)))
-    wrote = tuple(claim for claim in built.wrote if claim.id in dropped or not trial.is_in_force(claim.id, claim))
+    dropped = tuple(dict.fromkeys((*built.dropped, *recheck.gone)))
+    wrote = tuple(claim for claim in built.wrote if claim.id in dropped or not recheck.is_in_force(claim.id, claim))
     message = Message("Judge the machine edits of a merge", "", "agent", "judge", merge, wrote, dropped)
-    questions.ask(snapshot, built, message, queue, trial.questions)
+    questions.ask(snapshot, built, message, queue, recheck.questions)
     if (rewrites := built.rewrites | queue.rewrites()) or message.wrote or message.dropped:
         write.commit(rewrites, message, AGENT)
 
 
-class _Trial:
+class _Recheck:
     def __init__(self, plan: Plan, merge_base: MergeBase) -> None:
         self._plan = plan
         self._snapshot = plan.snapshot
@@ -98,7 +98,7 @@ class _Trial:
                 yield read_proposal(change.path, data or b"")
 
     def _touched(self, number: int) -> set[str]:
-        """Even if the side ended where it began: a line that came and was removed is still removed."""
+        """List the documents that a side changed, even if it ended where it began: a removal still counts."""
         side = self._sides[number]
         paths = {change.path for commit in side.commits.values() for change in commit.files}
         docs = {id_of(path) for path in paths if has_id(path)}
@@ -109,57 +109,60 @@ class _Trial:
         touched = self._touched(0), self._touched(1)
         if not all(touched) and not self._checks_fail:
             return self._plan
-        threads = [self._merge_base.thread(doc) for doc in sorted(touched[0] | touched[1])]
-        # A document's new id is covered by the thread of its old one, unless the other side has that id too.
-        heirs = {t.merged for t in threads if t.merged != t.doc} - (touched[0] & touched[1])
-        threads = [thread for thread in threads if thread.doc not in heirs]
-        read = [(t, self._read(t, data)) for t, data in zip(threads, self._merge_base.versions(threads), strict=True)]
-        has_rules = [any(self._is_rule(a) for _, (_, altered) in read for a in altered[n]) for n in (0, 1)]
+        documents = [self._merge_base.ids_of(doc) for doc in sorted(touched[0] | touched[1])]
+        # A document's new id is covered along with its old one, unless the other side has that id too.
+        heirs = {ids.merged for ids in documents if ids.merged != ids.doc} - (touched[0] & touched[1])
+        documents = [ids for ids in documents if ids.doc not in heirs]
+        read = [
+            (ids, self._read(ids, data))
+            for ids, data in zip(documents, self._merge_base.versions(documents), strict=True)
+        ]
+        has_rules = [any(self._is_rule(c) for _, (_, changes) in read for c in changes[n]) for n in (0, 1)]
         cases: list[_Case] = []
-        for thread, (versions, altered) in read:
-            is_shared = thread.doc in touched[0] and thread.doc in touched[1]
+        for ids, (versions, changes) in read:
+            is_shared = ids.doc in touched[0] and ids.doc in touched[1]
             affected = [
-                [a for a in altered[n] if is_shared or self._checks_fail or (has_rules[1 - n] and self._is_rule(a))]
+                [c for c in changes[n] if is_shared or self._checks_fail or (has_rules[1 - n] and self._is_rule(c))]
                 for n in (0, 1)
             ]
             if is_shared or any(affected):
                 with suppress(BrainError):  # A file that cannot be read stays as it is.
-                    cases += self._open(thread, versions, affected)
+                    cases += self._open(ids, versions, affected)
         for case in cases:
             self._take_back(case)
         for case in sorted(cases, key=lambda case: (case.provenance.at, case.side is self._sides[0])):
             self._try_again(case)
         return self._plan
 
-    def _read(self, thread: Thread, data: tuple[bytes | None, ...]) -> tuple[list[Document], list[list[Alteration]]]:
-        base, *versions = (parse(thread.doc, version or b"") for version in data)
-        return versions, altered_by(self._sides, base, versions)
+    def _read(self, ids: DocumentIds, data: tuple[bytes | None, ...]) -> tuple[list[Document], list[list[SideChange]]]:
+        base, *versions = (parse(ids.doc, version or b"") for version in data)
+        return versions, changes_by_side(self._sides, base, versions)
 
-    def _is_rule(self, alteration: Alteration) -> bool:
-        changed = [entry for entry in (alteration.before, alteration.after) if entry]
+    def _is_rule(self, change: SideChange) -> bool:
+        changed = [entry for entry in (change.before, change.after) if entry]
         return any(e.text.startswith("parent:") or rules.rules_of(self._plan.book, e) for e in changed)
 
-    def _open(self, thread: Thread, versions: list[Document], altered: list[list[Alteration]]) -> list[_Case]:
+    def _open(self, ids: DocumentIds, versions: list[Document], changes: list[list[SideChange]]) -> list[_Case]:
         for n in (0, 1):
-            self._unarchive(thread, n, altered)
-        if not self._snapshot.has_file(thread.merged):
-            self.questions += questions.about_deletion(self._snapshot, thread.merged, versions, altered)
+            self._unarchive(ids, n, changes)
+        if not self._snapshot.has_file(ids.merged):
+            self.questions += questions.about_deletion(self._snapshot, ids.merged, versions, changes)
             return []
-        open = self._plan.open(thread.merged)
-        self.gone += settle_origins(self._plan, open, thread, self._sides, altered)
-        found = list(clashes(altered[0], altered[1]))
+        open = self._plan.open(ids.merged)
+        self.gone += settle_origins(self._plan, open, ids, self._sides, changes)
+        found = list(clashes(changes[0], changes[1]))
         self.questions += filter(None, (questions.about_clash(self._plan, open, clash, versions) for clash in found))
         for n in (0, 1):
-            self.questions += questions.about_verdicts(self._snapshot, open, altered[n], self._rejections[1 - n])
-        return [case for n in (0, 1) for case in self._cases(open, n, altered, versions[1 - n])]
+            self.questions += questions.about_verdicts(self._snapshot, open, changes[n], self._rejections[1 - n])
+        return [case for n in (0, 1) for case in self._cases(open, n, changes, versions[1 - n])]
 
-    def _unarchive(self, thread: Thread, number: int, altered: list[list[Alteration]]) -> None:
-        """A line that one side's cap moved aside is no longer wanted there if the other changed or removed it."""
+    def _unarchive(self, ids: DocumentIds, number: int, changes: list[list[SideChange]]) -> None:
+        """Remove from the archive a line that one side's cap put there, if the other side changed or removed it."""
         own, others = (
-            {claim.print: claim for claim in side.claims.values() if claim.doc.startswith(f"{ARCHIVE}/{thread.doc}/")}
+            {claim.print: claim for claim in side.claims.values() if claim.doc.startswith(f"{ARCHIVE}/{ids.doc}/")}
             for side in (self._sides[number], self._sides[1 - number])
         )
-        for text in (a.before.text for a in altered[1 - number] if a.before):
+        for text in (c.before.text for c in changes[1 - number] if c.before):
             for print in {texts.text_print(text), texts.text_print(texts.with_tag(text, "sensitive"))} - others.keys():
                 if (claim := own.get(print)) and self._snapshot.has_file(claim.doc):
                     archive = self._plan.open(claim.doc)
@@ -167,38 +170,38 @@ class _Trial:
                         self._plan.apply([entries.remove(self._plan, archive, slot)])
 
     def _cases(
-        self, open: OpenDocument, number: int, altered: list[list[Alteration]], others: Document
+        self, open: OpenDocument, number: int, changes: list[list[SideChange]], others: Document
     ) -> Iterator[_Case]:
         side, other = self._sides[number], self._sides[1 - number]
-        contested = {a.before.id for a in altered[1 - number] if a.before}
+        contested = {c.before.id for c in changes[1 - number] if c.before}
         theirs = {texts.plain(entry.text) for entry in statements(others)}
         slots = {texts.plain(slot.after.text): slot for slot in open.draft.slots if slot.after}
-        for a in altered[number]:
-            entry = a.after or a.before
-            if a.is_final or entry is None or entry.section == HEADER:
+        for c in changes[number]:
+            entry = c.after or c.before
+            if c.is_final or entry is None or entry.section == HEADER:
                 continue
             slot = slots.pop(texts.plain(entry.text), None)
-            may_restore = a.before is not None and a.before.id not in contested
-            provenance = provenance_of(self._snapshot, a)
-            if a.after and slot and (held := self._plan.claim(slot)) and texts.plain(entry.text) not in theirs:
-                yield _Case(a, open, slot, side, other, provenance, may_restore, held)
-            elif not a.after and not slot and may_restore and (self._checks_fail or self._is_rule(a)):
-                yield _Case(a, open, Slot(section_for(open.draft, entry), None, None), side, other, provenance, True)
+            may_restore = c.before is not None and c.before.id not in contested
+            provenance = provenance_of(self._snapshot, c)
+            if c.after and slot and (held := self._plan.claim(slot)) and texts.plain(entry.text) not in theirs:
+                yield _Case(c, open, slot, side, other, provenance, may_restore, held)
+            elif not c.after and not slot and may_restore and (self._checks_fail or self._is_rule(c)):
+                yield _Case(c, open, Slot(section_for(open.draft, entry), None, None), side, other, provenance, True)
 
     def _take_back(self, case: _Case) -> None:
-        if case.alteration.after:
+        if case.change.after:
             self._plan.apply([entries.remove(self._plan, case.open, case.slot)])
         else:
             self._restore(case)
 
     def _restore(self, case: _Case) -> None:
-        slot, before = case.slot, case.alteration.before
+        slot, before = case.slot, case.change.before
         if before and case.may_restore:
             entry = case.open.draft.entry(slot.section, before.text, slot.before)
             self._plan.apply([Effect("add", case.open, None, entry, slot, None, self._snapshot.last_claim(before.id))])
 
     def _try_again(self, case: _Case) -> None:
-        plan, open, slot, claim = self._plan, case.open, case.slot, case.alteration.claim
+        plan, open, slot, claim = self._plan, case.open, case.slot, case.change.claim
         if self._counts_already(case):
             return self._restore(case)
         try:
@@ -221,12 +224,12 @@ class _Trial:
         return None
 
     def _counts_already(self, case: _Case) -> bool:
-        """Both sides consolidated its evidence. What the remote made of it stands, as does what became of a twin."""
-        claim = case.alteration.claim
+        """Whether both sides consolidated its evidence. The remote's result stands, as does a duplicate's."""
+        claim = case.change.claim
         if claim is None or not claim.evidence or claim.id not in case.side.consolidated:
             return False
-        twin = case.other.claims.get(claim.id)
-        if twin and set(claim.evidence) <= set(twin.evidence):
+        duplicate = case.other.claims.get(claim.id)
+        if duplicate and set(claim.evidence) <= set(duplicate.evidence):
             return True
         return case.side is self._sides[0] and set(claim.evidence) <= case.other.cited
 

@@ -11,7 +11,7 @@ from brain.text.normalize import split_lines
 
 
 def united(documents: Sequence[Document], by_entry: bool = False) -> bytes:
-    """From the versions at the parting, ours and theirs. With `by_entry`, an entry's lines go or stay as one."""
+    """Merge the lines of the merge base, ours and theirs. With `by_entry`, an entry's lines go or stay as one."""
     theirs = documents[2]
     end = "\r\n" if "\r\n" in theirs.text else "\n"
     text = "".join(line + end for line in _header(documents))
@@ -40,7 +40,7 @@ def _header(documents: Sequence[Document]) -> list[str]:
 
 
 def _entries(documents: Sequence[Document]) -> Iterator[str]:
-    """Two pieces that touch in no version get a blank line between them, or the one could swallow the other."""
+    """Merge entry by entry. Two that touch in no version get a blank line, or one could swallow the other."""
     versions = [list(_pieces(document)) for document in documents]
     texts = [[text for text, _ in pieces] for pieces in versions]
     forms = {text: form for pieces in versions for text, form in pieces}

@@ -9,22 +9,22 @@ from brain.editing.plan import Effect, OpenDocument, Plan
 from brain.editing.provenance import trust
 from brain.markdown.model import Entry, statements
 from brain.store.commits import Claim
-from brain.sync.merge.sides import Alteration, Side, Thread
+from brain.sync.merge.sides import DocumentIds, Side, SideChange
 from brain.text import normalize as texts
 
-_ByText = Mapping[str, list[Alteration]]
+_ByText = Mapping[str, list[SideChange]]
 _TAG = re.compile(r" #(?:sensitive|private)$", re.MULTILINE)
 
 
 def settle_origins(
-    plan: Plan, open: OpenDocument, thread: Thread, sides: Sequence[Side], altered: Sequence[Sequence[Alteration]]
+    plan: Plan, open: OpenDocument, ids: DocumentIds, sides: Sequence[Side], changes: Sequence[Sequence[SideChange]]
 ) -> list[str]:
     """Apply what changes, and return the ids of the claims that no longer have a machine's line."""
-    snapshot, docs = plan.snapshot, (thread.doc, thread.ours, thread.theirs)
-    written: defaultdict[str, list[Alteration]] = defaultdict(list)
-    for alteration in (*altered[0], *altered[1]):
-        if alteration.after:
-            written[texts.plain(alteration.after.text)].append(alteration)
+    snapshot, docs = plan.snapshot, (ids.doc, ids.ours, ids.theirs)
+    written: defaultdict[str, list[SideChange]] = defaultdict(list)
+    for change in (*changes[0], *changes[1]):
+        if change.after:
+            written[texts.plain(change.after.text)].append(change)
     standing = {entry.id for entry in statements(open.draft.document) if not _is_typed(_writings(entry, written))}
     for slot in open.draft.slots:
         if (entry := slot.before) is None:
@@ -41,23 +41,23 @@ def settle_origins(
     return sorted(id for id in claimed - standing if snapshot.db.value("SELECT live FROM claims WHERE id = ?", id))
 
 
-def _writings(entry: Entry, written: _ByText) -> list[Alteration]:
+def _writings(entry: Entry, written: _ByText) -> list[SideChange]:
     """The changes that gave an entry. The same words in another section count only if none stand in its own."""
     found = written.get(texts.plain(entry.text), [])
     section = texts.heading_key(entry.section)
-    return [a for a in found if a.after and texts.heading_key(a.after.section) == section] or found
+    return [c for c in found if c.after and texts.heading_key(c.after.section) == section] or found
 
 
-def _is_typed(writings: Sequence[Alteration]) -> bool:
-    """Whether a person wrote a line that a machine may have written too: on the other side, or before the parting."""
-    return any(a.origin == "hand" and (len(writings) > 1 or a.before == a.after) for a in writings)
+def _is_typed(writings: Sequence[SideChange]) -> bool:
+    """Whether a person wrote a line that a machine may have written too: on the other side, or earlier."""
+    return any(c.origin == "hand" and (len(writings) > 1 or c.before == c.after) for c in writings)
 
 
 def _lost_claims(plan: Plan, entry: Entry, written: _ByText) -> list[Claim]:
-    """A machine's line stays one though the side read last dropped a twin of it, or the merge gave it a tag."""
+    """Recover a machine's claims where the side read last dropped a duplicate, or the merge added a tag."""
     bare = replace(entry, text=_TAG.sub("", entry.text, count=1))
     if found := _writings(entry, written) or _writings(bare, written):
-        return [alteration.claim for alteration in found if alteration.claim]
+        return [change.claim for change in found if change.claim]
     return [claim] if bare != entry and (claim := plan.snapshot.claim(bare)) else []
 
 

@@ -1,4 +1,4 @@
-"""What a merge has to ask a person."""
+"""Turn what a merge cannot decide into proposals for a person."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -18,7 +18,7 @@ from brain.store.commits import Message
 from brain.store.proposals import Proposal
 from brain.sync.merge.conflicts import MergeConflict
 from brain.sync.merge.documents import LISTS
-from brain.sync.merge.sides import Alteration, field_of
+from brain.sync.merge.sides import SideChange, field_of
 from brain.text import normalize as texts
 
 _AUTHOR = "sync"
@@ -27,7 +27,7 @@ _TWO_PEOPLE = "two people changed this on different machines"
 
 @dataclass(frozen=True)
 class MergeQuestion:
-    """With `instead_of`, its one `Add` is to take the place of the line with that text."""
+    """A proposal to make. With `instead_of`, its one `Add` is to replace the line with that text."""
 
     doc: str
     operations: Sequence[Operation]
@@ -37,10 +37,10 @@ class MergeQuestion:
     wording: str | None = None
 
 
-def provenance_of(snapshot: Snapshot, alteration: Alteration) -> Provenance:
-    claim = alteration.claim
+def provenance_of(snapshot: Snapshot, change: SideChange) -> Provenance:
+    claim = change.claim
     evidence = tuple(filter(None, map(snapshot.observation, claim.evidence if claim else ())))
-    return Provenance(alteration.origin, claim.at if claim else snapshot.now, evidence)
+    return Provenance(change.origin, claim.at if claim else snapshot.now, evidence)
 
 
 def _standing(document: Document, text: str | None) -> Entry | None:
@@ -65,7 +65,7 @@ def about_clash(
             if name in LISTS
             else MergeQuestion(open.doc, [SetField(open.doc, name, values or None)], reasons, provenance)
         )
-    won, own = (_standing(document, a.after.text if a.after else None) for a in (winner, loser))
+    won, own = (_standing(document, c.after.text if c.after else None) for c in (winner, loser))
     if loser.after is None:
         return (
             MergeQuestion(open.doc, [Remove(won.id)], reasons, provenance) if won and loser.origin == "hand" else None
@@ -95,29 +95,29 @@ def _is_outdated(plan: Plan, clash: MergeConflict) -> bool:
 
 
 def about_verdicts(
-    snapshot: Snapshot, open: OpenDocument, altered: Sequence[Alteration], rejected: Sequence[Proposal]
+    snapshot: Snapshot, open: OpenDocument, changes: Sequence[SideChange], rejected: Sequence[Proposal]
 ) -> Iterator[MergeQuestion]:
-    """One person approved a line that another rejected. It stands until somebody takes it back."""
+    """Ask about a line that one person approved and another rejected. It stands meanwhile."""
     refused = {texts.plain(t.after) for p in rejected for t in p.targets if t.after and t.doc == open.doc}
-    for a in altered:
-        text = texts.plain(a.after.text) if a.after and a.claim and a.is_final else None
+    for c in changes:
+        text = texts.plain(c.after.text) if c.after and c.claim and c.is_final else None
         if text in refused and (line := _standing(open.draft.document, text)):
-            back: Operation = Replace(line.id, a.before.text) if a.before else Remove(line.id)
+            back: Operation = Replace(line.id, c.before.text) if c.before else Remove(line.id)
             reason = "one person approved this, and another rejected it on another machine"
             yield MergeQuestion(open.doc, [back], (reason,), Provenance("hand", snapshot.now))
 
 
 def about_deletion(
-    snapshot: Snapshot, doc: str, versions: Sequence[Document], altered: Sequence[Sequence[Alteration]]
+    snapshot: Snapshot, doc: str, versions: Sequence[Document], changes: Sequence[Sequence[SideChange]]
 ) -> Iterator[MergeQuestion]:
-    """A person deleted the document while a machine wrote in it."""
-    for version, own in zip(versions, altered, strict=True):
-        if written := [a for a in own if a.claim and a.after and a.after.section != HEADER]:
+    """Ask about a document that a person deleted while a machine wrote in it."""
+    for version, own in zip(versions, changes, strict=True):
+        if written := [c for c in own if c.claim and c.after and c.after.section != HEADER]:
             create = Create(
                 doc, version.name, version.type, user=version.user, sensitivity=version._header.value("sensitivity")
             )
-            lines = [Add(doc, a.after.section, _closed(a.after)) for a in written if a.after]
-            provenance = min((provenance_of(snapshot, a) for a in written), key=lambda g: g.origin)
+            lines = [Add(doc, c.after.section, _closed(c.after)) for c in written if c.after]
+            provenance = min((provenance_of(snapshot, c) for c in written), key=lambda g: g.origin)
             yield MergeQuestion(
                 doc, [create, *lines], ("a person deleted the document on another machine",), provenance
             )

@@ -1,4 +1,4 @@
-"""What one side of a merge did since the two parted, and whose work each change was."""
+"""Work out what each side of a merge changed since the merge base, and whose work each change was."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,13 +17,13 @@ from brain.store.log import oldest_first
 from brain.store.objects import Stored, differences
 from brain.text import normalize as texts
 
-Changed = Mapping[str, tuple[Stored | None, Stored | None]]
+ChangedFiles = Mapping[str, tuple[Stored | None, Stored | None]]
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True, eq=False)
-class Alteration:
-    """An entry or header field at the parting, and at the end of one side. One of the two may be missing."""
+class SideChange:
+    """An entry or header field at the merge base, and at one side's tip. One of the two may be missing."""
 
     before: Entry | None
     after: Entry | None
@@ -38,11 +38,11 @@ class Alteration:
 
 
 class Side:
-    """Without commits, every change counts as a person's."""
+    """The commits of one side of a merge. Without any, every change counts as a person's."""
 
     def __init__(self) -> None:
         self.commits: dict[str, Commit] = {}
-        # Documents by their id at the parting; filled in by `Parting`.
+        # Documents by their id at the merge base; filled in by `MergeBase`.
         self.renames: dict[str, str] = {}
         self.claims: dict[str, Claim] = {}
         self._by_text: dict[tuple[str, str], tuple[Claim, bool]] = {}
@@ -79,7 +79,7 @@ class Side:
             self.consolidated.update(claim.id for claim in message.wrote)
             self.cited |= {id for claim in message.wrote for id in claim.evidence}.intersection(message.consumed)
 
-    def alterations(self, base: Document, own: Document) -> list[Alteration]:
+    def changes(self, base: Document, own: Document) -> list[SideChange]:
         """The changes between two versions that were parsed under one id. An entry that only moved is not one."""
         difference = compare(statements(base), statements(own))
         removed = {entry.id: entry for entry in difference.removed}
@@ -93,16 +93,16 @@ class Side:
         alike = list(pair_up([entry for entry in removed.values() if entry.section != HEADER], loose))
         pairs += _paired_by_place(alike, base, own)
         pairs += [(entry, None) for entry in removed.values() if entry.section == HEADER]
-        return [self._alteration(before, after) for before, after in pairs]
+        return [self._change(before, after) for before, after in pairs]
 
     def claim_to(self, entry: Entry, docs: Iterable[str]) -> Claim | None:
         """The last claim to an entry's text in one of these documents, whichever section it stood in then."""
         found = (self._by_text.get((doc, texts.text_print(entry.text))) for doc in docs)
         return next((claimed[0] for claimed in found if claimed), None)
 
-    def affirmation(self, entry: Entry) -> Alteration | None:
-        """That this side wrote an entry of the parting again, in the same words."""
-        return self._alteration(entry, entry) if self._is_typed(entry) or self._claimed(entry) else None
+    def affirmation(self, entry: Entry) -> SideChange | None:
+        """Return the change by which this side wrote an entry of the merge base again, in the same words."""
+        return self._change(entry, entry) if self._is_typed(entry) or self._claimed(entry) else None
 
     def _is_typed(self, entry: Entry) -> bool:
         if (doc := self.renames.get(entry.doc)) is None:
@@ -116,7 +116,7 @@ class Side:
         return self._by_text.get((doc, print)) or self._by_text.get((entry.doc, print))
 
     def _is_addition(self, entry: Entry) -> bool:
-        """A machine says what it replaced, so none of its other lines is taken for a rewording."""
+        """Whether a machine added the entry. It says what it replaced, so no other line of its is a rewording."""
         claimed = self._claimed(entry)
         return claimed is not None and claimed[0].replaces is None
 
@@ -130,12 +130,12 @@ class Side:
             claim = self.claims.get(claim.replaces)
         return removed.get(claim.replaces or "") if claim else None
 
-    def _alteration(self, before: Entry | None, after: Entry | None) -> Alteration:
+    def _change(self, before: Entry | None, after: Entry | None) -> SideChange:
         if after and (claimed := self._claimed(after)):
-            return Alteration(before, after, claimed[0].origin, *claimed)
+            return SideChange(before, after, claimed[0].origin, *claimed)
         if before and not after and before.id in self._dropped:
-            return Alteration(before, None, self._dropped[before.id], is_final=False)
-        return Alteration(before, after, "hand")
+            return SideChange(before, None, self._dropped[before.id], is_final=False)
+        return SideChange(before, after, "hand")
 
 
 def _hand_edits(git: Git, commits: Sequence[Commit]) -> Iterator[Difference]:
@@ -152,37 +152,37 @@ def _hand_edits(git: Git, commits: Sequence[Commit]) -> Iterator[Difference]:
         yield compare(*([e for c in changes for e in said(c.path, getattr(c, end))] for end in ("before", "after")))
 
 
-def altered_by(sides: Sequence[Side], base: Document, versions: Sequence[Document]) -> list[list[Alteration]]:
-    """Each side's alterations, in the light of the other's."""
-    found = [side.alterations(base, own) for side, own in zip(sides, versions, strict=True)]
+def changes_by_side(sides: Sequence[Side], base: Document, versions: Sequence[Document]) -> list[list[SideChange]]:
+    """List each side's changes, adjusted for what the other side did."""
+    found = [side.changes(base, own) for side, own in zip(sides, versions, strict=True)]
     return [
         [*_as_closed(found[n], found[1 - n]), *_affirmed(sides[n], base, versions[n], sides[1 - n], found[1 - n])]
         for n in (0, 1)
     ]
 
 
-def _as_closed(own: Sequence[Alteration], others: Sequence[Alteration]) -> Iterator[Alteration]:
-    """Where one person marked a line as sensitive, another's new wording of it is sensitive too."""
-    marked = {a.before.id for a in others if a.before and a.origin == "hand" and _is_marked(a)}
-    for a in own:
-        if a.origin == "hand" and a.before and a.before.id in marked and a.after and not _is_marked(a):
-            text = texts.with_tag(a.after.text, "sensitive")
-            yield replace(a, after=replace(a.after, text=text, sensitivity="sensitive"))
+def _as_closed(own: Sequence[SideChange], others: Sequence[SideChange]) -> Iterator[SideChange]:
+    """Mark a person's new wording of a line as sensitive where another person marked the line so."""
+    marked = {c.before.id for c in others if c.before and c.origin == "hand" and _is_marked(c)}
+    for c in own:
+        if c.origin == "hand" and c.before and c.before.id in marked and c.after and not _is_marked(c):
+            text = texts.with_tag(c.after.text, "sensitive")
+            yield replace(c, after=replace(c.after, text=text, sensitivity="sensitive"))
         else:
-            yield a
+            yield c
 
 
-def _is_marked(alteration: Alteration) -> bool:
-    was, now = (e is not None and "sensitive" in texts.tags(e.text) for e in (alteration.before, alteration.after))
+def _is_marked(change: SideChange) -> bool:
+    was, now = (e is not None and "sensitive" in texts.tags(e.text) for e in (change.before, change.after))
     return now and not was
 
 
 def _affirmed(
-    side: Side, base: Document, own: Document, other: Side, altered: Sequence[Alteration]
-) -> Iterator[Alteration]:
-    """Writing a line again changes no byte, and still beats what a weaker writer did to it on the other side."""
+    side: Side, base: Document, own: Document, other: Side, changes: Sequence[SideChange]
+) -> Iterator[SideChange]:
+    """Find lines written again unchanged, which beats what a weaker writer did to them on the other side."""
     rivals: dict[str, str] = {id: claim.origin for id, claim in other.claims.items()}
-    rivals |= {a.before.id: a.origin for a in altered if a.before}
+    rivals |= {c.before.id: c.origin for c in changes if c.before}
     old = {entry.id for entry in base.entries}
     for entry in (entry for entry in own.entries if entry.id in old and entry.id in rivals):
         if (again := side.affirmation(entry)) and trust(again.origin) > trust(rivals[entry.id]):
@@ -196,7 +196,7 @@ def field_of(entry: Entry) -> str:
 def _paired_by_place(
     pairs: Sequence[tuple[Entry | None, Entry | None]], base: Document, own: Document
 ) -> Iterator[tuple[Entry | None, Entry | None]]:
-    """One line in the very place of another replaced it, however unlike the two are."""
+    """Pair a lone removed line with a lone new one in the same place, however unlike the two are."""
     shared = {entry.id for entry in base.entries} & {entry.id for entry in own.entries}
     places: dict[str, tuple[str, str]] = {}
     for document in (base, own):
@@ -216,8 +216,8 @@ def _paired_by_place(
 
 
 @dataclass(frozen=True)
-class Thread:
-    """One document: its id at the parting, and on each side."""
+class DocumentIds:
+    """One document: its id at the merge base, and on each side."""
 
     doc: str
     ours: str
@@ -229,7 +229,7 @@ class Thread:
 
 
 class MergeBase:
-    """Two commits, and the one from which they parted."""
+    """Two commits, their common ancestor, and the files that each has changed since."""
 
     def __init__(self, git: Git, base: str | None, ours: str, theirs: str, sides: tuple[Side, Side]) -> None:
         self.git = git
@@ -239,22 +239,22 @@ class MergeBase:
         self.our_side.renames = self._renames(self.our_side, self.our_files)
         self.their_side.renames = self._renames(self.their_side, self.their_files)
 
-    def thread(self, doc: str) -> Thread:
-        return Thread(doc, self.our_side.renames.get(doc, doc), self.their_side.renames.get(doc, doc))
+    def ids_of(self, doc: str) -> DocumentIds:
+        return DocumentIds(doc, self.our_side.renames.get(doc, doc), self.their_side.renames.get(doc, doc))
 
-    def versions(self, threads: Sequence[Thread]) -> Iterator[tuple[bytes | None, bytes | None, bytes | None]]:
-        """Each document's bytes at the parting, on our side and on theirs."""
+    def versions(self, documents: Sequence[DocumentIds]) -> Iterator[tuple[bytes | None, bytes | None, bytes | None]]:
+        """Each document's bytes at the merge base, on our side and on theirs."""
         commits = (self.base or "none", self.ours, self.theirs)
         names = [
             f"{commit}:{path_of(doc)}"
-            for thread in threads
-            for commit, doc in zip(commits, (thread.doc, thread.ours, thread.theirs), strict=True)
+            for ids in documents
+            for commit, doc in zip(commits, (ids.doc, ids.ours, ids.theirs), strict=True)
         ]
         blobs = iter(self.git.blobs(names))
-        return ((next(blobs), next(blobs), next(blobs)) for _ in threads)
+        return ((next(blobs), next(blobs), next(blobs)) for _ in documents)
 
-    def _renames(self, side: Side, changed: Changed) -> dict[str, str]:
-        """A deleted document became the one that a commit names, or else the one that got half of its entries."""
+    def _renames(self, side: Side, changed: ChangedFiles) -> dict[str, str]:
+        """Map each deleted document to the one that a commit names, or else the one that got half of its entries."""
         docs = {id_of(path): pair for path, pair in changed.items() if has_id(path)}
         deleted = {doc: doc for doc, (_, new) in docs.items() if new is None}
         for old, new in (pair for commit in side.commits.values() for pair in commit.message.moved):

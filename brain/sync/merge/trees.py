@@ -8,13 +8,13 @@ from brain.store.objects import CommitHeader, Stored, store_commit
 from brain.store.proposals import is_proposal
 from brain.sync.merge.documents import merge_document
 from brain.sync.merge.files import merge_file
-from brain.sync.merge.sides import MergeBase, Side, Thread
+from brain.sync.merge.sides import DocumentIds, MergeBase, Side
 
 _UNSEEN = CommitHeader(b"committer brain <brain@brain.invalid> 0 +0000\n", b"Brain-Source: agent\n")
 
 
 def merge_base_of(git: Git, ours: str, theirs: str) -> MergeBase:
-    """Histories that have crossed, as through two remotes, parted at several commits. Their merge is the base."""
+    """Find the merge base. Crossed histories, as through two remotes, have several, which are merged into one."""
     base, *others = git.merge_bases(ours, theirs) or [""]
     for other in others:
         base = store_commit(git, (base, other), _UNSEEN, Merged(merge_base_of(git, other, base)).contents)[0]
@@ -22,7 +22,7 @@ def merge_base_of(git: Git, ours: str, theirs: str) -> MergeBase:
 
 
 class Merged:
-    """`contents` is what to lay over their files, so that they hold our changes too."""
+    """Merges two commits' files. `contents` is what to lay over theirs, so that they hold our changes too."""
 
     def __init__(self, merge_base: MergeBase) -> None:
         self._merge_base = merge_base
@@ -37,7 +37,7 @@ class Merged:
             for path in batch:
                 self._both_changed(path, ours[path][0], ours[path][1], theirs[path][1])
         for path in sorted(renamed):
-            self._renamed(merge_base.thread(id_of(path)))
+            self._renamed(merge_base.ids_of(id_of(path)))
 
     def _both_changed(self, path: str, base: Stored | None, ours: Stored | None, theirs: Stored | None) -> None:
         if ours == theirs:
@@ -60,38 +60,38 @@ class Merged:
         )
 
     def _outlives_deletion(self, path: str, versions: list[bytes], editor: int) -> bool:
-        """One side deleted the file, and the other changed it. Only a person's deletion beats a machine's lines."""
+        """Whether a file deleted on one side and changed on the other stays. A person's deletion beats a machine."""
         if is_proposal(path):
             return False
         if is_document(path):
             base, edited = (parse(id_of(path), versions[n]) for n in (0, 1 + editor))
-            removals = self._sides[1 - editor].alterations(base, parse(base.id, b""))
-            changes = self._sides[editor].alterations(base, edited)
-            if changes and all(not a.is_final or not a.after for a in changes) and any(a.is_final for a in removals):
+            removals = self._sides[1 - editor].changes(base, parse(base.id, b""))
+            changes = self._sides[editor].changes(base, edited)
+            if changes and all(not c.is_final or not c.after for c in changes) and any(c.is_final for c in removals):
                 return False
             self.warnings.append(f"{path} was deleted on one machine and changed on another, so it stays")
         return True
 
-    def _renamed(self, thread: Thread) -> None:
-        """One side moved the document. What the other side did to it follows it there."""
-        ((base, ours, theirs),) = self._merge_base.versions([thread])
-        target = path_of(thread.merged)
-        if thread.ours == thread.theirs or ours is None or theirs is None:
+    def _renamed(self, ids: DocumentIds) -> None:
+        """Merge a document that one side moved. What the other side did to it follows it there."""
+        ((base, ours, theirs),) = self._merge_base.versions([ids])
+        target = path_of(ids.merged)
+        if ids.ours == ids.theirs or ours is None or theirs is None:
             return  # Its new path has been dealt with like any other.
-        other = path_of(thread.ours)
-        if thread.doc not in (thread.ours, thread.theirs) and self._merge_base.our_files[other][0]:
-            self.warnings.append(f"{path_of(thread.doc)} went into {other} here, and into {target} on the remote")
+        other = path_of(ids.ours)
+        if ids.doc not in (ids.ours, ids.theirs) and self._merge_base.our_files[other][0]:
+            self.warnings.append(f"{path_of(ids.doc)} went into {other} here, and into {target} on the remote")
             return  # To follow it would take the whole of the one document into the other.
         # The side that moved it is the one to lay changes over, and by now that may be a merge itself.
         known = self.contents.get(target)
-        moved = known if isinstance(known, bytes) else theirs if thread.merged == thread.theirs else ours
-        versions = (base or b"", ours, moved) if thread.merged == thread.theirs else (base or b"", moved, theirs)
-        merged = merge_document(thread.doc, versions, self._sides)
+        moved = known if isinstance(known, bytes) else theirs if ids.merged == ids.theirs else ours
+        versions = (base or b"", ours, moved) if ids.merged == ids.theirs else (base or b"", moved, theirs)
+        merged = merge_document(ids.doc, versions, self._sides)
         if merged is None:
-            self.contents[path_of(thread.ours)] = ours
-            self.warnings.append(f"{path_of(thread.doc)} was moved on one machine and cannot be read on another")
+            self.contents[path_of(ids.ours)] = ours
+            self.warnings.append(f"{path_of(ids.doc)} was moved on one machine and cannot be read on another")
             return
-        self.contents |= {path_of(thread.doc): None, target: merged}
+        self.contents |= {path_of(ids.doc): None, target: merged}
         # Where both moved it, the remote's place counts. Ours goes, unless the remote has made one there.
         if other != target and other not in self._merge_base.their_files:
             self.contents[other] = None
