@@ -1,20 +1,18 @@
 """Taking spent observations out of the journal. They stay in git's history; only `erase` destroys."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from brain.consolidation.habits import WINDOW
 from brain.editing.writer import AGENT, WriteTransaction
-from brain.errors import BrainError
 from brain.index import search
 from brain.index.observations import first_number
 from brain.index.snapshot import Snapshot
 from brain.store import files
 from brain.store.commits import Message
 from brain.store.events import APPROVAL_ASKED
+from brain.store.journal import observation_in
 from brain.store.objects import tree
-from brain.store.observation import stored_observation
 from brain.store.transaction import Rewrite
 from brain.text.normalize import count
 
@@ -61,7 +59,8 @@ def prune(write: WriteTransaction) -> Pruned:
     rewrites = {}
     for path in tree(index.git, "HEAD", "_journal"):
         data = files.read(files.inside(index.root, path))
-        kept = b"".join(line for line in (data or b"").splitlines(keepends=True) if not _is_among(line, spent))
+        lines = (data or b"").splitlines(keepends=True)
+        kept = b"".join(line for line in lines if not ((found := observation_in(line)) and found.id in spent))
         if data is not None and kept != data:
             rewrites[path] = Rewrite(data, kept or None)
     subject = f"Prune {count(len(events), 'event')} and {count(len(messages), 'message')}"
@@ -74,9 +73,3 @@ def prune_as_set(write: WriteTransaction) -> list[str]:
     found = Pruned(0, 0) if mode == "off" else prune(write) if mode == "on" else preview(write.snapshot)
     would = f"pruning would take out {count(found.events, 'event')} and {count(found.messages, 'message')}"
     return [would] if mode == "dry-run" and found != Pruned(0, 0) else []
-
-
-def _is_among(line: bytes, ids: set[str]) -> bool:
-    with suppress(BrainError):
-        return stored_observation(line).id in ids
-    return False

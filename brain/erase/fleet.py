@@ -28,6 +28,7 @@ _REMEMBER_SECONDS = 30 * 24 * 3600
 # Replacing the remote's history takes longer than a worker's batch, so busy workers would always push first.
 _GIVE_WAY_SECONDS = 300
 _BEHIND = "what a worker has pushed or is pushing, which this clone has not seen: sync, then erase again"
+_FILES = "Redis's files, which hold past messages: an erasure renews them even if nothing matches (--yes)"
 _log = logging.getLogger("brain")
 
 # XDEL only marks an entry, and its bytes go on into every snapshot. So the stream is made anew, with the same ids.
@@ -61,18 +62,6 @@ return pushed
 
 
 @dataclass(frozen=True)
-class _Before:
-    """The workspace and its place in the fleet, before its history is rewritten."""
-
-    name: str
-    is_known: bool
-    survey: Survey
-    zone: tzinfo
-    pushed: bytes
-    lacks_pushed: bool
-
-
-@dataclass(frozen=True)
 class _Found:
     """What an erasure has to do in Redis."""
 
@@ -90,7 +79,7 @@ class FleetErasure:
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
         self._redis: RedisConnection | None = None
-        self._before: _Before | None = None
+        self._streams: _Streams | None = None
         self._failure = ""
 
     def prepare(self) -> None:
@@ -103,15 +92,15 @@ class FleetErasure:
             self._failure = explained(error)
             return
         try:
-            self._before = _look(self._redis, self._handle)
+            self._streams = _Streams(self._redis, self._handle)
         except RedisFailed as error:
             self._failure = str(error)
 
     def erase(self, by: str, value: str, result: Erased, dry_run: bool) -> Erased:
         """Erase in Redis, and add to `result` what went or why Redis was not reached."""
-        if self._redis and self._before:
+        if self._streams:
             try:
-                return _extend(self._redis, self._before, by, value, result, dry_run)
+                return self._streams.erase(by, value, result, dry_run)
             except RedisFailed as error:
                 return _missed(result, str(error))
         if not self._failure and (self._handle.index.git.root / streams.WORKED).exists():
@@ -123,22 +112,75 @@ class FleetErasure:
             self._redis.close()
 
 
-def _extend(redis: RedisConnection, before: _Before, by: str, value: str, result: Erased, dry_run: bool) -> Erased:
-    if not dry_run:
-        # Before the search: a spool is emptied either earlier, and searched, or later, and set aside.
+class _Streams:
+    """One workspace's streams in Redis, and its history as it was before the rewrite."""
+
+    def __init__(self, redis: RedisConnection, handle: Handle) -> None:
+        git, self._redis = handle.index.git, redis
+        self._name, self._is_known = _name(redis, git)
         with redis.asking() as client:
-            client.eval(_NOTE_TIME, 0, before.name)
-    found = _find(redis, before, by, value)
-    has_messages = any(found.messages.values())
-    left = [] if dry_run else [*_remove(redis, before, found, result.commit or ""), *redis_files.renew(redis)]
-    if dry_run and result.status == "nothing" and not has_messages:
-        left.append("Redis's files, which hold past messages: an erasure renews them even if nothing matches (--yes)")
-    return replace(
-        result,
-        status=("planned" if dry_run else "erased") if has_messages else result.status,
-        observations=result.observations + found.unjournaled,
-        unreached=tuple(dict.fromkeys((*left, *_beyond(before, found), *result.unreached))),
-    )
+            self._pushed = client.hget(streams.PUSHED, self._name) or b""
+        with plain_errors(), handle.writer.lock():
+            handle.writer.recover()
+            pushed = self._pushed.decode(errors="replace")
+            self._lacks_pushed = bool(pushed) and not git.contains(git.resolve(pushed) or "none")
+            self._survey, self._zone = Survey(git), handle.index.config.zone
+
+    def erase(self, by: str, value: str, result: Erased, dry_run: bool) -> Erased:
+        if not dry_run:
+            # Before the search: a spool is emptied either earlier, and searched, or later, and set aside.
+            with self._redis.asking() as client:
+                client.eval(_NOTE_TIME, 0, self._name)
+        found = self._find(by, value)
+        has_messages = any(found.messages.values())
+        left = [] if dry_run else [*self._remove(found, result.commit or ""), *redis_files.renew(self._redis)]
+        if dry_run and result.status == "nothing" and not has_messages:
+            left.append(_FILES)
+        return replace(
+            result,
+            status=("planned" if dry_run else "erased") if has_messages else result.status,
+            observations=result.observations + found.unjournaled,
+            unreached=tuple(dict.fromkeys((*left, *self._beyond(found), *result.unreached))),
+        )
+
+    def _find(self, by: str, value: str) -> _Found:
+        survey, keys = self._survey, (streams.stream_key(self._name), streams.aside_key(self._name))
+        journaled = {observation.id for observation in survey.observations}
+        held = [(key, *entry) for key in keys for entry in self._redis.entries(key)]
+        ids = [_add_to(survey, message, self._zone) for _, _, message in held]
+        targets = select(by, value, survey, Lineage(survey))
+        messages: dict[str, list[bytes]] = {key: [] for key in keys}
+        unjournaled: set[str | tuple[str, bytes]] = set()
+        for (key, entry, message), id in zip(held, ids, strict=True):
+            beside = {field: data for field, data in message.items() if id is None or field != streams.FIELD}
+            if id in targets.observations or _holds(targets, beside):
+                messages[key].append(entry)
+                unjournaled.add(id or (key, entry))
+        unjournaled -= journaled
+        with self._redis.asking() as client:
+            is_working = client.hexists(streams.lease_key(self._name), "holder")
+        is_behind = self._lacks_pushed or bool(is_working and unjournaled)
+        return _Found(messages, targets.observations, len(unjournaled), is_behind)
+
+    def _remove(self, found: _Found, record: str) -> Iterator[str]:
+        name, hashes = self._name, sorted(map(streams.id_hash, found.ids))
+        with self._redis.asking() as client:
+            pipeline = client.pipeline(transaction=False)
+            if hashes:
+                pipeline.eval(_REMEMBER, 1, streams.erased_key(name), _REMEMBER_SECONDS, *hashes)
+            for key, entries in found.messages.items():
+                pipeline.eval(_REBUILD, 1, key, *entries)
+            pipeline.eval(_TELL_WORKERS, 2, streams.lease_key(name), streams.rewritten_key(name), name, record)
+            if (pipeline.execute()[-1] or b"") != self._pushed:
+                yield _BEHIND
+
+    def _beyond(self, found: _Found) -> Iterator[str]:
+        if found.is_behind:
+            yield _BEHIND
+        if not self._is_known:
+            yield f"any stream under another name: Redis knows no workspace {self._name!r}"
+        yield "what waits in a host's spool now: it is set aside when it arrives, and erasing again then takes it"
+        yield "any replica or backup of Redis"
 
 
 def _missed(result: Erased, cause: str) -> Erased:
@@ -148,37 +190,6 @@ def _missed(result: Erased, cause: str) -> Erased:
     )
     _log.warning("warning: %s", note)
     return replace(result, unreached=(note, *result.unreached))
-
-
-def _look(redis: RedisConnection, handle: Handle) -> _Before:
-    git = handle.index.git
-    name, is_known = _name(redis, git)
-    with redis.asking() as client:
-        pushed = client.hget(streams.PUSHED, name) or b""
-    with plain_errors(), handle.writer.lock():
-        handle.writer.recover()
-        lacks_pushed = bool(pushed) and not git.contains(git.resolve(pushed.decode(errors="replace")) or "none")
-        return _Before(name, is_known, Survey(git), handle.index.config.zone, pushed, lacks_pushed)
-
-
-def _find(redis: RedisConnection, before: _Before, by: str, value: str) -> _Found:
-    survey, keys = before.survey, (streams.stream_key(before.name), streams.aside_key(before.name))
-    journaled = {observation.id for observation in survey.observations}
-    held = [(key, *entry) for key in keys for entry in redis.entries(key)]
-    ids = [_add_to(survey, message, before.zone) for _, _, message in held]
-    targets = select(by, value, survey, Lineage(survey))
-    messages: dict[str, list[bytes]] = {key: [] for key in keys}
-    unjournaled: set[str | tuple[str, bytes]] = set()
-    for (key, entry, message), id in zip(held, ids, strict=True):
-        beside = {field: data for field, data in message.items() if id is None or field != streams.FIELD}
-        if id in targets.observations or _holds(targets, beside):
-            messages[key].append(entry)
-            unjournaled.add(id or (key, entry))
-    unjournaled -= journaled
-    with redis.asking() as client:
-        is_working = client.hexists(streams.lease_key(before.name), "holder")
-    is_behind = before.lacks_pushed or bool(is_working and unjournaled)
-    return _Found(messages, targets.observations, len(unjournaled), is_behind)
 
 
 def _name(redis: RedisConnection, git: Git) -> tuple[str, bool]:
@@ -217,25 +228,3 @@ def _holds(targets: Targets, fields: Mapping[bytes, bytes]) -> bool:
     own = (streams.FIELD, b"cause")
     parts = (*fields.values(), *(field for field in fields if field not in own))
     return any(phrase.is_in(part) for phrase in phrases for part in parts)
-
-
-def _remove(redis: RedisConnection, before: _Before, found: _Found, record: str) -> Iterator[str]:
-    name, hashes = before.name, sorted(map(streams.id_hash, found.ids))
-    with redis.asking() as client:
-        pipeline = client.pipeline(transaction=False)
-        if hashes:
-            pipeline.eval(_REMEMBER, 1, streams.erased_key(name), _REMEMBER_SECONDS, *hashes)
-        for key, entries in found.messages.items():
-            pipeline.eval(_REBUILD, 1, key, *entries)
-        pipeline.eval(_TELL_WORKERS, 2, streams.lease_key(name), streams.rewritten_key(name), name, record)
-        if (pipeline.execute()[-1] or b"") != before.pushed:
-            yield _BEHIND
-
-
-def _beyond(before: _Before, found: _Found) -> Iterator[str]:
-    if found.is_behind:
-        yield _BEHIND
-    if not before.is_known:
-        yield f"any stream under another name: Redis knows no workspace {before.name!r}"
-    yield "what waits in a host's spool now: it is set aside when it arrives, and erasing again then takes it"
-    yield "any replica or backup of Redis"

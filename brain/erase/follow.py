@@ -10,7 +10,7 @@ from brain.erase import offsets
 from brain.erase import targets as select
 from brain.erase.lineage import Lineage
 from brain.erase.phrase import MARK, Phrase, folded
-from brain.erase.survey import Survey, Version, observations_in
+from brain.erase.survey import Survey, Version
 from brain.erase.targets import Chooser, Targets
 from brain.markdown.ids import id_of, is_document
 from brain.markdown.model import Document, Entry, statements
@@ -19,6 +19,7 @@ from brain.progress import batches
 from brain.store import repository
 from brain.store.commits import Commit
 from brain.store.git import Git
+from brain.store.journal import observations_in
 from brain.store.log import with_merge_diffs
 from brain.store.observation import Observation
 from brain.text import normalize as texts

@@ -9,13 +9,12 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 from brain.erase.phrase import MIN_LETTERS, Phrase, folded
-from brain.erase.survey import observations_in
 from brain.erase.targets import free_text
 from brain.errors import BrainError
 from brain.markdown.ids import id_of, is_document
 from brain.markdown.parse import parse
 from brain.store.commits import Commit
-from brain.store.journal import is_segment
+from brain.store.journal import is_segment, observations_in
 from brain.text.encoding import decode
 
 _MAX_PLACES = 30

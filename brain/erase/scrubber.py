@@ -9,13 +9,13 @@ from itertools import count
 
 from brain.erase import documents
 from brain.erase.phrase import MARK
-from brain.erase.survey import Survey, Version, observation_in
+from brain.erase.survey import Survey, Version
 from brain.erase.targets import Targets, name_key
 from brain.errors import BrainError
 from brain.markdown.ids import SYSTEM_FOLDERS, collision_key, id_of, is_document
 from brain.markdown.model import Entry
 from brain.markdown.parse import parse
-from brain.store.journal import is_segment
+from brain.store.journal import is_segment, observation_in
 from brain.store.proposals import is_proposal, read_proposal
 from brain.text import normalize as texts
 from brain.text.encoding import decode

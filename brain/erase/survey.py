@@ -14,10 +14,10 @@ from brain.markdown.parse import parse
 from brain.store import erasure, files, repository
 from brain.store.commits import FileChange, Message
 from brain.store.git import Git
-from brain.store.journal import Journal, is_segment
+from brain.store.journal import Journal, is_segment, observations_in
 from brain.store.log import with_merge_diffs
 from brain.store.objects import blob_id, file_blobs
-from brain.store.observation import Observation, stored_observation
+from brain.store.observation import Observation
 from brain.store.proposals import Proposal, is_proposal, read_proposal
 
 # A path with the id of a blob that it held.
@@ -100,14 +100,3 @@ class Survey:
 
     def entries_of(self, path: str, blob: str | None) -> list[Entry]:
         return [self.entries[id] for id in self.said.get((path, blob or ""), ())]
-
-
-def observations_in(path: str, data: bytes) -> Iterator[Observation]:
-    return filter(None, map(observation_in, data.split(b"\n") if is_segment(path) else ()))
-
-
-def observation_in(line: bytes) -> Observation | None:
-    try:
-        return stored_observation(line)
-    except BrainError:
-        return None

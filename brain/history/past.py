@@ -4,7 +4,6 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -21,9 +20,8 @@ from brain.markdown.parse import parse
 from brain.markdown.splice import splice
 from brain.progress import batches
 from brain.store import files
-from brain.store.journal import is_segment
+from brain.store.journal import is_segment, observation_in
 from brain.store.objects import file_blobs
-from brain.store.observation import stored_observation
 from brain.store.proposals import is_proposal
 from brain.text.normalize import with_tag
 
@@ -88,8 +86,5 @@ def _as_closed_today(history: History, path: str, data: bytes) -> bytes | None:
 def _received_by(index: Index, time: datetime) -> Iterator[tuple[str, bytes]]:
     """The journal as it stood, whether or not its lines had been committed by then."""
     for path in index.journal.segments():
-        kept = []
-        for line in (files.read(index.root / path) or b"").splitlines(keepends=True):
-            with suppress(BrainError):
-                kept += [line] if stored_observation(line).received <= time else []
-        yield path, b"".join(kept)
+        lines = (files.read(index.root / path) or b"").splitlines(keepends=True)
+        yield path, b"".join(line for line in lines if (found := observation_in(line)) and found.received <= time)

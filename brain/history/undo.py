@@ -18,6 +18,7 @@ from brain.markdown.splice import splice
 from brain.store import files
 from brain.store.commits import Claim, Commit, Message
 from brain.store.journal import is_segment
+from brain.store.objects import read_changes
 from brain.store.proposals import Target, diff_of, is_proposal
 from brain.store.transaction import Rewrite
 from brain.text import normalize as texts
@@ -84,10 +85,8 @@ class _Reversal:
         self.kept: list[str] = []
         reopens = commit.message.action == "reject"
         changes = [c for c in commit.files if not is_segment(c.path) and (reopens or not is_proposal(c.path))]
-        blobs = iter(
-            history.snapshot.index.git.blobs([blob or "none:" for c in changes for blob in (c.before, c.after)])
-        )
-        versions = {change.path: Rewrite(next(blobs), next(blobs)) for change in changes}
+        contents = read_changes(history.snapshot.index.git, changes)
+        versions = {change.path: Rewrite(*both) for change, both in zip(changes, contents, strict=True)}
         now = {path: files.read(files.inside(self._root, path)) for path in versions}
         self._claims = {claim.id: claim for claim in commit.message.wrote}
         edited = [path for path, version in versions.items() if now[path] not in (version.before, version.after)]

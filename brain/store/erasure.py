@@ -17,17 +17,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from brain.errors import Busy, Conflict
+from brain.errors import Conflict
 from brain.store import files, git_locks
 from brain.store.file_swap import place
 from brain.store.git import Git, GitFailed
 from brain.store.journal import Journal, is_segment
 from brain.store.locks import locked, wait_for_git
-from brain.store.objects import COMMITTER
-from brain.store.transaction import Rewrite
+from brain.store.transaction import INTENT, Rewrite, drop_folder
 
 FOLDER = "erase"
-_INTENT = "intent.json"
 _OURS = b"held by brain, erasing\n"
 # A live git holds a ref's lock for milliseconds.
 _REF_LOCK_SECONDS = 1.0
@@ -84,7 +82,7 @@ def preparing(git: Git) -> Iterator[Path]:
         yield folder
     except BaseException:
         with suppress(OSError):
-            _drop(folder)
+            drop_folder(folder)
         raise
 
 
@@ -97,7 +95,7 @@ def intend(git: Git, switch: HistorySwitch, rewrites: Mapping[str, Rewrite]) -> 
         if (after := rewrites[path].after) is not None:
             files.write_synced(folder / str(number), after, like=files.inside(git.root, path))
     files.sync_folder(folder)
-    files.write_synced(folder / _INTENT, json.dumps(asdict(switch)).encode())
+    files.write_synced(folder / INTENT, json.dumps(asdict(switch)).encode())
     files.sync_folder(folder)
     files.sync_folder(folder.parent)
 
@@ -106,8 +104,8 @@ def recover(git: Git, wait: bool = True) -> list[str]:
     """Finish or drop an interrupted erasure, and say what was done. The caller holds the write lock."""
     if not is_interrupted(git):
         return []
-    if not (_folder(git) / _INTENT).exists():
-        _drop(_folder(git))
+    if not (_folder(git) / INTENT).exists():
+        drop_folder(_folder(git))
         return ["cleared up after an erasure that was cut short; erase again to be sure"]
     git_locks.clear_stale_locks(git)
     if files.read(git.folder / "index.lock") == _OURS:
@@ -123,7 +121,7 @@ def recover(git: Git, wait: bool = True) -> list[str]:
 
 def finish(git: Git) -> None:
     folder = _folder(git)
-    switch = HistorySwitch(**json.loads((folder / _INTENT).read_bytes()))
+    switch = HistorySwitch(**json.loads((folder / INTENT).read_bytes()))
     _move_branch(git, switch)
     for name, (old, new) in switch.refs.items():
         _move_ref(git, name, old, new)
@@ -132,7 +130,7 @@ def finish(git: Git) -> None:
     _purge(git, switch)
     # Once more, for an editor that opened a file before the swap and wrote into the displaced one.
     _place_all(git, switch)
-    _drop(folder)
+    drop_folder(folder)
 
 
 def _move_branch(git: Git, switch: HistorySwitch) -> None:
@@ -144,7 +142,7 @@ def _move_branch(git: Git, switch: HistorySwitch) -> None:
             if git.head() == switch.old_head:
                 raise
     if git.merge_base(switch.new_head, switch.branch) != switch.new_head:
-        _drop(folder)
+        drop_folder(folder)
         raise Conflict("somebody moved the branch during the erasure, so nothing was erased", "erase again")
 
 
@@ -154,8 +152,9 @@ def _move_ref(git: Git, name: str, old: str | None, new: str | None) -> None:
         time.sleep(_REF_LOCK_SECONDS)
         lock.unlink(missing_ok=True)
     if (git.text("rev-parse", "--verify", "--quiet", name, ok=(0, 1)) or None) == old:
-        names = {"GIT_COMMITTER_NAME": COMMITTER.name, "GIT_COMMITTER_EMAIL": COMMITTER.email}
-        git.run("update-ref", "--no-deref", *((name, new) if new else ("-d", name)), old or "", env=names)
+        git.run(
+            "update-ref", "--no-deref", *((name, new) if new else ("-d", name)), old or "", env=git_locks.AS_COMMITTER
+        )
 
 
 def _update_index(git: Git, switch: HistorySwitch) -> None:
@@ -163,8 +162,7 @@ def _update_index(git: Git, switch: HistorySwitch) -> None:
     index, lock = git.folder / "index", git.folder / "index.lock"
     copy, marker = (git.folder / f"brain-index-{os.urandom(4).hex()}" for _ in range(2))
     marker.write_bytes(_OURS)
-    busy = Busy(f"git is busy: another program holds {lock}", "if no git command is running, delete that file")
-    wait_for_git(lambda: None if files.move_if_absent(marker, lock) else busy)
+    wait_for_git(lambda: None if files.move_if_absent(marker, lock) else git_locks.held(lock))
     try:
         if not index.exists():
             return
@@ -252,8 +250,3 @@ def _delete(path: Path, but: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
-
-
-def _drop(folder: Path) -> None:
-    (folder / _INTENT).unlink(missing_ok=True)
-    shutil.rmtree(folder)

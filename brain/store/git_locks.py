@@ -12,6 +12,7 @@ from brain.store.git import Git, GitFailed, GitKilled
 from brain.store.locks import wait_for_git
 from brain.store.objects import COMMITTER
 
+AS_COMMITTER = {"GIT_COMMITTER_NAME": COMMITTER.name, "GIT_COMMITTER_EMAIL": COMMITTER.email}
 _OURS = b"held by brain\n"
 # A live git holds a ref's lock for milliseconds.
 _REF_LOCK_SECONDS = 1.0
@@ -36,22 +37,21 @@ def obstacle(git: Git) -> Busy | None:
     branch = git.branch()
     for lock in (git.folder / "index.lock", git.folder / "HEAD.lock", git.common / f"{branch}.lock"):
         if lock.exists():
-            return _held(lock)
+            return held(lock)
     return None
 
 
-def _held(lock: Path) -> Busy:
+def held(lock: Path) -> Busy:
     return Busy(f"git is busy: another program holds {lock}", "if no git command is running, delete that file")
 
 
 def move_branch(git: Git, commit: str, parent: str | None) -> None:
     """Point the branch at `commit`, provided it still points at `parent`."""
-    names = {"GIT_COMMITTER_NAME": COMMITTER.name, "GIT_COMMITTER_EMAIL": COMMITTER.email}
     # Git's locks do not name their holder. This file says that, and since when, one of them may be ours.
     moving = git.folder / _MOVING
     moving.write_bytes(commit.encode())
     try:
-        git.run("update-ref", "-m", "brain", "HEAD", commit, parent or "", env=names)
+        git.run("update-ref", "-m", "brain", "HEAD", commit, parent or "", env=AS_COMMITTER)
     except GitKilled:
         clear_stale_locks(git)
         raise
@@ -121,7 +121,7 @@ def update_index(git: Git, paths: Sequence[str], wait: bool = True, tidy: bool =
         git.run("update-index", *refresh, "--add", "--remove", "--replace", "-z", "--stdin", stdin=stdin, env=env)
         if tidy:
             git.run("write-tree", env=env, ok=(0, 128))  # It refuses an index with conflicts.
-        wait_for_git(lambda: None if _take(lock) else _held(lock), wait)
+        wait_for_git(lambda: None if _take(lock) else held(lock), wait)
         try:
             if _identity(index) == seen:
                 if private.exists():

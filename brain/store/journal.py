@@ -28,6 +28,17 @@ def is_segment(path: str) -> bool:
     return path.startswith(FOLDER + "/") and path.endswith(".jsonl")
 
 
+def observations_in(path: str, data: bytes) -> Iterator[Observation]:
+    return filter(None, map(observation_in, data.split(b"\n") if is_segment(path) else ()))
+
+
+def observation_in(line: bytes) -> Observation | None:
+    try:
+        return stored_observation(line)
+    except BrainError:
+        return None
+
+
 class Journal:
     def __init__(self, git: Git) -> None:
         self.root = git.root
@@ -107,9 +118,7 @@ class Journal:
             return None
         start = data.rfind(b"\n") + 1
         with files.inside(self.root, path).open("ab") as stream:
-            try:
-                stored_observation(data[start:])
-            except BrainError:
+            if observation_in(data[start:]) is None:
                 stream.truncate(start)
                 return f"cut a torn line off {path}"
             stream.write(b"\n")

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
@@ -111,6 +111,12 @@ def differences(git: Git, old: str | None, new: str) -> dict[str, tuple[Stored |
         old_mode, new_mode, old_id, new_id, _ = about[1:].split()
         found[path] = _stored(old_mode, old_id), _stored(new_mode, new_id)
     return found
+
+
+def read_changes(git: Git, changes: Iterable[FileChange]) -> list[tuple[bytes | None, bytes | None]]:
+    """Read each changed file's bytes, before and after."""
+    blobs = git.blobs([blob or "none:" for change in changes for blob in (change.before, change.after)])
+    return list(zip(blobs[::2], blobs[1::2], strict=True))
 
 
 def tree(git: Git, commit: str, *paths: str) -> dict[str, Stored]:

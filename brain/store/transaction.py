@@ -25,9 +25,9 @@ from brain.store.file_swap import place, restore_save, was_raced
 from brain.store.git import Git, GitFailed, Identity
 from brain.store.locks import wait_for_git
 from brain.store.log import read_commits
-from brain.store.objects import blob_id, build_commit, clear_crash_reports, differences
+from brain.store.objects import blob_id, build_commit, clear_crash_reports, differences, read_changes
 
-_INTENT = "intent.json"
+INTENT = "intent.json"
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,7 @@ def advance(git: Git, head: str, to: str) -> Committed:
         if is_local or not all(version.is_file for version in versions if version):
             raise BrainError("brain does not write links, submodules or hidden state", "use `git pull` for it", path)
     changes = [FileChange(path, old and old.id, new and new.id) for path, (old, new) in changed.items()]
-    blobs = iter(git.blobs([blob or "none:" for change in changes for blob in (change.before, change.after)]))
-    rewrites = {change.path: Rewrite(next(blobs), next(blobs)) for change in changes}
+    rewrites = {path: Rewrite(*both) for path, both in zip(changed, read_changes(git, changes), strict=True)}
     executable = {path for path, (_, new) in changed.items() if new and new.mode == "100755"}
     (made,) = read_commits(git, to)
     if git.head() != head:
@@ -114,19 +113,19 @@ def _carry_out(
         _recheck(made, rewrites, targets)
         written = [[path, blob_id(rewrite.before, made.id)] for path, rewrite in rewrites.items()]
         intent = {"commit": made.id, "parent": parent, "written": written, "paths": paths}
-        files.write_synced(folder / _INTENT, json.dumps(intent).encode())
+        files.write_synced(folder / INTENT, json.dumps(intent).encode())
         files.sync_folder(folder)
         files.sync_folder(folder.parent)
     except BaseException:
         with suppress(OSError):
-            _drop(folder)
+            drop_folder(folder)
         raise
     try:
         git_locks.move_branch(git, made.id, parent)
     except (GitFailed, OSError):
         if git.head() != made.id:
             git_locks.clear_stale_locks(git)
-            _drop(folder)
+            drop_folder(folder)
             if git.head() != parent or git_locks.obstacle(git):
                 raise Outdated([]) from None
             raise
@@ -199,7 +198,7 @@ def _close(
     kept = folder.with_name("written")
     warnings = _restore_late_saves(git, folder) + _restore_late_saves(git, kept)
     if kept.exists():
-        _drop(kept)
+        drop_folder(kept)
     folder.rename(kept)
     return warnings
 
@@ -229,14 +228,14 @@ def _laid_over(rewrite: Rewrite, data: bytes | None) -> bytes | None:
     return merge(rewrite.before, rewrite.after, data)[0]
 
 
-def _drop(folder: Path) -> None:
-    (folder / _INTENT).unlink(missing_ok=True)
+def drop_folder(folder: Path) -> None:
+    (folder / INTENT).unlink(missing_ok=True)
     shutil.rmtree(folder)
 
 
 def _restore_late_saves(git: Git, folder: Path) -> list[str]:
     """Recover the saves of editors that opened a file before the swap, and so wrote into the displaced one."""
-    record = files.read(folder / _INTENT)
+    record = files.read(folder / INTENT)
     intent = json.loads(record) if record else {"written": []}
     restored = []
     for number, (path, before) in enumerate(intent["written"]):
@@ -265,9 +264,9 @@ def recover(git: Git, wait: bool = True) -> list[str]:
         return [] if git_locks.unfinished_business(git) else _restore_late_saves(git, folder.with_name("written"))
     repairs = [f"removed our own stale {lock}" for lock in git_locks.clear_stale_locks(git)]
     clear_crash_reports(git)
-    record = files.read(folder / _INTENT)
+    record = files.read(folder / INTENT)
     if record is None:
-        _drop(folder)
+        drop_folder(folder)
         repairs += _restore_late_saves(git, folder.with_name("written"))
         return [*repairs, "dropped a write that was cut short before its commit"]
     intent = json.loads(record)
@@ -281,7 +280,7 @@ def recover(git: Git, wait: bool = True) -> list[str]:
             if git.head() == parent:
                 raise
     if not git.contains(made):
-        _drop(folder)
+        drop_folder(folder)
         return [*repairs, "dropped a write that was cut short and never acknowledged"]
     versions = git.blobs([name for path, before in intent["written"] for name in (before or "none:", f"{made}:{path}")])
     rewrites = {path: Rewrite(*versions[2 * n : 2 * n + 2]) for n, (path, _) in enumerate(intent["written"])}

@@ -14,10 +14,9 @@ from brain.errors import BrainError
 from brain.fleet import streams
 from brain.index.access import OWNER
 from brain.store import erasure, files, transaction
-from brain.store.journal import is_segment
+from brain.store.journal import is_segment, observation_in
 from brain.store.log import oldest_first
 from brain.store.objects import tree
-from brain.store.observation import stored_observation
 from brain.store.remote import Refused, Remote, sync_lock
 from brain.workspace import Workspace
 
@@ -118,11 +117,5 @@ class Attempt:
         added = [f.after for commit in commits for f in commit.files if is_segment(f.path) and f.after and not f.before]
         segments = (*git.blobs(added), *(files.read(git.root / path) for path in live))
         # What follows the last line end was torn.
-        return all(_hash_of(line) in ids for data in segments for line in (data or b"").split(b"\n")[:-1])
-
-
-def _hash_of(line: bytes) -> str | None:
-    try:
-        return streams.id_hash(stored_observation(line).id)
-    except BrainError:
-        return None
+        found = (observation_in(line) for data in segments for line in (data or b"").split(b"\n")[:-1])
+        return all(observation and streams.id_hash(observation.id) in ids for observation in found)

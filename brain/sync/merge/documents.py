@@ -15,9 +15,9 @@ from brain.markdown.draft import Draft, Slot
 from brain.markdown.model import HEADER, Document, Entry, Section
 from brain.markdown.parse import parse
 from brain.markdown.splice import splice
-from brain.sync.merge.conflicts import MergeConflict, clashes
+from brain.sync.merge.conflicts import clashes
 from brain.sync.merge.lines import united
-from brain.sync.merge.sides import Side, SideChange, changes_by_side, field_of
+from brain.sync.merge.sides import Side, changes_by_side, field_of
 from brain.text import normalize as texts
 
 _Place = tuple[str, str]
@@ -124,7 +124,7 @@ class _Merging:
     def _fields(self) -> Iterator[tuple[str, tuple[str, ...]]]:
         """Every header field with its merged values."""
         base, (ours, theirs) = self._base._header, (version._header for version in self._versions)
-        winners = {_field(clash): clash.winner for clash in self._clashes}
+        winners = {field_of(c.winner.entry): c.winner for c in self._clashes if c.winner.entry.section == HEADER}
         for name in dict.fromkeys((*theirs.fields, *ours.fields, *base.fields)):
             old, own, other = (header.values(name) for header in (base, ours, theirs))
             if old in (own, other):
@@ -137,17 +137,6 @@ class _Merging:
 
 # Header fields whose values add up.
 LISTS = ("aliases", "tags")
-
-
-def _field(clash: MergeConflict) -> str | None:
-    entry = _entry(clash.winner)
-    return field_of(entry) if entry.section == HEADER else None
-
-
-def _entry(change: SideChange) -> Entry:
-    entry = change.after or change.before
-    assert entry is not None
-    return entry
 
 
 def section_for(draft: Draft, entry: Entry) -> Section:

@@ -177,8 +177,8 @@ class _Recheck:
         theirs = {texts.plain(entry.text) for entry in statements(others)}
         slots = {texts.plain(slot.after.text): slot for slot in open.draft.slots if slot.after}
         for c in changes[number]:
-            entry = c.after or c.before
-            if c.is_final or entry is None or entry.section == HEADER:
+            entry = c.entry
+            if c.is_final or entry.section == HEADER:
                 continue
             slot = slots.pop(texts.plain(entry.text), None)
             may_restore = c.before is not None and c.before.id not in contested

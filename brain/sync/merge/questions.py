@@ -53,8 +53,7 @@ def about_clash(
     winner, loser, document = clash.winner, clash.loser, open.draft.document
     if clash.is_agreed or clash.combined or _is_outdated(plan, clash):
         return None
-    provenance, lost = provenance_of(plan.snapshot, loser), loser.after or loser.before
-    assert lost is not None
+    provenance, lost = provenance_of(plan.snapshot, loser), loser.entry
     who = "a person" if winner.origin == "hand" else "another edit"
     reasons = (_TWO_PEOPLE if loser.origin == "hand" else f"{who} changed this on another machine",)
     if lost.section == HEADER:

@@ -33,6 +33,12 @@ class SideChange:
     is_final: bool = True
 
     @property
+    def entry(self) -> Entry:
+        entry = self.after or self.before
+        assert entry is not None
+        return entry
+
+    @property
     def rank(self) -> tuple[int, datetime]:
         return trust(self.origin), self.claim.at if self.claim else _NEVER
 
