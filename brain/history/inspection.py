@@ -18,7 +18,7 @@ from brain.times import parse_time
 
 @dataclass(frozen=True)
 class Inspected:
-    """A line's support. `support` and `against` count conversations. `strength` is a habit's score now."""
+    """A line's support: `support` and `against` count conversations. `strength` is a habit's score now."""
 
     id: str
     section: str

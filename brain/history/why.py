@@ -31,7 +31,7 @@ class Blame:
 
 @dataclass(frozen=True)
 class Why(Blame):
-    """An entry's sources. `replaced` has its earlier texts, newest first; `outdated` its key's older values."""
+    """An entry's sources: `replaced` has its earlier texts, newest first; `outdated` its key's older values."""
 
     reason: str
     evidence: tuple[Observation, ...]

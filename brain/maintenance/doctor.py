@@ -14,7 +14,7 @@ from brain.store.proposals import is_proposal
 
 @dataclass(frozen=True)
 class Checkup:
-    """What `doctor` found. `problems` are what only a person can put right."""
+    """What `doctor` found; `problems` are what only a person can put right."""
 
     repaired: tuple[str, ...]
     problems: tuple[str, ...]

@@ -14,7 +14,7 @@ _DAYS = 7
 
 @dataclass(frozen=True)
 class Stats:
-    """A workspace's counts. `pending` observations await consolidation, and `proposals` await a person.
+    """A workspace's counts: `pending` observations await consolidation, and `proposals` await a person.
 
     `per_day` is over the last seven days.
     """

@@ -32,7 +32,7 @@ _log = logging.getLogger("brain")
 
 @dataclass(frozen=True)
 class Synced:
-    """A sync's result. `synced` means that the remote has all that this clone had; `proposals` are new here."""
+    """A sync's result: `synced` means that the remote has all that this clone had; `proposals` are new here."""
 
     status: Literal["synced", "unreachable"]
     pulled: int

@@ -51,7 +51,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Swept:
-    """A sweep's result. `checked` counts entries; `findings` are all that stand, `proposals` those it opened."""
+    """A sweep's result: `checked` counts entries; `findings` are all that stand, `proposals` those it opened."""
 
     checked: int
     findings: tuple[Finding, ...]
