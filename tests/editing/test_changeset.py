@@ -36,7 +36,8 @@ def test_a_machine_writes_nothing_until_a_person_lifts_the_freeze(workspace_with
         WRITERS[writer](ws)
     assert commits(ws) == before
     ws.lift("deletions")
-    assert WRITERS[writer](ws).commit
+    WRITERS[writer](ws)
+    assert commits(ws) == before + 2
 
 
 def test_a_person_writes_during_a_freeze(workspace_with):
