@@ -6,8 +6,6 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parent.parent / "brain"
-# They hand options of `git log` to `History.commits`.
-KNOWN = {"maintenance/watch.py", "server/web/history.py"}
 LOG_QUERIES = {"commits", "read_commits", "oldest_first", "newest_first", "changes_to", "summaries", "CommitMap"}
 PROCESS_STARTERS = {"run", "Popen", "call", "check_call", "check_output", "system", "popen"}
 
@@ -42,7 +40,7 @@ def test_only_the_store_spells_git_commands():
     sources = {file.relative_to(PACKAGE).as_posix(): file.read_text("utf-8") for file in PACKAGE.rglob("*.py")}
     found = {name: lines for name, source in sources.items() if (lines := git_lines(source))}
     assert "store/git.py" in found
-    assert {name: lines for name, lines in found.items() if not name.startswith("store/") and name not in KNOWN} == {}
+    assert {name: lines for name, lines in found.items() if not name.startswith("store/")} == {}
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,7 @@ class _Comparison:
                 is_same = (was.basis, was.ranked[:1]) == (now.basis, now.ranked[:1]) and set(was.ranked) <= set(
                     now.ranked
                 )
-                if not is_same and _is_somebodys(before, [*was.deciding, *was.struck], was.blockers):
+                if not is_same and _is_somebodys(before, [*was.deciding, *was.applied_bans], was.blockers):
                     yield CHANGES_ANSWER
             return
         for topic, day, emergency in product(topics, days, (False, True)):

@@ -10,12 +10,11 @@ from brain.editing.check_guard import CheckGuard
 from brain.editing.plan import Effect, Plan
 from brain.editing.provenance import Provenance
 from brain.index.snapshot import Removal
-from brain.markdown.diff import is_rewording
 from brain.markdown.model import Entry
 from brain.markdown.sections import SectionKind
 from brain.store.commits import Claim
 from brain.text.normalize import SENSITIVITIES, gist, is_labelled
-from brain.text.terms import says_again
+from brain.text.similarity import is_rewording, says_again
 
 MAX_REMOVED_SHARE = 0.25
 MAX_REMOVED_ENTRIES = 3

@@ -8,7 +8,7 @@ from datetime import datetime
 from brain import config
 from brain.index.index import Index
 from brain.index.snapshot import Removal, Snapshot
-from brain.markdown.diff import compare, is_rewording
+from brain.markdown.diff import compare
 from brain.markdown.ids import id_of, is_document
 from brain.markdown.merge import merge
 from brain.markdown.model import Entry, statements
@@ -18,6 +18,7 @@ from brain.store.commits import Commit, Message
 from brain.store.log import changes_to
 from brain.store.proposals import is_proposal
 from brain.text.normalize import count
+from brain.text.similarity import is_rewording
 
 _SETTINGS = (config.FILE, "checks.yaml", ".gitignore", ".gitattributes")
 _Contents = Mapping[str, bytes | None]

@@ -8,7 +8,6 @@ from brain.errors import BrainError, NotFound
 from brain.index.snapshot import Snapshot
 from brain.store.observation import SOURCES, Observation
 from brain.text.trust import ORIGINS
-from brain.text.trust import trust as trust
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,15 @@ from functools import cached_property
 
 from brain.editing import describe
 from brain.editing.plan import Effect
-from brain.editing.provenance import Provenance, trust
+from brain.editing.provenance import Provenance
 from brain.index.access import OWNER
 from brain.index.snapshot import Snapshot
 from brain.markdown.operations import Operation
 from brain.store import files
 from brain.store.proposals import Proposal, Target
 from brain.store.transaction import Rewrite
-from brain.text.terms import says_again
+from brain.text.similarity import one_covers_other
+from brain.text.trust import trust
 
 
 class ReviewQueue:
@@ -103,4 +104,4 @@ def _competes(old: Sequence[Target], new: Sequence[Target]) -> bool:
 def _adds_the_same(one: Target, other: Target) -> bool:
     if one.doc != other.doc or one.before or other.before or not one.after or not other.after:
         return False
-    return says_again(one.after, other.after, strictly=True)
+    return one_covers_other(one.after, other.after)

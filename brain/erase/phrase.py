@@ -7,13 +7,12 @@ from collections.abc import Iterator
 
 from brain.errors import BrainError
 from brain.text.encoding import decode
+from brain.text.wordlists import UNSPACED
 
 MARK = "erased"
 MIN_LETTERS = 4
 _DISTINCT_LETTERS = 12
-# Scripts that put no space between words: Thai, Lao, Hangul, kana and Han.
-_UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff"
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _ESCAPE = re.compile(r"\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\u[0-9a-fA-F]{4}|\\[nrtbf\\]")
 _CHARACTER = re.compile(f"{_ESCAPE.pattern}|.", re.DOTALL)
 _WORDS_OF_A_LINE = re.compile(r"[^\W_](?:[^\r\n]*[^\W_])?")
@@ -53,7 +52,7 @@ class Phrase:
     def _neighbour(self, edge: str) -> str:
         """What makes a different word or number of the text when it stands next to `edge`."""
         if not self.is_distinct and not _IS_UNSPACED.match(edge):
-            return f"[^ {_UNSPACED}]"
+            return f"[^ {UNSPACED}]"
         return r"\d" if edge.isdigit() else ""
 
     def is_in(self, content: str | bytes) -> bool:

@@ -6,13 +6,14 @@ from datetime import date, datetime, timedelta
 from brain.index import observations
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
-from brain.markdown.contradictions import contradict, contradictions
+from brain.markdown.contradictions import contradictions
 from brain.markdown.ids import WORKSPACE, user_document
 from brain.markdown.model import Entry
 from brain.markdown.sections import RULE_KINDS
 from brain.store.observation import Observation
 from brain.store.receipts import read_receipts
 from brain.text.normalize import gist
+from brain.text.similarity import contradict
 from brain.times import parse_time
 
 

@@ -43,12 +43,10 @@ class History:
         self._git = snapshot.index.git
         self._closed: dict[str, tuple[bool, set[str | None]]] = {}
 
-    def commits(
-        self, *tips: str, docs: Iterable[str] = (), head: str | None = None, limit: int | None = None
-    ) -> list[Commit]:
+    def commits(self, docs: Iterable[str] = (), head: str | None = None, limit: int | None = None) -> list[Commit]:
         """Read the commits that change one of `docs`, or else all, newest first."""
         head = head or self.snapshot.index.head()
-        return newest_first(self._git, *tips, head, paths=map(path_of, docs), limit=limit) if head else []
+        return newest_first(self._git, head, paths=map(path_of, docs), limit=limit) if head else []
 
     def commit(self, name: str) -> Commit:
         name = str(name)

@@ -13,6 +13,7 @@ from brain.index.snapshot import Snapshot
 from brain.maintenance.lint import lint
 from brain.maintenance.saves import looks
 from brain.markdown.ids import has_id, id_of
+from brain.store.log import newest_first
 
 _MAX_REVISIONS = 50
 _Report = TypeVar("_Report")
@@ -48,6 +49,6 @@ def _news(snapshot: Snapshot, seen: str | None) -> tuple[str | None, list[Revisi
     head, history = snapshot.index.head(), History(snapshot)
     if head == seen:
         return head, []
-    commits = history.commits(f"-{_MAX_REVISIONS}", "--ignore-missing", *([f"^{seen}"] if seen else []), head=head)
+    commits = newest_first(snapshot.index.git, head, limit=_MAX_REVISIONS, after=seen) if head else []
     docs = sorted({id_of(c.path) for commit in commits for c in commit.files if has_id(c.path)})
     return head, [*history.revisions(commits[::-1]), *(lint(snapshot, docs) if docs else ())]

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from brain.markdown.model import Entry
-from brain.text.similarity import contradict as contradict
 from brain.text.similarity import stances
 
 

@@ -7,9 +7,7 @@ from difflib import unified_diff
 
 from brain.markdown.model import Entry
 from brain.text import normalize as texts
-from brain.text.similarity import ALIKE
-from brain.text.similarity import is_rewording as is_rewording
-from brain.text.similarity import likeness as likeness
+from brain.text.similarity import ALIKE, likeness
 
 _MAX_PAIRS = 2_500
 

@@ -51,7 +51,7 @@ def suggest(
     topic = snapshot.config.topics.name(topic)
     for name, topics in topic_steps(snapshot.config.topics, topic):
         for scope in scopes if any(t in cache.topics for t in topics) else ():
-            scores = cache.tally(snapshot, scope, topics).standings(on.toordinal())
+            scores = cache.tally(snapshot, scope, topics).scores(on.toordinal())
             if not snapshot.access.every_user:
                 scores = [s for s in scores if _may_see(snapshot, cache.listings.get(s.vendor))]
             if scores := [s for s in scores if is_allowed(cache.vendors[s.vendor])]:

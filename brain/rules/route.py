@@ -42,7 +42,7 @@ class RouteRuling:
     ranked: list[Vendor] = field(default_factory=list)
     deciding: list[Match] = field(default_factory=list)
     bans: dict[str, Match] = field(default_factory=dict)
-    struck: list[Match] = field(default_factory=list)
+    applied_bans: list[Match] = field(default_factory=list)
     conflicts: list[tuple[Match, Match]] = field(default_factory=list)
     blockers: list[RuleEntry] = field(default_factory=list)
 
@@ -73,13 +73,13 @@ def by_rules(
         for name in match.rule.vendors:
             vendor = book.vendor(name)
             if ban := next(filter(None, map(ruling.bans.get, sorted(book.vendors.keys(name)))), None):
-                ruling.struck.append(ban)
+                ruling.applied_bans.append(ban)
             elif vendor._key not in (*exclude, *(other._key for other in ruling.ranked)):
                 ruling.ranked.append(vendor)
         if match.rule.verb in ("only", "nobody"):
             break
     if others:
-        is_banned = ruling.struck and ruling.deciding[-1].rule.verb != "nobody"
+        is_banned = ruling.applied_bans and ruling.deciding[-1].rule.verb != "nobody"
         ruling.basis = "rule" if ruling.ranked else "banned" if is_banned else "nobody"
     _find_blockers(book, ruling, lines, topic, day)
     return ruling
@@ -144,7 +144,7 @@ def route(
         for winner, loser in ruling.conflicts
     )
     warnings += (*conflicts, *lookup.warnings(ruling.deciding))
-    because = lookup.cite(ruling.blockers or [*deciding, *ruling.struck, *ruling.deciding[len(deciding) :]])
+    because = lookup.cite(ruling.blockers or [*deciding, *ruling.applied_bans, *ruling.deciding[len(deciding) :]])
     names = [name for vendor in ranked[:1] for name in (vendor.name, vendor.name.split()[0]) if len(name) > 3]
     return Route(
         choice=ranked[0] if ranked else None,
@@ -178,7 +178,7 @@ def _from_history(lookup: Lookup, ruling: RouteRuling, excluded: set[str]) -> st
         if not ruling.bans and not excluded:
             return True
         keys = {vendor._key, name_key(vendor.name)}
-        ruling.struck += [ban for key in sorted(keys) if (ban := ruling.bans.get(key))]
+        ruling.applied_bans += [ban for key in sorted(keys) if (ban := ruling.bans.get(key))]
         return keys.isdisjoint(ruling.bans) and keys.isdisjoint(excluded)
 
     suggestion = suggest(lookup.snapshot, lookup.topic, lookup.chain, is_allowed, lookup.day)

@@ -37,7 +37,7 @@ class Tally:
         scores.append(VendorScore(-level, -day, vendor, jobs + (scores[-1].jobs if days else 0)))
         days.append(day)
 
-    def standings(self, day: int) -> list[VendorScore]:
+    def scores(self, day: int) -> list[VendorScore]:
         """Each vendor's score at the end of that day, in no order."""
         return [self._scores[v][n - 1] for v, days in self._days.items() if (n := bisect_right(days, day))]
 

@@ -9,7 +9,8 @@ from brain.text.wordlists import MONTHS
 
 # Parts for the regular expressions that find a day in a sentence.
 MONTH_ABBREVIATION = "|".join(names[:3] for names in MONTHS)
-ENGLISH_MONTH = "|".join([*(names.split()[0] for names in MONTHS), "sept", MONTH_ABBREVIATION])
+MONTH_NAME = "|".join(names.split()[0] for names in MONTHS)
+ENGLISH_MONTH = f"{MONTH_NAME}|sept|{MONTH_ABBREVIATION}"
 ORDINAL = r"\d\d?(?:st|nd|rd|th)?"
 YEAR_FIRST = r"\d{4}[-/]\d\d?[-/]\d\d?"
 UNTIL = "until|till|til|through|thru"

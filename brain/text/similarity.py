@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from brain.text.dates import date_span
 from brain.text.normalize import gist, label, tags, without_tags, words
-from brain.text.stems import is_past, terms
+from brain.text.terms import is_past, terms
 from brain.text.wordlists import (
     AUXILIARIES,
     CONTRACTIONS,

@@ -1,10 +1,45 @@
-"""Re-export the terms of a text, and the comparison that rests on them."""
+"""Turn a text into the terms that it is searched by."""
 
-from brain.text import similarity
-from brain.text.stems import STEMMER_VERSION, is_past, terms
+import re
+import threading
+from functools import lru_cache
 
-__all__ = ["STEMMER_VERSION", "is_past", "says_again", "terms"]
+import Stemmer
+
+from brain.text.normalize import words
+from brain.text.wordlists import IRREGULAR, STOP_WORDS, UNSPACED
+
+STEMMER_VERSION: str = Stemmer.version()
+_UNSPACED = re.compile(f"([{UNSPACED}]+)")
+_MAX_WORD_CHARS = 64
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = threading.Lock()
 
 
-def says_again(old: str, new: str, strictly: bool = False) -> bool:
-    return similarity.one_covers_other(old, new) if strictly else similarity.says_again(old, new)
+@lru_cache(maxsize=100_000)
+def _word_terms(word: str) -> tuple[str, ...]:
+    if not word.isascii() and _UNSPACED.search(word):
+        return tuple(term for part in _UNSPACED.split(word) if part for term in _run_terms(part))
+    with _stemmer_lock:
+        return (_stemmer.stemWord(IRREGULAR.get(word, word)[:_MAX_WORD_CHARS]),)
+
+
+def _run_terms(run: str) -> tuple[str, ...]:
+    """Split a run of a script without spaces into each character and each pair of neighbours."""
+    if not _UNSPACED.match(run):
+        return _word_terms(run)
+    return (*run, *(run[n : n + 2] for n in range(len(run) - 1)))
+
+
+def terms(text: str) -> list[str]:
+    """List a text's stems, in order, without stop words; a text of nothing else keeps those."""
+    found = words(text)
+    telling = [word for word in found if word not in STOP_WORDS] or found
+    return [term for word in telling for term in _word_terms(word)]
+
+
+def is_past(word: str) -> bool:
+    """Tell whether an English word looks like a verb in the past tense."""
+    return (
+        (len(word) > 4 and word.endswith("ed")) or word in ("was", "were", "had") or IRREGULAR.get(word, word) != word
+    )

@@ -8,12 +8,13 @@ from brain.consolidation.extraction.validate import CheckedOperation, Checker
 from brain.consolidation.run import Run
 from brain.editing.entries import Superseded
 from brain.editing.plan import Effect
-from brain.editing.provenance import Provenance, trust
+from brain.editing.provenance import Provenance
 from brain.editing.resolve import effects_of
 from brain.errors import Conflict
 from brain.markdown.operations import Add, Create, Remove, Replace
 from brain.markdown.sections import RULE_KINDS
 from brain.model import Json
+from brain.text.trust import trust
 
 _PRIVATE = ("it was said in one user's own conversation",)
 

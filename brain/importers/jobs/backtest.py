@@ -115,7 +115,7 @@ class _Past:
         for _, topics in topic_steps(self._topics, job.topic):
             for scope in job.scopes:
                 if tally := self._tallies.get((scope, topics)):
-                    return [*naive, min(tally.standings(job.day)).vendor], scope != job.scopes[0]
+                    return [*naive, min(tally.scores(job.day)).vendor], scope != job.scopes[0]
         return [*naive, None], True
 
 

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from brain.text.dates import MONTH_ABBREVIATION, ORDINAL, YEAR_FIRST, split_day
-from brain.text.dates import UNTIL as UNTIL
+from brain.text.dates import MONTH_ABBREVIATION, ORDINAL, UNTIL, YEAR_FIRST, split_day
 
 # A misspelt month is found too, so that it raises a doubt.
 _MONTH = rf"(?:{MONTH_ABBREVIATION})[a-z]{{0,6}}\.?"

@@ -7,13 +7,13 @@ from brain.rules.grammar.productions import MAX_TOKENS, matches
 from brain.rules.grammar.reader import Reader
 from brain.rules.grammar.tokens import Token, has
 from brain.rules.grammar.words import WARY, Symbol
+from brain.text.dates import MONTH_NAME
 from brain.text.normalize import words
 
 _LAST = re.compile(r"(?<=[:>=-] )((?:[A-Z0-9][\w&'.]*(?: |$)|& )+)$")
 _ORDER = re.compile(r"(?:ask|call|check|see|tell|text|wait)\b", re.IGNORECASE)
 _TIME = re.compile(
-    r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|holi)days?|winter|spring|summer|fall|january|february|march|april|may"
-    r"|june|july|august|september|october|november|december)$",
+    rf"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|holi)days?|winter|spring|summer|fall|{MONTH_NAME})$",
     re.IGNORECASE,
 )
 

@@ -8,13 +8,14 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from brain.markdown.sections import SectionKind
-from brain.rules.grammar.dates import DATE, UNTIL
+from brain.rules.grammar.dates import DATE
 from brain.rules.grammar.layouts import Context, Unreadable
 from brain.rules.grammar.model import Reading, Rule
 from brain.rules.grammar.new_vendors import with_new_vendors
 from brain.rules.grammar.reader import MAX_LINE_CHARS, Reader, cleaned
 from brain.rules.grammar.tokens import Token, has, significant, values
 from brain.rules.grammar.words import RULE_CONTENT, WARY, Symbol
+from brain.text.dates import UNTIL
 from brain.text.normalize import tags, words
 from brain.text.topics import EMERGENCY
 

@@ -13,7 +13,6 @@ from brain.history.why import Blame
 from brain.index.names import Listing
 from brain.index.snapshot import Snapshot
 from brain.maintenance.lint import lint
-from brain.markdown.diff import likeness
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.model import Document, Entry
 from brain.markdown.operations import Add, Operation, Overwrite, Remove, Rename, Replace, SetField
@@ -22,6 +21,7 @@ from brain.server.web.frame import Visit
 from brain.server.web.places import places
 from brain.server.web.requests import page
 from brain.text.normalize import short_hash, tags, with_tag, without_tag
+from brain.text.similarity import likeness
 from brain.workspace import Workspace
 
 _LINES_A_PAGE = 300

@@ -12,6 +12,7 @@ from brain.history.revisions import History, Revision
 from brain.index.snapshot import Snapshot
 from brain.server.web.frame import Visit, status_of
 from brain.server.web.requests import page
+from brain.store.log import read_commits
 
 _PAGE = 25
 # A commit of more files than this, such as an import, is listed with only the first of them.
@@ -52,7 +53,7 @@ def _as_seen(snapshot: Snapshot, revisions: list[Revision]) -> list[Revision]:
     """A view's log leaves out whole commits, such as that of a new gate code, which the timeline must still list."""
     history, docs = History(snapshot), {change.doc for revision in revisions for change in revision.changes}
     ids = [revision.commit for revision in revisions if revision.changes]
-    return list(history.revisions(history.commits("--no-walk", *ids[1:], head=ids[0]), docs)) if ids else []
+    return list(history.revisions(read_commits(snapshot.index.git, *ids), docs)) if ids else []
 
 
 def _card(revision: Revision, seen: Revision | None) -> Card:

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from brain.editing.plan import Effect, OpenDocument, Plan
-from brain.editing.provenance import trust
 from brain.markdown.model import Entry, statements
 from brain.store.commits import Claim
 from brain.sync.merge.sides import DocumentIds, Side, SideChange
 from brain.text import normalize as texts
+from brain.text.trust import trust
 
 _ByText = Mapping[str, list[SideChange]]
 _TAG = re.compile(r" #(?:sensitive|private)$", re.MULTILINE)

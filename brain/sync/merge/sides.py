@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from brain.editing.provenance import trust
 from brain.markdown.diff import Difference, compare, pair_up
 from brain.markdown.ids import has_id, id_of, path_of
 from brain.markdown.model import HEADER, Document, Entry, entry_id, statements
@@ -16,6 +15,7 @@ from brain.store.git import Git
 from brain.store.log import oldest_first
 from brain.store.objects import Stored, differences
 from brain.text import normalize as texts
+from brain.text.trust import trust
 
 ChangedFiles = Mapping[str, tuple[Stored | None, Stored | None]]
 _NEVER = datetime.min.replace(tzinfo=UTC)
