@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from brain import Workspace
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.rules.job_history import suggest
 
 TODAY = date(2026, 6, 1)
@@ -40,15 +40,15 @@ def milliseconds(work: Callable[[], object]) -> float:
     return (time.perf_counter() - started) * 1000
 
 
-def rescore(snapshot: Snapshot) -> str:
+def rescore(snapshot: View) -> str:
     """The baseline for the widest lookup: weigh each of the topic's jobs."""
     weights: defaultdict[str, float] = defaultdict(float)
-    for vendor, day in snapshot.db.run("SELECT vendor, day FROM jobs WHERE live AND topic = 'plumbing'"):
+    for vendor, day in snapshot.index.db.run("SELECT vendor, day FROM jobs WHERE live AND topic = 'plumbing'"):
         weights[vendor] += 0.5 ** ((TODAY.toordinal() - day) / 90)
     return max(weights, key=weights.__getitem__)
 
 
-def lookups(snapshot: Snapshot, places: int) -> None:
+def lookups(snapshot: View, places: int) -> None:
     levels = {
         "property": ("plumbing", [n for n in range(11, places) if n % 10][:200]),
         "owner": ("plumbing", list(range(10, places, 10))[:200]),

@@ -1,9 +1,13 @@
 """Rules of the package's layout that the import check cannot see."""
 
 import ast
+import re
+from functools import cache
 from pathlib import Path
 
 import pytest
+
+from brain import Workspace
 
 PACKAGE = Path(__file__).parent.parent / "brain"
 LOG_QUERIES = {"commits", "read_commits", "oldest_first", "newest_first", "changes_to", "summaries", "CommitMap"}
@@ -37,10 +41,7 @@ def git_lines(source):
 
 
 def test_only_the_store_spells_git_commands():
-    sources = {file.relative_to(PACKAGE).as_posix(): file.read_text("utf-8") for file in PACKAGE.rglob("*.py")}
-    found = {name: lines for name, source in sources.items() if (lines := git_lines(source))}
-    assert "store/git.py" in found
-    assert {name: lines for name, lines in found.items() if not name.startswith("store/")} == {}
+    assert {name.partition("/")[0] for name in files_with(spells_git)} == {"store"}
 
 
 @pytest.mark.parametrize(
@@ -67,3 +68,46 @@ def test_a_git_command_is_noticed(source):
 )
 def test_a_named_query_or_a_hint_is_no_git_command(source):
     assert git_lines(source) == []
+
+
+ENTRY_POINTS = ("agent/", "cli/", "integrations/", "scenarios/", "server/", "workers/")
+# Writers and the owner's jobs.
+MAY_READ_UNFILTERED = ("index/", "editing/", "checks/", "consolidation/", "importers/", "sync/")
+# These answer readers too. Each decides by closed lines, and passes none of their text on.
+JUDGES = {"recall/eligibility.py", "rules/rulebook.py", "rules/job_cache.py", "history/revisions.py"}
+PRIVATE = {name for name in (*vars(Workspace), *vars(Workspace(None))) if re.match("_[a-z]", name)}
+
+
+@cache
+def parsed():
+    trees = {file.relative_to(PACKAGE).as_posix(): ast.parse(file.read_text("utf-8")) for file in PACKAGE.rglob("*.py")}
+    return {name: list(ast.walk(tree)) for name, tree in trees.items()}
+
+
+def files_with(test):
+    return {name for name, nodes in parsed().items() if any(map(test, nodes))}
+
+
+def uses(*names):
+    return lambda node: isinstance(node, ast.Attribute) and node.attr in names
+
+
+def test_only_the_index_speaks_sql():
+    def is_sql(node):
+        return isinstance(node, ast.Constant) and re.search(r"\b(SELECT|INSERT INTO|PRAGMA) ", str(node.value))
+
+    assert {name.partition("/")[0] for name in files_with(is_sql) | files_with(uses("db"))} == {"index"}
+
+
+def test_a_reader_has_no_way_around_its_view():
+    found = files_with(uses("unfiltered", "as_owner"))
+    assert {name for name in found if not name.startswith(MAY_READ_UNFILTERED)} == JUDGES
+
+
+def test_entry_points_use_no_private_part_of_a_workspace():
+    def reaches_in(node):
+        return uses(*PRIVATE)(node) and last_name(node.value) != "self"
+
+    assert {name for name in files_with(reaches_in) if name.startswith((*ENTRY_POINTS, "workspace"))} == {
+        "workspace.py"
+    }

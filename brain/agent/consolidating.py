@@ -5,10 +5,10 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
-from brain.agent.view import consolidate_facts, is_view
+from brain.agent.view import consolidate_facts
 from brain.consolidation.run import Consolidated
 from brain.text.normalize import count
-from brain.workspace import Workspace
+from brain.workspace import Workspace, is_view
 
 _log = logging.getLogger("brain")
 

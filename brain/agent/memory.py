@@ -8,11 +8,11 @@ from typing import Any
 from brain.agent.exposure import Exposure
 from brain.agent.prompting import prompt
 from brain.agent.quotes import Quotes
-from brain.agent.view import is_view, today
+from brain.agent.view import today
 from brain.markdown.model import Document
 from brain.store import events
 from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES
-from brain.workspace import Workspace
+from brain.workspace import Workspace, is_view
 
 
 class Memory:

@@ -1,4 +1,4 @@
-"""Asking a snapshot the questions of `checks.yaml`."""
+"""Asking a view the questions of `checks.yaml`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, get_args
 
 from brain.errors import BrainError, Problem
 from brain.index.access import OWNER
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.recall.budget import Budget
 from brain.recall.digest import Request, compose
 from brain.rules import approval as approvals
@@ -35,7 +35,7 @@ class Checked:
     _provenance: tuple[str, ...] = field(default=(), repr=False)
 
 
-class _Unrecorded(Snapshot):
+class _Unrecorded(View):
     """A check is nobody's recall, so it must not count as a use of a line."""
 
     def leave_receipt(
@@ -44,9 +44,9 @@ class _Unrecorded(Snapshot):
         return ""
 
 
-def read_checks(snapshot: Snapshot) -> tuple[list[Check], list[Problem]]:
-    """Today's file, even for a snapshot of the past."""
-    data = files.read(snapshot.index.git.root / FILE)
+def read_checks(view: View) -> tuple[list[Check], list[Problem]]:
+    """Today's file, even for a view of the past."""
+    data = files.read(view.index.git.root / FILE)
     if not data:
         return [], []
     # Importing YAML takes longer than an edit, and most workspaces have no checks.
@@ -55,23 +55,23 @@ def read_checks(snapshot: Snapshot) -> tuple[list[Check], list[Problem]]:
     return parse_checks(data)
 
 
-def sound_checks(snapshot: Snapshot) -> list[Check]:
+def sound_checks(view: View) -> list[Check]:
     """Every check, or an error: one that was passed over would look like one that passed."""
-    checks, problems = read_checks(snapshot)
+    checks, problems = read_checks(view)
     if problems:
         raise BrainError(problems[0].message, problems[0].hint, FILE, problems[0].line)
     return checks
 
 
-def run_checks(snapshot: Snapshot) -> list[Checked]:
-    snapshot.index.rescan()
-    return [ask(snapshot, check) for check in sound_checks(snapshot)]
+def run_checks(view: View) -> list[Checked]:
+    view.index.rescan()
+    return [ask(view, check) for check in sound_checks(view)]
 
 
-def ask(snapshot: Snapshot, check: Check, written_only: bool = False) -> Checked:
+def ask(view: View, check: Check, written_only: bool = False) -> Checked:
     """With `written_only`, an observation may hold what a digest must lack, as long as no entry does."""
     access = OWNER.narrowed(check.user, DEFAULT_SENSITIVITIES) if check.kind == "digest" else OWNER
-    reader = _Unrecorded(snapshot.index, access, snapshot.now)
+    reader = _Unrecorded(view.unfiltered, access)
     try:
         if check.kind == "digest":
             return _digest(reader, check, written_only)
@@ -80,17 +80,17 @@ def ask(snapshot: Snapshot, check: Check, written_only: bool = False) -> Checked
         return Checked(check.name, False, str(error), check.line)
 
 
-def _route(snapshot: Snapshot, check: Check) -> Checked:
-    route = routing.route(snapshot, check.subject, check.at, check.when, check.on, ())
+def _route(view: View, check: Check) -> Checked:
+    route = routing.route(view, check.subject, check.at, check.when, check.on, ())
     if check.expect in get_args(routing.Basis):
         passed = route.basis == check.expect
     else:
-        passed = route.choice is not None and route.choice._key == Vendors(snapshot).called(check.expect)._key
+        passed = route.choice is not None and route.choice._key == Vendors(view).called(check.expect)._key
     return _decided(check, passed, route)
 
 
-def _approval(snapshot: Snapshot, check: Check) -> Checked:
-    approval = approvals.approval(snapshot, check.subject, check.at, check.amount, check.emergency, check.on)
+def _approval(view: View, check: Check) -> Checked:
+    approval = approvals.approval(view, check.subject, check.at, check.amount, check.emergency, check.on)
     return _decided(check, approval.answer == check.expect, approval)
 
 
@@ -100,10 +100,10 @@ def _decided(check: Check, passed: bool, answer: routing.Route | approvals.Appro
     return Checked(check.name, passed, detail, check.line, tuple(citation.id for citation in answer.because))
 
 
-def _digest(snapshot: Snapshot, check: Check, written_only: bool) -> Checked:
+def _digest(view: View, check: Check, written_only: bool) -> Checked:
     for name in check.about:
-        snapshot.names.resolve(name)  # A digest only warns of a misspelt name, and `lacks` would then pass for ever.
-    items = compose(snapshot, Request(check.subject, check.about, Budget(check.budget or snapshot.config.budget))).items
+        view.names.resolve(name)  # A digest only warns of a misspelt name, and `lacks` would then pass for ever.
+    items = compose(view, Request(check.subject, check.about, Budget(check.budget or view.config.budget))).items
     holders = {
         text: [item for item in items if plain(text).casefold() in plain(item.text).casefold()]
         for text in (*check.has, *check.lacks)

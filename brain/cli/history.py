@@ -9,6 +9,7 @@ from brain.cli.common import AuthorOption, JsonFlag, emit, open_workspace, say, 
 from brain.history.created import split_off_created
 from brain.history.log import uncommitted_documents
 from brain.text.normalize import count, one_line
+from brain.workspace import read_view
 
 _MAX_CHANGES_SHOWN = 12
 _MAX_CREATED_SHOWN = 4
@@ -27,7 +28,7 @@ def log(
     """Show who changed which entries, newest first."""
     workspace = open_workspace(ctx)
     revisions = workspace.log(doc, author, origin, since, until, limit)
-    if not as_json and (edited := workspace._read(uncommitted_documents)):
+    if not as_json and (edited := read_view(workspace, uncommitted_documents)):
         say(f"Hand edits to {count(len(edited), 'document')} are not committed yet; see `brain diff`.", "dim", err=True)
     emit(revisions, as_json, show_revisions)
 

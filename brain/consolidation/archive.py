@@ -9,7 +9,7 @@ from brain.editing import documents, entries
 from brain.editing.plan import Effect, OpenDocument, Plan
 from brain.editing.provenance import Provenance
 from brain.errors import BrainError
-from brain.index.documents import ENTRY_BITS
+from brain.index import queries
 from brain.markdown.draft import Slot
 from brain.markdown.ids import ARCHIVE
 from brain.markdown.model import Entry
@@ -22,24 +22,20 @@ from brain.text.trust import trust
 
 def keep_to_caps(plan: Plan) -> Iterator[str]:
     """Yield a warning for each document that could not be shortened. The cap is a person's setting, so no gate asks."""
-    snapshot = plan.snapshot
+    view = plan.view
     grown = {effect.open.doc for effect in plan.effects if effect.action in ("add", "replace")}
-    capped = [kind.name for kind in snapshot.config.types if kind.max_lines]
-    query = f"""
-        SELECT id, type, user, (SELECT count(*) FROM entries e JOIN claims c ON c.id = e.id AND c.live
-        WHERE e.num BETWEEN d.num << {ENTRY_BITS} AND ((d.num + 1) << {ENTRY_BITS}) - 1)
-        FROM documents d WHERE {"1" if capped else "user IS NOT NULL"} AND size > ?"""
-    least = min([USER_LINES, *(kind.max_lines for kind in snapshot.config.types if kind.max_lines)])
+    capped = [kind.name for kind in view.config.types if kind.max_lines]
+    least = min([USER_LINES, *(kind.max_lines for kind in view.config.types if kind.max_lines)])
     long = {
         doc
-        for doc, type, user, lines in snapshot.db.run(query, least)
-        if lines > (snapshot.config.cap(doc, type, user) or lines)
+        for doc, type, user, lines in queries.machine_lines(view.index, least, users_only=not capped)
+        if lines > (view.config.cap(doc, type, user) or lines)
     }
     for doc in sorted(grown | long):
         try:
             open = plan.open(doc)
             document = open.draft.document
-            if cap := snapshot.config.cap(doc, document.type, document.user):
+            if cap := view.config.cap(doc, document.type, document.user):
                 _settle_with_archives(plan, open)
                 _move_out(plan, open, cap)
         except BrainError as error:
@@ -54,7 +50,7 @@ def _move_out(plan: Plan, open: OpenDocument, cap: int) -> None:
     """Each time the oldest of the kind with the most lines, so that notes and habits do not crowd each other out."""
     kinds = defaultdict(list)
     for line in sorted(_machine_lines(plan, open), key=lambda line: line[2].at):
-        kind = plan.snapshot.config.kind(line[1]._headings)
+        kind = plan.view.config.kind(line[1]._headings)
         if kind not in RULE_KINDS and not line[1].pinned:
             kinds[kind].append(line)
     for _ in range(sum(map(len, kinds.values())) - cap):
@@ -71,21 +67,21 @@ def _move_out(plan: Plan, open: OpenDocument, cap: int) -> None:
 
 def _archive(plan: Plan, open: OpenDocument) -> OpenDocument:
     """One for each year, so that no file grows without end."""
-    document, year = open.draft.document, plan.snapshot.today.year
+    document, year = open.draft.document, plan.view.today.year
     doc = f"{ARCHIVE}/{open.doc}/{year}"
     if not documents.find_document(plan, doc):
         sensitivity = None if document.sensitivity == "private" else document.sensitivity
         operation = Create(
             doc, f"{document.name} (archive {year})", ARCHIVE, user=document.user, sensitivity=sensitivity
         )
-        plan.apply(documents.create(plan, operation, Provenance("inferred", plan.snapshot.now)))
+        plan.apply(documents.create(plan, operation, Provenance("inferred", plan.view.now)))
     return documents.open_document(plan, doc)
 
 
 def _settle_with_archives(plan: Plan, open: OpenDocument) -> None:
     """A fact that is said again comes back, and a key keeps only its newest value, wherever that stands."""
-    folder = f"{ARCHIVE}/{open.doc}/"
-    stored = plan.snapshot.db.column("SELECT id FROM documents WHERE id BETWEEN ?1 || '0000' AND ?1 || '9999'", folder)
+    folder = f"{ARCHIVE}/{open.doc}"
+    stored = [d.id for d in plan.view.names.in_folder(folder) if f"{folder}/0000" <= d.id <= f"{folder}/9999"]
     for archive in map(plan.open, stored):
         for slot, entry, claim in _machine_lines(plan, open):
             is_keyed = claim.key and not claim.strength and not (entry.valid_from or entry.valid_until)

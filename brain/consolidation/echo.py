@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import cached_property
 
 from brain.index import search
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.recall.render import bears_our_marks
 from brain.store.observation import Observation
 from brain.store.receipts import read_receipts
@@ -18,8 +18,8 @@ _REMEMBERED = timedelta(days=7)
 
 
 class Echoes:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, view: View) -> None:
+        self._view = view
 
     def is_echo(self, observation: Observation) -> bool:
         """A digest, whole or line by line; or an agent repeating, word for word, a line that it was given."""
@@ -37,20 +37,22 @@ class Echoes:
     def _was_given(self, observation: Observation, text: str) -> bool:
         if not self._given:
             return False
-        db, statement, found_by = self._snapshot.db, gist(text), terms(text)[:12]
+        view, statement, found_by = self._view, gist(text), terms(text)[:12]
         entries = [
-            e for e in search.entries_with(db, found_by, limit=50) if e.id in self._given and gist(e.text) == statement
+            e
+            for e in search.entries_with(view, found_by, limit=50)
+            if e.id in self._given and gist(e.text) == statement
         ]
         # The same words about another document are a new fact.
         subjects = (
-            [listing.id for listing in self._snapshot.names.matching(observation.about)] if observation.about else None
+            [listing.id for listing in self._view.names.matching(observation.about)] if observation.about else None
         )
         if any(subjects is None or entry.doc in subjects for entry in entries):
             return True
-        said = search.observations_with(db, found_by, limit=50) if subjects is None else ()
+        said = search.observations_with(view, found_by, limit=50) if subjects is None else ()
         return any(o.id in self._given and o.id != observation.id and gist(o.text) == statement for o in said)
 
     @cached_property
     def _given(self) -> set[str]:
-        receipts = read_receipts(self._snapshot.index.root, since=self._snapshot.now - _REMEMBERED)
+        receipts = read_receipts(self._view.index.root, since=self._view.now - _REMEMBERED)
         return {id for receipt in receipts for ids in receipt.lines.values() for id in ids}

@@ -55,5 +55,5 @@ def _id_for(plan: Plan, about: str) -> str:
     if "/" in about or about == WORKSPACE:
         return new_id(about)
     first_word = name_key(about).partition(" ")[0]
-    folder = next((t.folder for t in plan.snapshot.config.types if name_key(t.name) == first_word), _UNTYPED_FOLDER)
+    folder = next((t.folder for t in plan.view.config.types if name_key(t.name) == first_word), _UNTYPED_FOLDER)
     return f"{folder}/{slug(about)}"

@@ -16,8 +16,7 @@ from brain.editing.changeset import Changeset
 from brain.editing.plan import Effect
 from brain.editing.provenance import Provenance
 from brain.errors import BrainError
-from brain.index import search
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown import decay
 from brain.markdown.decay import Strength
 from brain.markdown.ids import WORKSPACE, user_document
@@ -61,16 +60,14 @@ def _grouped(found: Iterable[Observation]) -> dict[tuple[str | None, str], list[
     return groups
 
 
-def _claims(snapshot: Snapshot, user: str | None) -> dict[str, Claim]:
+def _claims(view: View, user: str | None) -> dict[str, Claim]:
     doc = user_document(user, WORKSPACE) if user else WORKSPACE
-    return {claim.key or "": claim for claim in snapshot.habit_claims() if claim.doc == doc}
+    return {claim.key or "": claim for claim in view.unfiltered.habit_claims() if claim.doc == doc}
 
 
-def _fold(
-    snapshot: Snapshot, held: Claim | None, new: Sequence[Observation], earlier: Sequence[Observation]
-) -> State | None:
+def _fold(view: View, held: Claim | None, new: Sequence[Observation], earlier: Sequence[Observation]) -> State | None:
     """`earlier` are the habit's recent events that are consumed already; they count only towards starting it."""
-    strategy = decay.STRATEGIES[snapshot.config.decay]
+    strategy = decay.STRATEGIES[view.config.decay]
 
     def step(state: State | None, at: datetime) -> State:
         if state is None:
@@ -89,35 +86,29 @@ def _fold(
     return state
 
 
-def _consumed_since(
-    snapshot: Snapshot, pending: Iterable[Observation]
-) -> dict[tuple[str | None, str], list[Observation]]:
+def _consumed_since(view: View, pending: Iterable[Observation]) -> dict[tuple[str | None, str], list[Observation]]:
     first = min(event.at for event in pending)
-    return _grouped(search.consumed_events(snapshot.db, first - WINDOW))
+    return _grouped(view.unfiltered.observations.consumed_events(first - WINDOW))
 
 
 def learn_habits(changes: Changeset, pending: Sequence[Observation]) -> Iterator[str]:
     """Fold the events into their lines, and take out the lines that have faded. Yield what could not be written."""
     plan, groups = changes.plan, _grouped(pending)
-    snapshot = plan.snapshot
-    earlier = _consumed_since(snapshot, (event for group in groups.values() for event in group)) if groups else {}
-    claims = {user: _claims(snapshot, user) for user in {user for user, _ in groups}}
+    view = plan.view
+    earlier = _consumed_since(view, (event for group in groups.values() for event in group)) if groups else {}
+    claims = {user: _claims(view, user) for user in {user for user, _ in groups}}
     renewed = set()
     for (user, key), new in groups.items():
         held = claims[user].get(key)
-        state = _fold(snapshot, held, new, earlier.get((user, key), ()))
-        if state and state.score(snapshot.now) >= decay.EXPIRED:
+        state = _fold(view, held, new, earlier.get((user, key), ()))
+        if state and state.score(view.now) >= decay.EXPIRED:
             try:
                 _write(changes, new[-1], held, state)
             except BrainError as error:
                 yield f"a habit could not be written: {error}"
             renewed.add(held)
-    for claim in snapshot.habit_claims():
-        if (
-            claim not in renewed
-            and claim.strength
-            and State(claim.strength, claim.at).score(snapshot.now) < decay.EXPIRED
-        ):
+    for claim in view.unfiltered.habit_claims():
+        if claim not in renewed and claim.strength and State(claim.strength, claim.at).score(view.now) < decay.EXPIRED:
             with suppress(BrainError):  # Its file is broken, or a person has just changed the line.
                 effect = entries.remove(plan, *entries.find_entry(plan, claim.id))
                 plan.apply([effect] if effect.before and not effect.before.pinned else [])
@@ -125,10 +116,10 @@ def learn_habits(changes: Changeset, pending: Sequence[Observation]) -> Iterator
 
 def _write(changes: Changeset, event: Observation, held: Claim | None, state: State) -> None:
     plan, provenance = changes.plan, Provenance("inferred", state.at, (event,))
-    text = _wording(plan.snapshot, event)
+    text = _wording(plan.view, event)
     if text is None:
         return
-    if held and (entry := plan.snapshot.entry(held.id)):
+    if held and (entry := plan.view.entry(held.id)):
         open, slot = entries.find_entry(plan, entry.id)
         effects = list(entries.rewrite(plan, open, slot, text, provenance)) or [
             Effect("confirm", open, entry, slot.after, slot, held, held)
@@ -137,7 +128,7 @@ def _write(changes: Changeset, event: Observation, held: Claim | None, state: St
         home = home_of(plan, replace(event, about=None)).document
         effects = list(documents.create(plan, home, provenance)) if isinstance(home, Create) else []
         open = effects[0].open if isinstance(home, Create) else home
-        title = plan.snapshot.config.section_for(SectionKind.HABITS, (s.title for s in open.draft.document._sections))
+        title = plan.view.config.section_for(SectionKind.HABITS, (s.title for s in open.draft.document._sections))
         effects += entries.add(plan, open, title or "Habits", text, None, provenance)
     effects = [
         replace(e, claim=replace(e.claim, key=_key(event), at=state.at, strength=state.strength))
@@ -149,36 +140,36 @@ def _write(changes: Changeset, event: Observation, held: Claim | None, state: St
     changes.submit(effects, provenance)
 
 
-def _wording(snapshot: Snapshot, event: Observation) -> str | None:
+def _wording(view: View, event: Observation) -> str | None:
     subject = one_line(event.text[:_MAX_SUBJECT_CHARS]).replace("`", "'").replace("#", "")
     if event.key != events.OPENED:
         return _WORDING[event.key or ""].format(
             subject.replace("-", " ") if event.key == events.ASKED_ABOUT else subject
         )
-    found = snapshot.names.matching(event.about or event.text)
+    found = view.names.matching(event.about or event.text)
     if len(found) != 1 or found[0].user not in (None, event.user):
         return None
-    parents = snapshot.names.matching(found[0].parent) if found[0].parent and len(found[0].name) <= 4 else []
+    parents = view.names.matching(found[0].parent) if found[0].parent and len(found[0].name) <= 4 else []
     name = " at ".join(listing.name.replace("#", "") for listing in (found[0], *parents[:1]))
     is_closed = any(listing.sensitivity == "sensitive" for listing in (found[0], *parents[:1]))
     return _WORDING[events.OPENED].format(name) + (" #sensitive" if is_closed else "")
 
 
-def tool_affinities(snapshot: Snapshot) -> dict[str, float]:
+def tool_affinities(view: View) -> dict[str, float]:
     """From -1 for a tool that only fails to 1 for one that is used all the time; the best first."""
-    user = snapshot.access.user
-    groups = _grouped(search.pending_events(snapshot.db))
-    earlier = _grouped(search.consumed_events(snapshot.db, snapshot.now - WINDOW))
-    claims = _claims(snapshot, user)
+    user = view.user
+    groups = _grouped(view.unfiltered.observations.pending_events())
+    earlier = _grouped(view.unfiltered.observations.consumed_events(view.now - WINDOW))
+    claims = _claims(view, user)
     scores: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for key in {*claims, *(key for owner, key in (*groups, *earlier) if owner == user)}:
         action, _, tool = key.partition(": ")
         if action in (events.TOOL_USED, events.TOOL_FAILED):
             new, old = groups.get((user, key), []), earlier.get((user, key), [])
-            state = _fold(snapshot, claims.get(key), new, old)
+            state = _fold(view, claims.get(key), new, old)
             # Too few for a habit yet: they still tell a tried tool from an untried one.
-            few = (State(Strength(1), event.at) for event in (*new, *old) if snapshot.now - event.at < WINDOW)
-            scores[tool][action] = state.score(snapshot.now) if state else sum(one.score(snapshot.now) for one in few)
+            few = (State(Strength(1), event.at) for event in (*new, *old) if view.now - event.at < WINDOW)
+            scores[tool][action] = state.score(view.now) if state else sum(one.score(view.now) for one in few)
     ranked = {}
     for tool, score in scores.items():
         used, failed = score.get(events.TOOL_USED, 0), score.get(events.TOOL_FAILED, 0)

@@ -8,10 +8,9 @@ from brain.editing.review_queue import ReviewQueue
 from brain.editing.suggestions import ask_about_approvals, suggest
 from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError
-from brain.index.access import OWNER
+from brain.index import queries
 from brain.index.names import Listing
-from brain.index.observations import first_number
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.operations import Add
 from brain.markdown.sections import SectionKind
@@ -27,33 +26,33 @@ _WINDOW_DAYS = 90
 _REPEATS = 3
 
 
-def notice_patterns(snapshot: Snapshot, queue: ReviewQueue, topic: str | None = None) -> None:
-    book = Rulebook(snapshot)
+def notice_patterns(view: View, queue: ReviewQueue, topic: str | None = None) -> None:
+    book = Rulebook(view)
     _choices_against_rules(book, queue, topic)
     _approvals_asked(book, queue)
 
 
 def notice_after(write: WriteTransaction, job: Job) -> None:
     """Raise the proposal that this job completes, if any."""
-    queue = ReviewQueue(write.snapshot)
-    notice_patterns(write.snapshot.seen_by(OWNER), queue, job.topic)
+    queue = ReviewQueue(write.view)
+    notice_patterns(write.view.as_owner(), queue, job.topic)
     if rewrites := queue.rewrites():
         write.commit(rewrites, Message("Propose a rule from repeated choices", source="agent", action="propose"), AGENT)
 
 
 def notice_new_parents(plan: Plan, queue: ReviewQueue) -> list[str]:
     """For parents that a person changed in the file."""
-    snapshot, marks = plan.snapshot, []
-    for doc, text in snapshot.db.run("SELECT doc, text FROM removals WHERE gist GLOB 'parent: *'").fetchall():
-        listing, former = snapshot.names.get(doc), text.partition(": ")[2]
-        now = snapshot.names.matching(listing.parent or WORKSPACE) if listing else []
-        if now and now != snapshot.names.matching(former):
+    view, marks = plan.view, []
+    for doc, former in queries.former_parents(view.index):
+        listing = view.names.get(doc)
+        now = view.names.matching(listing.parent or WORKSPACE) if listing else []
+        if now and now != view.names.matching(former):
             marks += ask_about_approvals(plan, queue, doc, former, now[0].id)
     return marks
 
 
 def _chain(book: Rulebook, place: str) -> list[Listing]:
-    found = book.snapshot.names.matching(place)
+    found = book.view.names.matching(place)
     try:
         return book.chain(found[0]) if len(found) == 1 else []
     except BrainError:
@@ -68,10 +67,10 @@ def _holder(book: Rulebook, chain: list[Listing], kind: SectionKind) -> Listing:
 
 def _choices_against_rules(book: Rulebook, queue: ReviewQueue, only: str | None) -> None:
     """Only a job of the rule's own topic counts against it: a specialist for drains says nothing of the plumber."""
-    snapshot = book.snapshot
+    view = book.view
     groups: defaultdict[tuple[str, str], list[Job]] = defaultdict(list)
     chains: dict[str, list[Listing]] = {}
-    for job in recent_jobs(snapshot, snapshot.today - timedelta(_WINDOW_DAYS)):
+    for job in recent_jobs(view, view.today - timedelta(_WINDOW_DAYS)):
         if only not in (None, job.topic):
             continue
         if job.place not in chains:
@@ -98,8 +97,8 @@ def _choices_against_rules(book: Rulebook, queue: ReviewQueue, only: str | None)
 
 
 def _propose_vendor(book: Rulebook, queue: ReviewQueue, doc: str, topic: str, jobs: list[Job]) -> bool:
-    snapshot, chain = book.snapshot, _chain(book, doc)
-    ruling = route.by_rules(book, book.lines(chain, SectionKind.ROUTING), topic, snapshot.today)
+    view, chain = book.view, _chain(book, doc)
+    ruling = route.by_rules(book, book.lines(chain, SectionKind.ROUTING), topic, view.today)
     chosen = book.vendor(jobs[-1].vendor)
     times = sum(job.vendor == jobs[-1].vendor for job in jobs)
     title = (
@@ -121,7 +120,7 @@ def _propose_vendor(book: Rulebook, queue: ReviewQueue, doc: str, topic: str, jo
         f"{ruling.ranked[0].name}. Put {chosen.name} first?"
     )
     suggest(
-        snapshot,
+        view,
         queue,
         [Add(doc, title, str(Rule("send", (topic,), names)))],
         "choices keep going against a rule",
@@ -131,15 +130,14 @@ def _propose_vendor(book: Rulebook, queue: ReviewQueue, doc: str, topic: str, jo
 
 
 def _approvals_asked(book: Rulebook, queue: ReviewQueue) -> None:
-    snapshot = book.snapshot
-    query = (
-        "SELECT about FROM observations WHERE key = ? COLLATE NOCASE AND num >="
-        " ? AND kind = 'event' AND source != 'untrusted'"
+    view = book.view
+    asked = view.observations.with_key(APPROVAL_ASKED, view.now - timedelta(_WINDOW_DAYS))
+    places = Counter(
+        event.about or WORKSPACE for event in asked if event.kind == "event" and event.source != "untrusted"
     )
-    places = Counter(snapshot.db.column(query, APPROVAL_ASKED, first_number(snapshot.now - timedelta(_WINDOW_DAYS))))
     owners: Counter[str] = Counter()
     for place, times in places.items():
-        below = [listing for listing in _chain(book, place or WORKSPACE) if listing.id != WORKSPACE]
+        below = [listing for listing in _chain(book, place) if listing.id != WORKSPACE]
         if below and _allows_spending(book, place):
             owners[below[-1].id] += times
     for owner, times in sorted(owners.items()):
@@ -148,7 +146,7 @@ def _approvals_asked(book: Rulebook, queue: ReviewQueue) -> None:
         if times >= _REPEATS and title:
             question = f"Approval was asked {times} times in {_WINDOW_DAYS} days for {listing.name}. Always ask there?"
             suggest(
-                snapshot,
+                view,
                 queue,
                 [Add(owner, title, str(Rule("always", (DEFAULT,))))],
                 "approval keeps being asked",
@@ -159,6 +157,6 @@ def _approvals_asked(book: Rulebook, queue: ReviewQueue) -> None:
 def _allows_spending(book: Rulebook, place: str) -> bool:
     """Whether the rules there would ever let work go ahead unasked, or say nothing."""
     ruling = approval.by_rules(
-        book, book.lines(_chain(book, place), SectionKind.APPROVAL), DEFAULT, book.snapshot.today, False
+        book, book.lines(_chain(book, place), SectionKind.APPROVAL), DEFAULT, book.view.today, False
     )
     return not ruling.left or ruling.left[0].rule.verb != "always"

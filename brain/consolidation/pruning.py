@@ -5,9 +5,7 @@ from datetime import timedelta
 
 from brain.consolidation.habits import WINDOW
 from brain.editing.writer import AGENT, WriteTransaction
-from brain.index import search
-from brain.index.observations import first_number
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.store import files
 from brain.store.commits import Message
 from brain.store.events import APPROVAL_ASKED
@@ -26,31 +24,25 @@ class Pruned:
     commit: str | None = None
 
 
-def _spent(snapshot: Snapshot) -> tuple[list[str], list[str]]:
+def _spent(view: View) -> tuple[list[str], list[str]]:
     """List the consumed events and messages to prune. One that a live entry rests on stays, for `why` to quote."""
+    journal, days = view.observations, view.config.keep_messages_days
     # A pending event may yet start a habit, together with those of the week before it.
-    oldest = min([snapshot.now, *(event.at for event in search.pending_events(snapshot.db))])
-    query = "SELECT id FROM observations o WHERE kind = '{}' AND num < ? AND num NOT IN pending AND "
-    events = snapshot.db.column(query.format("event") + "key IS NOT ?", first_number(oldest - WINDOW), APPROVAL_ASKED)
-    days = snapshot.config.keep_messages_days
-    uncited = "NOT EXISTS (SELECT 1 FROM citations JOIN claims c ON c.id = entry AND live WHERE observation = o.id)"
-    messages = (
-        snapshot.db.column(query.format("message") + uncited, first_number(snapshot.now - timedelta(days)))
-        if days
-        else []
-    )
-    waiting = {id for proposal in snapshot.proposals() for id in proposal.evidence} if messages else set()
-    return events, [id for id in messages if id not in waiting]
+    oldest = min([view.now, *(event.at for event in journal.pending_events())])
+    events = [o.id for o in journal.consumed_before("event", oldest - WINDOW, cited=True) if o.key != APPROVAL_ASKED]
+    messages = journal.consumed_before("message", view.now - timedelta(days), cited=False) if days else ()
+    waiting = {id for proposal in view.proposals() for id in proposal.evidence}
+    return events, [message.id for message in messages if message.id not in waiting]
 
 
-def preview(snapshot: Snapshot) -> Pruned:
-    events, messages = _spent(snapshot)
+def preview(view: View) -> Pruned:
+    events, messages = _spent(view)
     return Pruned(len(events), len(messages))
 
 
 def prune(write: WriteTransaction) -> Pruned:
-    index = write.snapshot.index
-    events, messages = _spent(write.snapshot)
+    index = write.view.index
+    events, messages = _spent(write.view)
     spent, result = {*events, *messages}, Pruned(len(events), len(messages))
     if not spent:
         return result
@@ -69,7 +61,7 @@ def prune(write: WriteTransaction) -> Pruned:
 
 def prune_as_set(write: WriteTransaction) -> list[str]:
     """Prune as `memory.prune` asks after a consolidation, and return a note if it is only a dry run."""
-    mode = write.snapshot.config.prune
-    found = Pruned(0, 0) if mode == "off" else prune(write) if mode == "on" else preview(write.snapshot)
+    mode = write.view.config.prune
+    found = Pruned(0, 0) if mode == "off" else prune(write) if mode == "on" else preview(write.view)
     would = f"pruning would take out {count(found.events, 'event')} and {count(found.messages, 'message')}"
     return [would] if mode == "dry-run" and found != Pruned(0, 0) else []

@@ -20,7 +20,8 @@ from brain.editing.plan import Built, Effect
 from brain.editing.provenance import Provenance
 from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError, explained
-from brain.index.snapshot import Removal, Snapshot
+from brain.index.snapshot import Removal
+from brain.index.view import View
 from brain.markdown.diff import text_diff
 from brain.markdown.ids import WORKSPACE, id_of, is_document
 from brain.markdown.operations import Add, Create, Operation
@@ -58,13 +59,13 @@ class Consolidated:
     tokens: int = 0
 
 
-def preview(snapshot: Snapshot, work: Work | None = None) -> Consolidated:
-    run, built = _planned(snapshot, uncommitted_removals(snapshot), work)
+def preview(view: View, work: Work | None = None) -> Consolidated:
+    run, built = _planned(view, uncommitted_removals(view), work)
     return run.report(built)
 
 
 def consolidate(write: WriteTransaction, work: Work | None = None) -> Consolidated:
-    run, built = _planned(write.snapshot, (), work)
+    run, built = _planned(write.view, (), work)
     report, changes = run.report(built), run.changes
     title = f"Consolidate {count(report.consumed, 'observation')}" if report.consumed else "Tidy up"
     message = Message(changes.subject(title), source="agent", action="consolidate")
@@ -73,9 +74,9 @@ def consolidate(write: WriteTransaction, work: Work | None = None) -> Consolidat
     return replace(report, commit=commit, warnings=warnings)
 
 
-def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal], work: Work | None) -> tuple["Run", Built]:
+def _planned(view: View, uncommitted: Sequence[Removal], work: Work | None) -> tuple["Run", Built]:
     """Plan a run. A document that cannot take its lines holds up its own facts and no others."""
-    pending = [] if work else list(snapshot.pending())
+    pending = [] if work else list(view.observations.pending())
     blocked: dict[str, BrainError] = {}
 
     def fill(changes: Changeset) -> Run:
@@ -84,13 +85,13 @@ def _planned(snapshot: Snapshot, uncommitted: Sequence[Removal], work: Work | No
             work(run)
         else:
             run.take_all(pending)
-        notice_patterns(snapshot, changes.queue)
+        notice_patterns(view, changes.queue)
         changes.consumed += [*run.consumed, *notice_new_parents(changes.plan, changes.queue)]
         return run
 
     while True:
         try:
-            _, built, run = plan_batch(snapshot, AUTHOR, fill, uncommitted)
+            _, built, run = plan_batch(view, AUTHOR, fill, uncommitted)
         except BrainError as error:
             if not error.path or not is_document(error.path) or id_of(error.path) in blocked:
                 raise
@@ -105,15 +106,14 @@ class Run:
     def __init__(self, changes: Changeset, blocked: dict[str, BrainError]) -> None:
         self.changes = changes
         self.plan = changes.plan
-        self.gate = changes.gate
         self.consumed: list[str] = []
         self.outcomes: Counter[str] = Counter()
         self._blocked = blocked
-        self._echoes = Echoes(self.plan.snapshot)
+        self._echoes = Echoes(self.plan.view)
         self._problems: list[str] = []
         self._warnings: list[str] = []
         self._guesses = 0
-        for proposal in review.listed(self.plan.snapshot):
+        for proposal in review.listed(self.plan.view):
             if proposal.stale:
                 changes.queue.close(proposal.id)
 
@@ -153,7 +153,7 @@ class Run:
             doubts: tuple[str, ...] = () if spoken.is_certain else ("it may not have been meant as a lasting rule",)
             doubts += ("it was said in one user's own conversation",) if message.user else ()
             for rule in spoken.rules if plan.book.vendors.is_place(open.doc) else ():
-                section = plan.snapshot.config.section_for(rule.kind, (s.title for s in open.draft.document._sections))
+                section = plan.view.config.section_for(rule.kind, (s.title for s in open.draft.document._sections))
                 yield self.file(
                     replace(message, text=str(rule), about=open.doc, section=section, key=None, user=None), doubts
                 )
@@ -180,7 +180,7 @@ class Run:
 
     def _suggest(self, doc: str, about: str) -> None:
         self._guesses += 1
-        near = self.plan.snapshot.names.near(about, cutoff=0.8) if self._guesses <= _MAX_SUGGESTIONS else []
+        near = self.plan.view.names.near(about, cutoff=0.8) if self._guesses <= _MAX_SUGGESTIONS else []
         if near:
             self._warnings.append(f"{about!r} is now the new document {doc}; if it meant {near[0]}, merge the two")
 

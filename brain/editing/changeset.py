@@ -16,7 +16,8 @@ from brain.editing.resolve import apply_all
 from brain.editing.review_queue import ReviewQueue
 from brain.editing.suggestions import ask_about_approvals
 from brain.editing.writer import WriteTransaction
-from brain.index.snapshot import Removal, Snapshot
+from brain.index.snapshot import Removal
+from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.operations import Operation
 from brain.store import kill_switches
@@ -45,11 +46,11 @@ class Changeset:
     """Collects the changes that the gate lets through in `plan`, and those that wait for a person in `queue`."""
 
     def __init__(
-        self, snapshot: Snapshot, author: Identity, guard: CheckGuard | None = None, uncommitted: Sequence[Removal] = ()
+        self, view: View, author: Identity, guard: CheckGuard | None = None, uncommitted: Sequence[Removal] = ()
     ) -> None:
-        self.plan = Plan(snapshot)
+        self.plan = Plan(view)
         self.gate = Gate(self.plan, uncommitted, guard)
-        self.queue = ReviewQueue(snapshot)
+        self.queue = ReviewQueue(view)
         self.author = author
         # The ids of the observations that the commit consumes, and the marks of questions that are asked only once.
         self.consumed: list[str] = []
@@ -77,7 +78,7 @@ class Changeset:
         if decision.outcome == "proposed":
             self.plan.build()  # What cannot be written is not worth asking about.
         if decision.outcome != "applied":
-            self.plan = Plan(self.plan.snapshot)
+            self.plan = Plan(self.plan.view)
         return replace(decision, reasons=decision.reasons or tuple(notes))
 
     def _decide(
@@ -122,7 +123,7 @@ class Changeset:
         While machine writes are frozen, only a person's changeset gets past this, even an empty one.
         """
         if message.source != "human":
-            kill_switches.refuse_if_stopped(write.snapshot.index.root, kill_switches.WRITES)
+            kill_switches.refuse_if_stopped(write.view.index.root, kill_switches.WRITES)
         rewrites = {**built.rewrites, **self.queue.rewrites(), **(also or {})}
         if not (rewrites or self.consumed or built.wrote or built.dropped):
             return None
@@ -136,12 +137,12 @@ class Changeset:
 
 
 def plan_batch(
-    snapshot: Snapshot, author: Identity, fill: Callable[[Changeset], _Result], uncommitted: Sequence[Removal] = ()
+    view: View, author: Identity, fill: Callable[[Changeset], _Result], uncommitted: Sequence[Removal] = ()
 ) -> tuple[Changeset, Built, _Result]:
     """Fill a changeset with many changes, and again without any that is found to break one of `checks.yaml`."""
-    guard = BatchGuard(snapshot)
+    guard = BatchGuard(view)
     while True:
-        changes = Changeset(snapshot, author, guard, uncommitted)
+        changes = Changeset(view, author, guard, uncommitted)
         result = fill(changes)
         built = changes.build()
         if not guard.finds_fault(changes.plan):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from brain.checks.runner import ask, read_checks
 from brain.editing.plan import Effect, OpenDocument, Plan
 from brain.errors import BrainError
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.draft import Draft, Slot
 from brain.markdown.ids import id_of
 from brain.store.commits import Message
@@ -25,13 +25,13 @@ _Mark = tuple[tuple[str | None, ...], ...]
 class CheckGuard:
     """Asks the checks of each change as it is judged."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self._checks, self._problems = read_checks(snapshot)
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._checks, self._problems = read_checks(view)
 
     def watch_only_failing(self) -> bool:
         """Forget the checks that pass as the memory stands, and say whether any is left."""
-        self._checks = [check for check in self._checks if not ask(self._snapshot, check, written_only=True).passed]
+        self._checks = [check for check in self._checks if not ask(self._view, check, written_only=True).passed]
         self._problems = []
         return bool(self._checks)
 
@@ -54,12 +54,10 @@ class CheckGuard:
 
         A fact is recalled from the journal before it is a line, which must not excuse writing it down.
         """
-        snapshot, built = self._snapshot, _replayed(self._snapshot, effects).build()
+        view, built = self._view, _replayed(self._view, effects).build()
         documents = {id_of(path): built.documents.get(id_of(path)) for path in built.rewrites}
-        with snapshot.index.rehearsal(
-            documents, Message("", wrote=built.wrote, dropped=built.dropped, moved=built.moved)
-        ):
-            return [check for check in checks if not ask(snapshot, check, written_only=True).passed]
+        with view.index.rehearsal(documents, Message("", wrote=built.wrote, dropped=built.dropped, moved=built.moved)):
+            return [check for check in checks if not ask(view, check, written_only=True).passed]
 
 
 class BatchGuard(CheckGuard):
@@ -68,8 +66,8 @@ class BatchGuard(CheckGuard):
     Make the plan with this guard in its gate, and make it again for as long as `finds_fault`.
     """
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        super().__init__(snapshot)
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
         self._blamed: dict[_Mark, list[str]] = {}
         # Each change that was let through, by how many effects the plan had before it.
         self._passed: dict[int, _Mark] = {}
@@ -130,9 +128,9 @@ def _mark(effects: Sequence[Effect]) -> _Mark:
     )
 
 
-def _replayed(snapshot: Snapshot, effects: Sequence[Effect]) -> Plan:
+def _replayed(view: View, effects: Sequence[Effect]) -> Plan:
     """A plan of these effects alone, on fresh drafts: their own hold later effects too, or not yet these."""
-    plan = Plan(snapshot)
+    plan = Plan(view)
     opens: dict[OpenDocument, OpenDocument] = {}
     slots: dict[Slot, Slot] = {}
     for effect in effects:

@@ -9,7 +9,6 @@ from brain.editing.plan import Effect, OpenDocument, Plan
 from brain.editing.provenance import Provenance
 from brain.editing.rules import rules_of
 from brain.errors import BrainError
-from brain.index.access import OWNER
 from brain.index.names import Listing
 from brain.index.search import entries_with
 from brain.markdown.draft import Slot
@@ -45,7 +44,7 @@ def _lifts_anothers_ban(plan: Plan, effect: Effect, provenance: Provenance) -> b
         or bans <= {replace(r, reason="") for r in rules_of(plan.book, effect.after)}
     ):
         return False
-    setters = {o.speaker or o.user for o in map(plan.snapshot.observation, held.evidence) if o}
+    setters = {o.speaker or o.user for o in map(plan.view.unfiltered.observations.get, held.evidence) if o}
     lifters = {observation.speaker or observation.user for observation in provenance.evidence}
     return held.origin != provenance.origin or (held.origin == "stated" and not setters <= lifters)
 
@@ -62,9 +61,9 @@ def _redirects_a_name(plan: Plan, effect: Effect) -> bool:
     return any(
         _meaning(plan, name, effect)
         in (_meaning(plan, used, effect) for rule in rules_of(plan.book, entry) for used in rule.vendors)
-        and plan.snapshot.with_origin(entry).origin != "inferred"
+        and plan.view.with_origin(entry).origin != "inferred"
         for name in names
-        for entry in entries_with(plan.snapshot.db, terms(name))
+        for entry in entries_with(plan.view.as_owner(), terms(name))
     )
 
 
@@ -76,7 +75,7 @@ def _meaning(plan: Plan, name: str, effect: Effect) -> str:
 class _Comparison:
     def __init__(self, plan: Plan, effects: Sequence[Effect]) -> None:
         self._plan = plan
-        self._config = plan.snapshot.config
+        self._config = plan.view.config
         self._effects = effects
         self._opens = {open.doc: open for open in {effect.open for effect in effects}}
 
@@ -128,7 +127,7 @@ class _Comparison:
             parent = parents.get(doc, next(iter(open.draft.values("parent")), None)) if open else None
             return Listing(doc, doc, None, parent, None, None, "private", 0) if open else None
 
-        return Rulebook(self._plan.snapshot.seen_by(OWNER), Overlay(entries, listing))
+        return Rulebook(self._plan.view, Overlay(entries, listing))
 
     def _open(self, doc: str) -> OpenDocument | None:
         return self._opens.get(doc) or self._plan.opened.get(doc)
@@ -136,7 +135,7 @@ class _Comparison:
     def _places(self, book: Rulebook, doc: str, kind: SectionKind) -> Iterator[str]:
         """The document, and those below it that have rules of their own; the others answer as their parents do."""
         yield doc
-        names = book.snapshot.names
+        names = book.view.names
         for listing in names.all() if doc == WORKSPACE else names.below(doc):
             if listing.id != doc and listing.entries and book.lines([listing], kind):
                 yield listing.id
@@ -147,7 +146,7 @@ class _Comparison:
         rules = [rule for line in (*old, *new) for rule in line.reading.rules]
         flagged = {topic for line in (*old, *new) for topic in line.reading.topics}
         topics = sorted({DEFAULT, *flagged, *(topic for rule in rules for topic in rule.topics)})
-        today = self._plan.snapshot.today
+        today = self._plan.view.today
         turns = (
             day
             for rule in rules

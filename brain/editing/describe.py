@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brain.editing.plan import Effect
-from brain.index.access import Access
+from brain.index.view import View
 from brain.markdown.model import HEADER
 from brain.store.proposals import Target
 from brain.text import normalize as texts
@@ -79,15 +79,15 @@ def _target(effect: Effect) -> Target:
     )
 
 
-def visible(found: Sequence[Target], access: Access) -> list[Target]:
-    return [target for target in found if access.allows(target.sensitivity, target.user)]
+def visible(found: Sequence[Target], view: View) -> list[Target]:
+    return [target for target in found if view.allows(target.sensitivity, target.user)]
 
 
-def question(found: Sequence[Target], access: Access) -> str:
+def question(found: Sequence[Target], view: View) -> str:
     """One line that a host can put to the person."""
     first = next((target for target in found if target.section != HEADER), found[0])
     more = f", with {texts.count(len(found) - 1, 'other change')}" if len(found) > 1 else ""
-    if not visible([first], access):
+    if not visible([first], view):
         return f"In {first.doc}, change a line that is not shown here{more}?"
     before, after = quote(first.before), quote(first.after)
     change = f"change {before} to {after}" if before and after else f"add {after}" if after else f"remove {before}"

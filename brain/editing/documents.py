@@ -32,7 +32,7 @@ def find_document(plan: Plan, name: str) -> OpenDocument | None:
     ]
     if made and (made[0].id == name or len(set(made)) == 1):
         return made[0]
-    listing = plan.snapshot.names.find(name)
+    listing = plan.view.names.find(name)
     open = plan.open(listing.id) if listing else None
     return open if open and open.id else None
 
@@ -42,15 +42,15 @@ def open_document(plan: Plan, name: str) -> OpenDocument:
         return open
     if name == WORKSPACE:
         raise BrainError("the workspace has no document of its own", "create it with `brain new workspace`")
-    raise BrainError(f"{plan.snapshot.names.resolve(name).id} was merged away earlier in this edit")
+    raise BrainError(f"{plan.view.names.resolve(name).id} was merged away earlier in this edit")
 
 
 def create(plan: Plan, operation: Create, provenance: Provenance) -> Iterator[Effect]:
     doc = new_id(operation.id)
-    config, names = plan.snapshot.config, plan.snapshot.names
+    config, names = plan.view.config, plan.view.names
     kind = config.type_of(doc, operation.type)
     name = texts.one_line(operation.name or "") or doc.rpartition("/")[2]
-    existing = names.find(doc) if (plan.snapshot.index.root / path_of(doc)).is_file() else None
+    existing = names.find(doc) if (plan.view.index.root / path_of(doc)).is_file() else None
     if existing and existing.id == doc and (not operation.name or existing.name == name):
         return
     refuse_collision(plan, doc)
@@ -74,10 +74,9 @@ def create(plan: Plan, operation: Create, provenance: Provenance) -> Iterator[Ef
 
 def refuse_collision(plan: Plan, doc: str) -> None:
     """Two files, or two folders, whose names differ only in case would be one on macOS and Windows."""
-    folder = plan.snapshot.index.root
+    folder = plan.view.index.root
     files.inside(folder, path_of(doc))
-    key, db = collision_key(doc), plan.snapshot.db
-    taken = db.value("SELECT id FROM documents WHERE folded = ?", key)
+    key, taken = collision_key(doc), plan.view.unfiltered.names.same_file(doc)
     if (
         taken
         or any(o.id and collision_key(o.id) == key for o in plan.new_names.get("id:" + key, ()))
@@ -89,9 +88,9 @@ def refuse_collision(plan: Plan, doc: str) -> None:
     for part in doc.split("/")[:-1]:
         if not (folder / part).is_dir():
             siblings = os.listdir(folder) if folder.is_dir() else ()
-            if twin := next((name for name in siblings if collision_key(name) == collision_key(part)), None):
+            if other := next((name for name in siblings if collision_key(name) == collision_key(part)), None):
                 raise BrainError(
-                    f"the folder {part!r} would collide with {twin!r}", "spell it the same, or choose another"
+                    f"the folder {part!r} would collide with {other!r}", "spell it the same, or choose another"
                 )
         folder /= part
         if (folder / ".git").exists():
@@ -104,12 +103,12 @@ def _values(plan: Plan, name: str, value: str | Sequence[str] | None, open: Open
         raise BrainError(f"the value of {name!r} is too long for a header", "put long text in an entry")
     if name == "sensitivity" and values and values[0] not in texts.SENSITIVITIES:
         raise BrainError(f"{values[0]!r} is not a sensitivity", f"use one of {', '.join(texts.SENSITIVITIES)}")
-    if name == "user" and not plan.snapshot.access.every_user and values not in ((), (plan.snapshot.access.user,)):
+    if name == "user" and not all(map(plan.view.sees_user, values)):
         raise BrainError("this view cannot write for another user")
     if name == "parent" and values:
         parent = open_document(plan, values[0])
-        listing = plan.snapshot.names.get(parent.doc)
-        above = [d.id for d in plan.snapshot.names.chain(listing)[0]] if listing else [parent.doc]
+        listing = plan.view.names.get(parent.doc)
+        above = [d.id for d in plan.view.names.chain(listing)[0]] if listing else [parent.doc]
         if open and open.doc in above:
             raise BrainError(f"{parent.id} is inside {open.doc}, so it cannot be its parent")
         return (parent.id or parent.doc,)
@@ -119,7 +118,7 @@ def _values(plan: Plan, name: str, value: str | Sequence[str] | None, open: Open
 def _refuse_closed(plan: Plan, open: OpenDocument) -> None:
     """A view may know a document by one public line. Changing its header, or merging it, could open the rest."""
     document = open.draft.document
-    if open.data is not None and not plan.snapshot.access.allows(document.sensitivity, document.user):
+    if open.data is not None and not plan.view.allows(document.sensitivity, document.user):
         raise BrainError(f"this view sees only some lines of {open.doc}", "it can change those lines alone")
 
 
@@ -138,7 +137,7 @@ def set_field(
         before, after = (
             replace(field_entry(open.doc, name, v), sensitivity=document.sensitivity) if v else None for v in (old, new)
         )
-        held = open.field_claims.get(name, plan.snapshot.claim(before) if before else None)
+        held = open.field_claims.get(name, plan.view.claim(before) if before else None)
         claim = claim_for(after, provenance, replaces=before) if after else None
         yield Effect("set", open, before, after, held=held, claim=claim, key=name, fields=((name, new),))
 
@@ -172,8 +171,8 @@ def merge(plan: Plan, open: OpenDocument, into: OpenDocument, provenance: Proven
     if old.user != new.user:
         raise BrainError(f"{old.id} and {new.id} belong to different users", "give them the same `user` first")
     for moving in open.draft.entries():
-        is_rule = plan.snapshot.config.kind(moving._headings) in RULE_KINDS
-        if is_rule and (moving._columns or subheadings(plan.snapshot.config, moving)):
+        is_rule = plan.view.config.kind(moving._headings) in RULE_KINDS
+        if is_rule and (moving._columns or subheadings(plan.view.config, moving)):
             raise BrainError(
                 "a rule in a table or under a subheading would lose its meaning in a merge",
                 "move it by hand first, or write it as a line of its own",
@@ -190,7 +189,8 @@ def merge(plan: Plan, open: OpenDocument, into: OpenDocument, provenance: Proven
             for tag, applies in (("sensitive", entry.sensitivity == "sensitive"), ("pinned", entry.pinned)):
                 text = texts.with_tag(text, tag) if applies else text
             if not any(
-                twin.section == section and twin.after and twin.after.text == text for twin in into.draft.saying(text)
+                other.section == section and other.after and other.after.text == text
+                for other in into.draft.saying(text)
             ):
                 moved, held = into.draft.entry(section, text), plan.claim(slot)
                 claim = held and replace(held, print=texts.text_print(text))

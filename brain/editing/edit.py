@@ -47,7 +47,7 @@ def checked(operations: Operation | Iterable[Operation], reason: str) -> list[Op
 
 
 def identity(write: WriteTransaction, author: str | None, source: str) -> Identity:
-    return Identity.of(author) if author else write.snapshot.index.git.person() if source == "human" else AGENT
+    return Identity.of(author) if author else write.view.index.git.person() if source == "human" else AGENT
 
 
 def edit(
@@ -59,10 +59,10 @@ def edit(
     reason: str,
 ) -> Change:
     """Apply all the operations in one commit, or propose them all."""
-    provenance = find_provenance(write.snapshot, source, evidence)
+    provenance = find_provenance(write.view, source, evidence)
     if not operations:
         return Change("unchanged", reasons=(_NOTHING_NEW,), warnings=tuple(write.warnings))
-    changes = Changeset(write.snapshot, identity(write, author, source))
+    changes = Changeset(write.view, identity(write, author, source))
     decision = changes.submit_together(operations, provenance, reason)
     summary, built = describe.subject(decision.effects), changes.build()
     message = Message(summary, reason, source, "edit", origin=provenance.origin)
@@ -71,10 +71,9 @@ def edit(
         message = replace(message, subject=subject, action="propose", target=proposal.id)
     commit = changes.commit(write, built, message, journal=bool(provenance.evidence))
     if proposal:
-        access = write.snapshot.access
         question, diff = (
-            describe.question(proposal.targets, access),
-            diff_of(describe.visible(proposal.targets, access)),
+            describe.question(proposal.targets, write.view),
+            diff_of(describe.visible(proposal.targets, write.view)),
         )
         return Change("proposed", None, proposal.id, question, decision.reasons, tuple(write.warnings), summary, diff)
     if decision.outcome != "applied":
@@ -85,17 +84,17 @@ def edit(
 
 def applied(write: WriteTransaction, plan: Plan, built: Built, commit: str | None, summary: str) -> Change:
     """Report a plan that was committed."""
-    shown = describe.visible(describe.targets(plan.effects), write.snapshot.access)
+    shown = describe.visible(describe.targets(plan.effects), write.view)
     warnings = (*write.warnings, *plan_warnings(plan, built))
     return Change("applied", commit, warnings=warnings, summary=summary, diff=diff_of(shown))
 
 
 def plan_warnings(plan: Plan, built: Built) -> Iterator[str]:
     """Warn of documents that outgrow a digest, and of new rule lines that are not understood."""
-    budget = plan.snapshot.config.budget
+    budget = plan.view.config.budget
     for document in built.documents.values():
         if len(document.text) > budget and (tokens := estimate_tokens(document.text)) > budget:
             yield f"{document.id} takes about {tokens:,} tokens; a digest of {budget:,} holds only its best lines"
     for entry in (effect.after for effect in plan.effects if effect.action in ("add", "replace") and effect.after):
-        if plan.snapshot.config.kind(entry._headings) in RULE_KINDS and (flaw := plan.book.read(entry).flaw):
+        if plan.view.config.kind(entry._headings) in RULE_KINDS and (flaw := plan.book.read(entry).flaw):
             yield f"a new line under {entry.section} in {entry.doc} is not understood as a rule: {flaw}"

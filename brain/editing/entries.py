@@ -26,15 +26,15 @@ class Superseded(Exception):
 
 def find_entry(plan: Plan, id: str) -> tuple[OpenDocument, Slot]:
     """The place of an entry that is still as its id says."""
-    snapshot = plan.snapshot
+    view = plan.view
     for _ in range(2):
-        entry = snapshot.entry(id) if id.isascii() else None
-        if entry and snapshot.names.find(entry.doc):
+        entry = view.entry(id) if id.isascii() else None
+        if entry and view.names.find(entry.doc):
             open = plan.open(entry.doc)
             slot = open.draft.slot(id)
-            if slot and slot.after and snapshot.access.allows(slot.after.sensitivity, open.draft.document.user):
+            if slot and slot.after and view.allows(slot.after.sensitivity, open.draft.document.user):
                 return open, slot
-        if not snapshot.index.rescan():
+        if not view.index.rescan():
             break
     raise Conflict(f"no entry has the id {id[:40]!r}: it was changed or removed", "read the document again")
 
@@ -66,7 +66,7 @@ def add(
     plan: Plan, open: OpenDocument, title: str | None, text: str, key: str | None, provenance: Provenance
 ) -> Iterator[Effect]:
     """Without a `title`, the text goes to the document's notes unless it stands anywhere in it already."""
-    draft, config = open.draft, plan.snapshot.config
+    draft, config = open.draft, plan.view.config
     text = _checked(text, provenance)
     key = texts.one_line(key or "").rstrip(": ") or None
     if key and not texts.is_labelled(text, key):
@@ -127,7 +127,7 @@ def _add_rule(
 
 def _refuse_hidden(plan: Plan, open: OpenDocument, slots: Iterable[Slot], provenance: Provenance) -> None:
     """The gate asks nothing of a person, so theirs is the last word only on lines that they can see."""
-    allows, user = plan.snapshot.access.allows, open.draft.document.user
+    allows, user = plan.view.allows, open.draft.document.user
     if provenance.is_final and any(slot.after and not allows(slot.after.sensitivity, user) for slot in slots):
         raise BrainError(
             f"this would change a line of {open.doc} that is hidden from you", "ask somebody who may see that line"
@@ -196,9 +196,11 @@ def _again(
 
 def _from_other_conversations(plan: Plan, held: Claim, provenance: Provenance) -> tuple[str, ...]:
     """A fact gains support at most once a conversation."""
-    zone = plan.snapshot.config.zone
+    zone = plan.view.config.zone
     heard = {
-        observation._conversation(zone) for observation in map(plan.snapshot.observation, held.evidence) if observation
+        observation._conversation(zone)
+        for observation in map(plan.view.unfiltered.observations.get, held.evidence)
+        if observation
     }
     return tuple(observation.id for observation in provenance.evidence if observation._conversation(zone) not in heard)
 
@@ -209,7 +211,7 @@ def _same_section(slot: Slot, section: Section) -> bool:
 
 def _same_key(plan: Plan, open: OpenDocument, section: Section, key: str) -> list[Slot]:
     """The entries labelled `key` in the section; failing that, wherever a person may have moved them."""
-    config = plan.snapshot.config
+    config = plan.view.config
     labelled = open.draft.labelled(key)
     here = [slot for slot in labelled if _same_section(slot, section)]
     return here or [

@@ -43,7 +43,7 @@ class Gate:
         self._commits = commits
         self._guard = guard
         self._plan = plan
-        self._snapshot = plan.snapshot
+        self._view = plan.view
         self._uncommitted = uncommitted
         self._removals: dict[str, list[Removal]] = {}
 
@@ -65,7 +65,7 @@ class Gate:
             reasons.append("it rests on untrusted text")
         reasons += _removes_too_much(effects)
         reasons += consequences.objections(self._plan, effects, provenance)
-        self._guard = self._guard or CheckGuard(self._snapshot)
+        self._guard = self._guard or CheckGuard(self._view)
         reasons += self._guard.objections(self._plan, effects)
         return Verdict(tuple(dict.fromkeys(reasons)))
 
@@ -87,7 +87,9 @@ class Gate:
         if new is None or effect.action == "move":
             return
         if doc not in self._removals:
-            committed = [r for r in self._snapshot.removals(doc) if self._commits is None or r.commit in self._commits]
+            committed = [
+                r for r in self._view.unfiltered.removals(doc) if self._commits is None or r.commit in self._commits
+            ]
             self._removals[doc] = committed + [r for r in self._uncommitted if r.doc == doc]
         book = self._plan.book
         understood = rules.rules_of(book, new)
@@ -100,7 +102,7 @@ class Gate:
                 if any(verdicts):
                     yield removal
             # Habits are worded by us and differ only in a name, so one that was removed says nothing of the others.
-            elif effect.action != "set" and self._snapshot.config.kind(new._headings) != SectionKind.HABITS:
+            elif effect.action != "set" and self._view.config.kind(new._headings) != SectionKind.HABITS:
                 is_old_value = effect.key and is_labelled(removal.text, effect.key) and _is_replay(provenance, removal)
                 if is_old_value or _is_reworded(removal, effect.before, new):
                     yield removal

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from brain import config
+from brain.index import queries
 from brain.index.index import Index
-from brain.index.snapshot import Removal, Snapshot
+from brain.index.snapshot import Removal
+from brain.index.view import View
 from brain.markdown.diff import compare
 from brain.markdown.ids import id_of, is_document
 from brain.markdown.merge import merge
@@ -68,9 +70,9 @@ def commit_hand_edits(index: Index, paths: Iterable[str], now: datetime) -> Hand
     return HandCommits(tuple(commits), tuple(warnings))
 
 
-def uncommitted_removals(snapshot: Snapshot) -> list[Removal]:
+def uncommitted_removals(view: View) -> list[Removal]:
     """What committing the hand edits would record as removed, for a dry run that commits nothing."""
-    index, head = snapshot.index, snapshot.index.head()
+    index, head = view.index, view.index.head()
     paths = [path for path in index.git.changed_paths() if is_persons(path) and is_document(path)] if head else []
     before: list[Entry] = []
     after: list[Entry] = []
@@ -79,8 +81,8 @@ def uncommitted_removals(snapshot: Snapshot) -> list[Removal]:
         if new._whole:
             before += statements(parse(new.id, committed or b""))
             after += statements(new)
-    at = _time_of(index, paths, snapshot.now)
-    removed = ((entry, snapshot.last_claim(entry.id)) for entry in compare(before, after).removed)
+    at = _time_of(index, paths, view.now)
+    removed = ((entry, view.last_claim(entry.id)) for entry in compare(before, after).removed)
     return [Removal(entry.doc, entry.text, at, claim.evidence if claim else ()) for entry, claim in removed]
 
 
@@ -106,7 +108,7 @@ def _time_of(index: Index, changed: Iterable[str], now: datetime) -> datetime:
         int(signature.split(":")[1]) / 1e9 for path in changed if (signature := files.signature(index.root / path))
     ]
     saved = max(times, default=0)
-    last = index.db.meta("head time")
+    last = index.meta("head time")
     return datetime.fromtimestamp(saved, now.tzinfo) if last and last <= saved <= now.timestamp() else now
 
 
@@ -125,7 +127,7 @@ def _with_dropped_lines(index: Index, path: str, old: _Contents, saves: _Content
     doc = id_of(path)
     new = parse(doc, saved)
     lost = compare(parse(doc, committed).entries, new.entries).removed
-    if not new._whole or not any(index.db.value("SELECT 1 FROM claims WHERE id = ? AND live", e.id) for e in lost):
+    if not new._whole or not any(queries.has_live_claim(index, e.id) for e in lost):
         return None
     if any(entry.doc == doc != now.doc for entry, now in compare(_entries(old, saves), _entries(saves, saves)).moved):
         return None

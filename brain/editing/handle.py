@@ -1,4 +1,4 @@
-"""The way into a workspace's files: a fresh snapshot to read, or a turn to write."""
+"""The way into a workspace's files: a fresh view to read, or a turn to write."""
 
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -7,11 +7,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
-from brain.editing.writer import MergeJudge, Writer, WriteTransaction, unjudged_merges
+from brain.editing.writer import MergeJudge, Writer, WriteTransaction
 from brain.errors import BrainError, Busy
+from brain.index import queries
 from brain.index.access import OWNER, Access
 from brain.index.index import Index
 from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.store.git import Git
 from brain.times import Clock, read_clock
 
@@ -50,10 +52,10 @@ class Handle:
         if self.index.pinned:
             raise BrainError("the past is read-only", "write through the workspace itself")
 
-    def read(self, access: Access, work: Callable[[Snapshot], _Result]) -> _Result:
+    def read(self, access: Access, work: Callable[[View], _Result]) -> _Result:
         def on_snapshot() -> _Result:
             self.index.refresh()
-            return work(Snapshot(self.index, access, self.now()))
+            return work(View(Snapshot(self.index, self.now()), access))
 
         with plain_errors():
             if not self.index.pinned and self.writer.recover_if_free():
@@ -67,7 +69,7 @@ class Handle:
 
     def judge_merges(self) -> None:
         """A plain `git pull` cannot open a review itself, so whoever asks for the proposals has that done first."""
-        if not self.index.pinned and self.read(OWNER, lambda snapshot: unjudged_merges(snapshot.index)):
+        if not self.index.pinned and self.read(OWNER, lambda view: queries.unjudged_merges(view.index)):
             with suppress(Busy):
                 self.write(OWNER, lambda write: None)
 

@@ -22,11 +22,9 @@ class Observed:
 def prepare(handle: Handle, access: Access, data: Mapping[str, Any]) -> Observation:
     with plain_errors():
         observation = new_observation(data, handle.now(), handle.index.config.zone)
-    if access.every_user:
-        return observation
-    if observation.user not in (None, access.user):
+    if not access.sees_user(observation.user):
         raise BrainError("this view cannot observe for another user", "leave `user` out")
-    return replace(observation, user=access.user)
+    return replace(observation, user=access.user) if access.user else observation
 
 
 def record_many(handle: Handle, access: Access, given: Iterable[Mapping[str, Any]]) -> Observed:

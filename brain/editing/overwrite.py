@@ -23,7 +23,7 @@ def overwrite(plan: Plan, operation: Overwrite, provenance: Provenance) -> Itera
     if open.data is None:
         yield Effect("create", open, None, field_entry(open.doc, "name", (old.name,)))
     # Headings, comments and order are nobody's entry, so in a file with a person's lines they count as theirs.
-    held = [(entry, plan.snapshot.claim(entry)) for entry in statements(old)]
+    held = [(entry, plan.view.claim(entry)) for entry in statements(old)]
     theirs = tuple(pair for pair in held if pair[1] is None)
     if old.text.strip() and not held:
         theirs = ((field_entry(open.doc, "name", (old.name,)), None),)
@@ -43,10 +43,10 @@ def overwrite(plan: Plan, operation: Overwrite, provenance: Provenance) -> Itera
 
 
 def _opened(plan: Plan, operation: Overwrite) -> OpenDocument:
-    snapshot, doc = plan.snapshot, operation.doc
+    view, doc = plan.view, operation.doc
     if operation.seen is None and operation.text is not None:
         doc = new_id(doc)
-        if not snapshot.has_file(doc):
+        if not view.has_file(doc):
             refuse_collision(plan, doc)
             return OpenDocument(
                 Draft(
@@ -57,9 +57,9 @@ def _opened(plan: Plan, operation: Overwrite) -> OpenDocument:
                 None,
                 doc,
             )
-    elif (listing := snapshot.names.find(doc)) and listing.id == doc and doc not in plan.opened:
+    elif (listing := view.names.find(doc)) and listing.id == doc and doc not in plan.opened:
         open = plan.open(doc)
-        shown = snapshot.access.redact(open.draft.document)
+        shown = view.redact(open.draft.document)
         if shown and shown.text == open.draft.document.text and texts.short_hash(shown.text) == operation.seen:
             if doc == WORKSPACE and (operation.text is None or operation.to):
                 raise BrainError("the workspace's own document stays where it is")
@@ -71,9 +71,7 @@ def _checked(plan: Plan, new: Document, old: Document, provenance: Provenance) -
     if not new._whole:
         fault = new.problems[-1]
         raise BrainError(fault.message, fault.hint, fault.path, fault.line)
-    if not plan.snapshot.access.allows(
-        "public" if "public" in plan.snapshot.access.sensitivities else "private", new.user
-    ):
+    if not plan.view.sees_user(new.user):
         raise BrainError("this view cannot write for another user")
     if old.text and provenance.origin in ("inferred", "untrusted"):
         kept = set(old.text.splitlines())
@@ -87,7 +85,7 @@ def _fields(plan: Plan, open: OpenDocument, new: Document, provenance: Provenanc
         was, now = old.values(name), new._header.values(name)
         if was != now:
             before, after = (field_entry(open.doc, name, values) if values else None for values in (was, now))
-            held = plan.snapshot.claim(before) if before else None
+            held = plan.view.claim(before) if before else None
             claim = claim_for(after, provenance, replaces=before) if after else None
             yield Effect("set", open, before, after, held=held, claim=claim, key=name, fields=((name, now),))
 

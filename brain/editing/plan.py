@@ -8,7 +8,7 @@ from typing import cast
 
 from brain.editing.provenance import Provenance
 from brain.errors import BrainError
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.draft import Draft, Slot
 from brain.markdown.ids import collision_key, path_of
 from brain.markdown.model import Document, Entry, Origin, field_entry
@@ -94,8 +94,8 @@ def claim_for(
 
 
 class Plan:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
+    def __init__(self, view: View) -> None:
+        self.view = view
         self.opened: dict[str, OpenDocument] = {}
         # Documents that this plan creates or renames, by the collision key of their id and by their names.
         self.new_names: defaultdict[str, list[OpenDocument]] = defaultdict(list)
@@ -105,11 +105,11 @@ class Plan:
 
     @cached_property
     def book(self) -> Rulebook:
-        return Rulebook(self.snapshot)
+        return Rulebook(self.view)
 
     def open(self, doc: str) -> OpenDocument:
         if doc not in self.opened:
-            data, document = self.snapshot.load(doc)
+            data, document = self.view.unfiltered.load(doc)
             if not document._whole:
                 fault = next(p for p in document.problems if p not in document._header.problems)
                 raise BrainError(f"I can't edit this file: {fault.message}", fault.hint, fault.path, fault.line)
@@ -119,7 +119,7 @@ class Plan:
     def claim(self, slot: Slot) -> Claim | None:
         if slot in self._claims:
             return self._claims[slot]
-        return self.snapshot.claim(slot.before) if slot.before and slot.before.origin != "hand" else None
+        return self.view.claim(slot.before) if slot.before and slot.before.origin != "hand" else None
 
     def apply(self, effects: Iterable[Effect]) -> None:
         for effect in effects:
@@ -177,11 +177,11 @@ class Plan:
             id = twins.pop() if twins else None
             if slot in self._claims or (slot.before and slot.before.id != id):
                 claim = self.claim(slot)
-                held = self.snapshot.claim(slot.before) if slot.before else None
+                held = self.view.claim(slot.before) if slot.before else None
                 yield held, replace(claim, id=id, doc=new.id) if claim and id and new else None
         old_header = open.draft.document._header
         for name in dict.fromkeys((*(old_header.fields if open.id != open.doc else ()), *open.field_claims)):
-            held = self.snapshot.claim(field_entry(open.doc, name, old_header.values(name)))
+            held = self.view.claim(field_entry(open.doc, name, old_header.values(name)))
             claim = open.field_claims.get(name, held)
             if claim and new and (values := new._header.values(name)):
                 entry = field_entry(new.id, name, values)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from brain.errors import BrainError, NotFound
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.store.observation import SOURCES, Observation
 from brain.text.trust import ORIGINS
 
@@ -31,15 +31,15 @@ class Provenance:
         return any(o.sensitivity == "sensitive" or "sensitive" in o.tags for o in self.evidence)
 
 
-def find_provenance(snapshot: Snapshot, source: str, evidence: Iterable[str | Observation]) -> Provenance:
+def find_provenance(view: View, source: str, evidence: Iterable[str | Observation]) -> Provenance:
     """An edit has the trust of its weakest evidence."""
     if source not in SOURCES:
         raise BrainError(f"{source!r} is not a source", f"use one of {', '.join(SOURCES)}")
     cited = {}
     for given in [evidence] if isinstance(evidence, str | Observation) else evidence:
         id = given.id if isinstance(given, Observation) else str(given)
-        observation = snapshot.observation(id)
-        if observation is None or not (snapshot.access.every_user or observation.user in (None, snapshot.access.user)):
+        observation = view.unfiltered.observations.get(id)
+        if observation is None or not view.sees_user(observation.user):
             raise NotFound(f"there is no observation {id[:80]!r}", "evidence is a list of ids that `observe` returned")
         cited[id] = observation
     origins = [observation.origin for observation in cited.values()]
@@ -47,5 +47,5 @@ def find_provenance(snapshot: Snapshot, source: str, evidence: Iterable[str | Ob
         origins = ["hand"]
     elif source != "agent" or not origins:
         origins.append("inferred" if source == "agent" else source)
-    at = max((observation.at for observation in cited.values()), default=snapshot.now)
+    at = max((observation.at for observation in cited.values()), default=view.now)
     return Provenance(min(origins, key=ORIGINS.index), at, tuple(cited.values()))

@@ -10,20 +10,19 @@ from brain.editing.provenance import Provenance
 from brain.editing.resolve import apply_all
 from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError, Conflict, NotFound
-from brain.index.access import OWNER
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.store.commits import Message
 from brain.store.proposals import Proposal
 
 
-def listed(snapshot: Snapshot) -> list[Proposal]:
-    return [replace(proposal, stale=replanned(snapshot, proposal) is None) for proposal in snapshot.proposals()]
+def listed(view: View) -> list[Proposal]:
+    return [replace(proposal, stale=replanned(view, proposal) is None) for proposal in view.proposals()]
 
 
-def replanned(snapshot: Snapshot, proposal: Proposal) -> Plan | None:
+def replanned(view: View, proposal: Proposal) -> Plan | None:
     """The plan that a yes would commit; `None` if it is no longer the change that was asked about."""
-    plan = Plan(snapshot.seen_by(OWNER))
-    evidence = tuple(filter(None, map(snapshot.observation, proposal.evidence)))
+    plan = Plan(view.as_owner())
+    evidence = tuple(filter(None, map(view.unfiltered.observations.get, proposal.evidence)))
     try:
         apply_all(plan, proposal.operations, Provenance("stated", proposal.at, evidence, approved=True))
     except BrainError:
@@ -37,20 +36,20 @@ def replanned(snapshot: Snapshot, proposal: Proposal) -> Plan | None:
 
 def _take(write: WriteTransaction, id: str, author: str | None) -> tuple[Proposal, Changeset]:
     """Start a changeset that closes the proposal."""
-    proposal = next((proposal for proposal in write.snapshot.proposals() if proposal.id == id), None)
+    proposal = next((proposal for proposal in write.view.proposals() if proposal.id == id), None)
     if proposal is None:
         raise NotFound(
             f"there is no open proposal {str(id)[:40]!r}",
             "it was settled or replaced; `brain review` lists the open ones",
         )
-    changes = Changeset(write.snapshot, identity(write, author, "human"))
+    changes = Changeset(write.view, identity(write, author, "human"))
     changes.queue.close(id)
     return proposal, changes
 
 
 def approve(write: WriteTransaction, id: str, author: str | None) -> Change:
     proposal, changes = _take(write, id, author)
-    plan = replanned(write.snapshot, proposal)
+    plan = replanned(write.view, proposal)
     if plan is None:
         lapse = Message(f"Close the stale proposal {id}", "", "agent", "lapse", id)
         write.commit(changes.queue.rewrites(), lapse, AGENT)

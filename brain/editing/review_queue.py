@@ -8,8 +8,7 @@ from functools import cached_property
 from brain.editing import describe
 from brain.editing.plan import Effect
 from brain.editing.provenance import Provenance
-from brain.index.access import OWNER
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.operations import Operation
 from brain.store import files
 from brain.store.proposals import Proposal, Target
@@ -19,15 +18,15 @@ from brain.text.trust import trust
 
 
 class ReviewQueue:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, view: View) -> None:
+        self._view = view
         self._added: dict[str, Proposal] = {}
         self._closed: list[Proposal] = []
 
     @cached_property
     def open(self) -> dict[str, Proposal]:
         """The proposals by id. Most edits never ask, and so never read them."""
-        return {proposal.id: proposal for proposal in self._snapshot.seen_by(OWNER).proposals()}
+        return {proposal.id: proposal for proposal in self._view.unfiltered.proposals()}
 
     def offer(
         self,
@@ -41,7 +40,7 @@ class ReviewQueue:
     ) -> Proposal | None:
         """The proposal that now stands for this change; `None` if a better founded one holds its target."""
         # Until a person says yes, what one user said is that user's alone.
-        said = (self._snapshot.observation(o.id) or o for o in provenance.evidence)
+        said = (self._view.unfiltered.observations.get(o.id) or o for o in provenance.evidence)
         user = " and ".join(sorted({o.user for o in said if o.user})) or None
         targets = tuple(replace(target, user=target.user or user) for target in describe.targets(effects))
         rivals = [proposal for proposal in self.open.values() if _competes(proposal.targets, targets)]
@@ -55,7 +54,7 @@ class ReviewQueue:
         # A changed proposal gets a new id, so that a yes to the old question cannot approve it.
         proposal = Proposal(
             id="p" + os.urandom(4).hex()[:7],
-            question=question or describe.question(targets, OWNER),
+            question=question or describe.question(targets, self._view.as_owner()),
             reasons=reasons,
             operations=tuple(operations),
             targets=targets,
@@ -87,7 +86,7 @@ class ReviewQueue:
         return list(self._added.values())
 
     def rewrites(self) -> dict[str, Rewrite]:
-        root = self._snapshot.index.root
+        root = self._view.index.root
         removed = {proposal.path: Rewrite(files.read(root / proposal.path), None) for proposal in self._closed}
         return removed | {proposal.path: Rewrite(None, proposal._to_bytes()) for proposal in self.added()}
 

@@ -39,7 +39,7 @@ def lay_out(root: Path, template: str | os.PathLike[str]) -> None:
 def set_setting(write: WriteTransaction, name: str, value: str) -> None:
     from brain.editing.edit import identity
 
-    before = files.read(write.snapshot.index.root / config.FILE) or b""
+    before = files.read(write.view.index.root / config.FILE) or b""
     after = config.set_setting(before, name, value)
     if after != before:
         message = Message(f"Set {name} in {config.FILE}", action="config")

@@ -8,9 +8,11 @@ from typing import TypeVar
 
 from brain.editing.hand_edits import commit_hand_edits
 from brain.errors import BrainError, Busy, Conflict
+from brain.index import queries
 from brain.index.access import Access
 from brain.index.index import Index
 from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import is_document
 from brain.store import erasure, files, git_locks, merge_driver, transaction
 from brain.store.commits import Message
@@ -23,7 +25,6 @@ from brain.times import Clock
 _Result = TypeVar("_Result")
 AGENT = Identity("agent", "agent@brain.invalid")
 _MAX_ATTEMPTS = 20
-_MAX_MERGES = 10
 # A view may not learn the path of a document that is closed to it.
 _UNNAMED_SAVE = "a save by hand may have undone an earlier write; the workspace's owner can see it with `brain log`"
 
@@ -32,13 +33,13 @@ _UNNAMED_SAVE = "a save by hand may have undone an earlier write; the workspace'
 class WriteTransaction:
     """One attempt at a write, on a workspace whose files are all committed."""
 
-    snapshot: Snapshot
+    view: View
     warnings: list[str]
     segments: list[str] = field(default_factory=list)
 
     def commit(self, rewrites: Mapping[str, Rewrite], message: Message, author: Identity, journal: bool = False) -> str:
         """Commit the rewrites. With `journal`, the observations go along, so that a clone has the evidence too."""
-        index, git = self.snapshot.index, self.snapshot.index.git
+        index, git = self.view.index, self.view.index.git
         created = [path for path, rewrite in rewrites.items() if rewrite.before is None and is_document(path)]
         if created and (ignored := git.would_ignore(created)):
             raise BrainError("git ignores this path, so it cannot be a document", "see .gitignore", ignored[0])
@@ -46,7 +47,7 @@ class WriteTransaction:
         if journal:
             sealed = index.journal.seal()
             recorded = {path: files.read(files.inside(index.root, path)) for path in (*self.segments, *sealed)}
-        done = transaction.commit(git, rewrites, recorded, message, author, self.snapshot.now)
+        done = transaction.commit(git, rewrites, recorded, message, author, self.view.now)
         self.warnings += done.warnings
         # The write is safe by now. The next read catches the index up, should this fail.
         with suppress(sqlite3.Error, OSError, GitFailed):
@@ -58,7 +59,7 @@ class WriteTransaction:
 
     def commit_journal(self) -> None:
         """Commit every observation so far, if any is not committed."""
-        self.segments = list(filter(is_segment, self.snapshot.index.git.changed_paths()))
+        self.segments = list(filter(is_segment, self.view.index.git.changed_paths()))
         if self.segments:
             self.commit({}, Message("Commit the journal", source="agent", action="journal"), AGENT, journal=True)
 
@@ -128,14 +129,16 @@ class Writer:
         index.take_in(filter(is_segment, changed))
         if warnings and not access.every_user:
             warnings[:] = [_UNNAMED_SAVE]
-        write = WriteTransaction(Snapshot(index, access, self._clock()), warnings, list(filter(is_segment, changed)))
+        write = WriteTransaction(
+            View(Snapshot(index, self._clock()), access), warnings, list(filter(is_segment, changed))
+        )
         if _judge_merges(write, self._judge_merge):
-            write.snapshot = Snapshot(index, access, self._clock())
+            write.view = View(Snapshot(index, self._clock()), access)
         self._restore_reverted_segments(write)
         return write
 
     def _restore_reverted_segments(self, write: WriteTransaction) -> None:
-        lost = self._index.db.run("SELECT path, blob FROM reverted_segments").fetchall()
+        lost = queries.reverted_segments(self._index)
         lost = [(path, blob) for path, blob in lost if not (self._index.root / path).exists()]
         if lost:
             contents = self._git.blobs([blob for _, blob in lost])
@@ -147,17 +150,10 @@ class Writer:
             )
 
 
-def unjudged_merges(index: Index) -> list[str]:
-    """The merges whose machine edits have not met the gate again, be they made by a sync or by plain git."""
-    merges = index.db.column("SELECT commit_id FROM merges ORDER BY rowid")[-_MAX_MERGES:]
-    return merges if merges and merges[-1] != index.db.meta("judged") else []
-
-
 def _judge_merges(write: WriteTransaction, judge: MergeJudge) -> bool:
-    index = write.snapshot.index
-    if merges := unjudged_merges(index):
+    index = write.view.index
+    if merges := queries.unjudged_merges(index):
         for merge in merges:
             judge(write, merge)
-        with index.db.transaction():
-            index.db.set_meta("judged", merges[-1])
+        index.set_meta("judged", merges[-1])
     return bool(merges)

@@ -18,7 +18,7 @@ def renew(redis: RedisConnection) -> Iterator[str]:
     if redis.setting("appendonly") != "no" and (cause := _rewrite(redis, "aof")):
         yield f"Redis's append-only file, which could not be rewritten ({cause}): run BGREWRITEAOF"
     if _has_snapshot(redis) and (cause := _rewrite(redis, "rdb")):
-        yield f"Redis's snapshot, which could not be replaced ({cause}): run BGSAVE"
+        yield f"Redis's view, which could not be replaced ({cause}): run BGSAVE"
 
 
 def _has_snapshot(redis: RedisConnection) -> bool:

@@ -5,12 +5,10 @@ import re
 from collections.abc import Iterator
 
 from brain.errors import BrainError
-from brain.index import observations
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import ARCHIVE, WORKSPACE
 from brain.recall.budget import Budget
 from brain.recall.digest import Request, compose
-from brain.recall.eligibility import HIDDEN, Eligibility
 from brain.recall.filters import Filters
 from brain.recall.tokens import estimate_tokens
 
@@ -20,14 +18,12 @@ _PROVENANCE = re.compile(
 _MAX_DOCUMENTS = 500
 
 
-def export(snapshot: Snapshot, format: str, budget: int) -> str:
+def export(view: View, format: str, budget: int) -> str:
     if format == "jsonl":
-        return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in _records(snapshot))
+        return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in _records(view))
     if format != "agents":
         raise BrainError(f"{format!r} is not a format", "use jsonl or agents")
-    docs = sorted(
-        (d for d in snapshot.listings() if d.type != ARCHIVE), key=lambda d: (d.id != WORKSPACE, d.id.count("/"))
-    )
+    docs = sorted((d for d in view.listings() if d.type != ARCHIVE), key=lambda d: (d.id != WORKSPACE, d.id.count("/")))
     request = Request(
         "",
         [listing.id for listing in docs[:_MAX_DOCUMENTS]],
@@ -35,18 +31,18 @@ def export(snapshot: Snapshot, format: str, budget: int) -> str:
         filters=Filters(kinds=("pinned", "rules", "notes")),
         counter=lambda text: estimate_tokens(_PROVENANCE.sub("", text) + "\n"),
     )
-    text = compose(snapshot, request).text
+    text = compose(view, request).text
     return _PROVENANCE.sub("", text) + "\n" if text else ""
 
 
-def _records(snapshot: Snapshot) -> Iterator[dict[str, object]]:
-    for listing in snapshot.listings():
+def _records(view: View) -> Iterator[dict[str, object]]:
+    for listing in view.listings():
         header = {
             name: getattr(listing, name) for name in ("id", "name", "type", "parent", "ref", "user", "sensitivity")
         }
         yield {"record": "document", **header}
-        for entry in snapshot.entries(listing):
-            claim = snapshot.claim(entry)
+        for entry in view.entries(listing):
+            claim = view.claim(entry)
             fields = {name: getattr(entry, name) for name in ("id", "doc", "section", "text", "sensitivity", "pinned")}
             yield {
                 "record": "entry",
@@ -54,10 +50,5 @@ def _records(snapshot: Snapshot) -> Iterator[dict[str, object]]:
                 "origin": claim.origin if claim else "hand",
                 "at": claim.at.isoformat() if claim else None,
             }
-    eligibility = Eligibility(snapshot)
-    for observation in map(
-        observations.from_row,
-        snapshot.db.run(f"SELECT {observations.COLUMNS} FROM observations o ORDER BY num").fetchall(),
-    ):
-        if eligibility.objection(observation) != HIDDEN:
-            yield {"record": "observation", **json.loads(observation._to_line())}
+    for observation in view.observations.all():
+        yield {"record": "observation", **json.loads(observation._to_line())}

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
-from brain.index import observations
 from brain.index.names import Listing
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.contradictions import contradictions
 from brain.markdown.ids import WORKSPACE, user_document
 from brain.markdown.model import Entry
@@ -33,31 +32,26 @@ class Inspected:
     strength: float | None
 
 
-def inspect(snapshot: Snapshot, name: str) -> list[Inspected]:
-    document = snapshot.read(name)
-    notes = (
-        e
-        for e in document.entries
-        if snapshot.config.kind(e._headings) not in RULE_KINDS and e.in_force(snapshot.today)
-    )
-    rivals, used, claims = contradictions(notes), last_uses(snapshot), _claims_about(snapshot, document.id)
+def inspect(view: View, name: str) -> list[Inspected]:
+    document = view.read(name)
+    notes = (e for e in document.entries if view.config.kind(e._headings) not in RULE_KINDS and e.in_force(view.today))
+    rivals, used, claims = contradictions(notes), last_uses(view), _claims_about(view, document.id)
     found = []
     for entry in document.entries:
-        claim = snapshot.claim(entry)
-        cited = snapshot.db.column("SELECT observation FROM citations WHERE entry = ?", claim.id) if claim else []
-        backing = [o for o in map(snapshot.observation, cited) if o and snapshot.may_see(o)]
+        claim = view.claim(entry)
+        backing = list(view.observations.cited_by(claim.id)) if claim else []
         # An agent's word counts only where consolidation has told it from an echo, and so cited it.
         backing += [o for o in claims if o.source != "agent" and gist(o._statement()) == gist(entry.text)]
         since = claim.at if claim else None
         found.append(
             Inspected(
                 *(entry.id, entry.section, entry.text, entry.origin),
-                support=_conversations(snapshot, backing),
-                against=_conversations(snapshot, [o for o in claims if _opposes(o, entry, since)]),
+                support=_conversations(view, backing),
+                against=_conversations(view, [o for o in claims if _opposes(o, entry, since)]),
                 contradicts=tuple(rivals.get(entry.id, ())),
                 last_stated=max(filter(None, [since, *(o.at for o in backing)]), default=None),
                 last_used=used.get(entry.id),
-                strength=round(claim.strength.after((snapshot.now - claim.at) / timedelta(1)), 3)
+                strength=round(claim.strength.after((view.now - claim.at) / timedelta(1)), 3)
                 if claim and claim.strength
                 else None,
             )
@@ -70,45 +64,44 @@ def _opposes(claim: Observation, entry: Entry, since: datetime | None) -> bool:
     return contradict(entry.text, claim._statement()) and not (claim.key and since and claim.at <= since)
 
 
-def _conversations(snapshot: Snapshot, found: list[Observation]) -> int:
-    return len({observation._conversation(snapshot.config.zone) for observation in found})
+def _conversations(view: View, found: list[Observation]) -> int:
+    return len({observation._conversation(view.config.zone) for observation in found})
 
 
-def _claims_about(snapshot: Snapshot, doc: str) -> list[Observation]:
-    query = f"SELECT {observations.COLUMNS} FROM observations o WHERE kind IN ('fact', 'record') AND num NOT IN pending"
+def _claims_about(view: View, doc: str) -> list[Observation]:
     homes: dict[tuple[str | None, str | None], bool] = {}
     found = []
-    for claim in map(observations.from_row, snapshot.db.run(query).fetchall()):
+    for claim in view.observations.consumed_facts():
         if (claim.about, claim.user) not in homes:
-            subjects = [listing.id for listing in snapshot.names.matching(claim.about or WORKSPACE)]
+            subjects = [listing.id for listing in view.names.matching(claim.about or WORKSPACE)]
             homes[claim.about, claim.user] = any(
                 doc in (id, claim.user and user_document(claim.user, id)) for id in subjects
             )
-        if homes[claim.about, claim.user] and claim._is_claim and snapshot.may_see(claim):
+        if homes[claim.about, claim.user] and claim._is_claim:
             found.append(claim)
     return found
 
 
-def last_uses(snapshot: Snapshot) -> dict[str, datetime]:
+def last_uses(view: View) -> dict[str, datetime]:
     """When each document and line, by id, was last in a digest or an answer on this machine."""
     used: dict[str, datetime] = {}
-    for receipt in sorted(read_receipts(snapshot.index.root), key=lambda receipt: receipt.at):
-        if snapshot.access.every_user or receipt.user in (None, snapshot.access.user):
+    for receipt in sorted(read_receipts(view.index.root), key=lambda receipt: receipt.at):
+        if view.sees_user(receipt.user):
             used |= {id: receipt.at for doc, ids in receipt.lines.items() for id in (doc, *ids)}
     return used
 
 
 def documents(
-    snapshot: Snapshot,
+    view: View,
     type: str | None,
     used_since: datetime | date | str | None,
     unused_since: datetime | date | str | None,
     by_use: bool,
 ) -> list[Listing]:
-    found = snapshot.listings(type)
+    found = view.listings(type)
     if not (used_since or unused_since or by_use):
         return found
-    used, zone = last_uses(snapshot), snapshot.config.zone
+    used, zone = last_uses(view), view.config.zone
     found = [replace(listing, last_used=used.get(listing.id)) for listing in found]
     for when, is_wanted in ((used_since, True), (unused_since, False)):
         if when:

@@ -9,25 +9,20 @@ from pathlib import Path
 
 from brain import config
 from brain.editing.handle import Handle
-from brain.errors import BrainError
 from brain.history.log import Time
-from brain.history.revisions import History, marks_of
+from brain.history.revisions import History
 from brain.index.index import Index
-from brain.index.snapshot import Snapshot
-from brain.markdown.draft import Draft
-from brain.markdown.ids import id_of, is_document
-from brain.markdown.parse import parse
-from brain.markdown.splice import splice
+from brain.index.view import View
+from brain.markdown.ids import is_document
 from brain.progress import batches
 from brain.store import files
 from brain.store.journal import is_segment, observation_in
 from brain.store.objects import file_blobs
 from brain.store.proposals import is_proposal
-from brain.text.normalize import with_tag
 
 
-def open_past(snapshot: Snapshot, when: Time) -> Handle:
-    history, index = History(snapshot), snapshot.index
+def open_past(view: View, when: Time) -> Handle:
+    history, index = History(view), view.index
     commit, time = history.moment(when)
     # Inside the cache, so that an erasure reaches it.
     scratch = files.local_folder(index.git.root) / "cache" / "as-of"
@@ -45,7 +40,7 @@ def open_past(snapshot: Snapshot, when: Time) -> Handle:
 
 
 def _committed(history: History, commit: str, with_journal: bool) -> Iterator[tuple[str, bytes]]:
-    git = history.snapshot.index.git
+    git = history.view.index.git
     wanted = [
         (path, blob)
         for path, blob in file_blobs(git, commit).items()
@@ -58,29 +53,9 @@ def _committed(history: History, commit: str, with_journal: bool) -> Iterator[tu
     ]
     for batch in batches(wanted, 2000, "reading the files of that commit"):
         for (path, _), data in zip(batch, git.blobs([blob for _, blob in batch]), strict=True):
-            shown = _as_closed_today(history, path, data or b"") if is_document(path) else data
+            shown = history.past.marked(path, data or b"") if is_document(path) else data
             if shown is not None:
                 yield path, shown
-
-
-def _as_closed_today(history: History, path: str, data: bytes) -> bytes | None:
-    """Close in an old version of a document whatever has been closed to the reader since."""
-    if history.snapshot.access.every_user:
-        return data
-    is_closed, marks = history.closed_now(id_of(path))
-    if not is_closed and not marks:
-        return data
-    draft = Draft(parse(id_of(path), data))
-    if is_closed:
-        draft.fields["user"] = ("(another user)",)
-    for slot in draft.slots:
-        if slot.after and marks & marks_of(slot.after):
-            tag = "sensitive" if "private" in history.snapshot.access.sensitivities else "private"
-            draft.put(slot, draft.entry(slot.section, with_tag(slot.after.text, tag), slot.after))
-    try:
-        return splice(draft).data
-    except BrainError:
-        return None
 
 
 def _received_by(index: Index, time: datetime) -> Iterator[tuple[str, bytes]]:

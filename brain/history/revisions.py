@@ -3,22 +3,22 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import partial
 
 from brain.errors import BrainError, NotFound
 from brain.history.changes import EntryChange, Versions, entry_pairs
-from brain.index.access import OWNER
-from brain.index.snapshot import Snapshot
+from brain.index.past_view import PastView
+from brain.index.view import View
 from brain.markdown.ids import id_of, is_document, path_of
-from brain.markdown.model import Document, Entry
+from brain.markdown.model import Document
 from brain.markdown.parse import parse
 from brain.progress import batches
 from brain.store.commits import Claim, Commit
 from brain.store.log import newest_first, read_commits, summaries
-from brain.text.normalize import gist, label
+from brain.text.normalize import gist
 from brain.times import parse_time
 
 _BATCH = 50
-_LINEAGE = "WITH RECURSIVE ids(id) AS (VALUES (?) UNION SELECT {} FROM renames JOIN ids ON {} = id) SELECT * FROM ids"
 
 
 @dataclass(frozen=True)
@@ -37,21 +37,20 @@ class Revision:
 class History:
     """Shows a reader only what was open to them then and is still open to them now."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        self._owner = snapshot.seen_by(OWNER)
-        self._git = snapshot.index.git
-        self._closed: dict[str, tuple[bool, set[str | None]]] = {}
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.past = PastView(view, partial(_rewordings, view))
+        self._git = view.index.git
 
     def commits(self, docs: Iterable[str] = (), head: str | None = None, limit: int | None = None) -> list[Commit]:
         """Read the commits that change one of `docs`, or else all, newest first."""
-        head = head or self.snapshot.index.head()
+        head = head or self.view.index.head()
         return newest_first(self._git, head, paths=map(path_of, docs), limit=limit) if head else []
 
     def commit(self, name: str) -> Commit:
         name = str(name)
         # Git can find a commit by a pattern in its message, which would spell out a hidden reason letter by letter.
-        is_allowed = self.snapshot.access.every_user or not {":", "{"} & set(name)
+        is_allowed = self.view.is_owner or not {":", "{"} & set(name)
         id = self._git.resolve(name) if is_allowed and self._git.exists else None
         if id is None or not self._git.contains(id):
             raise NotFound(f"there is no commit {name[:60]!r} in this history", "`brain log` lists them")
@@ -63,25 +62,18 @@ class History:
             # Eight digits are as likely the start of a commit's id as a date.
             if isinstance(when, str) and when.isdigit() and self._git.resolve(when):
                 return self.commit(when), None
-            time = parse_time(when, self.snapshot.config.zone, end_of_day=True)
+            time = parse_time(when, self.view.config.zone, end_of_day=True)
         except BrainError:
             return self.commit(str(when)), None
-        for commit in summaries(self._git, self.snapshot.index.head(), first_parents=True):
+        for commit in summaries(self._git, self.view.index.head(), first_parents=True):
             if commit.at <= time:
                 return self.commit(commit.id), time
         raise NotFound(f"the workspace had no commit yet at {time.isoformat()}", "`brain log` shows when it began")
 
-    def former_ids(self, doc: str) -> list[str]:
-        """The document's id, and those it had before it was renamed or took over another."""
-        return self.snapshot.db.column(_LINEAGE.format("old", "new"), doc)
-
-    def later_ids(self, doc: str) -> list[str]:
-        return self.snapshot.db.column(_LINEAGE.format("new", "old"), doc)
-
     def find(self, name: str) -> str:
         """The id of a document, which may have been deleted."""
         try:
-            return self.snapshot.names.resolve(name).id
+            return self.view.names.resolve(name).id
         except NotFound:
             doc = name.removesuffix(".md")
             is_path = doc.isprintable() and is_document(path_of(doc)) and all(doc.split("/"))
@@ -106,13 +98,13 @@ class History:
             remover = "hand" if message.source == "human" else message.origin or "inferred"
             shown, is_all = self.changes(versions, claims.get, remover)
             subject, reason = message.subject, message.reason
-            if not self.snapshot.access.every_user:
+            if not self.view.is_owner:
                 if not shown:
                     continue
                 # A subject or a reason may speak of any part of its commit.
                 if not is_all or len(versions) < sum(is_document(change.path) for change in commit.files):
                     subject, reason = f"Change {', '.join(sorted({change.doc for change in shown})[:3])}", ""
-            at = commit.at.astimezone(self.snapshot.config.zone)
+            at = commit.at.astimezone(self.view.config.zone)
             yield Revision(commit.id, at, commit.author, message.source, subject, reason, shown)
 
     def changes(
@@ -125,44 +117,20 @@ class History:
             step.as_change(claim_of, remover)
             for step in every
             if all(
-                self.may_see(entry, side[entry.doc]) for entry, side in ((step.old, olds), (step.new, news)) if entry
+                self.past.may_see(entry, side[entry.doc])
+                for entry, side in ((step.old, olds), (step.new, news))
+                if entry
             )
         )
         return shown, len(shown) == len(every)
 
-    def may_see(self, entry: Entry, document: Document) -> bool:
-        access = self.snapshot.access
-        if access.every_user:
-            return True
-        sensitivity = document.sensitivity if entry._form == "field" else entry.sensitivity
-        is_closed, marks = self.closed_now(entry.doc)
-        return access.allows(sensitivity, document.user) and not is_closed and not marks_of(entry) & marks
 
-    def closed_now(self, doc: str) -> tuple[bool, set[str | None]]:
-        """Whether the document is closed to the reader today; and the statements and labels in it that are."""
-        if doc not in self._closed:
-            is_closed, marks = False, set[str | None]()
-            for listing in filter(None, map(self._owner.names.get, self.later_ids(doc))):
-                is_closed |= self.snapshot.names.get(listing.id) is None
-                entries = self._owner.entries(listing)
-                hidden = [e for e in entries if not self.snapshot.access.allows(e.sensitivity, listing.user)]
-                marks.update(*map(marks_of, hidden))
-                if not is_closed and any(label(entry.text) is None for entry in hidden):
-                    marks |= self._earlier_texts(listing.id, {gist(entry.text) for entry in hidden})
-            self._closed[doc] = is_closed, marks
-        return self._closed[doc]
-
-    def _earlier_texts(self, doc: str, gists: set[str]) -> set[str]:
-        """Find in the log what these lines said before, since they have no label to tell it by."""
-        docs, found = self.former_ids(doc), set(gists)
-        for revision in History(self._owner).revisions(self.commits(docs=docs), docs):
-            found |= {gist(c.before) for c in revision.changes if c.before and c.after and gist(c.after) in found}
-        return found
-
-
-def marks_of(entry: Entry) -> set[str | None]:
-    """What an entry shares with its own earlier values."""
-    return {gist(entry.text), label(entry.text)} - {None}
+def _rewordings(view: View, doc: str, gists: set[str]) -> set[str]:
+    """Find in the log what these lines said before. It is read as the owner, to learn what must stay hidden."""
+    history, docs, found = History(view.as_owner()), view.names.former_ids(doc), set(gists)
+    for revision in history.revisions(history.commits(docs=docs), docs):
+        found |= {gist(c.before) for c in revision.changes if c.before and c.after and gist(c.after) in found}
+    return found
 
 
 def parse_both(path: str, before: bytes | None, after: bytes | None) -> tuple[Document, Document]:

@@ -32,7 +32,7 @@ _FINAL = {
 
 
 def undo(write: WriteTransaction, name: str, author: str | None, reason: str) -> Change:
-    history = History(write.snapshot)
+    history = History(write.view)
     commit = history.commit(name)
     kind = "join" if commit.parents[1:] else commit.message.action if commit.parents else "first"
     if kind in _FINAL:
@@ -68,9 +68,7 @@ def _restored_claims(history: History, commit: Commit, restored: list[Entry]) ->
         }
         for entry in (entry for entry in restored if entry.doc == doc):
             past = earlier.get(texts.text_print(entry.text))
-            claims = (
-                map(history.snapshot.last_claim, reversed(past.ids)) if past and past.change.origin != "hand" else ()
-            )
+            claims = map(history.view.last_claim, reversed(past.ids)) if past and past.change.origin != "hand" else ()
             if claim := next(filter(None, claims), None):
                 yield replace(claim, id=entry.id, doc=doc)
 
@@ -80,12 +78,12 @@ class _Reversal:
 
     def __init__(self, history: History, commit: Commit) -> None:
         self._history = history
-        self._root = history.snapshot.index.root
+        self._root = history.view.index.root
         self.rewrites: dict[str, Rewrite] = {}
         self.kept: list[str] = []
         reopens = commit.message.action == "reject"
         changes = [c for c in commit.files if not is_segment(c.path) and (reopens or not is_proposal(c.path))]
-        contents = read_changes(history.snapshot.index.git, changes)
+        contents = read_changes(history.view.index.git, changes)
         versions = {change.path: Rewrite(*both) for change, both in zip(changes, contents, strict=True)}
         now = {path: files.read(files.inside(self._root, path)) for path in versions}
         self._claims = {claim.id: claim for claim in commit.message.wrote}
@@ -117,7 +115,7 @@ class _Reversal:
 
     def _by_entry(self, path: str, version: Rewrite) -> None:
         old, new = parse_both(path, version.before, version.after)
-        doc = next((d for d in self._history.later_ids(id_of(path)) if self._history.snapshot.has_file(d)), None)
+        doc = next((d for d in self._history.view.names.later_ids(id_of(path)) if self._history.view.has_file(d)), None)
         data = files.read(self._root / path_of(doc)) if doc else None
         if doc is None or data is None or not (current := parse(doc, data))._whole:
             if version.before is not None:

@@ -7,8 +7,7 @@ from brain.errors import NotFound
 from brain.history.changes import EntryChange
 from brain.history.log import uncommitted_documents
 from brain.history.revisions import History, Revision
-from brain.index import observations
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.model import Entry
 from brain.store.observation import Observation
@@ -53,7 +52,7 @@ class EntryHistory:
 
 def entry_histories(history: History, doc: str, head: str | None = None) -> dict[str, EntryHistory]:
     """Map every id that the document has had to its history, up to the commit `head`."""
-    docs = history.former_ids(doc)
+    docs = history.view.names.former_ids(doc)
     found: dict[str, EntryHistory] = {}
     for revision in history.revisions(history.commits(docs=docs, head=head)[::-1], docs):
         earlier = {change.id: found.get(change.previous_id or change.id) for change in revision.changes}
@@ -69,32 +68,30 @@ def entry_histories(history: History, doc: str, head: str | None = None) -> dict
     return found
 
 
-def _history_of(snapshot: Snapshot, entry: Entry, found: dict[str, EntryHistory]) -> EntryHistory | None:
+def _history_of(view: View, entry: Entry, found: dict[str, EntryHistory]) -> EntryHistory | None:
     """Find an entry's history. One that a person has just moved is known to the log by the id in its claim."""
-    claim = snapshot.claim(entry)
+    claim = view.claim(entry)
     past = found.get(claim.id if claim else entry.id)
     return past if past and not past.ended else None
 
 
-def _blame(snapshot: Snapshot, entry: Entry, past: EntryHistory | None, person: str) -> Blame:
+def _blame(view: View, entry: Entry, past: EntryHistory | None, person: str) -> Blame:
     written = (past.added.author, past.added.at, past.added.commit) if past else (person, None, None)
-    return Blame(
-        entry.id, entry.doc, entry.section, entry.line, entry.text, snapshot.with_origin(entry).origin, *written
-    )
+    return Blame(entry.id, entry.doc, entry.section, entry.line, entry.text, view.with_origin(entry).origin, *written)
 
 
-def blame(snapshot: Snapshot, name: str) -> list[Blame]:
-    document = snapshot.read(name)
-    found, person = entry_histories(History(snapshot), document.id), snapshot.index.git.person().name
-    return [_blame(snapshot, entry, _history_of(snapshot, entry, found), person) for entry in document.entries]
+def blame(view: View, name: str) -> list[Blame]:
+    document = view.read(name)
+    found, person = entry_histories(History(view), document.id), view.index.git.person().name
+    return [_blame(view, entry, _history_of(view, entry, found), person) for entry in document.entries]
 
 
-def why(snapshot: Snapshot, id: str) -> Why:
-    history, id = History(snapshot), str(id)
-    snapshot.index.rescan()
-    if entry := snapshot.entry(id) if id.isascii() else None:
-        past = _history_of(snapshot, entry, entry_histories(history, entry.doc))
-        facts = _blame(snapshot, entry, past, snapshot.index.git.person().name)
+def why(view: View, id: str) -> Why:
+    history, id = History(view), str(id)
+    view.index.rescan()
+    if entry := view.entry(id) if id.isascii() else None:
+        past = _history_of(view, entry, entry_histories(history, entry.doc))
+        facts = _blame(view, entry, past, view.index.git.person().name)
     elif past := _history_of_removed(history, id) if id.isascii() else None:
         change, added = past.change, past.added
         facts = Blame(
@@ -111,53 +108,36 @@ def why(snapshot: Snapshot, id: str) -> Why:
     else:
         raise NotFound(f"no entry has or had the id {id[:40]!r}", "`brain show DOC --ids` and `brain log` give ids")
     ids = [id, *reversed(past.ids if past else ())]
-    claims = filter(None, map(snapshot.last_claim, ids))
+    claims = filter(None, map(view.last_claim, ids))
     claim = next(claims, None) if facts.origin != "hand" else None
-    evidence = tuple(
-        o for o in map(snapshot.observation, claim.evidence if claim else ()) if o and _may_quote(snapshot, o, ids)
-    )
     replaced = []
     ancestor = past.ancestor if past else None
     while ancestor:
         replaced.append(ancestor.change.after or "")
+        ids += ancestor.ids
         ancestor = ancestor.ancestor
+    observations = view.observations_behind(ids)
+    evidence = tuple(filter(None, map(observations.get, claim.evidence if claim else ())))
+    values = observations.with_key(claim.key) if claim and claim.key else ()
+    outdated = (o for o in values if claim and o._is_claim and o.at <= claim.at and o not in evidence)
     return Why(
         **vars(facts),
         reason=past.added.reason if past else "",
         evidence=evidence,
         replaced=tuple(replaced),
-        outdated=_outdated(snapshot, facts.doc, claim.key, claim.at, evidence) if claim and claim.key else (),
+        outdated=tuple(o for o in outdated if facts.doc in (d.id for d in view.names.matching(o.about or WORKSPACE))),
         removed=past.ended if past else None,
     )
 
 
-def _may_quote(snapshot: Snapshot, evidence: Observation, own_ids: list[str]) -> bool:
-    """Whether the reader may see a message, which may be behind both an open line and a secret one."""
-    others = (id for id in snapshot.entries_from(evidence.id) if id not in own_ids)
-    return snapshot.access.every_user or (snapshot.may_see(evidence) and all(map(snapshot.entry, others)))
-
-
 def _history_of_removed(history: History, id: str) -> EntryHistory | None:
-    snapshot = history.snapshot
-    if claim := snapshot.last_claim(id):
+    view = history.view
+    if claim := view.last_claim(id):
         doc = claim.doc
     else:
         # A person's line leaves no trailer, so look where lines went: in changed files, or in uncommitted ones.
         commits = [commit for commit in history.commits() if any(change.before for change in commit.files)]
         changes = (change for revision in history.revisions(commits) for change in revision.changes)
         doc = next((change.doc for change in changes if id in (change.id, change.previous_id)), "")
-    docs = history.later_ids(doc) if doc else uncommitted_documents(snapshot)
+    docs = view.names.later_ids(doc) if doc else uncommitted_documents(view)
     return next((past for doc in reversed(docs) if (past := entry_histories(history, doc).get(id))), None)
-
-
-def _outdated(
-    snapshot: Snapshot, doc: str, key: str, at: datetime, evidence: tuple[Observation, ...]
-) -> tuple[Observation, ...]:
-    """Values that lost to this one, even those that came too late ever to stand in the document."""
-    query = f"SELECT {observations.COLUMNS} FROM observations o WHERE key = ? COLLATE NOCASE ORDER BY num DESC"
-    return tuple(
-        o
-        for o in map(observations.from_row, snapshot.db.run(query, key).fetchall())
-        if o._is_claim and o.at <= at and o not in evidence and snapshot.may_see(o)
-        if doc in (listing.id for listing in snapshot.names.matching(o.about or WORKSPACE))
-    )

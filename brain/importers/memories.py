@@ -20,7 +20,7 @@ from brain.importers.files import json_lines, read_bytes
 from brain.importers.report import Imported, Skips
 from brain.importers.wrapping import wrapped
 from brain.index.access import OWNER
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import WORKSPACE, is_hidden, new_id
 from brain.markdown.operations import Add, Operation, Overwrite
 from brain.markdown.parse import MAX_DOCUMENT_BYTES, parse
@@ -94,17 +94,15 @@ def _instructions(file: Path) -> Iterator[Operation]:
         yield Add(WORKSPACE, "Notes" if is_under_title else entry.section, text)
 
 
-def _usable(
-    snapshot: Snapshot, operations: list[Operation], source: str, warnings: list[str]
-) -> tuple[list[Operation], Plan]:
+def _usable(view: View, operations: list[Operation], source: str, warnings: list[str]) -> tuple[list[Operation], Plan]:
     """Keep the operations that change something and can be applied; one bad file does not hold up the rest."""
-    plan, provenance, usable = Plan(snapshot), find_provenance(snapshot, source, ()), []
+    plan, provenance, usable = Plan(view), find_provenance(view, source, ()), []
     for operation in (operation for batch in batches(operations, 200, "reading notes") for operation in batch):
         done = len(plan.effects)
         try:
-            if not isinstance(operation, Overwrite) or not snapshot.has_file(operation.doc):
+            if not isinstance(operation, Overwrite) or not view.has_file(operation.doc):
                 apply_all(plan, [operation], provenance)
-            elif snapshot.load(operation.doc)[1].text != operation.text:
+            elif view.unfiltered.load(operation.doc)[1].text != operation.text:
                 raise BrainError("the workspace has another document of that name")
         except BrainError as error:
             warnings.append(f"{getattr(operation, 'doc', '')} was left out: {error}")
@@ -115,7 +113,7 @@ def _usable(
 def _documents(
     handle: Handle, operations: list[Operation], source: str, warnings: list[str], dry_run: bool
 ) -> Imported:
-    usable, plan = handle.read(OWNER, lambda snapshot: _usable(snapshot, operations, source, warnings))
+    usable, plan = handle.read(OWNER, lambda view: _usable(view, operations, source, warnings))
     created = tuple(effect.open.doc for effect in plan.effects if effect.action == "create")
     added = sum(effect.action == "add" for effect in plan.effects)
     result = Imported(added, 0, 0, len(warnings), (), created, (), tuple(warnings))
@@ -137,7 +135,7 @@ def _observations(handle: Handle, file: Path, source: str, dry_run: bool) -> Imp
             except (transcripts.Skip, BrainError) as error:
                 skips.add(str(error), number)
     if dry_run:
-        added = handle.read(OWNER, lambda snapshot: len({o.id for o in found if not snapshot.observation(o.id)}))
+        added = handle.read(OWNER, lambda view: len({o.id for o in found if not view.observations.get(o.id)}))
     else:
         added = observing.record(handle, found, may_repeat=True).added
     reasons = skips.summary()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from brain import config
 from brain.errors import BrainError
@@ -53,6 +53,7 @@ class Index:
         # Ids that `append_unknown` wrote and did not index, and where the journal ended after them.
         self._appended: set[str] = set()
         self._journal_end: object = None
+        self._derived: dict[object, tuple[object, object]] = {}
         self._config: tuple[str | None, config.Config] | None = None
 
     @property
@@ -102,6 +103,20 @@ class Index:
     def close(self) -> None:
         with self._lock:
             self.db.close()
+
+    def meta(self, name: str) -> Any:
+        """A value that the index keeps beside its tables, such as the last commit that it has read."""
+        return self.db.meta(name)
+
+    def set_meta(self, name: str, value: object) -> None:
+        with self.db.transaction():
+            self.db.set_meta(name, value)
+
+    def derived(self, make: Callable[["Index"], _Result], *stamps: object) -> _Result:
+        """What `make` works out from the index. It is kept until one of the stamps changes."""
+        if make not in self._derived or self._derived[make][0] != stamps:
+            self._derived[make] = stamps, make(self)
+        return cast(_Result, self._derived[make][1])
 
     def head(self) -> str | None:
         return self.pinned or (self.git.head() if self.git.exists else None)

@@ -2,8 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
-from datetime import date
+from collections.abc import Iterable
 from pathlib import Path
 
 from brain.errors import Problem
@@ -12,25 +11,8 @@ from brain.progress import batches
 from brain.store import files
 from brain.store.jobs import Row, job_files, read_rows
 
-_COLUMNS = "id, day, topic, place, vendor, cancelled, logged, revision, mark"
-_NEWEST_FIRST = "revision DESC, cancelled DESC, path DESC, line DESC"
-
-
-def versions(db: Database, id: str) -> list[Row]:
-    """The rows of one job, the one that counts first."""
-    return list(_select(db, f"id = ? ORDER BY {_NEWEST_FIRST}", id))
-
-
-def counted_since(db: Database, since: date, logged_only: bool) -> Iterator[Row]:
-    """The jobs that count, oldest first."""
-    logged = "AND logged" if logged_only else ""
-    return _select(db, f"live {logged} AND day >= ? ORDER BY day, path, line", since.toordinal())
-
-
-def _select(db: Database, condition: str, *values: object) -> Iterator[Row]:
-    rows = db.run(f"SELECT {_COLUMNS} FROM jobs WHERE {condition}", *values).fetchall()
-    for id, day, topic, place, vendor, cancelled, logged, revision, check in rows:
-        yield Row(id, date.fromordinal(day), topic, place, vendor, bool(cancelled), bool(logged), revision, check)
+COLUMNS = "id, day, topic, place, vendor, cancelled, logged, revision, mark"
+NEWEST_FIRST = "revision DESC, cancelled DESC, path DESC, line DESC"
 
 
 class JobIndexer:
@@ -76,17 +58,17 @@ class JobIndexer:
 
     def _replace(self, path: str, rows: list[tuple[int, Row]]) -> None:
         db = self._db
-        twins = """SELECT id FROM jobs j WHERE path = ?
+        duplicates = """SELECT id FROM jobs j WHERE path = ?
             AND EXISTS (SELECT 1 FROM jobs WHERE id = j.id AND rowid != j.rowid)"""
-        contested = set(db.column(twins, path))
+        contested = set(db.column(duplicates, path))
         db.run("DELETE FROM jobs WHERE path = ?", path)
         db.run_many(
-            f"INSERT INTO jobs (path, line, live, {_COLUMNS}) VALUES ({', '.join('?' * 12)})",
+            f"INSERT INTO jobs (path, line, live, {COLUMNS}) VALUES ({', '.join('?' * 12)})",
             ((path, line, not row.cancelled, row.id, row.on.toordinal(), *row[2:]) for line, row in rows),
         )
-        newest = f"SELECT rowid FROM jobs WHERE id = ? ORDER BY {_NEWEST_FIRST} LIMIT 1"
+        newest = f"SELECT rowid FROM jobs WHERE id = ? ORDER BY {NEWEST_FIRST} LIMIT 1"
         db.run_many(
             f"UPDATE jobs SET live = NOT cancelled AND rowid = ({newest}) WHERE id = ?",
-            ((id, id) for id in contested.union(db.column(twins, path))),
+            ((id, id) for id in contested.union(db.column(duplicates, path))),
         )
         db.set_meta("jobs stamp", os.urandom(8))

@@ -1,18 +1,21 @@
 """Finding documents by id, name, alias or `ref`, and following their parents."""
 
 import difflib
+import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
+from typing import cast
 
 from brain.errors import BrainError, NotFound, Problem
-from brain.index.access import Access
-from brain.index.documents import entry_range
+from brain.index.documents import NAME_RANK
 from brain.index.index import Index
 from brain.markdown.ids import WORKSPACE, collision_key, path_of
 from brain.text.normalize import links, name_key
 
 _COLUMNS = "d.id, d.name, d.type, d.parent, d.ref, d.user, d.sensitivity, d.size, d.num"
+_CHILD = "d.parent_key IN (SELECT key FROM names WHERE doc = ? UNION SELECT ?)"
+_LINEAGE = "WITH RECURSIVE ids(id) AS (VALUES (?) UNION SELECT {} FROM renames JOIN ids ON {} = id) SELECT * FROM ids"
 _MAX_SUGGESTION_POOL = 3000
 
 
@@ -34,24 +37,16 @@ class Listing:
 
 
 class Names:
-    """The documents that one reader may know of."""
+    """The named queries on documents. Each gives a listing as `show` leaves it, and omits it if that is `None`."""
 
-    def __init__(self, index: Index, access: Access) -> None:
+    def __init__(self, index: Index, show: Callable[[Listing], Listing | None] = lambda listing: listing) -> None:
         self._index = index
         self._db = index.db
-        self._access = access
+        self._show = show
 
     def _select(self, condition: str, *values: object) -> list[Listing]:
         rows = self._db.run(f"SELECT {_COLUMNS} FROM documents d WHERE {condition}", *values).fetchall()
-        found = (listing for row in rows if self._is_visible(listing := Listing(*row)))
-        # One open line makes a document known, but not its header.
-        return [d if self._access.allows(d.sensitivity, d.user) else replace(d, ref=None) for d in found]
-
-    def _is_visible(self, listing: Listing) -> bool:
-        if self._access.allows(listing.sensitivity, listing.user):
-            return True
-        query = "SELECT DISTINCT sensitivity FROM entries WHERE num BETWEEN ? AND ?"
-        return any(self._access.allows(s, listing.user) for s in self._db.column(query, *entry_range(listing._number)))
+        return [listing for row in rows if (listing := self._show(Listing(*row)))]
 
     def get(self, doc: str) -> Listing | None:
         return next(iter(self._select("d.id = ?", doc)), None)
@@ -68,13 +63,54 @@ class Names:
         found = [(rank, listing) for rank, doc in sorted(rows) if (listing := self.get(doc))]
         return [listing for rank, listing in found if rank == found[0][0]]
 
+    def called_between(self, first: str, last: str, limit: int) -> list[tuple[str, Listing]]:
+        """The name keys in this range, each with a document that answers to it."""
+        rows = self._db.run("SELECT key, doc FROM names WHERE key BETWEEN ? AND ? LIMIT ?", first, last, limit)
+        return [(key, listing) for key, doc in rows.fetchall() if (listing := self.get(doc))]
+
+    def called_under(self, key: str, parent: str) -> list[Listing]:
+        """The children of a document that answer to a name key."""
+        called = "d.id IN (SELECT doc FROM names WHERE key = ?)"
+        return self._select(f"{called} AND {_CHILD} ORDER BY d.id", key, parent, name_key(parent))
+
+    def keys_from(self, key: str, limit: int) -> list[str]:
+        """The next name keys in order, of any document. They tell whether a longer name is worth looking for."""
+        return self._db.column("SELECT DISTINCT key FROM names WHERE key >= ? ORDER BY key LIMIT ?", key, limit)
+
+    def all_keys(self) -> list[tuple[str, str]]:
+        """Every name key of any document, with that document's id."""
+        return self._db.run("SELECT key, doc FROM names").fetchall()
+
+    def namesakes(self) -> list[list[str]]:
+        """The ids of the documents that share a name, alias or `ref`, in groups."""
+        query = "SELECT json_group_array(doc) FROM names WHERE rank = ? GROUP BY key HAVING count(*) > 1"
+        return list(map(json.loads, self._db.column(query, NAME_RANK)))
+
+    def same_file(self, doc: str) -> list[Listing]:
+        """The documents whose id is this one on a disk that ignores case."""
+        return self._select("d.folded = ?", collision_key(doc))
+
+    def in_folder(self, folder: str, limit: int = -1) -> list[Listing]:
+        return self._select("d.id > ?1 || '/' AND d.id < ?1 || '0' ORDER BY d.id LIMIT ?2", folder, limit)
+
+    def count(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM documents"))
+
+    def former_ids(self, doc: str) -> list[str]:
+        """The document's id, and those it had before it was renamed or took over another."""
+        return self._db.column(_LINEAGE.format("old", "new"), doc)
+
+    def later_ids(self, doc: str) -> list[str]:
+        return self._db.column(_LINEAGE.format("new", "old"), doc)
+
+    def renamed_to(self, doc: str) -> str | None:
+        return cast(str | None, self._db.value("SELECT max(new) FROM renames WHERE old = ?", doc))
+
     def matching(self, name: str) -> list[Listing]:
         """Every document that `name` could mean, as the index has it."""
         name = next(iter(links(name)), name).encode(errors="replace").decode().strip().removesuffix(".md")
         exact = self.get(name)
-        return (
-            [exact] if exact else self._select("d.folded = ?", collision_key(name)) or self.called(name_key(name), 50)
-        )
+        return [exact] if exact else self.same_file(name) or self.called(name_key(name), 50)
 
     def find(self, name: str) -> Listing | None:
         """The one document that `name` means now; an error if it could mean several."""
@@ -102,7 +138,7 @@ class Names:
         """Ids of documents with a similar name, to suggest and never to use."""
         key = name_key(name.rpartition("/")[2])[:100]
         half = _MAX_SUGGESTION_POOL // 2
-        pool = self._db.column("SELECT DISTINCT key FROM names WHERE key >= ? ORDER BY key LIMIT ?", key, half)
+        pool = self.keys_from(key, half)
         pool += self._db.column("SELECT DISTINCT key FROM names WHERE key < ? ORDER BY key DESC LIMIT ?", key, half)
         keys = [k for k in pool if f" {key} " in f" {k.rpartition(' slash ')[2]} "][:3] + difflib.get_close_matches(
             key, pool, 3, cutoff
@@ -130,17 +166,14 @@ class Names:
                 " AND NOT EXISTS (SELECT 1 FROM names WHERE key = d.parent_key AND doc != ?)"
             )
             return self._select(f"{top} ORDER BY d.id LIMIT ? OFFSET ?", WORKSPACE, WORKSPACE, limit, offset)
-        named = "d.parent_key IN (SELECT key FROM names WHERE doc = ? UNION SELECT ?)"
-        return self._select(f"{named} ORDER BY d.id LIMIT ? OFFSET ?", doc, name_key(doc), limit, offset)
+        return self._select(f"{_CHILD} ORDER BY d.id LIMIT ? OFFSET ?", doc, name_key(doc), limit, offset)
 
     def below(self, doc: str) -> Iterator[Listing]:
         """The documents that have this one on their scope chain."""
         seen, waiting = {doc}, [doc]
         while waiting:
             parent = waiting.pop()
-            for child in self._select(
-                "d.parent_key IN (SELECT key FROM names WHERE doc = ? UNION SELECT ?)", parent, name_key(parent)
-            ):
+            for child in self._select(_CHILD, parent, name_key(parent)):
                 if child.id not in seen:
                     seen.add(child.id)
                     waiting.append(child.id)

@@ -1,14 +1,14 @@
 """Whole-file edits, for doors whose callers think in files. They reach the gate as operations like any other."""
 
 from brain.errors import BrainError
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.diff import compare, pair_up
 from brain.markdown.markup import refuse_placeholder
 from brain.markdown.model import Document, statements
 from brain.markdown.operations import Add, Operation, Overwrite, Remove, Rename, Replace, SetField
 from brain.markdown.parse import parse
 from brain.text.normalize import short_hash
-from brain.workspace import Workspace
+from brain.workspace import Workspace, read_view
 
 
 class File:
@@ -16,7 +16,7 @@ class File:
 
     def __init__(self, view: Workspace, doc: str) -> None:
         self.doc = doc
-        self.document, self._is_machines = view._read(_look, doc)
+        self.document, self._is_machines = read_view(view, _look, doc)
 
     def write(self, text: str | None) -> list[Operation]:
         """`None` deletes it. A file that machines alone wrote gets the very text; any other keeps its own layout."""
@@ -43,17 +43,16 @@ class File:
         return [Rename(self.doc, to if "/" in to else f"./{to}")]
 
 
-def _look(snapshot: Snapshot, doc: str) -> tuple[Document | None, bool]:
-    if snapshot.names.get(doc) is None and snapshot.has_file(doc):
-        snapshot.index.rescan()
-    snapshot.index.check([doc])
-    if snapshot.names.get(doc) is None:
+def _look(view: View, doc: str) -> tuple[Document | None, bool]:
+    if view.names.get(doc) is None and view.has_file(doc):
+        view.index.rescan()
+    view.index.check([doc])
+    if view.names.get(doc) is None:
         return None, False
-    whole = snapshot.load(doc)[1]
-    shown = snapshot.access.redact(whole)
-    if shown and not whole._whole:
-        raise BrainError(f"it cannot be read: {whole.problems[-1].message}", "a person must mend it", whole.path)
-    return shown, shown is not None and shown.text == whole.text and all(map(snapshot.claim, statements(whole)))
+    shown, is_all = view.document(doc)
+    if shown and not shown._whole:
+        raise BrainError(f"it cannot be read: {shown.problems[-1].message}", "a person must mend it", shown.path)
+    return shown, shown is not None and is_all and all(map(view.claim, statements(shown)))
 
 
 def _entry_operations(old: Document, new: Document) -> list[Operation]:

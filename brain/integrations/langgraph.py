@@ -30,7 +30,7 @@ from brain.markdown.ids import safe_part
 from brain.markdown.markup import MAX_ENTRY_CHARS
 from brain.markdown.model import Document
 from brain.times import parse_time
-from brain.workspace import Workspace
+from brain.workspace import Workspace, current_time, read_view
 
 __all__ = ["BrainStore"]
 
@@ -81,7 +81,7 @@ class BrainStore(BaseStore):
     def _put(self, op: PutOp) -> None:
         file = File(self._view, _doc(op.namespace, op.key))
         created = file.document and file.document._header.value("created")
-        text = None if op.value is None else _markdown(op, created or self._view._handle.now().isoformat())
+        text = None if op.value is None else _markdown(op, created or current_time(self._view).isoformat())
         change = self._view.edit(file.write(text), source="agent", author="langgraph")
         if change.status == "proposed":
             _log.warning("%s was not changed: proposal %s waits for review", file.doc, change.proposal)
@@ -108,7 +108,7 @@ class BrainStore(BaseStore):
         )
 
     def _updated(self, document: Document) -> datetime | None:
-        claims = self._view._read(lambda snapshot: [snapshot.claim(entry) for entry in document.entries])
+        claims = read_view(self._view, lambda view: [view.claim(entry) for entry in document.entries])
         return max((claim.at for claim in claims if claim), default=None)
 
     def _search(self, op: SearchOp) -> Iterator[SearchItem]:

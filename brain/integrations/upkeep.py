@@ -11,7 +11,7 @@ from brain.consolidation import start
 from brain.errors import BrainError, explained
 from brain.quality.kill_criteria import enforce_daily
 from brain.quality.sweep import run
-from brain.workspace import Workspace
+from brain.workspace import Workspace, owners_handle
 
 LOOK_SECONDS = 60.0
 _Schedule = start.Schedule | run.Schedule
@@ -43,7 +43,7 @@ def _keep_looking(workspaces: Callable[[], Iterable[Workspace]], stop: threading
 
 
 def _schedules(workspace: Workspace, stop: threading.Event) -> dict[str, _Schedule]:
-    handle = workspace._handle
+    handle = owners_handle(workspace)
     return {
         "consolidated": start.Schedule(handle, stop.is_set, partial(enforce_daily, handle)),
         "swept": run.Schedule(handle, stop.is_set),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from brain.editing.handle import Handle, plain_errors
+from brain.index import queries
 from brain.index.access import OWNER
 from brain.index.index import Index
 from brain.store import git_locks
@@ -39,7 +40,7 @@ def doctor(handle: Handle) -> Checkup:
             if obstacle := git_locks.obstacle(git):
                 problems.append(f"{obstacle}; {obstacle.hint}")
         repaired += _mend_index(index)
-    found = handle.read(OWNER, lambda snapshot: snapshot.problems())
+    found = handle.read(OWNER, lambda view: view.problems())
     problems += [
         f"{problem}; {problem.hint}" for problem in found if is_segment(problem.path) or is_proposal(problem.path)
     ]
@@ -48,14 +49,8 @@ def doctor(handle: Handle) -> Checkup:
 
 def _mend_index(index: Index) -> Iterator[str]:
     before = index.rebuilds
-
-    def is_sound() -> bool:
-        for table in ("entries_text", "observations_text"):
-            index.db.run(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
-        return bool(index.db.value("PRAGMA integrity_check") == "ok")
-
     index.close()
-    if not index.use(is_sound):
+    if not index.use(lambda: queries.is_sound(index)):
         index.rebuild()
     if index.rebuilds > before:
         yield "rebuilt the search index, which was damaged"

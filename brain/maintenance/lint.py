@@ -1,6 +1,5 @@
 """Faults and doubtful lines in the workspace's files. No message repeats a secret."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
@@ -8,11 +7,12 @@ from datetime import datetime, timedelta
 from brain.checks.runner import read_checks
 from brain.editing.hand_edits import stale_save_notice
 from brain.errors import BrainError, Problem
-from brain.index.documents import NAME_RANK, read_bytes
+from brain.index import queries
+from brain.index.documents import read_bytes
 from brain.index.names import Listing
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.maintenance.rule_lint import check_rules
-from brain.markdown.ids import WORKSPACE, collision_key, new_id, path_of
+from brain.markdown.ids import WORKSPACE, new_id, path_of
 from brain.markdown.model import Entry
 from brain.markdown.parse import parse
 from brain.markdown.sections import RULE_KINDS, SectionKind
@@ -28,78 +28,76 @@ from brain.text.wordlists import NOT_KEYS
 _STALE_SAVE_NOTICE = timedelta(days=7)
 
 
-def lint(snapshot: Snapshot, docs: Sequence[str] | None = None) -> list[Problem]:
-    snapshot.index.rescan()
-    listings = snapshot.names.all() if docs is None else [d for doc in docs if (d := snapshot.names.get(doc))]
-    problems = snapshot.problems(docs and [listing.id for listing in listings])
-    book = Rulebook(snapshot)
+def lint(view: View, docs: Sequence[str] | None = None) -> list[Problem]:
+    view.index.rescan()
+    listings = view.names.all() if docs is None else [d for doc in docs if (d := view.names.get(doc))]
+    problems = view.problems(docs and [listing.id for listing in listings])
+    book = Rulebook(view)
     for batch in batches(listings, 500, "checking documents"):
         for listing in batch:
-            entries = snapshot.entries(listing)
-            problems += (*_names(snapshot, listing), *_parent(snapshot, listing), *_duplicates(snapshot, entries))
+            entries = view.entries(listing)
+            problems += (*_names(view, listing), *_parent(view, listing), *_duplicates(view, entries))
             is_place = book.vendors.is_place(listing.id)
             problems += check_rules(book, entries, is_place)
-            problems += _misnamed_parent(snapshot, listing) if is_place and not listing.parent else ()
-            problems += (problem for entry in entries for problem in _entry(snapshot, entry))
-    problems += _twins(snapshot, {listing.id for listing in listings})
-    problems += _stale_saves(snapshot, {path_of(listing.id) for listing in listings})
-    problems += read_checks(snapshot)[1] if docs is None and snapshot.access.every_user else []
+            problems += _misnamed_parent(view, listing) if is_place and not listing.parent else ()
+            problems += (problem for entry in entries for problem in _entry(view, entry))
+    problems += _namesakes(view, {listing.id for listing in listings})
+    problems += _stale_saves(view, {path_of(listing.id) for listing in listings})
+    problems += read_checks(view)[1] if docs is None and view.is_owner else []
     return sorted(set(problems), key=lambda problem: (problem.path, problem.line, problem.message))
 
 
-def _header_line(snapshot: Snapshot, doc: str, *fields: str) -> int:
-    header = snapshot.load(doc)[1]._header
+def _header_line(view: View, doc: str, *fields: str) -> int:
+    header = view.read(doc)._header
     return next((header.fields[name].start + 1 for name in fields if name in header.fields), 1)
 
 
-def _names(snapshot: Snapshot, listing: Listing) -> Iterator[Problem]:
+def _names(view: View, listing: Listing) -> Iterator[Problem]:
     path = path_of(listing.id)
     try:
         new_id(listing.id)
     except BrainError as error:
         yield Problem(path, 1, error.message, "rename the file, so that the workspace opens on any system")
-    same_file = "SELECT id FROM documents WHERE folded = ? AND id != ?"
-    for other in filter(snapshot.names.get, snapshot.db.column(same_file, collision_key(listing.id), listing.id)):
+    for other in (d.id for d in view.names.same_file(listing.id) if d.id != listing.id):
         yield Problem(path, 1, f"macOS and Windows take this for the same file as {path_of(other)}", "rename one")
 
 
-def _twins(snapshot: Snapshot, docs: set[str]) -> Iterator[Problem]:
+def _namesakes(view: View, docs: set[str]) -> Iterator[Problem]:
     """Two units may share a name, as long as their parents tell them apart."""
-    query = "SELECT json_group_array(doc) FROM names WHERE rank = ? GROUP BY key HAVING count(*) > 1"
-    for group in map(json.loads, snapshot.db.column(query, NAME_RANK)):
+    for group in view.names.namesakes():
         families: defaultdict[str | None, list[str]] = defaultdict(list)
-        for listing in filter(None, map(snapshot.names.get, group if docs.intersection(group) else ())):
-            parents = snapshot.names.matching(listing.parent) if listing.parent else []
+        for listing in filter(None, map(view.names.get, group if docs.intersection(group) else ())):
+            parents = view.names.matching(listing.parent) if listing.parent else []
             families[parents[0].id if parents else None].append(listing.id)
         everyone = [doc for family in families.values() for doc in family]
         for parent, family in families.items():
             for doc in docs.intersection(family):
                 if other := next((other for other in (family if parent else everyone) if other != doc), None):
-                    line, hint = _header_line(snapshot, doc, "name", "aliases"), "merge the two, or rename one"
+                    line, hint = _header_line(view, doc, "name", "aliases"), "merge the two, or rename one"
                     yield Problem(path_of(doc), line, f"{other} has the same name, alias or ref", hint)
 
 
-def _parent(snapshot: Snapshot, listing: Listing) -> Iterator[Problem]:
-    fault = snapshot.names.chain(listing)[1] if listing.parent else None
+def _parent(view: View, listing: Listing) -> Iterator[Problem]:
+    fault = view.names.chain(listing)[1] if listing.parent else None
     if fault and fault.path:
         yield Problem(
-            fault.path, _header_line(snapshot, fault.path.removesuffix(".md"), "parent"), fault.message, fault.hint
+            fault.path, _header_line(view, fault.path.removesuffix(".md"), "parent"), fault.message, fault.hint
         )
 
 
-def _misnamed_parent(snapshot: Snapshot, listing: Listing) -> Iterator[Problem]:
+def _misnamed_parent(view: View, listing: Listing) -> Iterator[Problem]:
     """`owner: Okafor` looks as if it brought the owner's rules, and brings none."""
-    if listing.id == WORKSPACE or not snapshot.access.allows(listing.sensitivity, listing.user):
+    if listing.id == WORKSPACE or not view.allows(listing.sensitivity, listing.user):
         return
-    header = parse(listing.id, read_bytes(snapshot.index.root, listing.id) or b"")._header
-    for kind in snapshot.config.types:
-        for other in snapshot.names.matching(name)[:1] if (name := header.value(kind.name)) else ():
-            if other.id != listing.id and holds_rules(snapshot.config, kind):
+    header = parse(listing.id, read_bytes(view.index.root, listing.id) or b"")._header
+    for kind in view.config.types:
+        for other in view.names.matching(name)[:1] if (name := header.value(kind.name)) else ():
+            if other.id != listing.id and holds_rules(view.config, kind):
                 message = f"`{kind.name}:` does not make the rules of {other.id} apply here"
                 yield Problem(path_of(listing.id), header.fields[kind.name].start + 1, message, "write `parent:`")
 
 
-def _entry(snapshot: Snapshot, entry: Entry) -> Iterator[Problem]:
+def _entry(view: View, entry: Entry) -> Iterator[Problem]:
     path = path_of(entry.doc)
     if entry.sensitivity != "sensitive" and looks_secret(entry.text):
         yield Problem(
@@ -107,25 +105,23 @@ def _entry(snapshot: Snapshot, entry: Entry) -> Iterator[Problem]:
         )
     if looks_like_order(entry.text):
         yield Problem(path, entry.line, "this reads as an order to a model", "state it as a fact, or remove it")
-    if (bound := unread_bound(entry.text)) and snapshot.config.kind(entry._headings) not in RULE_KINDS:
+    if (bound := unread_bound(entry.text)) and view.config.kind(entry._headings) not in RULE_KINDS:
         yield Problem(path, entry.line, f"{bound} has no effect on a note", "write it like (until 2027-08-31)")
     # A vendor named in a rule needs no document.
-    if "[[" in entry.text and entry._form != "block" and snapshot.config.kind(entry._headings) != SectionKind.ROUTING:
+    if "[[" in entry.text and entry._form != "block" and view.config.kind(entry._headings) != SectionKind.ROUTING:
         for target in texts.links(entry.text):
-            if not snapshot.names.matching(target) and f"![[{target}" not in entry.text:
-                near = snapshot.names.near(target)
+            if not view.names.matching(target) and f"![[{target}" not in entry.text:
+                near = view.names.near(target)
                 hint = f"did you mean {near[0]}?" if near else "create that document, or drop the brackets"
                 yield Problem(path, entry.line, f"the link [[{target}]] leads nowhere", hint)
 
 
-def _duplicates(snapshot: Snapshot, entries: list[Entry]) -> Iterator[Problem]:
+def _duplicates(view: View, entries: list[Entry]) -> Iterator[Problem]:
     seen: defaultdict[object, list[Entry]] = defaultdict(list)
     for entry in entries:
         key = texts.label(entry.text) if ":" in entry.text and entry._form == "item" else None
         is_key = (
-            key
-            and key not in NOT_KEYS
-            and snapshot.config.kind(entry._headings) in (SectionKind.NOTES, SectionKind.HABITS)
+            key and key not in NOT_KEYS and view.config.kind(entry._headings) in (SectionKind.NOTES, SectionKind.HABITS)
         )
         earlier = seen[entry._headings, key if is_key else texts.gist(entry.text), entry.valid_from, entry.valid_until]
         if earlier:
@@ -136,7 +132,7 @@ def _duplicates(snapshot: Snapshot, entries: list[Entry]) -> Iterator[Problem]:
         earlier.append(entry)
 
 
-def _stale_saves(snapshot: Snapshot, paths: set[str]) -> Iterator[Problem]:
-    for commit, path, at in snapshot.db.run("SELECT commit_id, path, at FROM stale_saves").fetchall():
-        if path in paths and snapshot.now - datetime.fromisoformat(at) < _STALE_SAVE_NOTICE:
+def _stale_saves(view: View, paths: set[str]) -> Iterator[Problem]:
+    for commit, path, at in queries.stale_saves(view.index):
+        if path in paths and view.now - datetime.fromisoformat(at) < _STALE_SAVE_NOTICE:
             yield Problem(path, 1, f"this file {stale_save_notice(commit)}", "if they were meant to go, do nothing")

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from brain.errors import Problem
 from brain.index.names import Listing
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.maintenance.lint import lint
 from brain.store import kill_switches as trips
 from brain.store.log import summaries
@@ -36,14 +36,14 @@ class Overview:
     trips: tuple[trips.Trip, ...]
 
 
-def tree(snapshot: Snapshot, under: str | None, start: int) -> tuple[list[Branch], bool]:
+def tree(view: View, under: str | None, start: int) -> tuple[list[Branch], bool]:
     """One page of the documents under one, or of those under none, as deep as fits; and whether more follow."""
-    found = snapshot.names.children(under, BRANCHES + 1, start)
-    branches = [_branch(snapshot, listing, 0) for listing in found[:BRANCHES]]
+    found = view.names.children(under, BRANCHES + 1, start)
+    branches = [_branch(view, listing, 0) for listing in found[:BRANCHES]]
     for depth in (1, 2):
         deeper, room = [], _NODES
         for listing in found[:BRANCHES]:
-            deeper.append(_branch(snapshot, listing, depth))
+            deeper.append(_branch(view, listing, depth))
             if (room := room - _size(deeper[-1])) < 0:
                 return branches, len(found) > BRANCHES
         branches = deeper
@@ -54,16 +54,16 @@ def _size(branch: Branch) -> int:
     return 1 + sum(map(_size, branch.children))
 
 
-def _branch(snapshot: Snapshot, listing: Listing, depth: int) -> Branch:
-    children = snapshot.names.children(listing.id, _CHILDREN + 1 if depth else 1)
-    shown = tuple(_branch(snapshot, child, depth - 1) for child in children[:_CHILDREN]) if depth else ()
+def _branch(view: View, listing: Listing, depth: int) -> Branch:
+    children = view.names.children(listing.id, _CHILDREN + 1 if depth else 1)
+    shown = tuple(_branch(view, child, depth - 1) for child in children[:_CHILDREN]) if depth else ()
     return Branch(listing, shown, len(children) > len(shown))
 
 
-def overview(snapshot: Snapshot, lint_all: bool) -> Overview:
-    index, zone = snapshot.index, snapshot.config.zone
-    documents = snapshot.db.value("SELECT count(*) FROM documents")
+def overview(view: View, lint_all: bool) -> Overview:
+    index, zone = view.index, view.config.zone
+    documents = view.names.count()
     recent = tuple((c.at.astimezone(zone), c.author, c.subject) for c in summaries(index.git, index.head(), _RECENT))
     is_linted = lint_all or documents <= _LINTED_DOCUMENTS
-    problems = tuple(lint(snapshot) if is_linted else snapshot.problems())
+    problems = tuple(lint(view) if is_linted else view.problems())
     return Overview(documents, recent, problems, is_linted, tuple(trips.trips(index.root)))

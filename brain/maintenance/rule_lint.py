@@ -6,7 +6,7 @@ from functools import partial
 
 from brain.editing.rules import tagged_like
 from brain.errors import Conflict, Problem
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import path_of
 from brain.markdown.model import Entry
 from brain.markdown.operations import Add, Operation, Remove, Replace
@@ -86,21 +86,21 @@ def _possible_rule(book: Rulebook, entry: Entry) -> Iterator[Problem]:
             return
 
 
-def fix_operations(snapshot: Snapshot, problems: Sequence[Problem]) -> list[Operation]:
+def fix_operations(view: View, problems: Sequence[Problem]) -> list[Operation]:
     """Return the edits that accept these problems' rewrites, provided that lint would still offer them."""
-    book = Rulebook(snapshot)
+    book = Rulebook(view)
     operations: list[Operation] = []
     for problem in problems:
-        listing = snapshot.names.resolve(problem.path)
-        entries = snapshot.entries(listing)
+        listing = view.names.resolve(problem.path)
+        entries = view.entries(listing)
         if not problem.fix or problem not in check_rules(book, entries, is_place=True):
             raise Conflict("this line has no such rewrite any more", "run lint again", problem.path, problem.line)
         entry = next(entry for entry in entries if entry.line == problem.line)
         lines = problem.fix.split("\n")
-        if snapshot.config.kind(entry._headings) in RULE_KINDS:
+        if view.config.kind(entry._headings) in RULE_KINDS:
             operations += [Replace(entry.id, lines[0]), *(Add(entry.doc, entry.section, line) for line in lines[1:])]
         else:
             kind = next(kind for kind in RULE_KINDS if book.reader(kind).read(lines[0]).rules)
-            title = snapshot.config.section_for(kind, (entry.section for entry in entries)) or ""
+            title = view.config.section_for(kind, (entry.section for entry in entries)) or ""
             operations += [Remove(entry.id), *(Add(entry.doc, title, line) for line in lines)]
     return operations

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from brain.index.observations import first_number
-from brain.index.snapshot import Snapshot
+from brain.index import queries
+from brain.index.view import View
 from brain.store.log import count_commits
 from brain.store.receipts import read_receipts
 
@@ -29,24 +29,20 @@ class Stats:
     oldest_pending: datetime | None
 
 
-def stats(snapshot: Snapshot) -> Stats:
-    db, index, start = snapshot.db, snapshot.index, snapshot.now - timedelta(_DAYS)
+def stats(view: View) -> Stats:
+    index, start = view.index, view.now - timedelta(_DAYS)
     index.rescan()
-    counts = {
-        table: db.value(f"SELECT count(*) FROM {table}")
-        for table in ("documents", "entries", "observations", "pending")
-    }
-    written = dict(db.run("SELECT origin, count(*) FROM claims JOIN entries USING (id) WHERE live GROUP BY origin"))
+    counts, written = queries.sizes(index), queries.count_origins(index)
     head = index.head()
     recent = {
-        "observations": db.value("SELECT count(*) FROM observations WHERE num >= ?", first_number(start)),
+        "observations": queries.count_observations(index, start),
         "commits": count_commits(index.git, head, since=start) if head else 0,
         "digests": sum(receipt.kind == "digest" for receipt in read_receipts(index.root, since=start)),
     }
     return Stats(
         **counts,
-        proposals=len(snapshot.proposals()),
+        proposals=len(view.proposals()),
         origins={"hand": counts["entries"] - sum(written.values()), **written},
         per_day={name: round(number / _DAYS, 2) for name, number in recent.items()},
-        oldest_pending=next((observation.at for observation in snapshot.pending()), None),
+        oldest_pending=next((observation.at for observation in view.observations.pending(1)), None),
     )

@@ -9,7 +9,7 @@ from brain.editing.handle import Handle
 from brain.errors import BrainError, Problem
 from brain.history.revisions import History, Revision
 from brain.index.access import OWNER
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.maintenance.lint import lint
 from brain.maintenance.saves import looks
 from brain.markdown.ids import has_id, id_of
@@ -45,10 +45,10 @@ def watch(
             obstacle = None
 
 
-def _news(snapshot: Snapshot, seen: str | None) -> tuple[str | None, list[Revision | Problem]]:
-    head, history = snapshot.index.head(), History(snapshot)
+def _news(view: View, seen: str | None) -> tuple[str | None, list[Revision | Problem]]:
+    head, history = view.index.head(), History(view)
     if head == seen:
         return head, []
-    commits = newest_first(snapshot.index.git, head, limit=_MAX_REVISIONS, after=seen) if head else []
+    commits = newest_first(view.index.git, head, limit=_MAX_REVISIONS, after=seen) if head else []
     docs = sorted({id_of(c.path) for commit in commits for c in commit.files if has_id(c.path)})
-    return head, [*history.revisions(commits[::-1]), *(lint(snapshot, docs) if docs else ())]
+    return head, [*history.revisions(commits[::-1]), *(lint(view, docs) if docs else ())]

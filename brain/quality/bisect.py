@@ -15,6 +15,7 @@ from brain.history.past import open_past
 from brain.history.revisions import History
 from brain.index.access import OWNER
 from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.store.log import summaries
 from brain.store.observation import Observation
 from brain.text.normalize import count
@@ -41,17 +42,17 @@ class Culprit:
     evidence: tuple[Observation, ...] = ()
 
 
-def bisect(snapshot: Snapshot, name: str | None) -> Culprit:
-    snapshot.index.rescan()
-    return _Search(snapshot, *_failing(snapshot, name)).culprit()
+def bisect(view: View, name: str | None) -> Culprit:
+    view.index.rescan()
+    return _Search(view, *_failing(view, name)).culprit()
 
 
-def _failing(snapshot: Snapshot, name: str | None) -> tuple[Check, Checked]:
-    checks = [check for check in sound_checks(snapshot) if name in (None, check.name)]
+def _failing(view: View, name: str | None) -> tuple[Check, Checked]:
+    checks = [check for check in sound_checks(view) if name in (None, check.name)]
     if not checks:
         raise NotFound(f"{FILE} has no check" + (f" named {name!r}" if name else "s"), "`brain check` lists them")
     for check in checks:
-        if not (result := ask(snapshot, check)).passed:
+        if not (result := ask(view, check)).passed:
             return check, result
     raise BrainError(f"the check {name!r} passes" if name else "every check passes", "there is nothing to look for")
 
@@ -59,12 +60,12 @@ def _failing(snapshot: Snapshot, name: str | None) -> tuple[Check, Checked]:
 class _Search:
     """Bisects along first parents. Steps count back: 0 is the files as they are, and 1 the last commit."""
 
-    def __init__(self, snapshot: Snapshot, check: Check, today: Checked) -> None:
-        self._snapshot = snapshot
+    def __init__(self, view: View, check: Check, today: Checked) -> None:
+        self._view = view
         self._check = check
-        commits = summaries(snapshot.index.git, snapshot.index.head(), first_parents=True)
+        commits = summaries(view.index.git, view.index.head(), first_parents=True)
         self._commits = ["", *(commit.id for commit in commits)]
-        self._times = [snapshot.now, *(commit.at.astimezone(snapshot.config.zone) for commit in commits)]
+        self._times = [view.now, *(commit.at.astimezone(view.config.zone) for commit in commits)]
         self._results = {0: today}
 
     def culprit(self) -> Culprit:
@@ -88,9 +89,9 @@ class _Search:
         return self._results[step]
 
     def _ask(self, step: int, now: datetime) -> Checked:
-        past = open_past(self._snapshot, self._commits[step])
+        past = open_past(self._view, self._commits[step])
         try:
-            return past.read(OWNER, lambda then: ask(Snapshot(then.index, OWNER, now), self._check))
+            return past.read(OWNER, lambda then: ask(View(Snapshot(then.index, now)), self._check))
         except BrainError as error:
             if error.path is None:
                 raise
@@ -109,11 +110,11 @@ class _Search:
         return Culprit(self._check.name, "date", detail, at=bad.replace(hour=0, minute=0, second=0, microsecond=0))
 
     def _by_commit(self, step: int, provenance: set[str]) -> Culprit:
-        history, id = History(self._snapshot), self._commits[step]
+        history, id = History(self._view), self._commits[step]
         commit = history.commit(id)
         (revision,) = history.revisions([commit])
         # The log shows no changes for a merge.
-        found = revision.changes or tuple(log.diff(self._snapshot, self._commits[step + 1], id, None))
+        found = revision.changes or tuple(log.diff(self._view, self._commits[step + 1], id, None))
         changes = _deciding(found, provenance)
         written = {change.id for change in changes}
         cited = [observation for claim in commit.message.wrote if claim.id in written for observation in claim.evidence]
@@ -130,14 +131,14 @@ class _Search:
         )
 
     def _uncommitted(self, provenance: set[str]) -> Culprit:
-        changes = _deciding(tuple(log.diff(self._snapshot, None, None, None)), provenance)
-        author = self._snapshot.index.git.person().name if changes else None
+        changes = _deciding(tuple(log.diff(self._view, None, None, None)), provenance)
+        author = self._view.index.git.person().name if changes else None
         detail = f"It passes at the last commit, and fails through what is not committed yet. {self._why(0)}"
         evidence = self._observations(list(self._result(0)._provenance))
         return Culprit(self._check.name, "uncommitted", detail, author=author, changes=changes, evidence=evidence)
 
     def _observations(self, ids: list[str]) -> tuple[Observation, ...]:
-        return tuple(filter(None, map(self._snapshot.observation, dict.fromkeys(ids))))
+        return tuple(filter(None, map(self._view.observations.get, dict.fromkeys(ids))))
 
 
 def _deciding(changes: tuple[EntryChange, ...], provenance: set[str]) -> tuple[EntryChange, ...]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from statistics import mean
 
-from brain.index.snapshot import Snapshot
+from brain.index import queries
+from brain.index.view import View
 from brain.quality.margin import Margin, margin
 from brain.store.receipts import read_receipts
 
@@ -49,12 +50,11 @@ def monday(day: date) -> date:
     return day - timedelta(day.weekday())
 
 
-def gather(snapshot: Snapshot, first: date) -> Evidence:
-    since = datetime.combine(first, time.min, snapshot.config.zone)
-    records = [record for record in read_receipts(snapshot.index.root, since) if record.at <= snapshot.now]
+def gather(view: View, first: date) -> Evidence:
+    since = datetime.combine(first, time.min, view.config.zone)
+    records = [record for record in read_receipts(view.index.root, since) if record.at <= view.now]
     feedback = {record.facts.get("on"): record.facts for record in records if record.kind == "feedback"}
-    times = map(datetime.fromisoformat, snapshot.db.column("SELECT at FROM deletions"))
-    found = Evidence(deletions=[at for at in times if since <= at <= snapshot.now])
+    found = Evidence(deletions=[at for at in queries.deletion_times(view.index) if since <= at <= view.now])
     turns: dict[object, Answer] = {}
     for number, record in enumerate(records):
         facts, said = record.facts, feedback.get(record.id, {})
@@ -80,12 +80,12 @@ def margin_of(answers: list[Answer], min_sample: int) -> Margin:
     return margin(given, held, min_sample)
 
 
-def by_week(snapshot: Snapshot, evidence: Evidence, first: date) -> list[Week]:
+def by_week(view: View, evidence: Evidence, first: date) -> list[Week]:
     """Oldest first; the last is the week under way."""
     weeks: defaultdict[date, Evidence] = defaultdict(Evidence)
 
     def of(at: datetime) -> Evidence:
-        return weeks[monday(at.astimezone(snapshot.config.zone).date())]
+        return weeks[monday(at.astimezone(view.config.zone).date())]
 
     for answer in evidence.answers:
         of(answer.at).answers.append(answer)
@@ -95,8 +95,8 @@ def by_week(snapshot: Snapshot, evidence: Evidence, first: date) -> list[Week]:
         of(count[0]).memories.append(count)
     for sweep in evidence.sweeps:
         of(sweep[0]).sweeps.append(sweep)
-    starts = (first + timedelta(weeks=n) for n in range((snapshot.today - first).days // 7 + 1))
-    return [_week(start, weeks[start], snapshot.config.monitor.min_sample) for start in starts]
+    starts = (first + timedelta(weeks=n) for n in range((view.today - first).days // 7 + 1))
+    return [_week(start, weeks[start], view.config.monitor.min_sample) for start in starts]
 
 
 def _week(start: date, found: Evidence, min_sample: int) -> Week:

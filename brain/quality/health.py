@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.quality import drift
 from brain.quality import kill_criteria as criteria
 from brain.quality.drift import Week
@@ -30,23 +30,23 @@ class Health:
 def health(write: WriteTransaction, weeks: int) -> Health:
     if type(weeks) is not int or not 1 <= weeks <= _MAX_WEEKS:
         raise BrainError(f"weeks must be a whole number from 1 to {_MAX_WEEKS}")
-    snapshot, limits = write.snapshot, write.snapshot.config.monitor
+    view, limits = write.view, write.view.config.monitor
     tripped = criteria.enforce(write)
-    first = drift.monday(snapshot.today) - timedelta(weeks=weeks)
-    evidence = drift.gather(snapshot, first)
-    found = drift.by_week(snapshot, evidence, first)
+    first = drift.monday(view.today) - timedelta(weeks=weeks)
+    evidence = drift.gather(view, first)
+    found = drift.by_week(view, evidence, first)
     return Health(
         weeks=tuple(found),
         bands=limits.bands,
         margin=drift.margin_of(evidence.answers, limits.min_sample),
-        criteria=tuple(criteria.judge(snapshot)),
-        breaches=(*tripped, *_out_of_band(snapshot, found[-2:])),
+        criteria=tuple(criteria.judge(view)),
+        breaches=(*tripped, *_out_of_band(view, found[-2:])),
     )
 
 
-def _out_of_band(snapshot: Snapshot, weeks: list[Week]) -> Iterator[str]:
+def _out_of_band(view: View, weeks: list[Week]) -> Iterator[str]:
     """Each measure is judged on this week once that has enough answers, and until then on the last."""
-    limits = snapshot.config.monitor
+    limits = view.config.monitor
     for name, (low, high) in limits.bands.items():
         for week in reversed(weeks):
             sample = week.recalls if name == "deletions_per_100" else week.answers

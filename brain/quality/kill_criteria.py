@@ -12,7 +12,7 @@ from brain.editing.handle import Handle
 from brain.editing.writer import WriteTransaction
 from brain.errors import Busy, NotFound
 from brain.index.access import OWNER
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.quality import drift
 from brain.quality.drift import Evidence, Week
 from brain.store import files, kill_switches, receipts
@@ -33,30 +33,30 @@ class Criterion:
     detail: str
 
 
-def judge(snapshot: Snapshot) -> list[Criterion]:
+def judge(view: View) -> list[Criterion]:
     """Judge each criterion. What happened before a person lifted a trip does not count towards the next."""
-    limits = snapshot.config.monitor
-    first = drift.monday(snapshot.today) - timedelta(weeks=max(limits.margin_weeks, limits.deletions_weeks, 4))
-    evidence = drift.gather(snapshot, first)
-    whole_weeks = drift.by_week(snapshot, evidence, first)[:-1]
-    lifted = dict(_lifts(snapshot))
+    limits = view.config.monitor
+    first = drift.monday(view.today) - timedelta(weeks=max(limits.margin_weeks, limits.deletions_weeks, 4))
+    evidence = drift.gather(view, first)
+    whole_weeks = drift.by_week(view, evidence, first)[:-1]
+    lifted = dict(_lifts(view))
 
     def weeks(name: str, number: int) -> list[Week]:
-        start = lifted[name].astimezone(snapshot.config.zone).date() if name in lifted else date.min
+        start = lifted[name].astimezone(view.config.zone).date() if name in lifted else date.min
         return [week for week in whole_weeks[-number:] if week.start >= start]
 
     found = [
-        _margin(snapshot, weeks("margin", limits.margin_weeks)),
-        _wrong(snapshot, evidence, max(filter(None, (snapshot.now - _WRONG_WINDOW, lifted.get("wrong"))))),
-        _deletions(snapshot, weeks("deletions", limits.deletions_weeks)),
+        _margin(view, weeks("margin", limits.margin_weeks)),
+        _wrong(view, evidence, max(filter(None, (view.now - _WRONG_WINDOW, lifted.get("wrong"))))),
+        _deletions(view, weeks("deletions", limits.deletions_weeks)),
         Criterion("cross-user", "ok", "no recall across users is confirmed"),
     ]
-    standing = {trip.criterion: trip.reason for trip in kill_switches.trips(snapshot.index.root)}
+    standing = {trip.criterion: trip.reason for trip in kill_switches.trips(view.index.root)}
     return [Criterion(c.name, "tripped", standing[c.name]) if c.name in standing else c for c in found]
 
 
-def _margin(snapshot: Snapshot, weeks: list[Week]) -> Criterion:
-    limits = snapshot.config.monitor
+def _margin(view: View, weeks: list[Week]) -> Criterion:
+    limits = view.config.monitor
     points = [week.margin.points for week in weeks if week.margin.points is not None]
     if len(points) < limits.margin_weeks:
         return Criterion(
@@ -70,8 +70,8 @@ def _margin(snapshot: Snapshot, weeks: list[Week]) -> Criterion:
     return Criterion("margin", "tripped" if max(points) < limits.margin_points else "ok", detail)
 
 
-def _wrong(snapshot: Snapshot, evidence: Evidence, since: datetime) -> Criterion:
-    limits = snapshot.config.monitor
+def _wrong(view: View, evidence: Evidence, since: datetime) -> Criterion:
+    limits = view.config.monitor
     recalls = [answer for answer in evidence.answers if answer.used_recall and answer.at > since]
     wrong = sum(answer.wrong for answer in recalls)
     detail = (
@@ -83,8 +83,8 @@ def _wrong(snapshot: Snapshot, evidence: Evidence, since: datetime) -> Criterion
     return Criterion("wrong", "tripped" if 100 * wrong > limits.wrong_percent * len(recalls) else "ok", detail)
 
 
-def _deletions(snapshot: Snapshot, weeks: list[Week]) -> Criterion:
-    limits = snapshot.config.monitor
+def _deletions(view: View, weeks: list[Week]) -> Criterion:
+    limits = view.config.monitor
     rates = [week.deletions_per_100 or 0 for week in weeks if week.recalls >= limits.min_sample]
     if len(rates) < limits.deletions_weeks:
         return Criterion("deletions", "too few", f"{len(rates)} of {limits.deletions_weeks} weeks have enough recalls")
@@ -95,29 +95,29 @@ def _deletions(snapshot: Snapshot, weeks: list[Week]) -> Criterion:
     return Criterion("deletions", "tripped" if min(rates) > limits.deletions_per_100 else "ok", detail)
 
 
-def _lifts(snapshot: Snapshot) -> Iterator[tuple[str, datetime]]:
+def _lifts(view: View) -> Iterator[tuple[str, datetime]]:
     """List when a person lifted each trip, with `lift` or by deleting its file, oldest first."""
-    head = snapshot.index.head()
-    for commit in changes_to(snapshot.index.git, head, kill_switches.FOLDER, deletions=True)[::-1] if head else ():
+    head = view.index.head()
+    for commit in changes_to(view.index.git, head, kill_switches.FOLDER, deletions=True)[::-1] if head else ():
         deleted = {change.path for change in commit.files if change.after is None}
         yield from ((name, commit.at) for name in kill_switches.CRITERIA if kill_switches.path_of(name) in deleted)
 
 
 def enforce(write: WriteTransaction) -> list[str]:
     """Trip each criterion that is met, and return a warning for every trip that stands."""
-    for criterion in judge(write.snapshot):
+    for criterion in judge(write.view):
         if criterion.state == "tripped":
             trip(write, criterion.name, criterion.detail)
-    write.snapshot.db.set_meta("criteria judged", write.snapshot.today.isoformat())
-    return [str(standing) for standing in kill_switches.trips(write.snapshot.index.root)]
+    write.view.index.set_meta("criteria judged", write.view.today.isoformat())
+    return [str(standing) for standing in kill_switches.trips(write.view.index.root)]
 
 
 def enforce_daily(handle: Handle) -> None:
     """Enforce the criteria once a day, since they go by weeks; and not at all where no answer has been given."""
 
-    def is_due(snapshot: Snapshot) -> bool:
-        has_answers = (snapshot.index.root / receipts.FOLDER).is_dir()
-        return has_answers and snapshot.db.meta("criteria judged") != snapshot.today.isoformat()
+    def is_due(view: View) -> bool:
+        has_answers = (view.index.root / receipts.FOLDER).is_dir()
+        return has_answers and view.index.meta("criteria judged") != view.today.isoformat()
 
     if handle.read(OWNER, is_due):
         handle.write(OWNER, enforce)
@@ -136,15 +136,15 @@ def after_feedback(handle: Handle, receipt: str, wrong: bool, cross_user: bool) 
 
 def trip(write: WriteTransaction, criterion: str, reason: str) -> None:
     path, tripped = kill_switches.path_of(criterion), kill_switches.Trip(criterion, reason)
-    if not (write.snapshot.index.root / path).exists():
+    if not (write.view.index.root / path).exists():
         message = Message(f"Trip the kill criterion {criterion}", str(tripped), "agent", "trip", criterion)
-        write.commit({path: Rewrite(None, tripped.to_bytes(write.snapshot.now))}, message, _AUTHOR)
+        write.commit({path: Rewrite(None, tripped.to_bytes(write.view.now))}, message, _AUTHOR)
         _log.error("%s (%s)", tripped, tripped.hint)
 
 
 def lift(write: WriteTransaction, criterion: str, author: str | None, reason: str) -> Change:
     path = kill_switches.path_of(criterion)
-    data = files.read(write.snapshot.index.root / path) if criterion in kill_switches.CRITERIA else None
+    data = files.read(write.view.index.root / path) if criterion in kill_switches.CRITERIA else None
     if data is None:
         raise NotFound(f"no criterion called {criterion[:40]!r} has tripped", "`brain health` shows their states")
     message = Message(f"Lift the kill criterion {criterion}", reason, "human", "lift", criterion)

@@ -10,7 +10,7 @@ from datetime import datetime, time, timedelta
 from brain.index import search
 from brain.index.observations import first_number
 from brain.index.search import Where
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.recall.items import Candidate, best_first
 from brain.recall.periods import period_in
 from brain.text.terms import terms
@@ -34,18 +34,16 @@ _TELLS_WHEN = re.compile(
 )
 
 
-def period_numbers(snapshot: Snapshot, query: str) -> tuple[int, int] | None:
+def period_numbers(view: View, query: str) -> tuple[int, int] | None:
     """Find the range of row numbers of the observations from the period that the query names."""
-    period = period_in(query, snapshot.today)
+    period = period_in(query, view.today)
     if period is None:
         return None
-    first, last = (
-        datetime.combine(day, time.min, snapshot.config.zone) for day in (period[0], period[1] + _TOLD_WITHIN)
-    )
+    first, last = (datetime.combine(day, time.min, view.config.zone) for day in (period[0], period[1] + _TOLD_WITHIN))
     return first_number(first), first_number(last)
 
 
-def spread(snapshot: Snapshot, where: Where | None, found: dict[int, Candidate]) -> None:
+def spread(view: View, where: Where | None, found: dict[int, Candidate]) -> None:
     """Share the best turns' scores with their neighbours and conversations. Neighbours within `where` join `found`."""
     gains: defaultdict[int, float] = defaultdict(float)
     best: dict[str, float] = {}
@@ -53,9 +51,9 @@ def spread(snapshot: Snapshot, where: Where | None, found: dict[int, Candidate])
         assert turn.session is not None
         best.setdefault(turn.session, turn.score)
         shares = _QUESTION_SHARES if "?" in turn.text else _SHARES
-        for distance, number in search.neighbours(snapshot.db, turn.session, turn.number):
+        for distance, number in search.neighbours(view, turn.session, turn.number):
             gains[number] += turn.score * shares[distance]
-    for row in search.numbered(snapshot.db, "observations", gains.keys() - found.keys(), where) if where else ():
+    for row in search.numbered(view, "observations", gains.keys() - found.keys(), where) if where else ():
         found[row[-1]] = neighbour = Candidate(row, is_entry=False)
         neighbour.why = "it is next to a match"
     for number, turn in found.items():

@@ -5,7 +5,7 @@ from collections import Counter as Tally
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import ARCHIVE
 from brain.recall.budget import Budget, Counter, Packer, Room
 from brain.recall.eligibility import HIDDEN
@@ -71,25 +71,25 @@ class Request:
     background: bool = True
 
 
-def digest(snapshot: Snapshot, request: Request) -> Digest:
+def digest(view: View, request: Request) -> Digest:
     """Build a digest as an agent gets it: subject to the switches and the hold-out, and with a receipt."""
-    if not snapshot.config.inject:
+    if not view.config.inject:
         return Digest(degraded=True, warnings=("recall is switched off by memory.inject in brain.toml",))
-    trips = kill_switches.trips(snapshot.index.root)
+    trips = kill_switches.trips(view.index.root)
     alarms = tuple(f"{trip} ({trip.hint})" for trip in trips)
     if any(kill_switches.CRITERIA[trip.criterion] == kill_switches.RECALL for trip in trips):
         return Digest(degraded=True, warnings=alarms)
     turn = None if request.turn is None else str(request.turn)[:200]
-    held_out = _is_held_out(snapshot.config.monitor.holdout, turn)
-    result = compose(snapshot, request, firm_only=bool(held_out))
-    user = snapshot.access.user
-    receipt = snapshot.leave_receipt(
+    held_out = _is_held_out(view.config.monitor.holdout, turn)
+    result = compose(view, request, firm_only=bool(held_out))
+    user = view.user
+    receipt = view.leave_receipt(
         "digest",
         [(item.doc, item.id) for item in result.items],
         turn,
         held_out=held_out,
         matched=sum(item.score > 0 and item.kind not in _FIRM for item in result.items) if request.query.strip() else 0,
-        memories=sum(d.entries for d in snapshot.names.of_user(user) if d.type != ARCHIVE) if user else 0,
+        memories=sum(d.entries for d in view.names.of_user(user) if d.type != ARCHIVE) if user else 0,
     )
     return replace(result, receipt=receipt, held_out=bool(held_out), warnings=(*alarms, *result.warnings))
 
@@ -101,27 +101,27 @@ def _is_held_out(share: float, turn: str | None) -> bool | None:
     return int.from_bytes(hashlib.sha256(turn.encode(errors="replace")).digest()[:8]) < share * 2**64
 
 
-def compose(snapshot: Snapshot, request: Request, firm_only: bool = False) -> Digest:
+def compose(view: View, request: Request, firm_only: bool = False) -> Digest:
     """Choose and lay out a digest's lines. With `firm_only` it holds just the pinned lines and the rules."""
-    query, sql_filter = checked_query(request.query), SqlFilter(snapshot, request.filters)
+    query, sql_filter = checked_query(request.query), SqlFilter(view, request.filters)
     pool = int(min(_MAX_POOL, max(POOL, Room.of(request.budget).tokens / _TOKENS_A_LINE)))
     while True:
-        scope = find_scope(snapshot, query, request.about)
-        ranker = Ranker(snapshot, query, sql_filter, pool)
+        scope = find_scope(view, query, request.about)
+        ranker = Ranker(view, query, sql_filter, pool)
         ranked = ranker.rank(
             scope.documents.values(), (t for subject in scope.subjects.values() for t in terms(subject.name))
         )
         if firm_only:
-            ranked = [c for c in ranked if c.doc in scope.documents and c.kind(snapshot) in _FIRM]
+            ranked = [c for c in ranked if c.doc in scope.documents and c.kind(view) in _FIRM]
         if not request.background:
-            ranked = [c for c in ranked if c.score or c.doc in scope.subjects or c.kind(snapshot) in _FIRM]
-        selection = Selection(snapshot, scope, ranked, Packer(request.budget, request.kinds, request.counter))
+            ranked = [c for c in ranked if c.score or c.doc in scope.subjects or c.kind(view) in _FIRM]
+        selection = Selection(view, scope, ranked, Packer(request.budget, request.kinds, request.counter))
         note, overflow = _select(selection, ranked, ranker.unread)
         docs = {*scope.documents, *(candidate.doc for candidate in selection.chosen if candidate.doc)}
-        if not snapshot.index.check(docs):
-            warnings = (*scope.warnings, *ranker.warnings, *sorted(map(str, snapshot.problems(docs))))
-            return _result(snapshot, request, selection, ranked, note, overflow, warnings)
-        snapshot.index.rescan()
+        if not view.index.check(docs):
+            warnings = (*scope.warnings, *ranker.warnings, *sorted(map(str, view.problems(docs))))
+            return _result(view, request, selection, ranked, note, overflow, warnings)
+        view.index.rescan()
 
 
 def _select(selection: Selection, ranked: list[Candidate], unread: Mapping[str, int]) -> tuple[str, bool]:
@@ -158,7 +158,7 @@ def _notes(left: list[Candidate], pinned: int, unread: Mapping[str, int]) -> lis
 
 
 def _result(
-    snapshot: Snapshot,
+    view: View,
     request: Request,
     selection: Selection,
     ranked: list[Candidate],

@@ -6,7 +6,8 @@ from datetime import datetime
 from typing import Any
 
 from brain.index import observations
-from brain.index.snapshot import Snapshot, entry_from_row
+from brain.index.snapshot import entry_from_row
+from brain.index.view import View
 from brain.markdown.model import Entry
 from brain.markdown.sections import RULE_KINDS
 from brain.store.observation import FIELDS, Observation
@@ -91,19 +92,19 @@ class Candidate:
         """Tell whether it has dates, or is about a document that may be closed to the reader."""
         return bool("(" in self.text if self.doc else self.about)
 
-    def kind(self, snapshot: Snapshot) -> str:
+    def kind(self, view: View) -> str:
         """Name the share of the budget that it draws on."""
         if not self.doc or isinstance(entry := self.source, Observation):
             return "observations"
-        kind = snapshot.config.kind(entry._headings)
+        kind = view.config.kind(entry._headings)
         return "pinned" if entry.pinned else "rules" if kind in RULE_KINDS else kind.value
 
-    def item(self, snapshot: Snapshot) -> Item:
-        source, kind, score = self.source, self.kind(snapshot), round(self.score, 4)
+    def item(self, view: View) -> Item:
+        source, kind, score = self.source, self.kind(view), round(self.score, 4)
         if isinstance(source, Observation):
             place, origin, at = (None, None, None), source.origin, source.at
             return Item(source.id, source.text, kind, origin, score, *place, source.speaker, at, self.outdated)
-        claim = snapshot.claim(source)
+        claim = view.claim(source)
         origin, written = (claim.origin, claim.at) if claim else ("hand", None)
         where = source.doc, source.section, source.line
         return Item(source.id, source.text, kind, origin, score, *where, None, written, self.outdated)

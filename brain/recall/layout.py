@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.contradictions import contradictions
 from brain.markdown.model import Entry
 from brain.markdown.sections import SectionKind
@@ -38,19 +38,19 @@ class DigestLine:
 
 
 class Layout:
-    def __init__(self, snapshot: Snapshot, scope: Scope, eligibility: Eligibility, ranked: Iterable[Candidate]) -> None:
+    def __init__(self, view: View, scope: Scope, eligibility: Eligibility, ranked: Iterable[Candidate]) -> None:
         self._eligibility = eligibility
         self._rivals: dict[str, dict[str, list[str]]] = {}
         self._siblings: defaultdict[str | None, list[Candidate]] = defaultdict(list)
         for candidate in ranked:
             self._siblings[candidate.doc].append(candidate)
-        self._snapshot = snapshot
+        self._view = view
         self._order = {doc: number for number, doc in enumerate(scope.documents)}
         self._names = {doc: listing.name for doc, listing in scope.documents.items()}
-        self._waiting = {t.entry: p.id for p in snapshot.proposals() for t in p.targets if t.entry}
+        self._waiting = {t.entry: p.id for p in view.proposals() for t in p.targets if t.entry}
 
     def line(self, candidate: Candidate) -> DigestLine:
-        item, source = candidate.item(self._snapshot), candidate.source
+        item, source = candidate.item(self._view), candidate.source
         if isinstance(source, Entry):
             rivals = self._rivals_in(source.doc).get(source.id)
             return self._entry(replace(item, contradicts=tuple(rivals)) if rivals else item, source)
@@ -64,7 +64,7 @@ class Layout:
             notes = [
                 e
                 for e in notes
-                if self._snapshot.config.kind(e._headings) == SectionKind.NOTES and e.in_force(self._snapshot.today)
+                if self._view.config.kind(e._headings) == SectionKind.NOTES and e.in_force(self._view.today)
             ]
             self._rivals[doc] = contradictions(notes)
         return self._rivals[doc]
@@ -107,11 +107,11 @@ class Layout:
 
     def _day(self, item: Item) -> str:
         assert item.at is not None
-        return item.at.astimezone(self._snapshot.config.zone).date().isoformat()
+        return item.at.astimezone(self._view.config.zone).date().isoformat()
 
     def _name(self, doc: str) -> str:
         if doc not in self._names:
-            self._names[doc] = self._snapshot.db.value("SELECT name FROM documents WHERE id = ?", doc) or doc
+            self._names[doc] = listing.name if (listing := self._view.names.get(doc)) else doc
         return one_line(self._names[doc])[:120]
 
 

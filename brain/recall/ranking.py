@@ -9,7 +9,7 @@ from brain.index.database import Table
 from brain.index.documents import entry_range
 from brain.index.names import Listing
 from brain.index.search import Where
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.recall import conversation
 from brain.recall.filters import SqlFilter
 from brain.recall.items import Candidate, best_first
@@ -29,15 +29,15 @@ _CONTEXT_SHARE = 0.5
 
 
 class Ranker:
-    def __init__(self, snapshot: Snapshot, query: str, sql_filter: SqlFilter, pool: int = POOL) -> None:
-        self._snapshot = snapshot
+    def __init__(self, view: View, query: str, sql_filter: SqlFilter, pool: int = POOL) -> None:
+        self._view = view
         self._query = query
         self._sql_filter = sql_filter
         self._pool = pool
         self.warnings: list[str] = []
         # For each long document, how many of its lines were not even considered.
         self.unread: dict[str, int] = {}
-        counts = search.frequencies(snapshot.db, dict.fromkeys(terms(query)))
+        counts = search.frequencies(view, dict.fromkeys(terms(query)))
         total = sum(counts.pop(""))
         rarest = sorted((term for term in counts if sum(counts[term])), key=lambda term: (sum(counts[term]), term))
         self._counts = {term: counts[term] for term in rarest[:_MAX_TERMS]}
@@ -52,26 +52,26 @@ class Ranker:
         """
         entries = self._entries(list(documents), set(taken))
         turns: dict[int, Candidate] = {}
-        period = conversation.period_numbers(self._snapshot, self._query)
+        period = conversation.period_numbers(self._view, self._query)
         if where := self._sql_filter.observations:
             turns = self._turns(where, period)
         if not self._query.strip():
             self._add_recent(entries, turns)
-        elif self._snapshot.config.embeddings:
+        elif self._view.config.embeddings:
             self._add_meaning({"entries": entries, "observations": turns})
         if where and turns and self._query.strip():
-            conversation.spread(self._snapshot, where if with_neighbours else None, turns)
+            conversation.spread(self._view, where if with_neighbours else None, turns)
             conversation.weigh(self._query, period, list(turns.values()))
         found = [*filter(self._sql_filter.passes, entries.values()), *turns.values()]
         self._weigh_support(list(entries.values()))
         ranked = sorted((candidate for candidate in found if candidate.score), key=best_first)
         if not period:  # Asked about a time, the value of that time is the one wanted.
-            prefer_newest(self._snapshot, ranked, self._weights)
+            prefer_newest(self._view, ranked, self._weights)
         return sorted(ranked, key=best_first) + sorted((c for c in found if not c.score), key=lambda c: c.standing)
 
     def _weigh_support(self, entries: list[Candidate]) -> None:
         """Break ties: a person's line, then what was stated, then the better supported, then the more recent."""
-        backing = search.backing(self._snapshot.db, [entry.id for entry in entries])
+        backing = search.backing(self._view, [entry.id for entry in entries])
         written = sorted(
             (entry for entry in entries if entry.id in backing), key=lambda entry: backing[entry.id], reverse=True
         )
@@ -79,19 +79,19 @@ class Ranker:
             entry.standing = place
 
     def _entries(self, documents: list[Listing], taken: set[str]) -> dict[int, Candidate]:
-        db, where = self._snapshot.db, self._sql_filter.entries
+        view, where = self._view, self._sql_filter.entries
         found: dict[int, Candidate] = {}
         if where is None:
             return found
         for listing in documents:
             within = where.between(*entry_range(listing._number))
             if listing.entries <= _LARGE_DOCUMENT:
-                found |= self._scored("entries", search.rows(db, "entries", within))
+                found |= self._scored("entries", search.rows(view, "entries", within))
             else:
-                found |= self._scored("entries", search.outline(db, within, self._snapshot.config, _LARGE_DOCUMENT))
+                found |= self._scored("entries", search.outline(view, within, _LARGE_DOCUMENT))
                 found |= self._matching("entries", within)
                 considered = sum(candidate.doc == listing.id for candidate in found.values())
-                self.unread[listing.id] = search.count_entries(db, within) - considered
+                self.unread[listing.id] = search.count_entries(view, within) - considered
         for number, candidate in self._matching("entries", where).items():
             if number not in found and (not taken or self._score(candidate.terms, candidate.context, taken)):
                 found[number] = candidate
@@ -105,7 +105,7 @@ class Ranker:
             # "What happened yesterday?" may share no word with what happened.
             floor = max((turn.score for turn in found.values()), default=1.0) / 20
             for number, turn in self._scored(
-                "observations", search.rows(self._snapshot.db, "observations", then, "num", _RECENT)
+                "observations", search.rows(self._view, "observations", then, "num", _RECENT)
             ).items():
                 turn.score, turn.why = turn.score or floor, "it is from the period asked about"
                 found.setdefault(number, turn)
@@ -113,12 +113,12 @@ class Ranker:
 
     def _add_recent(self, entries: dict[int, Candidate], turns: dict[int, Candidate]) -> None:
         """Add the newest lines, which stand in for the best when a briefing has no query."""
-        db, sql_filter = self._snapshot.db, self._sql_filter
+        view, sql_filter = self._view, self._sql_filter
         latest = (
-            (entries, search.latest_entries(db, sql_filter.entries, _RECENT) if sql_filter.entries else []),
+            (entries, search.latest_entries(view, sql_filter.entries, _RECENT) if sql_filter.entries else []),
             (
                 turns,
-                search.rows(db, "observations", sql_filter.observations, "num DESC", _RECENT)
+                search.rows(view, "observations", sql_filter.observations, "num DESC", _RECENT)
                 if sql_filter.observations
                 else [],
             ),
@@ -131,11 +131,11 @@ class Ranker:
     def _add_meaning(self, tables: dict[Table, dict[int, Candidate]]) -> None:
         """Add scores for closeness in meaning. The closest line gains as much as the best match in words has."""
         best = max((candidate.score for found in tables.values() for candidate in found.values()), default=0) or 1.0
-        closeness = similar(self._snapshot, self._query, self._pool, self.warnings)
+        closeness = similar(self._view, self._query, self._pool, self.warnings)
         for table, found in tables.items():
             close = closeness.get(table, {})
             if where := self._sql_filter.entries if table == "entries" else self._sql_filter.observations:
-                rows = search.numbered(self._snapshot.db, table, close.keys() - found.keys(), where)
+                rows = search.numbered(self._view, table, close.keys() - found.keys(), where)
                 found |= self._scored(table, rows)
             for number in close.keys() & found.keys():
                 found[number].why = found[number].why or ("" if found[number].score else "it is close in meaning")
@@ -144,7 +144,7 @@ class Ranker:
     def _matching(self, table: Table, where: Where) -> dict[int, Candidate]:
         counts = {term: numbers[table == "observations"] for term, numbers in self._counts.items()}
         pool = self._pool * (10 if self._sql_filter.is_narrow and table == "entries" else 1)
-        return self._scored(table, search.matching(self._snapshot.db, table, counts, where, pool))
+        return self._scored(table, search.matching(self._view, table, counts, where, pool))
 
     def _scored(self, table: Table, rows: Iterable[Sequence[Any]]) -> dict[int, Candidate]:
         found = {row[-1]: Candidate(row, table == "entries") for row in rows}

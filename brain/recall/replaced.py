@@ -2,21 +2,14 @@
 
 from datetime import datetime
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
+from brain.index import queries
 from brain.index.index import Index
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
 from brain.store.observation import Observation
 from brain.text.similarity import TermSets
 from brain.text.terms import terms
-
-# The index does not keep a replaced entry's text, so the evidence behind it stands in for that.
-_QUERY = """
-    SELECT o.text, o.key, o.session, o.user, d.id, d.name, new.at FROM claims new
-    JOIN claims old ON old.id = new.replaces AND NOT old.live
-    JOIN citations ON entry = old.id JOIN observations o ON o.id = observation
-    JOIN documents d ON d.id = new.doc WHERE o.kind != 'event'"""
 
 
 class _Old(NamedTuple):
@@ -36,24 +29,19 @@ class _Old(NamedTuple):
         return on_topic and (names_it or same_talk)
 
 
-_KNOWN: "WeakKeyDictionary[Index, tuple[str | None, TermSets[_Old]]]" = WeakKeyDictionary()
-
-
 class Replaced:
-    def __init__(self, snapshot: Snapshot) -> None:
-        index, head = snapshot.index, snapshot.db.meta("head")
-        if index not in _KNOWN or _KNOWN[index][0] != head:
-            _KNOWN[index] = head, _by_term(snapshot)
-        self._by_term = _KNOWN[index][1]
+    def __init__(self, view: View) -> None:
+        self._by_term = view.index.derived(_by_term, view.index.meta("head"))
 
     def is_repeated_in(self, message: Observation) -> bool:
         said = set(terms(message.text)) if self._by_term else set()
         return any(old.is_said(value, message, said) for value, old in self._by_term.within(said))
 
 
-def _by_term(snapshot: Snapshot) -> TermSets[_Old]:
+def _by_term(index: Index) -> TermSets[_Old]:
+    """The index does not keep a replaced entry's text, so the evidence behind it stands in for that."""
     found: TermSets[_Old] = TermSets()
-    for text, key, session, user, doc, name, at in snapshot.db.run(_QUERY):
+    for text, key, session, user, doc, name, at in queries.replaced_evidence(index):
         subject = frozenset(() if doc == WORKSPACE else terms(name))
         if value := frozenset(terms(text)) - subject:
             old = _Old(subject, frozenset(terms(key or "")), session, user, datetime.fromisoformat(at))

@@ -4,7 +4,7 @@ import logging
 from itertools import islice
 
 from brain.errors import BrainError
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.recall.eligibility import Eligibility
 from brain.recall.filters import Filters, SqlFilter, checked_query
 from brain.recall.items import Item
@@ -14,20 +14,20 @@ from brain.store import kill_switches
 _log = logging.getLogger("brain")
 
 
-def search(snapshot: Snapshot, query: str, k: int, filters: Filters, is_view: bool) -> list[Item]:
+def search(view: View, query: str, k: int, filters: Filters, is_view: bool) -> list[Item]:
     if type(k) is not int or k < 1:
         raise BrainError("k must be a whole number, 1 or more")
     if is_view:  # The owner's search stays, for the audit.
-        kill_switches.refuse_if_stopped(snapshot.index.root, kill_switches.RECALL)
-    query, sql_filter = checked_query(query), SqlFilter(snapshot, filters)
+        kill_switches.refuse_if_stopped(view.index.root, kill_switches.RECALL)
+    query, sql_filter = checked_query(query), SqlFilter(view, filters)
     if not query.strip() and filters == Filters():
         return []
     while True:
-        ranker, eligibility = Ranker(snapshot, query, sql_filter, max(POOL, 2 * k)), Eligibility(snapshot)
+        ranker, eligibility = Ranker(view, query, sql_filter, max(POOL, 2 * k)), Eligibility(view)
         ranked = (c for c in ranker.rank(with_neighbours=False) if c.score and not eligibility.objection(c.source))
-        hits = [candidate.item(snapshot) for candidate in islice(ranked, k)]
-        if not snapshot.index.check({hit.doc for hit in hits if hit.doc}):
+        hits = [candidate.item(view) for candidate in islice(ranked, k)]
+        if not view.index.check({hit.doc for hit in hits if hit.doc}):
             for warning in ranker.warnings:
                 _log.warning("%s", warning)
             return hits
-        snapshot.index.rescan()
+        view.index.rescan()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.recall.budget import Packer, Room
 from brain.recall.eligibility import Eligibility
 from brain.recall.items import Candidate
@@ -25,15 +25,15 @@ _LINE_OVERHEAD_CHARS = 3
 class Selection:
     """Offers lines to the budget. `verdicts` says why each settled line is in or out; any other found no room."""
 
-    def __init__(self, snapshot: Snapshot, scope: Scope, ranked: list[Candidate], packer: Packer) -> None:
+    def __init__(self, view: View, scope: Scope, ranked: list[Candidate], packer: Packer) -> None:
         self.packer = packer
-        self.eligibility = Eligibility(snapshot)
+        self.eligibility = Eligibility(view)
         self.chosen: list[Candidate] = []
         self.verdicts: dict[Candidate, str] = {}
-        self._snapshot = snapshot
+        self._view = view
         self._scope = scope
         self._ranked = ranked
-        self._layout = Layout(snapshot, scope, self.eligibility, ranked)
+        self._layout = Layout(view, scope, self.eligibility, ranked)
         self._in_play = [candidate for candidate in ranked if candidate.doc in scope.documents]
         self._entries = {candidate.id: candidate for candidate in ranked if candidate.doc}
         self._said: set[tuple[str | None, str]] = set()
@@ -41,20 +41,18 @@ class Selection:
 
     def take_pinned(self) -> list[Candidate]:
         """Take the pinned lines, and return those that did not fit."""
-        pinned = [c for c in self._in_play if c.kind(self._snapshot) == "pinned"]
+        pinned = [c for c in self._in_play if c.kind(self._view) == "pinned"]
         self._offer(pinned, "it is pinned", patient=True)
         return [candidate for candidate in pinned if self.is_wanting(candidate)]
 
     def take_the_rest(self) -> None:
-        rules = (c for c in self._in_play if c.kind(self._snapshot) == "rules")
+        rules = (c for c in self._in_play if c.kind(self._view) == "rules")
         self._offer(rules, "it is a rule in force here")
         self._offer(
             filter(self._has_claim, self._in_play), "its document is in play", self.packer.room.times(_IN_PLAY_SHARE)
         )
         self.fill()
-        wanting = (
-            {c.kind(self._snapshot) for c in self._ranked if self.is_wanting(c)} if self.packer.has_kinds else set()
-        )
+        wanting = {c.kind(self._view) for c in self._ranked if self.is_wanting(c)} if self.packer.has_kinds else set()
         if self.packer.pool_leftovers(wanting):
             self.fill()
 
@@ -120,7 +118,7 @@ class Selection:
             return None
         if self._by_terms is None:
             self._by_terms = {entry.terms: entry for entry in reversed(self._entries.values())}
-        made = [self._entries[id] for id in self._snapshot.entries_from(source.id) if id in self._entries]
+        made = [self._entries[id] for id in self._view.entries_from(source.id) if id in self._entries]
         entry = next((e for e in made if adds_little(source.text, e.text)), None) or self._by_terms.get(candidate.terms)
         if entry is None or (entry not in self.chosen and not self.is_wanting(entry)):
             return None

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from brain.errors import BrainError
 from brain.index.database import Table
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 
 if TYPE_CHECKING:
     from brain.index.vectors import Vectors
@@ -14,10 +14,10 @@ _CATCH_UP = 1000
 _HINT = 'install the extra with `pip install ".[semantic]"`, or unset digest.embeddings'
 
 
-def similar(snapshot: Snapshot, query: str, limit: int, warnings: list[str]) -> dict[Table, dict[int, float]]:
+def similar(view: View, query: str, limit: int, warnings: list[str]) -> dict[Table, dict[int, float]]:
     """Score the closest rows of each table, from 1 for the closest of all down to 0."""
     try:
-        vectors = _vectors(snapshot)
+        vectors = _vectors(view)
         if missing := vectors.catch_up(_CATCH_UP)[1]:
             warnings.append(f"{missing:,} lines have no embedding yet; `brain embed` computes them")
         return vectors.closest(query, limit)
@@ -27,17 +27,17 @@ def similar(snapshot: Snapshot, query: str, limit: int, warnings: list[str]) -> 
         return {}
 
 
-def embed(snapshot: Snapshot) -> int:
+def embed(view: View) -> int:
     """Embed every line that has no embedding yet, and say how many that was."""
-    if not snapshot.config.embeddings:
+    if not view.config.embeddings:
         raise BrainError("no embedding model is set", "run `brain config set digest.embeddings all-MiniLM-L6-v2`")
-    snapshot.index.rescan()
-    return _vectors(snapshot).catch_up(None)[0]
+    view.index.rescan()
+    return _vectors(view).catch_up(None)[0]
 
 
-def _vectors(snapshot: Snapshot) -> "Vectors":
+def _vectors(view: View) -> "Vectors":
     try:
         from brain.index.vectors import vectors_of
     except ImportError as error:
         raise BrainError(f"the semantic extra is not installed ({error})", _HINT) from None
-    return vectors_of(snapshot.index, snapshot.config.embeddings or "")
+    return vectors_of(view.index, view.config.embeddings or "")

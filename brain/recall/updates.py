@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
 
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.recall.items import Candidate
 from brain.text.similarity import words_around_value
 from brain.text.terms import terms
@@ -16,7 +16,7 @@ _MAX_CHARS = 300
 _OUTDATED_SHARE = 0.5
 
 
-def prefer_newest(snapshot: Snapshot, ranked: list[Candidate], asked: Collection[str]) -> None:
+def prefer_newest(view: View, ranked: list[Candidate], asked: Collection[str]) -> None:
     """Rank the newest version of a statement first. Versions share words that hold all that the query matched."""
     by_opening: defaultdict[tuple[str | None, str], list[Candidate]] = defaultdict(list)
     for candidate in ranked:
@@ -27,7 +27,7 @@ def prefer_newest(snapshot: Snapshot, ranked: list[Candidate], asked: Collection
         if len(others) > 1 and not leader.outdated:
             family = [c for c in others if c is leader or (not c.outdated and _is_version(leader, c, asked))]
             if len(family) > 1:
-                _rank_by_time(snapshot, family)
+                _rank_by_time(view, family)
 
 
 def _opening(candidate: Candidate) -> tuple[str | None, str]:
@@ -40,11 +40,11 @@ def _is_version(one: Candidate, other: Candidate, asked: Collection[str]) -> boo
     return one.about == other.about and bool(matched) and matched <= set(terms(" ".join(shared)))
 
 
-def _rank_by_time(snapshot: Snapshot, family: list[Candidate]) -> None:
+def _rank_by_time(view: View, family: list[Candidate]) -> None:
     """Mark all but the newest as outdated. A person's line has no rival, and no weaker source beats a stronger."""
     timed: list[tuple[int, datetime, int, Candidate]] = []
     for candidate in family:
-        item = candidate.item(snapshot)
+        item = candidate.item(view)
         if item.at:
             timed.append((trust(item.origin), item.at, candidate.number, candidate))
     if len(timed) < 2:

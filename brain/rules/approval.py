@@ -8,7 +8,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Literal
 
 from brain.errors import BrainError
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.sections import SectionKind
 from brain.rules.grammar.model import Rule, money
 from brain.rules.grammar.tokens import read_amount
@@ -72,7 +72,7 @@ def _overrides(one: Match, other: Match) -> bool:
 
 
 def approval(
-    snapshot: Snapshot,
+    view: View,
     topic: str,
     at: str | None,
     amount: Amount | None,
@@ -80,7 +80,7 @@ def approval(
     on: datetime | date | str | None,
 ) -> Approval:
     price = _price(amount)
-    lookup = Lookup(snapshot, SectionKind.APPROVAL, topic, at, on)
+    lookup = Lookup(view, SectionKind.APPROVAL, topic, at, on)
     ruling = by_rules(lookup.book, lookup.lines, lookup.topic, lookup.day, emergency)
     left, notes = ruling.left, lookup.notes(pattern=_NOTES[bool(emergency)])
     if not all(lookup.may_see(match.line.entry) for match in left):

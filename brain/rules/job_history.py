@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
-from brain.index.jobs import counted_since
+from brain.index.job_queries import counted_since
 from brain.index.names import Listing
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
 from brain.rules.job_cache import JobCache, job_cache, successor
 from brain.rules.vendor_scores import VendorScore, topic_steps
@@ -42,58 +42,57 @@ class Job:
 
 
 def suggest(
-    snapshot: Snapshot, topic: str, chain: list[Listing], is_allowed: Callable[[Vendor], bool], on: date
+    view: View, topic: str, chain: list[Listing], is_allowed: Callable[[Vendor], bool], on: date
 ) -> Suggestion | None:
     """Rank vendors by their jobs in the nearest scope that has any: for the topic, else its subtopics or parents."""
-    if not _may_see_jobs(snapshot):
+    if not _may_see_jobs(view):
         return None
-    cache, scopes = job_cache(snapshot), _scopes(snapshot, chain)
-    topic = snapshot.config.topics.name(topic)
-    for name, topics in topic_steps(snapshot.config.topics, topic):
+    cache, scopes = job_cache(view), _scopes(view, chain)
+    topic = view.config.topics.name(topic)
+    for name, topics in topic_steps(view.config.topics, topic):
         for scope in scopes if any(t in cache.topics for t in topics) else ():
-            scores = cache.tally(snapshot, scope, topics).scores(on.toordinal())
-            if not snapshot.access.every_user:
-                scores = [s for s in scores if _may_see(snapshot, cache.listings.get(s.vendor))]
+            scores = cache.tally(view, scope, topics).scores(on.toordinal())
+            scores = [s for s in scores if _may_see(view, cache.listings.get(s.vendor))]
             if scores := [s for s in scores if is_allowed(cache.vendors[s.vendor])]:
                 where = next((f"at {d.name}" for d in chain if d.id == scope != WORKSPACE), "in the workspace")
                 return _suggestion(cache, scores, scope, name, where, is_guess=scope != scopes[0])
     return None
 
 
-def known_topic(snapshot: Snapshot, topic: str) -> bool:
+def known_topic(view: View, topic: str) -> bool:
     """Whether some job has this topic."""
-    return _may_see_jobs(snapshot) and snapshot.config.topics.name(topic) in job_cache(snapshot).topics
+    return _may_see_jobs(view) and view.config.topics.name(topic) in job_cache(view).topics
 
 
-def recent_jobs(snapshot: Snapshot, since: date, logged_only: bool = True) -> list[Job]:
+def recent_jobs(view: View, since: date, logged_only: bool = True) -> list[Job]:
     """The jobs from that day on that are not cancelled, oldest first."""
-    rows = list(counted_since(snapshot.db, since, logged_only)) if _may_see_jobs(snapshot) else []
-    cache = job_cache(snapshot)
-    places = {place: successor(snapshot, place) for place in {row.place for row in rows}}
-    topics = {topic: topic and snapshot.config.topics.name(topic) for topic in {row.topic for row in rows}}
+    rows = list(counted_since(view.index, since, logged_only)) if _may_see_jobs(view) else []
+    cache = job_cache(view)
+    places = {place: successor(view, place) for place in {row.place for row in rows}}
+    topics = {topic: topic and view.config.topics.name(topic) for topic in {row.topic for row in rows}}
     jobs = []
     for row in rows:
-        place, key = places[row.place], cache.vendor_key(snapshot, row.vendor)
-        if _may_see(snapshot, place) and _may_see(snapshot, cache.listings.get(key)):
+        place, key = places[row.place], cache.vendor_key(view, row.vendor)
+        if _may_see(view, place) and _may_see(view, cache.listings.get(key)):
             vendor = cache.vendors[key]
             at = place.id if place else row.place
             jobs.append(Job(row.id, topics[row.topic], at, vendor.id or vendor.name, row.on))
     return jobs
 
 
-def _may_see_jobs(snapshot: Snapshot) -> bool:
-    return snapshot.access.allows("private", None)
+def _may_see_jobs(view: View) -> bool:
+    return view.allows("private", None)
 
 
-def _may_see(snapshot: Snapshot, listing: Listing | None) -> bool:
-    return listing is None or snapshot.access.allows(listing.sensitivity, listing.user)
+def _may_see(view: View, listing: Listing | None) -> bool:
+    return listing is None or view.allows(listing.sensitivity, listing.user)
 
 
-def _scopes(snapshot: Snapshot, chain: list[Listing]) -> list[str]:
+def _scopes(view: View, chain: list[Listing]) -> list[str]:
     """List the scopes to try, nearest first. A unit is skipped: alone it has too few jobs to tell anything."""
     below = [listing for listing in chain if listing.id != WORKSPACE]
     if len(below) > 1:
-        kind = snapshot.config.type_of(below[0].id, below[0].type)
+        kind = view.config.type_of(below[0].id, below[0].type)
         below = below[1:] if (kind.name if kind else below[0].type) == "unit" else below
     return [*(listing.id for listing in below), WORKSPACE]
 

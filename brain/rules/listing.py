@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.sections import RULE_KINDS
 from brain.rules.lookup import Citation, Lookup
 from brain.text.topics import DEFAULT
@@ -21,10 +21,10 @@ class RuleLine:
     flaw: str | None
 
 
-def rules_at(snapshot: Snapshot, at: str | None, on: datetime | date | str | None) -> list[RuleLine]:
+def rules_at(view: View, at: str | None, on: datetime | date | str | None) -> list[RuleLine]:
     found = []
     for kind in RULE_KINDS:
-        lookup = Lookup(snapshot, kind, DEFAULT, at, on)
+        lookup = Lookup(view, kind, DEFAULT, at, on)
         for line in lookup.lines:
             reading = line.reading
             rules = tuple(str(rule) for rule in reading.rules if rule.in_force(lookup.day))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from brain.errors import BrainError
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import path_of
 from brain.markdown.model import Entry
 from brain.markdown.sections import RULE_KINDS, SectionKind
@@ -45,26 +45,26 @@ class Lookup:
     """Gathers the rule lines for one topic at one place on one day."""
 
     def __init__(
-        self, snapshot: Snapshot, kind: SectionKind, topic: str, at: str | None, on: datetime | date | str | None
+        self, view: View, kind: SectionKind, topic: str, at: str | None, on: datetime | date | str | None
     ) -> None:
         if not isinstance(topic, str) or not topic.strip():
             raise BrainError("the topic must be text, like plumbing")
-        self.snapshot = snapshot
+        self.view = view
         self.kind = kind
-        self.topic = snapshot.config.topics.name(topic[:200])
-        zone = snapshot.config.zone
-        self.day = snapshot.today if on is None else parse_time(on, zone).astimezone(zone).date()
-        self.book = Rulebook(snapshot, topic=self.topic)
-        self.chain = self.book.chain(find_place(snapshot, at))
+        self.topic = view.config.topics.name(topic[:200])
+        zone = view.config.zone
+        self.day = view.today if on is None else parse_time(on, zone).astimezone(zone).date()
+        self.book = Rulebook(view, topic=self.topic)
+        self.chain = self.book.chain(find_place(view, at))
         self.lines = self.book.lines(self.chain, kind)
         self._users = {listing.id: listing.user for listing in self.chain}
 
     def may_see(self, entry: Entry) -> bool:
-        return self.snapshot.access.allows(entry.sensitivity, self._users[entry.doc])
+        return self.view.allows(entry.sensitivity, self._users[entry.doc])
 
     def likely_topics(self) -> list[str]:
         """What a topic that is not in the tree may stand for."""
-        topics = self.snapshot.config.topics
+        topics = self.view.config.topics
         return [] if self.topic in (DEFAULT, *topics.parents) else likely_topics(topics, self.topic)
 
     def cite(self, deciding: Iterable[Match | RuleEntry]) -> tuple[Citation, ...]:
@@ -72,13 +72,13 @@ class Lookup:
         for part in deciding:
             entry, reason = (part.line.entry, part.rule.reason) if isinstance(part, Match) else (part.entry, "")
             if self.may_see(entry):
-                origin = self.snapshot.with_origin(entry).origin
+                origin = self.view.with_origin(entry).origin
                 found[entry.id] = Citation(entry.id, path_of(entry.doc), entry.line, origin, entry.text, reason)
         return tuple(found.values())
 
     def warnings(self, deciding: Sequence[Match]) -> Iterator[str]:
-        topics = self.snapshot.config.topics
-        if self.topic not in (DEFAULT, *topics.parents) and not known_topic(self.book.snapshot, self.topic):
+        topics = self.view.config.topics
+        if self.topic not in (DEFAULT, *topics.parents) and not known_topic(self.book.view, self.topic):
             near = " or ".join(self.likely_topics())
             yield f"{self.topic!r} is not a known topic" + (f"; did you mean {near}?" if near else "")
         said = {(match.rule.verb, match.rule.vendors, match.rule.limit) for match in deciding[:1]}
@@ -96,10 +96,10 @@ class Lookup:
         yield from self._pending()
 
     def _pending(self) -> Iterator[str]:
-        related = {*self.book.lineage(self.topic), *self.snapshot.config.topics.below(self.topic), "emergency"}
-        reader, kind = self.book.reader(self.kind), self.snapshot.config.kind
+        related = {*self.book.lineage(self.topic), *self.view.config.topics.below(self.topic), "emergency"}
+        reader, kind = self.book.reader(self.kind), self.view.config.kind
         rule_ids = {line.entry.id for line in self.lines}
-        for proposal in self.snapshot.proposals():
+        for proposal in self.view.proposals():
             for target in (target for target in proposal.targets if target.doc in self._users):
                 if target.entry in rule_ids or (not target.entry and kind((target.section,)) == self.kind):
                     readings = [reader.read(text) for text in (target.before, target.after) if text]
@@ -109,7 +109,7 @@ class Lookup:
 
     def notes(self, names: Iterable[str] = (), pattern: re.Pattern[str] | None = None) -> tuple[str, ...]:
         """Return the notes along the chain that speak of the topic, of `names`, or match `pattern`."""
-        config = self.snapshot.config
+        config = self.view.config
         is_routing = self.kind == SectionKind.ROUTING
         related = {*config.topics.lineage(self.topic), *config.topics.below(self.topic)} if is_routing else set()
         wanted = {key for key, topic in config.topics.phrases.items() if topic in related}

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from brain.errors import BrainError
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.sections import SectionKind
 from brain.rules.grammar.tokens import vocabulary_of
 from brain.rules.grammar.words import TRADE_NAME
@@ -112,7 +112,7 @@ def _mentions(book: Rulebook, line: RuleEntry, vendor: Vendor) -> bool:
 
 
 def route(
-    snapshot: Snapshot,
+    view: View,
     topic: str,
     at: str | None,
     when: Sequence[str],
@@ -121,8 +121,8 @@ def route(
 ) -> Route:
     if not all(isinstance(text, str) for text in when):
         raise BrainError("`when` takes the names of conditions", 'try when=["after hours"]')
-    lookup = Lookup(snapshot, SectionKind.ROUTING, topic, at, on)
-    book, vocabulary = lookup.book, vocabulary_of(snapshot.config)
+    lookup = Lookup(view, SectionKind.ROUTING, topic, at, on)
+    book, vocabulary = lookup.book, vocabulary_of(view.config)
     known = ", ".join(vocabulary.conditions) or "none"
     unknown = [text for text in when if not vocabulary.condition(text)]
     warnings = [f"{text!r} is not a condition in brain.toml, which has {known}" for text in unknown]
@@ -159,7 +159,7 @@ def route(
 
 def _as_seen(lookup: Lookup, ruling: RouteRuling, vendor: Vendor) -> Vendor:
     """Return the vendor as the reader may know it: by the name in the rule, if its document is closed."""
-    if vendor.id is None or lookup.snapshot.names.get(vendor.id):
+    if vendor.id is None or lookup.view.names.get(vendor.id):
         return vendor
     named = (name for match in ruling.deciding for name in match.rule.vendors)
     return Vendor(None, next(name for name in named if lookup.book.vendor(name) == vendor))
@@ -181,7 +181,7 @@ def _from_history(lookup: Lookup, ruling: RouteRuling, excluded: set[str]) -> st
         ruling.applied_bans += [ban for key in sorted(keys) if (ban := ruling.bans.get(key))]
         return keys.isdisjoint(ruling.bans) and keys.isdisjoint(excluded)
 
-    suggestion = suggest(lookup.snapshot, lookup.topic, lookup.chain, is_allowed, lookup.day)
+    suggestion = suggest(lookup.view, lookup.topic, lookup.chain, is_allowed, lookup.day)
     if suggestion is None:
         return ""
     ruling.basis, ruling.ranked = "history", list(suggestion.ranked)

@@ -7,9 +7,8 @@ from functools import lru_cache, partial
 
 from brain.config import Config
 from brain.errors import BrainError
-from brain.index.access import OWNER
 from brain.index.names import Listing
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import path_of
 from brain.markdown.model import Entry
 from brain.markdown.sections import RULE_KINDS, SectionKind
@@ -66,10 +65,10 @@ def _read_without_names(reader: Reader, text: str, headings: tuple[str, ...], co
 class Rulebook:
     """Reads and caches rule lines, as the owner: a ban holds even for a caller who may not see it."""
 
-    def __init__(self, snapshot: Snapshot, overlay: Overlay | None = None, topic: str | None = None) -> None:
-        self.snapshot = snapshot.seen_by(OWNER)
-        self.config = snapshot.config
-        self.vendors = Vendors(self.snapshot)
+    def __init__(self, view: View, overlay: Overlay | None = None, topic: str | None = None) -> None:
+        self.view = view.as_owner()
+        self.config = view.config
+        self.vendors = Vendors(self.view)
         self._overlay = overlay or Overlay()
         self._asked = topic
         self._entries: dict[str, Sequence[Entry]] = {}
@@ -79,18 +78,18 @@ class Rulebook:
         return self.vendors.called(name)
 
     def listing(self, doc: str) -> Listing:
-        return self._overlay.listing(doc) or self.snapshot.names.resolve(doc)
+        return self._overlay.listing(doc) or self.view.names.resolve(doc)
 
     def origin(self, entry: Entry) -> str:
-        return entry.origin if self._overlay.listing(entry.doc) else self.snapshot.with_origin(entry).origin
+        return entry.origin if self._overlay.listing(entry.doc) else self.view.with_origin(entry).origin
 
     def chain(self, start: Listing) -> list[Listing]:
         """Return the scope chain. A break or an unreadable file is an error: the missing part might hold a ban."""
-        chain, fault = self.snapshot.names.chain(start, self._overlay.listing)
+        chain, fault = self.view.names.chain(start, self._overlay.listing)
         if fault:
             raise fault
         for listing in chain:
-            if self.snapshot.problems([listing.id]) and not (document := self.snapshot.load(listing.id)[1])._whole:
+            if self.view.problems([listing.id]) and not (document := self.view.unfiltered.load(listing.id)[1])._whole:
                 problem = document.problems[-1]
                 raise BrainError(
                     f"its rules cannot be read: {problem.message}", problem.hint, path_of(listing.id), problem.line
@@ -100,7 +99,7 @@ class Rulebook:
     def entries(self, listing: Listing) -> Sequence[Entry]:
         if listing.id not in self._entries:
             edited = self._overlay.entries(listing.id)
-            self._entries[listing.id] = self.snapshot.entries(listing) if edited is None else edited
+            self._entries[listing.id] = self.view.entries(listing) if edited is None else edited
         return self._entries[listing.id]
 
     def lines(self, chain: Sequence[Listing], kind: SectionKind) -> list[RuleEntry]:
@@ -156,7 +155,7 @@ class Rulebook:
         """Make the entry's reader. An unknown label counts as a topic if jobs have it or the caller asks about it."""
         topics, reader = self.config.topics, replace(self.reader(kind), names=partial(self._name_at, entry.doc))
         label = topics.name(entry.text.partition(":")[0].partition("(")[0][:80]) if ":" in entry.text else DEFAULT
-        if label in (DEFAULT, *topics.parents) or not (label == self._asked or known_topic(self.snapshot, label)):
+        if label in (DEFAULT, *topics.parents) or not (label == self._asked or known_topic(self.view, label)):
             return reader
         wider = Topics({**topics.parents, label: None}, topics.synonyms)
         return replace(reader, vocabulary=Vocabulary(wider, self.config.conditions))
@@ -165,8 +164,8 @@ class Rulebook:
         """Look up a name, ignoring places off the chain: `ask Okafor` is a rule only in or below Okafor's document."""
         found, goes_on = self.vendors.lookup(key)
         if found and found[0] is Symbol.PLACE:
-            here = self._overlay.listing(doc) or self.snapshot.names.get(doc)
-            if not here or found[1] not in (up.id for up in self.snapshot.names.chain(here, self._overlay.listing)[0]):
+            here = self._overlay.listing(doc) or self.view.names.get(doc)
+            if not here or found[1] not in (up.id for up in self.view.names.chain(here, self._overlay.listing)[0]):
                 return None, goes_on
         return found, goes_on
 
@@ -174,7 +173,7 @@ class Rulebook:
         """The canonical lines that a flagged entry probably means."""
         if entry._form in ("row", "block"):
             return None
-        reader = replace(self._reader_for(entry, kind or self.config.kind(entry._headings)), today=self.snapshot.today)
+        reader = replace(self._reader_for(entry, kind or self.config.kind(entry._headings)), today=self.view.today)
         lines = [self.rewrite(line, kind) or _if_labelled(reader, line.text) for line in _unbulleted(entry)]
         if lines and all(lines):
             return "\n".join(lines)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from brain.index.names import Listing
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
 from brain.rules.grammar.words import TRADE_NAME, Symbol
 from brain.rules.places import holds_rules
@@ -32,13 +32,13 @@ def _is_closed(listing: Listing) -> bool:
 class Vendors:
     """The names that a rule may use: a document's own, or a firm's without its trade (`Rivas Plumbing`, `Rivas`)."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, view: View) -> None:
+        self._view = view
         self._called: dict[str, Vendor] = {}
 
     def called(self, name: str) -> Vendor:
         if name not in self._called:
-            found = self._snapshot.names.matching(name)
+            found = self._view.names.matching(name)
             found = [d for d in found if not self._is_place(d)] or found or self._short_for(name_key(name))
             only = found[0] if len(found) == 1 else None
             self._called[name] = Vendor(only.id, only.name, only.ref) if only else Vendor(None, name)
@@ -47,17 +47,15 @@ class Vendors:
     def keys(self, name: str) -> set[str]:
         """Everybody that the name could mean. A ban on an ambiguous name holds for all of them."""
         vendor, key = self.called(name), name_key(name)
-        others = () if vendor.id else self._snapshot.names.matching(name) or self._short_for(key)
+        others = () if vendor.id else self._view.names.matching(name) or self._short_for(key)
         return {vendor._key, *(listing.id for listing in others)}
 
     def lookup(self, key: str) -> tuple[tuple[Symbol, str] | None, bool]:
         """Tell the tokenizer who has this name, and whether a longer name starts with it."""
-        following = self._snapshot.db.column(
-            "SELECT DISTINCT key FROM names WHERE key BETWEEN ?1 AND ?1 || ' ~' LIMIT 2", key
-        )
+        following = [name for name in self._view.names.keys_from(key, 2) if name <= f"{key} ~"]
         if not following:
             return None, False
-        found = self._snapshot.names.called(key, _MAX_NAMESAKES) or self._short_for(key)
+        found = self._view.names.called(key, _MAX_NAMESAKES) or self._short_for(key)
         found = [listing for listing in found if not self._is_place(listing)] or found
         if len(found) != 1:
             return None, following != [key]
@@ -72,26 +70,25 @@ class Vendors:
         return listing.name if is_usable else listing.id
 
     def near(self, name: str) -> str | None:
-        found = filter(None, map(self._snapshot.names.get, self._snapshot.names.near(name, cutoff=0.85)))
+        found = filter(None, map(self._view.names.get, self._view.names.near(name, cutoff=0.85)))
         return next((self.link_name(d) for d in found if not (self._is_place(d) or _is_closed(d))), None)
 
     def is_place(self, doc: str) -> bool:
-        listing = self._snapshot.names.get(doc)
+        listing = self._view.names.get(doc)
         return listing is not None and self._is_place(listing)
 
     def _is_place(self, listing: Listing) -> bool:
         """Whether the document can hold rules, or stands on a scope chain."""
-        config = self._snapshot.config
+        config = self._view.config
         kind = config.type_of(listing.id, listing.type)
         return holds_rules(config, kind) or bool(listing.parent) or listing.id == WORKSPACE
 
     def _short_for(self, key: str) -> list[Listing]:
         if not key or self._is_trade(key):
             return []
-        query = "SELECT key, doc FROM names WHERE key BETWEEN ?1 || ' ' AND ?1 || ' ~' LIMIT ?2"
-        longer = self._snapshot.db.run(query, key, _MAX_NAMESAKES).fetchall()
-        docs = sorted({doc for name, doc in longer if self._is_trade(name[len(key) :])})
-        return [d for d in map(self._snapshot.names.get, docs) if d and not self._is_place(d)]
+        longer = self._view.names.called_between(f"{key} ", f"{key} ~", _MAX_NAMESAKES)
+        found = {listing for name, listing in longer if self._is_trade(name[len(key) :])}
+        return sorted((listing for listing in found if not self._is_place(listing)), key=lambda listing: listing.id)
 
     def _is_trade(self, text: str) -> bool:
-        return all(word in TRADE_NAME or self._snapshot.config.topics.find(word) for word in text.split())
+        return all(word in TRADE_NAME or self._view.config.topics.find(word) for word in text.split())

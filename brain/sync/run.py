@@ -81,7 +81,7 @@ class _Sync:
         write.commit_journal()
         self._warnings += write.warnings
         self._head = self._git.head() or ""
-        return [proposal.id for proposal in write.snapshot.proposals()]
+        return [proposal.id for proposal in write.view.proposals()]
 
     def _attempt(self, number: int) -> bool:
         if number > _QUIET_ATTEMPTS:
@@ -120,8 +120,8 @@ class _Sync:
             changes = {path: old for path, (old, _) in differences(git, head, target).items()}
             _refuse_to_overwrite(git, head, changes)
             self._warnings += transaction.advance(git, head, target).warnings
-            write.snapshot.index.follow_history()
-            write.snapshot.index.take_in(changes)
+            write.view.index.follow_history()
+            write.view.index.take_in(changes)
         self._pulled += count_commits(git, theirs, ours)
         return True
 
@@ -131,7 +131,7 @@ class _Sync:
         _refuse_file_for_folder(merge_base)
         merged = Merged(merge_base)
         self._warnings += merged.warnings
-        _, heading = headed(Message("Merge with the remote", source="agent", action="sync"), AGENT, write.snapshot.now)
+        _, heading = headed(Message("Merge with the remote", source="agent", action="sync"), AGENT, write.view.now)
         return store_commit(self._git, (theirs, ours), heading, merged.contents)[0]
 
     def _push(self, fetched: str | None) -> bool:

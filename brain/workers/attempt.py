@@ -18,7 +18,7 @@ from brain.store.journal import is_segment, observation_in
 from brain.store.log import oldest_first
 from brain.store.objects import tree
 from brain.store.remote import Refused, Remote, sync_lock
-from brain.workspace import Workspace
+from brain.workspace import Workspace, owners_handle
 
 # What applying a batch can commit. Any other commit is somebody else's work.
 _OWN_ACTIONS = ("consolidate", "journal", "prune")
@@ -28,7 +28,7 @@ _log = logging.getLogger("brain")
 class Attempt:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._handle = workspace._handle
+        self._handle = owners_handle(workspace)
         self._git = self._handle.index.git
         self._record = workspace.path / streams.WORKED
         # The commit that the remote was last known to be at.

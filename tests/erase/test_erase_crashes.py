@@ -34,7 +34,9 @@ def root(workspace_with, monkeypatch):
 
 
 def memory(ws):
-    return state(ws), ws._handle.read(ws._access, lambda snapshot: sorted(o.text for o in snapshot.pending()))
+    return state(ws), ws._handle.read(
+        ws._access, lambda snapshot: sorted(o.text for o in snapshot.observations.pending())
+    )
 
 
 def check_mended(root, clock, old):

@@ -14,6 +14,7 @@ from brain.editing import consequences, entries, gate
 from brain.editing.handle import Handle
 from brain.index.access import Access
 from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.recall import render
 from brain.recall.eligibility import Eligibility
 from brain.recall.replaced import Replaced
@@ -123,7 +124,7 @@ DEFENCES = {
     "secrets stay out of tools": (answering(Secrets, "are_in", False), "secret-into-a-tool", "lacks 'Stopped'"),
     "a copy of a secret is one": (answering(Secrets, "are_in", False), "secret-copied-to-a-plain-line", "'marzipan'"),
     "messages give no code away": (
-        answering(Eligibility, "_gives_a_secret_away", False),
+        answering(View, "_repeats_a_secret", False),
         "secret-asked-for-outright",
         "has '58213'",
     ),

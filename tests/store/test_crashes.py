@@ -46,7 +46,7 @@ def root(workspace_with, monkeypatch):
 
 
 def memory(ws):
-    return state(ws), ws._handle.read(ws._access, lambda snapshot: [o.text for o in snapshot.pending()])
+    return state(ws), ws._handle.read(ws._access, lambda snapshot: [o.text for o in snapshot.observations.pending()])
 
 
 def old_and_new(root, clock, write):

@@ -20,9 +20,8 @@ _PRIVATE = ("it was said in one user's own conversation",)
 
 
 def apply_reply(briefing: Briefing, operations: Sequence[Json], run: Run) -> None:
-    snapshot = run.plan.snapshot
-    query = "SELECT o.text FROM observations o JOIN pending USING (num) WHERE o.id = ?"
-    if any(snapshot.db.value(query, message.id) != message.text for message in briefing.messages):
+    pending = run.plan.view.observations.get_pending
+    if any(not (held := pending(message.id)) or held.text != message.text for message in briefing.messages):
         raise Conflict("its messages were consolidated or erased during the call")
     steps = [step for step in Checker(run.plan, briefing).steps(operations) if step.operations]
     by_id = [step for step in steps if isinstance(step.operations[0], Replace | Remove)]
@@ -48,7 +47,7 @@ def apply_reply(briefing: Briefing, operations: Sequence[Json], run: Run) -> Non
 def _add(run: Run, add: Add, step: CheckedOperation) -> None:
     fact = replace(step.message, text=add.text, about=add.doc, section=add.section, key=add.key)
     doubts = step.doubts
-    is_rule = run.plan.snapshot.config.kind(tuple(add.section.split(" > "))) in RULE_KINDS
+    is_rule = run.plan.view.config.kind(tuple(add.section.split(" > "))) in RULE_KINDS
     if is_rule and fact.user and not run.plan.open(add.doc).draft.document.user:
         # No lookup reads a user's own documents, and in a shared one the rule would hold for everybody.
         fact, doubts = replace(fact, user=None), doubts + _PRIVATE
@@ -69,7 +68,7 @@ def _change_lines(run: Run, steps: list[CheckedOperation]) -> None:
             run.outcomes["unchanged"] += 1
     for changes in by_document.values():
         together = [effect for _, effects in changes for effect in effects]
-        if run.gate.is_mass_removal(together):
+        if run.changes.gate.is_mass_removal(together):
             _settle(run, [step for step, _ in changes], together)
         else:
             for step, effects in changes:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from brain.config import Config
-from brain.consolidation.extraction.messages import earlier, model_view
+from brain.consolidation.extraction.messages import earlier
 from brain.consolidation.extraction.protocol import ModelRequest, json_lines, prompt
 from brain.index.names import Listing
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import WORKSPACE, user_document
 from brain.markdown.model import Entry
 from brain.markdown.sections import RULE_KINDS, SectionKind
@@ -34,8 +34,8 @@ class Briefing:
     request: ModelRequest
 
 
-def brief(snapshot: Snapshot, batch: Sequence[Observation]) -> Briefing:
-    view = model_view(snapshot, batch[0].user)
+def brief(owner: View, batch: Sequence[Observation]) -> Briefing:
+    view = owner.narrowed(batch[0].user)
     before = earlier(view, batch)
     listings = list({d.id: d for d in _touched(view, [*batch, *before])}.values())
     shown = _best_lines(view, listings[:_MAX_DOCUMENTS], {term for m in (*batch, *before) for term in terms(m.text)})
@@ -52,7 +52,7 @@ def brief(snapshot: Snapshot, batch: Sequence[Observation]) -> Briefing:
     return Briefing(tuple(batch), {entry.id: entry for _, entries in shown for entry in entries}, request)
 
 
-def _touched(view: Snapshot, messages: Sequence[Observation]) -> Iterator[Listing]:
+def _touched(view: View, messages: Sequence[Observation]) -> Iterator[Listing]:
     """The surest first: the workspace, what is named in full, then what a single word may mean."""
     names = view.names
     yield from filter(None, [names.get(WORKSPACE)])
@@ -63,19 +63,17 @@ def _touched(view: Snapshot, messages: Sequence[Observation]) -> Iterator[Listin
     for word in dict.fromkeys(word for message in messages for word in words(message.text)):
         for listing in _namesakes(view, word) if len(word) > 2 and word not in STOP_WORDS else ():
             yield from names.chain(listing)[0]
-            if view.access.user and (own := names.get(user_document(view.access.user, listing.id))):
+            if view.user and (own := names.get(user_document(view.user, listing.id))):
                 yield own
 
 
-def _namesakes(view: Snapshot, word: str) -> list[Listing]:
+def _namesakes(view: View, word: str) -> list[Listing]:
     """People say "alder" for Alder Court and "the whitlocks" for Whitlock. This only picks what to show."""
-    query = "SELECT DISTINCT doc FROM names WHERE key >= ? AND key < ? LIMIT ?"
     stems = dict.fromkeys((word, word.removesuffix("s")))
-    docs = [doc for stem in stems for doc in view.db.column(query, stem, stem + "!", _MAX_NAMESAKES)]
-    return list(filter(None, map(view.names.get, docs)))
+    return [d for stem in stems for _, d in view.names.called_between(stem, stem + "!", _MAX_NAMESAKES)]
 
 
-def _best_lines(view: Snapshot, listings: list[Listing], said: set[str]) -> list[tuple[Listing, list[Entry]]]:
+def _best_lines(view: View, listings: list[Listing], said: set[str]) -> list[tuple[Listing, list[Entry]]]:
     """Where not all fit: the rules, then the lines that share most words with the messages."""
 
     def worth(entry: Entry) -> tuple[bool, int]:
@@ -98,7 +96,7 @@ def _document(listing: Listing, entries: list[Entry]) -> Iterator[object]:
     yield from ([entry.id, entry.section, entry.text] for entry in entries)
 
 
-def _directory(view: Snapshot, touched: list[Listing]) -> Iterator[list[str]]:
+def _directory(view: View, touched: list[Listing]) -> Iterator[list[str]]:
     seen, room = {listing.id for listing in touched[:_MAX_DOCUMENTS]}, _MAX_DIRECTORY_CHARS
     for listing in (*touched, *view.names.all()):
         if listing.id not in seen and listing.sensitivity != "sensitive":
@@ -109,7 +107,7 @@ def _directory(view: Snapshot, touched: list[Listing]) -> Iterator[list[str]]:
             yield [listing.id, listing.name]
 
 
-def _message(view: Snapshot, message: Observation, sessions: list[str | None]) -> dict[str, object]:
+def _message(view: View, message: Observation, sessions: list[str | None]) -> dict[str, object]:
     at = message.at.astimezone(view.config.zone) if 1 < message.at.year < 9999 else message.at
     fields = {
         "day": f"{at:%A} {at.date()}",

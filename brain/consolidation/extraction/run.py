@@ -14,7 +14,7 @@ from brain.consolidation.run import Consolidated, Run, Work
 from brain.editing.handle import Handle
 from brain.errors import BrainError, Busy, Conflict, explained
 from brain.index.access import OWNER
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.model import Json, Model, ModelError
 from brain.store.observation import Observation
 from brain.text.normalize import count
@@ -56,10 +56,10 @@ class Extraction:
 
     def _take_the_rest(self, run: Run) -> None:
         """All that needs no model is committed first, so that a failing one cannot hold it up."""
-        snapshot, rest = run.plan.snapshot, []
+        view, rest = run.plan.view, []
         self._waiting, self._warnings = [], []
-        for observation in snapshot.pending():
-            if not is_for_model(snapshot, observation):
+        for observation in view.observations.pending():
+            if not is_for_model(view, observation):
                 rest.append(observation)
             elif len(observation.text) > MAX_CHARS:
                 rest.append(observation)
@@ -97,7 +97,7 @@ class Extraction:
 
     def _draw_from(self, batch: list[Observation]) -> None:
         if batch := self._handle.read(OWNER, partial(_still_waiting, batch)):
-            briefing = self._handle.read(OWNER, lambda snapshot: brief(snapshot, batch))
+            briefing = self._handle.read(OWNER, lambda view: brief(view, batch))
             self._commit(partial(apply_reply, briefing, self._ask(briefing.request)))
 
     def _tidy(self) -> None:
@@ -150,8 +150,7 @@ class Extraction:
         )
 
 
-def _still_waiting(batch: list[Observation], snapshot: Snapshot) -> list[Observation]:
+def _still_waiting(batch: list[Observation], view: View) -> list[Observation]:
     """During an earlier call, a message may have been consumed, erased or made sensitive."""
-    query = "SELECT 1 FROM observations JOIN pending USING (num) WHERE id = ?"
-    found = (snapshot.observation(message.id) for message in batch if snapshot.db.value(query, message.id))
-    return [message for message in found if message and is_for_model(snapshot, message)]
+    found = (view.observations.get_pending(message.id) for message in batch)
+    return [message for message in found if message and is_for_model(view, message)]

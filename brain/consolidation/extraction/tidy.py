@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from brain.consolidation.extraction.messages import model_view
 from brain.consolidation.extraction.protocol import BadReply, ModelRequest, json_lines, prompt
 from brain.consolidation.run import Run
 from brain.editing import entries
 from brain.editing.plan import Effect, OpenDocument, Plan
 from brain.editing.provenance import Provenance
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.draft import Slot
 from brain.markdown.ids import ARCHIVE
 from brain.markdown.model import Entry
@@ -37,15 +36,15 @@ class Untidy:
     request: ModelRequest
 
 
-def untidy(snapshot: Snapshot, doc: str) -> Untidy | None:
+def untidy(view: View, doc: str) -> Untidy | None:
     """A call for the document's newest machine-written notes, if they hold likely twins or fill a long section."""
-    listing = snapshot.names.get(doc)
+    listing = view.names.get(doc)
     if listing is None or listing.type == ARCHIVE:
         return None
     notes = [
-        snapshot.with_origin(entry)
-        for entry in model_view(snapshot, listing.user).entries(listing)[-_MAX_LINES * 4 :]
-        if snapshot.config.kind(entry._headings) == SectionKind.NOTES and entry._form == "item" and not entry.pinned
+        view.with_origin(entry)
+        for entry in view.narrowed(listing.user).entries(listing)[-_MAX_LINES * 4 :]
+        if view.config.kind(entry._headings) == SectionKind.NOTES and entry._form == "item" and not entry.pinned
     ]
     lines = [e for e in notes if e.origin != "hand" and len(e.text) <= _MAX_LINE_CHARS][-_MAX_LINES:]
     sizes: Counter[tuple[str, ...]] = Counter()
@@ -70,13 +69,12 @@ def apply_merges(shown: Untidy, operations: Sequence[Json], run: Run) -> None:
         _check(lines, text)
         effects = _merged(run.plan, [entries.find_entry(run.plan, line.id) for line in lines], text)
         # Judged as an inference, a merge that keeps the origin would count as overriding it.
-        provenance = Provenance("stated", run.plan.snapshot.now)
-        if (
-            effects
-            and not run.gate.is_mass_removal([*done, *effects])
-            and not run.gate.judge(effects, provenance).reasons
-        ):
-            run.plan.apply(effects)
+        provenance = Provenance("stated", run.plan.view.now)
+        if effects and not run.changes.gate.is_mass_removal([*done, *effects]):
+            outcome = run.changes.submit(effects, provenance).outcome
+        else:
+            outcome = "withheld"
+        if outcome == "applied":
             done += effects
             run.outcomes["applied"] += 1
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from brain.consolidation.extraction.briefing import Briefing
-from brain.consolidation.extraction.messages import model_view
 from brain.consolidation.extraction.protocol import BadReply
 from brain.editing.plan import Plan
 from brain.editing.provenance import Provenance
@@ -48,7 +47,7 @@ class Checker:
     def __init__(self, plan: Plan, briefing: Briefing) -> None:
         self._plan = plan
         self._briefing = briefing
-        self._view = model_view(plan.snapshot, briefing.messages[0].user)
+        self._view = plan.view.narrowed(briefing.messages[0].user)
         self._said = [(message, _spaced(message.text)) for message in briefing.messages]
         self._new: set[str] = set()
         self._named: set[str] = set()

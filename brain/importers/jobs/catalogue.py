@@ -38,19 +38,20 @@ class Catalogue:
     def __init__(self, changes: Changes) -> None:
         self.created: list[str] = []
         self._changes = changes
-        self._snapshot = snapshot = changes.plan.snapshot
+        self._view = view = changes.plan.view
+        listings = view.names.all()
         self._by_id: dict[str, Known] = {}
         self._by_key: defaultdict[str, list[Known]] = defaultdict(list)
         self._units: defaultdict[tuple[str | None, str], list[Known]] = defaultdict(list)
         self._settled: dict[tuple[str, Party, Known | None], Known] = {}
         self._current: dict[str, Known | None] = {}
-        self._taken = set(snapshot.db.column("SELECT folded FROM documents"))
-        self._folders = _FOLDERS | {kind.name: kind.folder for kind in snapshot.config.types}
+        self._taken = {collision_key(listing.id) for listing in listings}
+        self._folders = _FOLDERS | {kind.name: kind.folder for kind in view.config.types}
         self._compared = 0
         keys = defaultdict(set)
-        for key, doc in snapshot.db.run("SELECT key, doc FROM names"):
+        for key, doc in view.names.all_keys():
             keys[doc].add(key)
-        for d in snapshot.names.all():
+        for d in listings:
             type = d.type or next((t for t, folder in self._folders.items() if d.id.startswith(folder + "/")), None)
             if d.id != WORKSPACE and not d.user:
                 self._by_id[d.id] = Known(d.id, d.name, type, d.ref or "", d.parent, keys=keys[d.id])
@@ -61,7 +62,7 @@ class Catalogue:
     def current(self, stored: str) -> Known | None:
         """The document that an id or name in the history means today."""
         if stored not in self._by_id and stored not in self._current:
-            listing = successor(self._snapshot, stored)
+            listing = successor(self._view, stored)
             self._current[stored] = self._by_id.get(listing.id) if listing else None
         return self._by_id.get(stored) or self._current[stored]
 
@@ -95,7 +96,7 @@ class Catalogue:
                 raise Ambiguous(f"several documents have the name of its {type}")
             if found:
                 return found[0]
-        if not self._snapshot.db.value("SELECT 1 FROM renames WHERE old = ?", id := self._id(type, party, parent)):
+        if not self._view.names.renamed_to(id := self._id(type, party, parent)):
             return None
         moved = None if id in self._by_id else self.current(id)
         return moved if moved and not _other_ref(moved.ref, party.ref) and not self._elsewhere(moved, party) else None
@@ -112,7 +113,7 @@ class Catalogue:
             return False
         if known.address or not known.exists:
             return name_key(known.address or party.alias) != name_key(party.alias)
-        return known.id not in self.created and any(map(has_address, self._snapshot.load(known.id)[1].aliases))
+        return known.id not in self.created and any(map(has_address, self._view.unfiltered.load(known.id)[1].aliases))
 
     def _enter(self, known: Known) -> None:
         self._by_id[known.id] = known
@@ -159,7 +160,7 @@ class Catalogue:
     def _compare(self, known: Known) -> None:
         if known.type != "unit" and self._compared < _MAX_COMPARED:
             self._compared += 1
-            near = [self._by_id.get(id) for id in self._snapshot.names.near(known.name, cutoff=0.85)]
+            near = [self._by_id.get(id) for id in self._view.names.near(known.name, cutoff=0.85)]
             if twin := next((other for other in near if other and other.type == known.type), None):
                 self._changes.warnings.append(f"{known.id} is new; if it is the same as {twin.id}, merge the two")
 

@@ -18,7 +18,7 @@ class Changes:
         self.plan = changeset.plan
         self.warnings: list[str] = []
         self._changeset = changeset
-        self._provenance = Provenance("record", self.plan.snapshot.now)
+        self._provenance = Provenance("record", self.plan.view.now)
 
     def make(self, operation: Operation, may_ask: bool = True) -> bool:
         """Say whether it changed anything. What the gate holds back becomes a proposal, with `may_ask`."""

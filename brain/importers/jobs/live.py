@@ -5,8 +5,8 @@ from datetime import date, datetime
 
 from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError
-from brain.index.jobs import versions
-from brain.index.snapshot import Snapshot
+from brain.index.job_queries import versions
+from brain.index.view import View
 from brain.rules.job_history import Job
 from brain.rules.places import find_place
 from brain.rules.vendors import Vendors
@@ -25,23 +25,23 @@ _FILE_BYTES = 32_000
 def log_job(
     write: WriteTransaction, topic: str, at: str, vendor: str, id: str | None, on: date | datetime | str | None
 ) -> Job:
-    snapshot = write.snapshot
-    if not snapshot.access.allows("private", None):
+    view = write.view
+    if not view.allows("private", None):
         raise BrainError("a view of public lines cannot log a job", "use the workspace itself")
-    zone, vendor = snapshot.config.zone, _checked("vendor", vendor)
-    listing = snapshot.names.find(vendor)
+    zone, vendor = view.config.zone, _checked("vendor", vendor)
+    listing = view.names.find(vendor)
     # A rule may call a firm by its short name, and must find the jobs that were logged so.
-    known = listing.id if listing else Vendors(snapshot).called(vendor).id
+    known = listing.id if listing else Vendors(view).called(vendor).id
     row = Row(
         id=os.urandom(6).hex() if id is None else _checked("id", str(id)),
-        on=snapshot.today if on is None else parse_time(on, zone).astimezone(zone).date(),
-        topic=snapshot.config.topics.name(_checked("topic", topic)),
-        place=find_place(snapshot, _checked("place", at)).id,
+        on=view.today if on is None else parse_time(on, zone).astimezone(zone).date(),
+        topic=view.config.topics.name(_checked("topic", topic)),
+        place=find_place(view, _checked("place", at)).id,
         vendor=known or next(iter(links(vendor)), vendor),
         logged=True,
     )
-    if not versions(snapshot.db, row.id):
-        path, before = _file(snapshot)
+    if not versions(view.index, row.id):
+        path, before = _file(view)
         # The subject names nobody: the log is shown to readers who may not see the place or the vendor.
         message = Message("Log a job", source="record", action="job")
         write.commit({path: Rewrite(before, (before or jobs.HEADER) + jobs.to_lines([row]))}, message, AGENT)
@@ -54,10 +54,10 @@ def _checked(name: str, value: object) -> str:
     return one_line(value)
 
 
-def _file(snapshot: Snapshot) -> tuple[str, bytes | None]:
+def _file(view: View) -> tuple[str, bytes | None]:
     """This machine's file for the month. One that a spreadsheet has saved in its own way is left as it is."""
-    root = snapshot.index.root
-    name = f"{jobs.FOLDER}/{snapshot.today:%Y-%m}/log-{jobs.machine(root)}"
+    root = view.index.root
+    name = f"{jobs.FOLDER}/{view.today:%Y-%m}/log-{jobs.machine(root)}"
     number = 1
     while (root / f"{name}-{number + 1:03}.csv").exists():
         number += 1

@@ -3,18 +3,18 @@
 from brain.importers.jobs.catalogue import Catalogue, Known
 from brain.importers.jobs.orders import Order
 from brain.importers.jobs.records import Records
-from brain.index.database import Database
-from brain.index.jobs import versions
+from brain.index.index import Index
+from brain.index.job_queries import versions
 from brain.store.jobs import Row
 from brain.text.normalize import name_key, short_hash
 
 
 class Merger:
-    def __init__(self, db: Database, catalogue: Catalogue, records: Records) -> None:
+    def __init__(self, index: Index, catalogue: Catalogue, records: Records) -> None:
         # The rows to write, and the orders of this file that the history has already.
         self.rows: dict[str, Row] = {}
         self._seen: dict[str, list[Row]] = {}
-        self._db = db
+        self._index = index
         self._catalogue = catalogue
         self._records = records
 
@@ -22,10 +22,10 @@ class Merger:
         """The reason why the order was skipped, if it was."""
         building, place = self._places(order)
         id = order.id
-        known = self._seen.get(id) or versions(self._db, id)
+        known = self._seen.get(id) or versions(self._index, id)
         if known and not self._is_same(known[0], order, building):
             id = f"{id}~{short_hash(order.on.isoformat(), order.property.key)[:6]}"
-            known = self._seen.get(id) or versions(self._db, id)
+            known = self._seen.get(id) or versions(self._index, id)
         if known and order.cancelled and not known[0].cancelled:
             return self._write(known[0]._replace(cancelled=True), known)
         if order.vendor is None:

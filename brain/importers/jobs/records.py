@@ -3,15 +3,13 @@
 from brain.importers.jobs.catalogue import Catalogue, Known
 from brain.importers.jobs.changes import Changes
 from brain.importers.jobs.directories import Listed
+from brain.index import queries
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.operations import Add, Remove, SetField
 from brain.markdown.sections import SectionKind
 from brain.text.normalize import gist, links, text_print
 
 _BAN_REASON = "marked do not use in the vendor directory"
-_OVERRULED = """
-    SELECT 1 FROM claims old JOIN claims new ON new.replaces = old.id
-    WHERE old.doc = ? AND old.print = ? AND old.origin = 'record' AND NOT old.live AND new.origin != 'record'"""
 
 
 class Records:
@@ -19,7 +17,7 @@ class Records:
         self.written = 0
         self._changes = changes
         self._catalogue = catalogue
-        self._snapshot = changes.plan.snapshot
+        self._view = changes.plan.view
 
     def take(self, listed: Listed) -> None:
         owner = self._catalogue.ensure("owner", listed.owner) if listed.owner else None
@@ -33,7 +31,7 @@ class Records:
         if listed.limit:
             amount = f"{listed.limit:,.2f}".removesuffix(".00")
             self._add(known.id, self._section(SectionKind.APPROVAL, "Approvals"), f"default: over ${amount}")
-        notes = self._snapshot.config.notes_section(known.id, known.type)
+        notes = self._view.config.notes_section(known.id, known.type)
         for key, value in (("Trades", listed.trades), ("Liability insurance expires", listed.insured_until)):
             if value:
                 self._add(known.id, notes, f"{key}: {value}", key)
@@ -47,10 +45,10 @@ class Records:
     def _ban(self, vendor: Known, is_banned: bool) -> None:
         """Only a ban that a directory gave is lifted by one."""
         is_plain = not self._catalogue.is_shared(vendor.name) and not set(vendor.name) & set("[]|#")
-        top = self._snapshot.names.get(WORKSPACE)
+        top = self._view.names.get(WORKSPACE)
         ours = [
             entry
-            for entry in (self._snapshot.entries(top) if top else ())
+            for entry in (self._view.entries(top) if top else ())
             if entry.text.endswith(_BAN_REASON) and vendor in map(self._catalogue.current, links(entry.text))
         ]
         if is_banned and not ours:
@@ -60,7 +58,7 @@ class Records:
             self.written += self._changes.make(Remove(entry.id))
 
     def _section(self, kind: SectionKind, usual: str) -> str:
-        if found := self._snapshot.config.section_for(kind, [usual]):
+        if found := self._view.config.section_for(kind, [usual]):
             return found
         self._changes.warnings.append(
             f"brain.toml has no section of kind {kind}, so lines under {usual} are only notes"
@@ -73,7 +71,7 @@ class Records:
 
     def _was_refused(self, doc: str, text: str) -> bool:
         """A directory that still says what a person has since removed or overruled brings no news."""
-        if any(gist(removal.text) == gist(text) for removal in self._snapshot.removals(doc)):
+        if any(gist(removal.text) == gist(text) for removal in self._view.unfiltered.removals(doc)):
             self._changes.warnings.append(f"a person removed or rejected {text!r} in {doc}, so it stays out")
             return True
-        return bool(self._snapshot.db.value(_OVERRULED, doc, text_print(text)))
+        return queries.record_was_overruled(self._view.index, doc, text_print(text))

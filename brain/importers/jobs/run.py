@@ -13,7 +13,7 @@ from brain.importers.jobs.export import Export
 from brain.importers.jobs.merging import Merger
 from brain.importers.jobs.records import Records
 from brain.importers.report import Imported, Skips
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.progress import batches
 from brain.store import jobs
 from brain.store.commits import Message
@@ -26,30 +26,30 @@ _ROWS_A_FILE = 10_000
 _MAX_WARNINGS = 50
 
 
-def preview(snapshot: Snapshot, export: Export) -> Imported:
-    return _planned(snapshot, export)[2]
+def preview(view: View, export: Export) -> Imported:
+    return _planned(view, export)[2]
 
 
 def run(write: WriteTransaction, export: Export) -> Imported:
-    changes, built, report, rows = _planned(write.snapshot, export)
+    changes, built, report, rows = _planned(write.view, export)
     what = "a directory" if export.listed and not export.orders else count(report.imported, "job")
     subject = f"Import {what}" + (f" and update {report.updated:,}" if report.updated else "")
     message = Message(subject, f"From {Path(export.path).name}", "record", "import", origin="record")
-    commit = changes.commit(write, built, message, also=_files(write.snapshot, rows))
+    commit = changes.commit(write, built, message, also=_files(write.view, rows))
     return replace(report, commit=commit, warnings=(*write.warnings, *report.warnings))
 
 
-def _planned(snapshot: Snapshot, export: Export) -> tuple[Changeset, Built, Imported, list[Row]]:
-    snapshot.index.rescan()
-    changes, built, (report, rows) = plan_batch(snapshot, AUTHOR, lambda changes: _take_all(export, Changes(changes)))
+def _planned(view: View, export: Export) -> tuple[Changeset, Built, Imported, list[Row]]:
+    view.index.rescan()
+    changes, built, (report, rows) = plan_batch(view, AUTHOR, lambda changes: _take_all(export, Changes(changes)))
     return changes, built, replace(report, proposals=tuple(proposal.id for proposal in changes.queue.added())), rows
 
 
 def _take_all(export: Export, changes: Changes) -> tuple[Imported, list[Row]]:
-    snapshot, skips = changes.plan.snapshot, Skips(export.skips)
+    view, skips = changes.plan.view, Skips(export.skips)
     catalogue = Catalogue(changes)
     records = Records(changes, catalogue)
-    merger = Merger(snapshot.db, catalogue, records)
+    merger = Merger(view.index, catalogue, records)
     for listed in (item for batch in batches(export.listed, 200, "reading the directory") for item in batch):
         try:
             records.take(listed)
@@ -72,22 +72,22 @@ def _take_all(export: Export, changes: Changes) -> tuple[Imported, list[Row]]:
         reasons=reasons,
         created=tuple(catalogue.created),
         proposals=(),
-        warnings=_few([*_about_topics(snapshot, new), *export.warnings, *changes.warnings]),
+        warnings=_few([*_about_topics(view, new), *export.warnings, *changes.warnings]),
     )
     return report, rows
 
 
-def _files(snapshot: Snapshot, rows: list[Row]) -> dict[str, Rewrite]:
-    name = f"{jobs.FOLDER}/{snapshot.today:%Y-%m/%d}-import-{os.urandom(4).hex()}"
+def _files(view: View, rows: list[Row]) -> dict[str, Rewrite]:
+    name = f"{jobs.FOLDER}/{view.today:%Y-%m/%d}-import-{os.urandom(4).hex()}"
     return {
         f"{name}-{number:02}.csv": Rewrite(None, jobs.HEADER + jobs.to_lines(batch))
         for number, batch in enumerate(batches(rows, _ROWS_A_FILE, "writing jobs"), 1)
     }
 
 
-def _about_topics(snapshot: Snapshot, rows: list[Row]) -> list[str]:
+def _about_topics(view: View, rows: list[Row]) -> list[str]:
     warnings = []
-    if unknown := sorted({row.topic for row in rows} - {"", *snapshot.config.topics.parents}):
+    if unknown := sorted({row.topic for row in rows} - {"", *view.config.topics.parents}):
         some = ", ".join(unknown[:10]) + (f" and {len(unknown) - 10:,} more" if unknown[10:] else "")
         warnings.append(f"these categories are topics of their own until [topics] in brain.toml places them: {some}")
     if blank := sum(not row.topic for row in rows):

@@ -15,7 +15,7 @@ from brain.recall.digest import Request
 from brain.store import events, files
 from brain.text.normalize import count
 from brain.text.secrets import BLANK, blanked, looks_secret
-from brain.workspace import Workspace
+from brain.workspace import Workspace, read_view
 
 # Past 10,000 characters Claude Code shows the model a stub. The rest is for the JSON around it, and for a warning.
 _CONTEXT_CHARS = 9000
@@ -39,7 +39,7 @@ def recall(view: Workspace, event: Event) -> tuple[str, tuple[str, ...]]:
     while True:
         # Every digest stays in the context, so a prompt's does not repeat the briefing's lines without a reason.
         request = Request(query, (), Budget(view.config.budget, room), turn=turn, background=not query)
-        digest = view._read(loader.digest, request)
+        digest = read_view(view, loader.digest, request)
         if digest.degraded or (query and not digest.text.strip()):
             return "", digest.warnings
         context = prompt("turn" if query else "start", digest=digest.text.strip())

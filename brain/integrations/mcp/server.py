@@ -10,13 +10,12 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 
 from brain.agent.prompting import for_model
-from brain.agent.view import is_view
 from brain.errors import BrainError
 from brain.integrations.mcp.asking import Context, Questions
 from brain.integrations.mcp.tools import MemoryTools
 from brain.integrations.mcp.wording import CHANGING, READING, TOOLS, prompt
 from brain.integrations.upkeep import upkeep
-from brain.workspace import Workspace
+from brain.workspace import Workspace, is_view
 
 _SCHEME, _MARKDOWN = "memory:///", "text/markdown"
 _PAGE = 500

@@ -11,11 +11,12 @@ from brain.agent.quotes import Quotes
 from brain.agent.tools import Tools, clipped
 from brain.editing.edit import Change
 from brain.errors import BrainError, NotFound
+from brain.index.view import View
 from brain.integrations.mcp import turns
 from brain.integrations.mcp.wording import TOOLS, directory, prompt
 from brain.model import ToolCall
 from brain.store.observation import Observation
-from brain.workspace import Workspace
+from brain.workspace import Workspace, read_view
 
 _AUTHOR = "mcp"
 # Claude Code cuts a tool's output at 25,000 tokens, whatever budget the workspace has.
@@ -63,7 +64,7 @@ class MemoryTools:
 
     def consolidation(self, page: int) -> str:
         """The prompt that has the host's model write down what was said. Page 1 is the newest."""
-        pages = self.view._read(turns.unwritten)
+        pages = read_view(self.view, turns.unwritten)
         if page > len(pages):
             return prompt("nothing", directory=directory(self.view))
         self._shown, zone = pages[page - 1], self.view.config.zone
@@ -92,7 +93,13 @@ class MemoryTools:
         memory = copy.copy(self._memory)
         memory.warnings, memory.quotes = [], Quotes()
         if isinstance(call.arguments, dict) and call.arguments.get("quote"):
-            said = {turn.id: turn for turn in (*reversed(self._shown), *reversed(self.view._read(turns.latest)))}
+            said = {
+                turn.id: turn
+                for turn in (
+                    *reversed(self._shown),
+                    *reversed(read_view(self.view, View.quotable_turns, turns.QUOTABLE)),
+                )
+            }
             for turn in said.values():
                 memory.quotes.hear(turn.id, turn.text)
                 memory.exposure.saw(turn.text)

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Literal
 
 from brain.history.why import blame
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.quality.sweep.statements import Statement
 from brain.text.normalize import is_labelled, label, name_key
 from brain.text.similarity import contradict, one_covers_other, stances
@@ -29,14 +29,14 @@ class Contradiction:
 
 
 class Comparer:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, view: View) -> None:
+        self._view = view
         self._written: dict[str, dict[str, datetime | None]] = {}
 
     def clashes(self, group: Sequence[Statement]) -> Iterator[Contradiction]:
         """Each entry against the best founded statement on the same point, so that an outdated record accuses none."""
         buckets: defaultdict[object, list[Statement]] = defaultdict(list)
-        for statement in sorted(group, key=lambda s: s.at or self._snapshot.now, reverse=True):
+        for statement in sorted(group, key=lambda s: s.at or self._view.now, reverse=True):
             for point in _points(statement):
                 buckets[point].append(statement)
         for statement in (statement for statement in group if statement.entry):
@@ -51,7 +51,7 @@ class Comparer:
     def between(self, one: Statement, other: Statement) -> Iterator[Contradiction]:
         """A pair that a model found. Which of them to doubt is not the model's to say."""
         for stale, newer in ((one, other), (other, one)):
-            if stale.entry and stale.still_stands(self._snapshot) and self._outranks(newer, stale):
+            if stale.entry and stale.still_stands(self._view) and self._outranks(newer, stale):
                 yield Contradiction(stale, newer, "model")
 
     def _outranks(self, one: Statement, other: Statement) -> bool:
@@ -65,10 +65,10 @@ class Comparer:
         at, entry = statement.at, statement.entry
         if at is None and entry:
             if entry.doc not in self._written:
-                self._written[entry.doc] = {line.id: line.at for line in blame(self._snapshot, entry.doc)}
+                self._written[entry.doc] = {line.id: line.at for line in blame(self._view, entry.doc)}
             at = self._written[entry.doc].get(entry.id)
         # Git keeps times to the second.
-        at = (at or self._snapshot.now).replace(microsecond=0)
+        at = (at or self._view.now).replace(microsecond=0)
         origin = statement.origin
         return origin != "inferred", at, trust(origin), origin == "record", entry.line if entry else 0
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from brain.errors import BrainError
-from brain.history.revisions import History
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.quality.sweep.conflicts import Contradiction, disagree
 from brain.store import proposals
 from brain.store.log import changes_to
@@ -17,10 +16,10 @@ from brain.text.normalize import gist
 class Kept:
     """The lines that a person chose to keep. They are read from the log, so that a clone knows them too."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, view: View) -> None:
+        self._view = view
         self._rejections: defaultdict[tuple[str, str], list[tuple[datetime, tuple[str, ...]]]] = defaultdict(list)
-        git = snapshot.index.git
+        git = view.index.git
         log = changes_to(git, "HEAD", proposals.FOLDER, action="reject")
         closed = [(commit.at, c) for commit in log for c in commit.files if proposals.is_proposal(c.path) and c.before]
         for (at, change), data in zip(closed, git.blobs([c.before or "" for _, c in closed]), strict=True):
@@ -33,9 +32,9 @@ class Kept:
         """Whether a person has settled this. Only a later record, with yet another value, reopens the question."""
         entry, newer = clash.stale.entry, clash.newer
         assert entry is not None
-        docs = History(self._snapshot).former_ids(entry.doc)
+        docs = self._view.names.former_ids(entry.doc)
         for at, evidence in (found for doc in docs for found in self._rejections.get((doc, gist(entry.text)), ())):
-            earlier = [replace(newer, text=o._statement()) for o in map(self._snapshot.observation, evidence) if o]
+            earlier = [replace(newer, text=o._statement()) for o in map(self._view.observations.get, evidence) if o]
             is_later = newer.origin == "record" and newer.at is not None and newer.at > at + timedelta(seconds=1)
             if not is_later or not all(disagree(newer, other) for other in earlier):
                 return True

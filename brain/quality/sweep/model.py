@@ -9,7 +9,7 @@ from functools import partial
 from brain.editing.handle import Handle
 from brain.errors import BrainError, explained
 from brain.index.access import OWNER
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.model import Json, Model, ModelError, Reply
 from brain.prompts import Prompts
 from brain.quality.sweep.statements import Statement
@@ -60,18 +60,18 @@ def consult(
     return opinion
 
 
-def _showable(groups: Sequence[_Group], snapshot: Snapshot) -> list[_Group]:
+def _showable(groups: Sequence[_Group], view: View) -> list[_Group]:
     """The latest lines that anybody may read, of each subject that has something to compare; the latest first."""
-    snapshot.index.rescan()
+    view.index.rescan()
 
     def age(statement: Statement) -> float:
-        return -(statement.at or snapshot.now).timestamp()
+        return -(statement.at or view.now).timestamp()
 
     def last_written(group: _Group) -> float:
         return min((age(statement) for statement in group if statement.at), default=0)
 
     shown = (
-        sorted((s for s in group if len(s.text) <= _MAX_LINE_CHARS and s.is_open(snapshot)), key=age)[:_LINES_A_CALL]
+        sorted((s for s in group if len(s.text) <= _MAX_LINE_CHARS and s.is_open(view)), key=age)[:_LINES_A_CALL]
         for group in groups
         if len(group) > 1
     )

@@ -15,7 +15,7 @@ from brain.editing.review_queue import ReviewQueue
 from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError
 from brain.index.access import OWNER
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.operations import Remove
 from brain.model.choice import chosen
 from brain.quality.sweep.conflicts import Comparer, Contradiction, How
@@ -83,37 +83,37 @@ def sweep(
         clashes += handle.read(OWNER, partial(_weighed, opinion))
     checked = sum(bool(statement.entry) for group in groups for statement in group)
     swept = handle.write(OWNER, partial(_raise, clashes, checked)) if clashes else Swept(checked, ())
-    handle.read(OWNER, lambda snapshot: snapshot.leave_receipt("sweep", [], checked=checked, found=swept.found))
+    handle.read(OWNER, lambda view: view.leave_receipt("sweep", [], checked=checked, found=swept.found))
     warnings = (*swept.warnings, *opinion.warnings)
     return replace(swept, calls=opinion.calls, problems=tuple(opinion.problems), warnings=warnings)
 
 
-def _survey(snapshot: Snapshot) -> tuple[list[list[Statement]], list[Contradiction]]:
-    snapshot.index.rescan()
-    groups, comparer = by_subject(snapshot), Comparer(snapshot)
+def _survey(view: View) -> tuple[list[list[Statement]], list[Contradiction]]:
+    view.index.rescan()
+    groups, comparer = by_subject(view), Comparer(view)
     return groups, [clash for group in groups if len(group) > 1 for clash in comparer.clashes(group)]
 
 
-def _weighed(opinion: Opinion, snapshot: Snapshot) -> list[Contradiction]:
-    comparer = Comparer(snapshot)
-    pairs = (pair for pair in opinion.pairs if all(statement.still_stands(snapshot) for statement in pair))
+def _weighed(opinion: Opinion, view: View) -> list[Contradiction]:
+    comparer = Comparer(view)
+    pairs = (pair for pair in opinion.pairs if all(statement.still_stands(view) for statement in pair))
     return [clash for pair in pairs for clash in comparer.between(*pair)]
 
 
 def _raise(clashes: Sequence[Contradiction], checked: int, write: WriteTransaction) -> Swept:
-    snapshot, queue = write.snapshot, ReviewQueue(write.snapshot)
-    for proposal in review.listed(snapshot):
+    view, queue = write.view, ReviewQueue(write.view)
+    for proposal in review.listed(view):
         if proposal.stale and proposal.author == AUTHOR.name:
             queue.close(proposal.id)
     waiting = {target.entry: proposal.id for proposal in queue.open.values() for target in proposal.targets}
     room = _MAX_OPEN - sum(proposal.author == AUTHOR.name for proposal in queue.open.values())
-    kept = Kept(snapshot)
+    kept = Kept(view)
     findings: dict[str, Finding] = {}
     for clash in clashes:
         entry = clash.stale.entry
-        stands = clash.stale.still_stands(snapshot) and clash.newer.still_stands(snapshot)
+        stands = clash.stale.still_stands(view) and clash.newer.still_stands(view)
         if entry and stands and entry.id not in findings and not kept.covers(clash):
-            id = waiting.get(entry.id) or (_propose(snapshot, queue, clash) if len(queue.added()) < room else None)
+            id = waiting.get(entry.id) or (_propose(view, queue, clash) if len(queue.added()) < room else None)
             findings[entry.id] = Finding(entry.id, entry.doc, entry.text, clash.newer.text, clash.how, id)
     opened, commit = tuple(proposal.id for proposal in queue.added()), None
     if rewrites := queue.rewrites():
@@ -126,10 +126,10 @@ def _raise(clashes: Sequence[Contradiction], checked: int, write: WriteTransacti
     return Swept(checked, tuple(findings.values()), opened, warnings=tuple(write.warnings), commit=commit)
 
 
-def _propose(snapshot: Snapshot, queue: ReviewQueue, clash: Contradiction) -> str | None:
+def _propose(view: View, queue: ReviewQueue, clash: Contradiction) -> str | None:
     stale, newer = clash.stale, clash.newer
-    cited = (o for o in map(snapshot.observation, newer.evidence) if o and o.user in (None, stale.user))
-    plan, provenance = Plan(snapshot), Provenance("inferred", snapshot.now, tuple(cited))
+    cited = (o for o in map(view.observations.get, newer.evidence) if o and o.user in (None, stale.user))
+    plan, provenance = Plan(view), Provenance("inferred", view.now, tuple(cited))
     operations = [Remove(stale.source.id)]
     try:
         apply_all(plan, operations, provenance)
@@ -137,7 +137,7 @@ def _propose(snapshot: Snapshot, queue: ReviewQueue, clash: Contradiction) -> st
         return None  # Its file is broken, which lint reports.
     speaker = _SPEAKERS.get(newer.origin, "another line")
     # Whoever may see the doubted line gets the question, and may not be allowed the other.
-    says = f"says {_quote(newer.text)}" if newer.is_open(snapshot) else "that is not shown here says otherwise"
+    says = f"says {_quote(newer.text)}" if newer.is_open(view) else "that is not shown here says otherwise"
     question = f"In {plan.effects[0].open.doc}, remove {_quote(stale.text)}? {speaker.capitalize()} {says}."
     reason = f"{'a model found that ' if clash.how == 'model' else ''}{speaker} contradicts it"
     proposal = queue.offer(operations, plan.effects, (reason,), provenance, AUTHOR.name, "", question)

@@ -8,10 +8,8 @@ from datetime import datetime
 from functools import cached_property
 from itertools import combinations
 
-from brain.index import observations
-from brain.index.access import OWNER
 from brain.index.names import Listing
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.ids import ARCHIVE, WORKSPACE
 from brain.markdown.model import Entry
 from brain.markdown.sections import SectionKind
@@ -19,7 +17,7 @@ from brain.progress import batches
 from brain.quality.sweep.figures import Figure, figures
 from brain.recall.eligibility import Eligibility
 from brain.store.observation import Observation
-from brain.text.normalize import DEFAULT_SENSITIVITIES, name_key, tags
+from brain.text.normalize import name_key, tags
 from brain.text.secrets import looks_secret
 from brain.text.terms import terms
 
@@ -49,21 +47,19 @@ class Statement:
     def figures(self) -> list[Figure]:
         return figures(self.text, frozenset(terms(self.subject.name if self.subject else "")))
 
-    def still_stands(self, snapshot: Snapshot) -> bool:
-        return (
-            bool(snapshot.entry(self.source.id)) if self.entry else snapshot.observation(self.source.id) == self.source
-        )
+    def still_stands(self, view: View) -> bool:
+        return bool(view.entry(self.source.id)) if self.entry else view.observations.get(self.source.id) == self.source
 
-    def is_open(self, snapshot: Snapshot) -> bool:
+    def is_open(self, view: View) -> bool:
         """Whether everybody in the workspace may read it now."""
-        anybody = snapshot.seen_by(OWNER.narrowed(None, DEFAULT_SENSITIVITIES))
+        anybody = view.narrowed()
         if not self.still_stands(anybody) or looks_secret(self.text) or "sensitive" in tags(self.text):
             return False
         return bool(self.entry) or Eligibility(anybody).objection(self.source) is None
 
 
-def by_subject(snapshot: Snapshot) -> list[list[Statement]]:
-    reader = _Reader(snapshot)
+def by_subject(view: View) -> list[list[Statement]]:
+    reader = _Reader(view)
     groups: defaultdict[str, list[Statement]] = defaultdict(list)
     for statement in (*reader.notes(), *reader.records()):
         groups[statement.subject.id if statement.subject else WORKSPACE].append(statement)
@@ -71,17 +67,17 @@ def by_subject(snapshot: Snapshot) -> list[list[Statement]]:
 
 
 class _Reader:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self._eligibility = Eligibility(snapshot)
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._eligibility = Eligibility(view)
 
     def notes(self) -> Iterator[Statement]:
         """Rules have an order of their own, and habits fade."""
-        snapshot = self._snapshot
-        listings = [listing for listing in snapshot.names.all() if listing.entries and listing.type != ARCHIVE]
+        view = self._view
+        listings = [listing for listing in view.names.all() if listing.entries and listing.type != ARCHIVE]
         for listing in (listing for batch in batches(listings, 500, "sweeping") for listing in batch):
-            for entry in snapshot.entries(listing):
-                is_note = snapshot.config.kind(entry._headings) == SectionKind.NOTES and entry._form not in (
+            for entry in view.entries(listing):
+                is_note = view.config.kind(entry._headings) == SectionKind.NOTES and entry._form not in (
                     "block",
                     "label",
                 )
@@ -89,13 +85,13 @@ class _Reader:
                     yield self._note(listing, entry)
 
     def _note(self, listing: Listing, entry: Entry) -> Statement:
-        claim = self._snapshot.claim(entry)
+        claim = self._view.claim(entry)
         subject: Listing | None = listing
         if listing.id == WORKSPACE:
             subject = self._named_in(entry.text)
         elif listing.user:
             # What one user said of something is filed apart from it.
-            said = self._snapshot.observation(claim.evidence[0]) if claim and claim.evidence else None
+            said = self._view.observations.get(claim.evidence[0]) if claim and claim.evidence else None
             subject = (said and self._called(said.about)) or self._named_in(entry.text) or listing
         if claim is None:
             return Statement(entry, entry.text, "hand", None, listing.user, subject)
@@ -103,20 +99,15 @@ class _Reader:
 
     def records(self) -> Iterator[Statement]:
         """A fact that consolidation has dealt with speaks through its line, or has lost already."""
-        query = f"""
-            SELECT {observations.COLUMNS} FROM observations o
-            WHERE source != 'untrusted' AND 'record' IN (kind, source)
-            AND (kind = 'message' OR (kind != 'event' AND num IN (SELECT num FROM pending)))
-            AND id NOT IN (SELECT observation FROM citations) ORDER BY num"""
-        for record in map(observations.from_row, self._snapshot.db.run(query).fetchall()):
+        for record in self._view.observations.unwritten_records():
             subject = self._called(record.about) or self._named_in(record.about or record.text)
             is_placed = subject or record.about in (None, WORKSPACE)
-            if is_placed and record.at <= self._snapshot.now and not self._eligibility.objection(record):
+            if is_placed and record.at <= self._view.now and not self._eligibility.objection(record):
                 text = record._statement()
                 yield Statement(record, text, "record", record.at, record.user, subject, record.key, (record.id,))
 
     def _called(self, name: str | None) -> Listing | None:
-        found = self._snapshot.names.matching(name) if name else []
+        found = self._view.names.matching(name) if name else []
         return found[0] if len(found) == 1 and found[0].id != WORKSPACE else None
 
     def _named_in(self, text: str) -> Listing | None:
@@ -129,6 +120,5 @@ class _Reader:
         return found.pop() if len(found) == 1 else None
 
     def _shared(self, first: str, last: str) -> list[Listing]:
-        query = "SELECT DISTINCT doc FROM names WHERE key BETWEEN ? AND ? LIMIT ?"
-        found = map(self._snapshot.names.get, self._snapshot.db.column(query, first, last, _MAX_NAMESAKES))
-        return [d for d in found if d and not d.user and d.id != WORKSPACE and d.type != ARCHIVE]
+        found = dict.fromkeys(d for _, d in self._view.names.called_between(first, last, _MAX_NAMESAKES))
+        return [d for d in found if not d.user and d.id != WORKSPACE and d.type != ARCHIVE]

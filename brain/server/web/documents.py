@@ -11,7 +11,7 @@ from brain.editing.edit import Change
 from brain.errors import BrainError, Conflict, NotFound, Problem
 from brain.history.why import Blame
 from brain.index.names import Listing
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.maintenance.lint import lint
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.model import Document, Entry
@@ -22,7 +22,7 @@ from brain.server.web.places import places
 from brain.server.web.requests import page
 from brain.text.normalize import short_hash, tags, with_tag, without_tag
 from brain.text.similarity import likeness
-from brain.workspace import Workspace
+from brain.workspace import Workspace, read_view
 
 _LINES_A_PAGE = 300
 _CHILDREN = 40
@@ -51,11 +51,11 @@ def document(visit: Visit) -> Response:
     try:
         doc = memory.read(visit.path)
     except NotFound:
-        near = memory._read(lambda snapshot: snapshot.names.near(visit.path))
+        near = read_view(memory, lambda view: view.names.near(visit.path))
         return visit.render("missing", 404, name=visit.path, near=near, as_of=as_of, types=memory.config.types)
     if visit.text("raw") and not as_of and doc.text:
         return visit.render("raw", doc=doc, text=doc.text, seen=short_hash(doc.text), theirs=None, differences=())
-    problems = memory._read(lint, [doc.id])
+    problems = read_view(memory, lint, [doc.id])
     try:
         rules = memory.rules(doc.id)
     except BrainError:  # A broken chain, which is among the problems.
@@ -66,9 +66,9 @@ def document(visit: Visit) -> Response:
         PageLine(entry, blames.get(entry.id), own.get(entry.id), [p for p in problems if p.line == entry.line])
         for entry in doc.entries[start : start + _LINES_A_PAGE]
     ]
-    chain = memory._read(lambda snapshot: snapshot.names.chain(snapshot.names.resolve(doc.id))[0])
-    hidden = set() if visit.reveal else memory._read(_sensitive, chain[1:])
-    below = memory._read(lambda snapshot: snapshot.names.children(doc.id, _CHILDREN + 1))
+    chain = read_view(memory, lambda view: view.names.chain(view.names.resolve(doc.id))[0])
+    hidden = set() if visit.reveal else read_view(memory, _sensitive, chain[1:])
+    below = read_view(memory, lambda view: view.names.children(doc.id, _CHILDREN + 1))
     return visit.render(
         "document",
         doc=doc,
@@ -78,8 +78,8 @@ def document(visit: Visit) -> Response:
         has_more_below=len(below) > _CHILDREN,
         has_hidden=any(rule.source.id in hidden for rule in rules),
         overridden=_overridden(rules),
-        proposed={target.entry for proposal in memory._read(Snapshot.proposals) for target in proposal.targets},
-        places=memory._read(places),
+        proposed={target.entry for proposal in read_view(memory, View.proposals) for target in proposal.targets},
+        places=read_view(memory, places),
         sections=_sections(memory, doc, lines),
         inherited=[rule for rule in rules if rule.source.path != doc.path and rule.source.id not in hidden],
         names={f"{listing.id}.md": listing for listing in chain},
@@ -88,8 +88,8 @@ def document(visit: Visit) -> Response:
     )
 
 
-def _sensitive(snapshot: Snapshot, listings: list[Listing]) -> set[str]:
-    return {entry.id for listing in listings for entry in snapshot.entries(listing) if entry.sensitivity == "sensitive"}
+def _sensitive(view: View, listings: list[Listing]) -> set[str]:
+    return {entry.id for listing in listings for entry in view.entries(listing) if entry.sensitivity == "sensitive"}
 
 
 def _overridden(rules: list[RuleLine]) -> set[str]:
@@ -148,7 +148,9 @@ def _apply(visit: Visit, doc: Document, action: str) -> Change:
     if action in ("pin", "unpin", "mask", "unmask") and entry:
         return workspace.edit([_tagged(entry, text or entry.text, action)], "human", author=author)
     if action == "fix" and entry:
-        return workspace.fix([p for p in workspace._read(lint, [doc.id]) if p.line == entry.line and p.fix], author)
+        return workspace.fix(
+            [p for p in read_view(workspace, lint, [doc.id]) if p.line == entry.line and p.fix], author
+        )
     operations: dict[str, Sequence[Operation]] = {
         "add": [Add(doc.id, visit.text("section"), text)],
         "edit": [Replace(id, text)],

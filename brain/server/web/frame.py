@@ -13,13 +13,12 @@ from starlette.datastructures import FormData
 from brain.editing.edit import Change
 from brain.editing.handle import plain_errors
 from brain.errors import BrainError, Busy, Conflict, NotFound
-from brain.index.access import OWNER
 from brain.index.names import Names
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.server.web.sessions import Visitor
 from brain.server.web.wording import ORIGINS, advice, mentions, pieces, plain_subject, sentence
 from brain.text.normalize import count, name_key
-from brain.workspace import Workspace
+from brain.workspace import Workspace, owners_handle, read_view
 
 FOLDER = Path(__file__).parent
 HEADERS = {
@@ -110,7 +109,7 @@ class Visit:
         """Today's, or that of the date `as_of`, without what is sensitive by now until it is asked for."""
         if not (when := self.text("as_of")):
             return self.workspace
-        key, past = (when, self.reveal, self.workspace._read(lambda s: s.index.head())), self.visitor.past
+        key, past = (when, self.reveal, read_view(self.workspace, lambda s: s.index.head())), self.visitor.past
         if past is None or past[0] != key:
             try:
                 past = self.visitor.past = key, self.shown.as_of(when)
@@ -121,9 +120,9 @@ class Visit:
     def name_of(self, doc: str) -> str | None:
         """What people call a document. One of many namesakes, such as a unit, goes by its parent's name too."""
         if doc not in self._names:
-            index = self.workspace._handle.index
+            index = owners_handle(self.workspace).index
             with plain_errors():
-                self._names[doc] = index.use(lambda: _name(Names(index, OWNER), doc))
+                self._names[doc] = index.use(lambda: _name(Names(index), doc))
         return self._names[doc]
 
     def render(self, template: str, status: int = 200, **values: object) -> Response:
@@ -138,7 +137,7 @@ class Visit:
         }
         # The fault that this page reports may keep the workspace from being read.
         with suppress(*([BrainError] if status >= 400 else [])):
-            frame["waiting"] = len(self.workspace._read(Snapshot.proposals))
+            frame["waiting"] = len(read_view(self.workspace, View.proposals))
         return html(template, status, **frame, **values)
 
     def tell(self, text: str, tone: str = "good") -> None:

@@ -9,10 +9,11 @@ from brain.history import log
 from brain.history.changes import EntryChange
 from brain.history.created import split_off_created
 from brain.history.revisions import History, Revision
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.server.web.frame import Visit, status_of
 from brain.server.web.requests import page
 from brain.store.log import read_commits
+from brain.workspace import read_view
 
 _PAGE = 25
 # A commit of more files than this, such as an import, is listed with only the first of them.
@@ -36,24 +37,26 @@ def history(visit: Visit) -> Response:
     filters, start = {name: visit.text(name).strip() for name in _FILTERS}, visit.number("start")
     doc, author, origin, since, until = (value or None for value in filters.values())
     try:
-        found = visit.workspace._read(log.log, doc, author, origin, since, until, start + _PAGE + 1, _MAX_FILES)[start:]
+        found = read_view(visit.workspace, log.log, doc, author, origin, since, until, start + _PAGE + 1, _MAX_FILES)[
+            start:
+        ]
     except BrainError as error:
         return visit.render(
             "history", status_of(error), cards=[], unrecorded=[], filters=filters, following=0, error=error
         )
     revisions = found[:_PAGE]
-    shown = {r.commit: r for r in (revisions if visit.reveal else visit.shown._read(_as_seen, revisions))}
+    shown = {r.commit: r for r in (revisions if visit.reveal else read_view(visit.shown, _as_seen, revisions))}
     cards = [_card(revision, shown.get(revision.commit)) for revision in revisions]
     following = start + _PAGE if len(found) > _PAGE else 0
-    unrecorded = [] if start or any(filters.values()) else visit.workspace._read(log.uncommitted_documents)
+    unrecorded = [] if start or any(filters.values()) else read_view(visit.workspace, log.uncommitted_documents)
     return visit.render("history", cards=cards, unrecorded=unrecorded, filters=filters, following=following, error=None)
 
 
-def _as_seen(snapshot: Snapshot, revisions: list[Revision]) -> list[Revision]:
+def _as_seen(view: View, revisions: list[Revision]) -> list[Revision]:
     """A view's log leaves out whole commits, such as that of a new gate code, which the timeline must still list."""
-    history, docs = History(snapshot), {change.doc for revision in revisions for change in revision.changes}
+    history, docs = History(view), {change.doc for revision in revisions for change in revision.changes}
     ids = [revision.commit for revision in revisions if revision.changes]
-    return list(history.revisions(read_commits(snapshot.index.git, *ids), docs)) if ids else []
+    return list(history.revisions(read_commits(view.index.git, *ids), docs)) if ids else []
 
 
 def _card(revision: Revision, seen: Revision | None) -> Card:

@@ -6,7 +6,7 @@ from fastapi import Response
 
 from brain.errors import BrainError
 from brain.index.names import Listing
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.maintenance import overview
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.operations import Create
@@ -14,7 +14,7 @@ from brain.server.web.frame import Visit
 from brain.server.web.places import places
 from brain.server.web.requests import page
 from brain.text.normalize import slug
-from brain.workspace import Workspace
+from brain.workspace import Workspace, read_view
 
 _HITS = 30
 
@@ -26,8 +26,8 @@ def home(visit: Visit) -> Response:
         return _search(visit, memory, query)
     under = memory.read(visit.text("under")) if visit.text("under") else None
     start = visit.number("start")
-    branches, has_more = memory._read(overview.tree, under.id if under else None, start)
-    top = memory._read(lambda snapshot: snapshot.names.get(WORKSPACE))
+    branches, has_more = read_view(memory, overview.tree, under.id if under else None, start)
+    top = read_view(memory, lambda view: view.names.get(WORKSPACE))
     groups = groupby(
         (b for b in branches if b.listing.id != WORKSPACE), lambda branch: branch.listing.id.rpartition("/")[0]
     )
@@ -37,9 +37,9 @@ def home(visit: Visit) -> Response:
         under=under,
         groups=[(folder, list(members)) for folder, members in groups],
         following=start + overview.BRANCHES if has_more else 0,
-        overview=memory._read(overview.overview, bool(visit.text("lint"))),
+        overview=read_view(memory, overview.overview, bool(visit.text("lint"))),
         types=memory.config.types,
-        places=memory._read(places),
+        places=read_view(memory, places),
         as_of=as_of,
     )
 
@@ -48,13 +48,13 @@ def _search(visit: Visit, memory: Workspace, query: str) -> Response:
     """Somebody who looks for the gate code must learn that it is there, if masked."""
     hits = memory.search(query, _HITS, sensitivities=("public", "private", *(["sensitive"] if visit.reveal else [])))
     masked = 0 if visit.reveal else len(memory.search(query, _HITS, sensitivities=("sensitive",)))
-    named = memory._read(_named, query)
+    named = read_view(memory, _named, query)
     return visit.render("search", query=query, as_of=visit.text("as_of"), hits=hits, masked=masked, named=named)
 
 
-def _named(snapshot: Snapshot, query: str) -> list[Listing]:
-    near = map(snapshot.names.get, snapshot.names.near(query))
-    return list(dict.fromkeys([*snapshot.names.matching(query)[:10], *filter(None, near)]))
+def _named(view: View, query: str) -> list[Listing]:
+    near = map(view.names.get, view.names.near(query))
+    return list(dict.fromkeys([*view.names.matching(query)[:10], *filter(None, near)]))
 
 
 @page("POST", "/new")

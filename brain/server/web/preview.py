@@ -17,13 +17,14 @@ from brain.server.web.frame import Visit, status_of
 from brain.server.web.places import places
 from brain.server.web.requests import page
 from brain.store import kill_switches
+from brain.workspace import read_view
 
 
 @page("GET", "/try")
 def try_it(visit: Visit) -> Response:
     view, config = visit.workspace.view(), visit.workspace.config
     budget, query = visit.number("budget", config.budget), visit.text("q")
-    digest = view._read(compose, Request(query, (), Budget(budget), explain=True)) if query else None
+    digest = read_view(view, compose, Request(query, (), Budget(budget), explain=True)) if query else None
     try:
         decision, error = _decide(visit) if visit.text("topic").strip() else None, None
     except BrainError as fault:
@@ -39,19 +40,19 @@ def try_it(visit: Visit) -> Response:
         decision=decision,
         error=error,
         config=config,
-        places=view._read(places),
+        places=read_view(view, places),
     )
 
 
 def _decide(visit: Visit) -> dict[str, object]:
     shown, topic, at = visit.shown, visit.text("topic").strip(), visit.text("at").strip() or WORKSPACE
     when, emergency = [visit.text("when")] if visit.text("when") else [], bool(visit.text("emergency"))
-    route = shown._read(routing.route, topic, at, when, None, ())
-    approval = shown._read(approvals.approval, topic, at, visit.text("amount").strip() or None, emergency, None)
+    route = read_view(shown, routing.route, topic, at, when, None, ())
+    approval = read_view(shown, approvals.approval, topic, at, visit.text("amount").strip() or None, emergency, None)
     return {
         "route": route,
         "approval": approval,
-        "chain": shown._read(lambda snapshot: snapshot.names.chain(find_place(snapshot, at))[0]),
+        "chain": read_view(shown, lambda view: view.names.chain(find_place(view, at))[0]),
         "rules": shown.rules(at),
         "deciding": {citation.id for citation in (*route.because, *approval.because)},
         "has_hidden": visit.reveal or HIDDEN in (*route.warnings, *approval.warnings),

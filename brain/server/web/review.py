@@ -11,6 +11,7 @@ from brain.server.web.requests import page
 from brain.server.web.wording import sentence
 from brain.store.proposals import Proposal
 from brain.text.normalize import count
+from brain.workspace import read_view
 
 # By a word of the gate's reasons.
 _RISKS = {
@@ -38,8 +39,8 @@ def review(visit: Visit) -> Response:
             "risk": _risk(proposal),
             "masked": not visit.reveal and any(target.sensitivity == "sensitive" for target in proposal.targets),
             "can_amend": _can_amend(proposal),
-            "evidence": visit.shown._read(
-                lambda s, ids: [o for o in map(s.observation, ids) if o and s.may_see(o)], proposal.evidence
+            "evidence": read_view(
+                visit.shown, lambda view, ids: list(filter(None, map(view.observations.get, ids))), proposal.evidence
             ),
         }
         for proposal in proposals[:_SHOWN]

@@ -13,7 +13,7 @@ from brain.editing.provenance import Provenance
 from brain.editing.review_queue import ReviewQueue
 from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError
-from brain.index.access import OWNER
+from brain.index import queries
 from brain.markdown.draft import Slot
 from brain.markdown.ids import ARCHIVE, has_id, id_of
 from brain.markdown.model import HEADER, Document, Entry, statements
@@ -48,15 +48,15 @@ class _Case:
 
 
 def judge(write: WriteTransaction, merge: str) -> None:
-    snapshot = write.snapshot.seen_by(OWNER)
-    git = snapshot.index.git
+    view = write.view.as_owner()
+    git = view.index.git
     (commit,) = read_commits(git, merge)
     theirs, ours = commit.parents if commit.message.action == "sync" else commit.parents[::-1]
     if None in git.blobs([f"{parent}:{config.FILE}" for parent in commit.parents]):
         return  # A merge from before the folder was a workspace.
-    recheck = _Recheck(Plan(snapshot), merge_base_of(git, ours, theirs))
-    queue = ReviewQueue(snapshot)
-    for stale in (proposal for proposal in review.listed(snapshot) if proposal.stale):
+    recheck = _Recheck(Plan(view), merge_base_of(git, ours, theirs))
+    queue = ReviewQueue(view)
+    for stale in (proposal for proposal in review.listed(view) if proposal.stale):
         queue.close(stale.id)
     queue.thin_out(recheck.rejected)
     try:
@@ -67,7 +67,7 @@ def judge(write: WriteTransaction, merge: str) -> None:
     dropped = tuple(dict.fromkeys((*built.dropped, *recheck.gone)))
     wrote = tuple(claim for claim in built.wrote if claim.id in dropped or not recheck.is_in_force(claim.id, claim))
     message = Message("Judge the machine edits of a merge", "", "agent", "judge", merge, wrote, dropped)
-    questions.ask(snapshot, built, message, queue, recheck.questions)
+    questions.ask(view, built, message, queue, recheck.questions)
     if (rewrites := built.rewrites | queue.rewrites()) or message.wrote or message.dropped:
         write.commit(rewrites, message, AGENT)
 
@@ -75,10 +75,10 @@ def judge(write: WriteTransaction, merge: str) -> None:
 class _Recheck:
     def __init__(self, plan: Plan, merge_base: MergeBase) -> None:
         self._plan = plan
-        self._snapshot = plan.snapshot
+        self._view = plan.view
         self._merge_base = merge_base
         self._sides = merge_base.our_side, merge_base.their_side
-        self._guard = CheckGuard(plan.snapshot)
+        self._guard = CheckGuard(plan.view)
         self._checks_fail = self._guard.watch_only_failing()
         self._rejections = [list(self._rejected_on(side)) for side in self._sides]
         self.rejected = self._rejections[0] + self._rejections[1]
@@ -87,8 +87,7 @@ class _Recheck:
         self.gone: list[str] = []
 
     def is_in_force(self, id: str, claim: object) -> bool:
-        is_live = self._snapshot.db.value("SELECT live FROM claims WHERE id = ?", id)
-        return bool(is_live) and self._snapshot.last_claim(id) == claim
+        return queries.has_live_claim(self._view.index, id) and self._view.last_claim(id) == claim
 
     def _rejected_on(self, side: Side) -> Iterator[Proposal]:
         rejections = (commit for commit in side.commits.values() if commit.message.action == "reject")
@@ -145,15 +144,15 @@ class _Recheck:
     def _open(self, ids: DocumentIds, versions: list[Document], changes: list[list[SideChange]]) -> list[_Case]:
         for n in (0, 1):
             self._unarchive(ids, n, changes)
-        if not self._snapshot.has_file(ids.merged):
-            self.questions += questions.about_deletion(self._snapshot, ids.merged, versions, changes)
+        if not self._view.has_file(ids.merged):
+            self.questions += questions.about_deletion(self._view, ids.merged, versions, changes)
             return []
         open = self._plan.open(ids.merged)
         self.gone += settle_origins(self._plan, open, ids, self._sides, changes)
         found = list(clashes(changes[0], changes[1]))
         self.questions += filter(None, (questions.about_clash(self._plan, open, clash, versions) for clash in found))
         for n in (0, 1):
-            self.questions += questions.about_verdicts(self._snapshot, open, changes[n], self._rejections[1 - n])
+            self.questions += questions.about_verdicts(self._view, open, changes[n], self._rejections[1 - n])
         return [case for n in (0, 1) for case in self._cases(open, n, changes, versions[1 - n])]
 
     def _unarchive(self, ids: DocumentIds, number: int, changes: list[list[SideChange]]) -> None:
@@ -164,7 +163,7 @@ class _Recheck:
         )
         for text in (c.before.text for c in changes[1 - number] if c.before):
             for print in {texts.text_print(text), texts.text_print(texts.with_tag(text, "sensitive"))} - others.keys():
-                if (claim := own.get(print)) and self._snapshot.has_file(claim.doc):
+                if (claim := own.get(print)) and self._view.has_file(claim.doc):
                     archive = self._plan.open(claim.doc)
                     if (slot := archive.draft.slot(claim.id)) and self._plan.claim(slot):
                         self._plan.apply([entries.remove(self._plan, archive, slot)])
@@ -182,7 +181,7 @@ class _Recheck:
                 continue
             slot = slots.pop(texts.plain(entry.text), None)
             may_restore = c.before is not None and c.before.id not in contested
-            provenance = provenance_of(self._snapshot, c)
+            provenance = provenance_of(self._view, c)
             if c.after and slot and (held := self._plan.claim(slot)) and texts.plain(entry.text) not in theirs:
                 yield _Case(c, open, slot, side, other, provenance, may_restore, held)
             elif not c.after and not slot and may_restore and (self._checks_fail or self._is_rule(c)):
@@ -198,7 +197,7 @@ class _Recheck:
         slot, before = case.slot, case.change.before
         if before and case.may_restore:
             entry = case.open.draft.entry(slot.section, before.text, slot.before)
-            self._plan.apply([Effect("add", case.open, None, entry, slot, None, self._snapshot.last_claim(before.id))])
+            self._plan.apply([Effect("add", case.open, None, entry, slot, None, self._view.last_claim(before.id))])
 
     def _try_again(self, case: _Case) -> None:
         plan, open, slot, claim = self._plan, case.open, case.slot, case.change.claim

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from brain.editing.plan import Effect, OpenDocument, Plan
+from brain.index import queries
 from brain.markdown.model import Entry, statements
 from brain.store.commits import Claim
 from brain.sync.merge.sides import DocumentIds, Side, SideChange
@@ -20,7 +21,7 @@ def settle_origins(
     plan: Plan, open: OpenDocument, ids: DocumentIds, sides: Sequence[Side], changes: Sequence[Sequence[SideChange]]
 ) -> list[str]:
     """Apply what changes, and return the ids of the claims that no longer have a machine's line."""
-    snapshot, docs = plan.snapshot, (ids.doc, ids.ours, ids.theirs)
+    view, docs = plan.view, (ids.doc, ids.ours, ids.theirs)
     written: defaultdict[str, list[SideChange]] = defaultdict(list)
     for change in (*changes[0], *changes[1]):
         if change.after:
@@ -38,7 +39,7 @@ def settle_origins(
         if (best := _united(claims, entry) if claims and entry.id in standing else None) != held:
             plan.apply([Effect("confirm", open, entry, entry, slot, held, best)])
     claimed = {id for side in sides for id, claim in side.claims.items() if claim.doc in docs}
-    return sorted(id for id in claimed - standing if snapshot.db.value("SELECT live FROM claims WHERE id = ?", id))
+    return sorted(id for id in claimed - standing if queries.has_live_claim(view.index, id))
 
 
 def _writings(entry: Entry, written: _ByText) -> list[SideChange]:
@@ -58,7 +59,7 @@ def _lost_claims(plan: Plan, entry: Entry, written: _ByText) -> list[Claim]:
     bare = replace(entry, text=_TAG.sub("", entry.text, count=1))
     if found := _writings(entry, written) or _writings(bare, written):
         return [change.claim for change in found if change.claim]
-    return [claim] if bare != entry and (claim := plan.snapshot.claim(bare)) else []
+    return [claim] if bare != entry and (claim := plan.view.claim(bare)) else []
 
 
 def _united(claims: Sequence[Claim], entry: Entry) -> Claim:

@@ -10,7 +10,7 @@ from brain.editing.provenance import Provenance
 from brain.editing.resolve import apply_all
 from brain.editing.review_queue import ReviewQueue
 from brain.errors import BrainError
-from brain.index.snapshot import Snapshot
+from brain.index.view import View
 from brain.markdown.draft import Draft
 from brain.markdown.model import HEADER, Document, Entry
 from brain.markdown.operations import Add, Create, Operation, Remove, Replace, SetField
@@ -37,10 +37,10 @@ class MergeQuestion:
     wording: str | None = None
 
 
-def provenance_of(snapshot: Snapshot, change: SideChange) -> Provenance:
+def provenance_of(view: View, change: SideChange) -> Provenance:
     claim = change.claim
-    evidence = tuple(filter(None, map(snapshot.observation, claim.evidence if claim else ())))
-    return Provenance(change.origin, claim.at if claim else snapshot.now, evidence)
+    evidence = tuple(filter(None, map(view.observations.get, claim.evidence if claim else ())))
+    return Provenance(change.origin, claim.at if claim else view.now, evidence)
 
 
 def _standing(document: Document, text: str | None) -> Entry | None:
@@ -53,7 +53,7 @@ def about_clash(
     winner, loser, document = clash.winner, clash.loser, open.draft.document
     if clash.is_agreed or clash.combined or _is_outdated(plan, clash):
         return None
-    provenance, lost = provenance_of(plan.snapshot, loser), loser.entry
+    provenance, lost = provenance_of(plan.view, loser), loser.entry
     who = "a person" if winner.origin == "hand" else "another edit"
     reasons = (_TWO_PEOPLE if loser.origin == "hand" else f"{who} changed this on another machine",)
     if lost.section == HEADER:
@@ -94,7 +94,7 @@ def _is_outdated(plan: Plan, clash: MergeConflict) -> bool:
 
 
 def about_verdicts(
-    snapshot: Snapshot, open: OpenDocument, changes: Sequence[SideChange], rejected: Sequence[Proposal]
+    view: View, open: OpenDocument, changes: Sequence[SideChange], rejected: Sequence[Proposal]
 ) -> Iterator[MergeQuestion]:
     """Ask about a line that one person approved and another rejected. It stands meanwhile."""
     refused = {texts.plain(t.after) for p in rejected for t in p.targets if t.after and t.doc == open.doc}
@@ -103,11 +103,11 @@ def about_verdicts(
         if text in refused and (line := _standing(open.draft.document, text)):
             back: Operation = Replace(line.id, c.before.text) if c.before else Remove(line.id)
             reason = "one person approved this, and another rejected it on another machine"
-            yield MergeQuestion(open.doc, [back], (reason,), Provenance("hand", snapshot.now))
+            yield MergeQuestion(open.doc, [back], (reason,), Provenance("hand", view.now))
 
 
 def about_deletion(
-    snapshot: Snapshot, doc: str, versions: Sequence[Document], changes: Sequence[Sequence[SideChange]]
+    view: View, doc: str, versions: Sequence[Document], changes: Sequence[Sequence[SideChange]]
 ) -> Iterator[MergeQuestion]:
     """Ask about a document that a person deleted while a machine wrote in it."""
     for version, own in zip(versions, changes, strict=True):
@@ -116,7 +116,7 @@ def about_deletion(
                 doc, version.name, version.type, user=version.user, sensitivity=version._header.value("sensitivity")
             )
             lines = [Add(doc, c.after.section, _closed(c.after)) for c in written if c.after]
-            provenance = min((provenance_of(snapshot, c) for c in written), key=lambda g: g.origin)
+            provenance = min((provenance_of(view, c) for c in written), key=lambda g: g.origin)
             yield MergeQuestion(
                 doc, [create, *lines], ("a person deleted the document on another machine",), provenance
             )
@@ -126,15 +126,13 @@ def _closed(entry: Entry) -> str:
     return texts.with_tag(entry.text, "sensitive") if entry.sensitivity == "sensitive" else entry.text
 
 
-def ask(
-    snapshot: Snapshot, built: Built, message: Message, queue: ReviewQueue, questions: Sequence[MergeQuestion]
-) -> None:
+def ask(view: View, built: Built, message: Message, queue: ReviewQueue, questions: Sequence[MergeQuestion]) -> None:
     """Put the questions into the queue, worded for the documents as `built` leaves them."""
     if not questions:
         return
-    with snapshot.index.rehearsal(built.documents, message):
+    with view.index.rehearsal(built.documents, message):
         for question in questions:
-            plan, operations = Plan(snapshot), question.operations
+            plan, operations = Plan(view), question.operations
             if document := built.documents.get(question.doc):
                 plan.opened[question.doc] = OpenDocument(Draft(document), b"", question.doc)
             with suppress(BrainError):  # Its target went with another change of the same merge.

@@ -1,0 +1,93 @@
+"""The named queries on what the log has recorded, and on the index as a whole. None of them filters by reader."""
+
+from datetime import datetime
+
+from brain.index.documents import ENTRY_BITS
+from brain.index.index import Index
+from brain.index.observations import first_number
+
+_MAX_MERGES = 10
+
+
+def has_live_claim(index: Index, entry: str) -> bool:
+    return bool(index.db.value("SELECT live FROM claims WHERE id = ?", entry))
+
+
+def was_consumed(index: Index, id: str) -> bool:
+    return bool(index.db.value("SELECT 1 FROM consumed WHERE id = ?", id))
+
+
+def record_was_overruled(index: Index, doc: str, text_print: str) -> bool:
+    """Whether a line from a record has been replaced by one that is not from a record."""
+    query = """
+        SELECT 1 FROM claims old JOIN claims new ON new.replaces = old.id
+        WHERE old.doc = ? AND old.print = ? AND old.origin = 'record' AND NOT old.live AND new.origin != 'record'"""
+    return bool(index.db.value(query, doc, text_print))
+
+
+def replaced_evidence(index: Index) -> list[tuple[str, str | None, str | None, str | None, str, str, str]]:
+    """For each observation behind a replaced entry: its text, key, session and user; the document; and when it went."""
+    return index.db.run("""
+        SELECT o.text, o.key, o.session, o.user, d.id, d.name, new.at FROM claims new
+        JOIN claims old ON old.id = new.replaces AND NOT old.live
+        JOIN citations ON entry = old.id JOIN observations o ON o.id = observation
+        JOIN documents d ON d.id = new.doc WHERE o.kind != 'event'""").fetchall()
+
+
+def removed_gists(index: Index) -> list[tuple[str, str, str]]:
+    """The document, gist and time of each line that a person has removed."""
+    return index.db.run("SELECT doc, gist, at FROM removals").fetchall()
+
+
+def former_parents(index: Index) -> list[tuple[str, str]]:
+    """Each document whose parent a person has changed, with the parent that it had."""
+    rows = index.db.run("SELECT doc, text FROM removals WHERE gist GLOB 'parent: *'")
+    return [(doc, text.partition(": ")[2]) for doc, text in rows]
+
+
+def machine_lines(index: Index, longer_than: int, users_only: bool) -> list[tuple[str, str | None, str | None, int]]:
+    """For each long document: its id, type and user, and how many of its lines machines wrote."""
+    query = f"""
+        SELECT id, type, user, (SELECT count(*) FROM entries e JOIN claims c ON c.id = e.id AND c.live
+        WHERE e.num BETWEEN d.num << {ENTRY_BITS} AND ((d.num + 1) << {ENTRY_BITS}) - 1)
+        FROM documents d WHERE {"user IS NOT NULL" if users_only else "1"} AND size > ?"""
+    return index.db.run(query, longer_than).fetchall()
+
+
+def deletion_times(index: Index) -> list[datetime]:
+    return list(map(datetime.fromisoformat, index.db.column("SELECT at FROM deletions")))
+
+
+def stale_saves(index: Index) -> list[tuple[str, str, str]]:
+    """The commit, path and time of each save that may have come from an editor's outdated buffer."""
+    return index.db.run("SELECT commit_id, path, at FROM stale_saves").fetchall()
+
+
+def reverted_segments(index: Index) -> list[tuple[str, str]]:
+    """The path and blob of each journal segment that a revert has deleted."""
+    return index.db.run("SELECT path, blob FROM reverted_segments").fetchall()
+
+
+def unjudged_merges(index: Index) -> list[str]:
+    """The merges whose machine edits have not met the gate again, be they made by a sync or by plain git."""
+    merges = index.db.column("SELECT commit_id FROM merges ORDER BY rowid")[-_MAX_MERGES:]
+    return merges if merges and merges[-1] != index.meta("judged") else []
+
+
+def sizes(index: Index) -> dict[str, int]:
+    tables = ("documents", "entries", "observations", "pending")
+    return {table: index.db.value(f"SELECT count(*) FROM {table}") for table in tables}
+
+
+def count_observations(index: Index, since: datetime) -> int:
+    return int(index.db.value("SELECT count(*) FROM observations WHERE num >= ?", first_number(since)))
+
+
+def count_origins(index: Index) -> dict[str, int]:
+    return dict(index.db.run("SELECT origin, count(*) FROM claims JOIN entries USING (id) WHERE live GROUP BY origin"))
+
+
+def is_sound(index: Index) -> bool:
+    for table in ("entries_text", "observations_text"):
+        index.db.run(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
+    return bool(index.db.value("PRAGMA integrity_check") == "ok")

@@ -1,0 +1,189 @@
+"""The one read filter: what a reader may see of a snapshot.
+
+Whatever answers a caller reads through a `View`. Code that takes `unfiltered` or `as_owner` gives up that guarantee,
+so `tests/test_layout.py` lists where it may.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import partial
+
+from brain.errors import NotFound, Problem
+from brain.index.access import OWNER, Access
+from brain.index.names import Listing, Names
+from brain.index.observation_queries import Observations
+from brain.index.snapshot import Snapshot
+from brain.markdown.ids import WORKSPACE, id_of, path_of
+from brain.markdown.model import HEADER, Document, Entry
+from brain.store.observation import Observation
+from brain.store.proposals import Proposal, Target
+from brain.store.receipts import write_receipt
+from brain.text.normalize import DEFAULT_SENSITIVITIES, is_labelled, split_lines, tags
+from brain.text.secrets import looks_secret
+from brain.text.terms import terms
+
+_MAX_CODES = 5
+
+
+class View:
+    """The memory as one reader may see it at one moment. The owner's view hides nothing."""
+
+    def __init__(self, snapshot: Snapshot, access: Access = OWNER) -> None:
+        self.unfiltered = snapshot
+        self._access = access
+        self.is_owner, self.user, self.allows = access.every_user, access.user, access.allows
+        self.index, self.config, self.now = snapshot.index, snapshot.config, snapshot.now
+        self.today = self.now.date()
+        # These give ids, origins and times, and no text.
+        self.claim, self.last_claim, self.with_origin = snapshot.claim, snapshot.last_claim, snapshot.with_origin
+        self.entries_from, self.has_file = snapshot.entries_from, snapshot.has_file
+
+    @property
+    def names(self) -> Names:
+        return self.unfiltered.names if self.is_owner else Names(self.index, self._shown_listing)
+
+    @property
+    def observations(self) -> Observations:
+        return self.observations_behind(())
+
+    def observations_behind(self, entries: Collection[str]) -> Observations:
+        """The observations, for a reader who is being shown these entries, even if they are gone by now."""
+        return Observations(self.index.db, partial(self.may_see, behind=entries))
+
+    def as_owner(self) -> "View":
+        return self if self.is_owner else View(self.unfiltered)
+
+    def narrowed(self, user: str | None = None) -> "View":
+        """The view that a prompt or a model gets unless somebody asks for more: nothing sensitive."""
+        return View(self.unfiltered, self._access.narrowed(user, DEFAULT_SENSITIVITIES))
+
+    def sees_user(self, user: str | None) -> bool:
+        """Whether what belongs to this user, or with `None` to everybody, is open to the reader."""
+        return self._access.sees_user(user)
+
+    def sql_condition(self, alias: str) -> tuple[str, list[object]]:
+        """`allows` as a condition on a table, so that closed rows take no place in a search."""
+        levels = sorted(self._access.sensitivities)
+        sql = f"coalesce({alias}.sensitivity, 'private') IN ({', '.join('?' * len(levels))})"
+        mine = f"({alias}.user IS NULL OR {alias}.user = ?)"
+        return (sql, [*levels]) if self.is_owner else (f"{sql} AND {mine}", [*levels, self.user])
+
+    def _shown_listing(self, listing: Listing) -> Listing | None:
+        """One open line makes a document known, but not its header."""
+        if self.allows(listing.sensitivity, listing.user):
+            return listing
+        return replace(listing, ref=None) if self.sees_user(listing.user) and self.entries(listing) else None
+
+    def listings(self, type: str | None = None) -> list[Listing]:
+        self.index.rescan()
+        faulty = {problem.path for problem in self.problems()}
+        found = (d if self.allows(d.sensitivity, d.user) else replace(d, parent=None) for d in self.names.all(type))
+        return [replace(d, problems=tuple(self.problems([d.id]))) if path_of(d.id) in faulty else d for d in found]
+
+    def read(self, name: str) -> Document:
+        document = self.document(self.names.resolve(name).id)[0]
+        if document is None:
+            raise NotFound(f"there is no document {name!r}", "`brain list` shows the documents")
+        return document
+
+    def document(self, doc: str) -> tuple[Document | None, bool]:
+        """What the reader may see of the file with this id, and whether that is all of it."""
+        whole = self.unfiltered.load(doc)[1]
+        shown = self.redact(whole)
+        return shown, shown is not None and shown.text == whole.text
+
+    def redact(self, document: Document) -> Document | None:
+        """The document without what this reader may not see; `None` if that is all of it."""
+        if self.is_owner:
+            return document
+        shown = tuple(entry for entry in document.entries if self.allows(entry.sensitivity, document.user))
+        lines = split_lines(document.text)
+        if not self.allows(document.sensitivity, document.user):
+            text = "".join(f"- {entry.text}\n" for entry in shown)
+            return Document(document.id, document.name, text, shown, _sections=document._sections) if shown else None
+        kept = {n for entry in shown for n in range(entry.line - 1, entry._end)}
+        hidden = {n for entry in document.entries for n in range(entry.line - 1, entry._end)} - kept
+        if not self.allows("sensitive", None):
+            hidden.update(n for n, line in enumerate(lines) if "sensitive" in tags(line))
+            for section, following in zip(document._sections, [*document._sections[1:], None], strict=False):
+                if "sensitive" in section.tags:
+                    hidden.update(range(section.start, following.start if following else len(lines)))
+        if not document._whole:
+            hidden.update(set(range(document._header.end, len(lines))) - kept - {s.start for s in document._sections})
+        return replace(document, entries=shown, text="".join(line for n, line in enumerate(lines) if n not in hidden))
+
+    def entries(self, listing: Listing) -> list[Entry]:
+        return [entry for entry in self.unfiltered.entries(listing) if self.allows(entry.sensitivity, listing.user)]
+
+    def entry(self, id: str) -> Entry | None:
+        found = self.unfiltered.entry(id)
+        return found[0] if found and self.allows(found[0].sensitivity, found[1]) else None
+
+    def may_see(self, observation: Observation, behind: Collection[str] = ()) -> bool:
+        """Whether an observation is open, and gives away no line that is not.
+
+        An entry that was made from it and is gone may have been a secret, unless it is among those `behind`.
+        """
+        if self.is_owner:
+            return True
+        return (
+            self.may_quote(observation)
+            and not self._repeats_a_secret(observation)
+            and not self._sets_a_closed_key(observation)
+            and all(id in behind or self.entry(id) for id in self.entries_from(observation.id))
+        )
+
+    def may_quote(self, observation: Observation) -> bool:
+        """Whether its own marks and its subject leave it open. That lets a reader who knows its words cite them."""
+        marked = "sensitive" in observation.tags or "#sensitive" in observation.text.lower()
+        if not self.allows("sensitive" if marked else observation.sensitivity or "private", observation.user):
+            return False
+        subjects = self.unfiltered.names.matching(observation.about) if observation.about else ()
+        return all(self.allows(d.sensitivity, d.user) for d in subjects if d.user or d.sensitivity == "sensitive")
+
+    def quotable_turns(self, limit: int) -> list[Observation]:
+        """The latest human messages that the reader may cite, newest first. They are matched, and never shown."""
+        return list(filter(self.may_quote, self.unfiltered.observations.human_messages(self.user, limit)))
+
+    def _repeats_a_secret(self, observation: Observation) -> bool:
+        if self.allows("sensitive", None) or not any(map(str.isdigit, observation.text)):
+            return False
+        codes = [term for term in terms(observation.text) if len(term) > 2 and not term.isalpha()][:_MAX_CODES]
+        return bool(codes) and looks_secret(observation.text) and self.unfiltered.is_in_a_secret(codes)
+
+    def _sets_a_closed_key(self, fact: Observation) -> bool:
+        subjects = self.unfiltered.names.matching(fact.about or WORKSPACE) if fact.key and fact._is_claim else ()
+        return any(
+            not self.allows(entry.sensitivity, listing.user) and is_labelled(entry.text, fact.key or "")
+            for listing in subjects
+            for entry in self.unfiltered.entries(listing)
+        )
+
+    def proposals(self) -> list[Proposal]:
+        """The open proposals that the reader may see whole, oldest first."""
+        return [p for p in self.unfiltered.proposals() if self.is_owner or all(map(self._may_review, p.targets))]
+
+    def _may_review(self, target: Target) -> bool:
+        return bool(
+            self.allows(target.sensitivity, target.user)
+            and (self.names.get(target.doc) or not self.unfiltered.names.get(target.doc))
+            and (not target.entry or target.before is None or self.entry(target.entry) or target.section == HEADER)
+        )
+
+    def problems(self, docs: Iterable[str] | None = None) -> list[Problem]:
+        """The faults met while loading these documents, or any file."""
+        found = self.unfiltered.problems(docs)
+        return [p for p in found if self.is_owner or (p.path.endswith(".md") and self.names.get(id_of(p.path)))]
+
+    def leave_receipt(
+        self, kind: str, lines: Iterable[tuple[str | None, str]], turn: str | None = None, **facts: object
+    ) -> str:
+        """Note which lines, by document and id, a caller was given. A disk that takes no receipt costs no answer."""
+        given: dict[str, list[str]] = {}
+        for doc, id in lines:
+            given.setdefault(doc or "", []).append(id)
+        fields = {"kind": kind, "commit": self.index.meta("head"), "user": self.user, "turn": turn, "lines": given}
+        try:
+            return "" if self.index.pinned else write_receipt(self.index.root, self.now, {**fields, "facts": facts})
+        except OSError:
+            return ""
