@@ -597,22 +597,10 @@ class Workspace:
 
     def watch(self, stop: threading.Event) -> Iterator[Revision | Problem | Consolidated | Synced | BrainError]:
         """Commit a person's saves, and consolidate, sweep and sync when due, until `stop`; yield what happens."""
-        from brain.consolidation.start import Schedule
-        from brain.maintenance import watch
-        from brain.quality.kill_criteria import enforce_daily
-        from brain.quality.sweep import run
-        from brain.sync import schedule as syncing
+        from brain.maintenance.watch import watch
 
-        self._owner("watch")
-        self._handle.refuse_past()
-        schedule = Schedule(self._handle, stop.is_set, lambda: enforce_daily(self._handle))
-        sweeps = run.Schedule(self._handle, stop.is_set)
-        syncs = syncing.Schedule()
-        return watch.watch(
-            self._handle,
-            stop,
-            lambda: (*syncs.look(self.config.sync_seconds, self.sync), *schedule.look(), *sweeps.look()),
-        )
+        self._owner("watch").refuse_past()
+        return watch(self._handle, stop)
 
 
 def read_view(

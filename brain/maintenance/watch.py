@@ -1,9 +1,8 @@
 """Committing a person's saves as they come, and telling what was understood."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from typing import TypeVar
 
 from brain.editing.handle import Handle
 from brain.errors import BrainError, Problem
@@ -12,29 +11,25 @@ from brain.index.access import OWNER
 from brain.index.view import View
 from brain.maintenance.lint import lint
 from brain.maintenance.saves import looks
+from brain.maintenance.scheduler import Report, Scheduler
 from brain.markdown.ids import has_id, id_of
 from brain.store.log import newest_first
 
 _MAX_REVISIONS = 50
-_Report = TypeVar("_Report")
 
 
-def watch(
-    handle: Handle, stop: threading.Event, chores: Callable[[], Iterable[_Report]]
-) -> Iterator[Revision | Problem | BrainError | _Report]:
-    """Yield each new commit, whoever made it, with the problems of its documents; and an obstacle, once.
-
-    `chores` is called at each look, and what it gives is passed on.
-    """
+def watch(handle: Handle, stop: threading.Event) -> Iterator[Revision | Problem | Report]:
+    """Yield each new commit, whoever made it, with its problems; an obstacle, once; and each task's report."""
+    scheduler = Scheduler(("sync", "consolidate", "sweep"), stop.is_set)
     seen = handle.index.head()
     obstacle = None
     for _ in looks(handle.index.root, stop):
         try:
-            handle.write(OWNER, lambda turn: None)
+            handle.write(OWNER, lambda write: None)
             seen, news = handle.read(OWNER, partial(_news, seen=seen))
-            # Told before the chores, which may wait for a model or fail.
+            # Told before the tasks, which may wait for a model or fail.
             yield from news
-            if reports := list(chores()):
+            if reports := list(scheduler.run_due(handle)):
                 seen, news = handle.read(OWNER, partial(_news, seen=seen))
                 yield from (*news, *reports)
         except BrainError as error:

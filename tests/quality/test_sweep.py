@@ -8,7 +8,7 @@ from scripted_model import ScriptedModel, calls, fails, says
 from support import commits, fact, texts
 
 from brain import Add, BrainError, Revision, Workspace
-from brain.quality.sweep.run import Schedule
+from brain.maintenance.scheduler import Scheduler
 from brain.store.receipts import read_receipts
 
 ACME = "vendors/acme"
@@ -185,11 +185,11 @@ def test_a_bad_reply_is_reported_and_costs_only_the_models_findings(ws, model):
 
 
 def test_the_schedule_is_weekly_and_outlasts_a_restart(ws, clock):
-    schedule, counts = Schedule(ws._handle, lambda: False), []
+    schedule, counts = Scheduler(["sweep"]), []
     for days, restart in ((0, False), (7, False), (6, True), (1, False)):
         clock.advance(days=days)
-        schedule = Schedule(ws._handle, lambda: False) if restart else schedule
-        assert list(schedule.look()) == []
+        schedule = Scheduler(["sweep"]) if restart else schedule
+        assert list(schedule.run_due(ws._handle)) == []
         counts.append(len(sweeps(ws)))
     assert counts == [0, 1, 1, 2]
 

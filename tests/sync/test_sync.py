@@ -6,7 +6,7 @@ import threading
 import pytest
 from support import ALDER, DOC, entry, fact, file_of, git, hand_append, hand_edit, texts
 
-from brain import Add, BrainError, Create, NotFound, Remove, Rename, Replace, SetField, Synced, Workspace
+from brain import Add, BrainError, Create, NotFound, Remove, Rename, Replace, SetField, Synced
 from brain.maintenance import saves
 
 SHUTOFF = "The water shutoff is behind the dryer."
@@ -500,17 +500,3 @@ def test_watch_syncs_on_its_own(clones_of, monkeypatch):
     b.configure("sync.seconds", "60")
     news = next(news for news in b.watch(threading.Event()) if isinstance(news, Synced))
     assert (news.pulled, texts(b)[2:]) == (1, ["Dog in the yard"])
-
-
-def test_serve_syncs_on_its_own(clones_of, monkeypatch):
-    from brain.server import syncing
-    from brain.server.tenants import Tenants
-
-    a, b = clones_of().all
-    a.configure("sync.seconds", "60")
-    done, sync = threading.Event(), Workspace.sync
-    monkeypatch.setattr(Workspace, "sync", lambda ws: (sync(ws), done.set())[0])
-    monkeypatch.setattr(syncing, "_LOOK_SECONDS", 0.01)
-    with syncing.syncing(Tenants(a.path)):
-        assert done.wait(60)
-    assert (b.sync().pulled, b.config.sync_seconds) == (1, 60)

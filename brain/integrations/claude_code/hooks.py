@@ -5,9 +5,11 @@ import re
 import shlex
 import time
 from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from brain.errors import BrainError
 from brain.integrations.claude_code.answers import ANSWERED, END, PROMPT, START, TOOL_FAILED, TOOL_USED, prompt
 from brain.recall import digest as loader
 from brain.recall.budget import Budget
@@ -15,7 +17,7 @@ from brain.recall.digest import Request
 from brain.store import events, files
 from brain.text.normalize import count
 from brain.text.secrets import BLANK, blanked, looks_secret
-from brain.workspace import Workspace, read_view
+from brain.workspace import Workspace, owners_handle, read_view
 
 # Past 10,000 characters Claude Code shows the model a stub. The rest is for the JSON around it, and for a warning.
 _CONTEXT_CHARS = 9000
@@ -57,19 +59,21 @@ def journal(view: Workspace, event: Event) -> None:
 
 def consolidate_if_due(workspace: Workspace, name: str) -> None:
     """At either end of a session, and in between every `memory.consolidate_minutes`."""
-    stamp, minutes = files.local_folder(workspace.path) / "hooks-consolidated", workspace.config.consolidate_minutes
-    is_recent = stamp.exists() and abs(time.time() - stamp.stat().st_mtime) < minutes * 60
-    if minutes and (name in (START, END) or not is_recent):
+    from brain.maintenance.scheduler import Scheduler
+
+    # Each hook is a new process, so the time of the last run is kept as a file's.
+    stamp, handle = files.local_folder(workspace.path) / "hooks-consolidated", owners_handle(workspace)
+    is_between = name not in (START, END) and stamp.exists()
+    scheduler = Scheduler(
+        ["consolidate"], last=datetime.fromtimestamp(stamp.stat().st_mtime, UTC) if is_between else None
+    )
+    if scheduler.is_due("consolidate", handle):
         stamp.touch()
-        is_done = False
-        try:
-            is_done = not workspace.consolidate().problems
-        finally:
-            # The file holds no word of the cause, which may quote text that is later erased.
-            if is_done:
-                _failure(workspace).unlink(missing_ok=True)
-            else:
-                _failure(workspace).touch()
+        # The file holds no word of the cause, which may quote text that is later erased.
+        if any(isinstance(report, BrainError) for report in scheduler.run_due(handle)):
+            _failure(workspace).touch()
+        else:
+            _failure(workspace).unlink(missing_ok=True)
 
 
 def notices(workspace: Workspace, name: str) -> Iterator[str]:

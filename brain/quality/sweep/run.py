@@ -1,8 +1,8 @@
 """The sweep: finding lines that a newer one contradicts, and asking a person about each. It changes no document."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
 from typing import Literal
 
@@ -30,7 +30,6 @@ from brain.text.normalize import count, one_line
 
 AUTHOR = Identity("sweep", "sweep@brain.invalid")
 _INTERVAL = timedelta(weeks=1)
-_RETRY = timedelta(hours=1)
 # Review must stay small. The rest are asked about as these are settled.
 _MAX_OPEN = 20
 _MAX_QUOTE_CHARS = 200
@@ -149,34 +148,9 @@ def _quote(text: str) -> str:
     return f'"{line if len(line) <= _MAX_QUOTE_CHARS else line[: _MAX_QUOTE_CHARS - 1] + "…"}"'
 
 
-class Schedule:
-    """Sweeps a week after this machine's last sweep; the first time, once the workspace is a week old."""
-
-    def __init__(self, handle: Handle, stop: Callable[[], bool]) -> None:
-        self._handle = handle
-        self._stop = stop
-        self._due: datetime | None = None
-
-    def look(self) -> Iterator[BrainError]:
-        """Sweep if it is time, and yield what went wrong. What was found shows as a commit."""
-        now = self._handle.now()
-        if self._stop() or (self._due and now < self._due <= now + _INTERVAL):
-            return
-        self._due = now + _RETRY
-        if (last := self._last(now)) and now - last < _INTERVAL:
-            self._due = last + _INTERVAL
-            return
-        try:
-            problems = sweep(self._handle, stop=self._stop).problems
-        except BrainError as error:
-            yield error
-        else:
-            self._due = now + _INTERVAL
-            yield from map(BrainError, problems)
-
-    def _last(self, now: datetime) -> datetime | None:
-        index = self._handle.index
-        with plain_errors():
-            sweeps = [receipt.at for receipt in read_receipts(index.root, now - _INTERVAL) if receipt.kind == "sweep"]
-            born = min(commit.at for commit in summaries(index.git, "HEAD", roots=True))
-        return max((at for at in (*sweeps, born) if at <= now), default=None)
+def is_due(handle: Handle) -> bool:
+    """Whether a week has passed since this machine's last sweep, and since the workspace was made."""
+    index, now = handle.index, handle.now()
+    sweeps = [receipt.at for receipt in read_receipts(index.root, now - _INTERVAL) if receipt.kind == "sweep"]
+    born = min(commit.at for commit in summaries(index.git, "HEAD", roots=True))
+    return not any(now - _INTERVAL < at <= now for at in (*sweeps, born))
