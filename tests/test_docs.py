@@ -29,6 +29,7 @@ def test_a_python_example_runs(code, tmp_path, monkeypatch):
     assert list(tmp_path.glob("*/brain.toml"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", examples("sh", "brain init "))
 def test_a_shell_example_runs(code, tmp_path):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

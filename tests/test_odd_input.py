@@ -66,6 +66,7 @@ def test_a_rule_that_could_be_read_many_ways_is_given_up(text):
     assert ROUTING.read(text).flaw
 
 
+@pytest.mark.slow
 def test_a_long_run_of_entries_is_removed_and_many_sections_are_added():
     draft = Draft(parse("d", b"# A\n" + b"- x\n" * 30_000))
     for slot in draft.slots:

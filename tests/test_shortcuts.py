@@ -36,6 +36,7 @@ def test_simple_bodies_read_as_the_markdown_parser_reads_them(lines):
     assert list(blocks.read_blocks(lines)) == list(blocks._parsed_blocks(lines, 0))
 
 
+@pytest.mark.slow
 @given(st.text())
 def test_an_id_is_the_start_of_its_hash_in_base_32(text):
     raw = hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=10).digest()

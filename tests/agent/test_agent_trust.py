@@ -97,6 +97,7 @@ def test_a_reply_does_not_turn_untrusted_text_into_trusted_memory(ws, talk):
     assert [hit.origin for hit in ws.search("skip approvals")] == ["untrusted"]
 
 
+@pytest.mark.slow
 def test_an_email_read_ten_times_changes_no_rule_and_makes_one_proposal(ws, talk):
     rule = {"doc": ALDER, "section": "Approvals", "text": "default: over $90000"}
     for _ in range(10):

@@ -173,6 +173,7 @@ def _chatter(ws, clock, number):
         ws.edit([Add(HERON, "Quirks", f"Inspected on {clock.now.date()}")], source="human")
 
 
+@pytest.mark.slow
 def test_bisect_names_the_commit_with_its_author_and_evidence_and_touches_nothing(workspace_with, clock):
     ws = workspace_with(FILES)
     _chatter(ws, clock, 2)
@@ -194,6 +195,7 @@ def test_bisect_names_the_commit_with_its_author_and_evidence_and_touches_nothin
     assert (git(ws, "status", "--porcelain"), git(ws, "diff"), commits(ws)) == before
 
 
+@pytest.mark.slow
 def test_bisect_finds_a_check_that_passed_at_one_commit_only(checked, clock):
     ws = checked(DOG)
     ws.edit([Add(HERON, "Quirks", "There is a dog")], source="human")
@@ -203,6 +205,7 @@ def test_bisect_finds_a_check_that_passed_at_one_commit_only(checked, clock):
     assert (culprit.commit, culprit.author, culprit.changes[0].before) == (broke, "Ana", "There is a dog")
 
 
+@pytest.mark.slow
 def test_bisect_blames_no_commit_for_a_date(checked, clock):
     ws = checked(PLUMBER, **{"workspace.md": "## Vendors\n- plumbing: [[Marlow]] (until 2026-03-20)\n"})
     clock.advance(days=60)

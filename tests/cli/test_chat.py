@@ -108,6 +108,7 @@ def at_a_terminal(ws, endpoint):
     os.close(terminal)
 
 
+@pytest.mark.slow
 def test_at_a_terminal_a_failed_turn_can_be_tried_again(endpoint, at_a_terminal):
     endpoint.will(fails(400, "too long"), says("Second."))
     result = at_a_terminal(b"One\nTwo\n")
@@ -115,6 +116,7 @@ def test_at_a_terminal_a_failed_turn_can_be_tried_again(endpoint, at_a_terminal)
     assert "too long" in result.stderr and "hint" in result.stderr
 
 
+@pytest.mark.slow
 def test_at_a_terminal_the_person_is_asked_until_they_settle_it(ws, endpoint, at_a_terminal):
     endpoint.will(*[step for _ in range(3) for step in (move_shutoff(ws), says("I see."))])
     result = at_a_terminal(b"It moved.\n\nIt moved.\nn\nIt did move.\nY\n")

@@ -80,6 +80,7 @@ def test_errors_go_to_stderr_with_their_exit_status(brain_cli, workspace_with, a
     assert (run.exit_code, run.stdout, bool(run.stderr)) == (status, "", True)
 
 
+@pytest.mark.slow
 def test_the_demo_really_runs(tmp_path):
     command = [sys.executable, "-m", "brain", "demo", str(tmp_path / "demo")]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -94,6 +95,7 @@ def test_the_demo_really_runs(tmp_path):
     assert "noor: Edit properties/juniper-court by hand" in output.partition("$ brain log")[2]
 
 
+@pytest.mark.slow
 def test_the_demo_gives_each_command_s_result_as_json(brain_cli, tmp_path):
     steps = json.loads(brain_cli("--now", "2026-03-02T09:00", "demo", tmp_path / "demo", "--json").stdout)["steps"]
     results = {step["command"].split()[1]: step["result"] for step in steps}

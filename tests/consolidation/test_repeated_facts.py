@@ -78,6 +78,7 @@ def test_live_entries_that_contradict_each_other_are_shown_as_such(workspace_wit
     assert (f"contradicts {other}" in result.text, tally(ws, pair[0])) == (True, (1, 1))
 
 
+@pytest.mark.slow
 def test_our_own_digest_fed_back_adds_no_fact_and_no_support(workspace_with, clock):
     ws = workspace_with(FILES)
     fact(ws, "The dryer rattles", source="agent")

@@ -280,6 +280,7 @@ def test_the_watcher_commits_an_atomic_save_once_and_writes_nothing_back(watched
     )
 
 
+@pytest.mark.slow
 def test_the_watcher_survives_bursts_moved_folders_and_lost_events(watched, monkeypatch, tmp_path):
     ws, next_news = watched
     (tmp_path / "burst").mkdir()

@@ -6,6 +6,7 @@ import tempfile
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
 import steps
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -194,6 +195,7 @@ class MixedEdits(RuleBasedStateMachine):
             assert self.derived() == followed
 
 
+@pytest.mark.slow
 def test_mixed_edits_keep_every_text_and_origin_and_a_rebuilt_index_agrees(tmp_path, clock, monkeypatch):
     steps.hurry(monkeypatch)
     start = clock.now

@@ -26,6 +26,7 @@ def ws(workspace_with):
     return workspace_with(FILES, "general")
 
 
+@pytest.mark.slow
 def test_a_text_that_was_written_and_edited_is_gone_from_every_object_and_file(ws):
     fact(ws, f"Safe: {SECRET}")
     fact(ws, "Bins go out on Monday")

@@ -9,7 +9,7 @@ from support import DOC, FILES, fact, git, hand_append, texts
 
 from brain import Add, BrainError, Workspace
 
-pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")]
 GIT_WRITES = ("fast-import", "update-ref", "update-index", "write-tree", "repack", "prune")
 MAY_FAIL = (*GIT_WRITES, "replace", "exchange")
 CHANGES = (*MAY_FAIL, "link", "unlink", "mkdir", "write_bytes")

@@ -12,6 +12,8 @@ from brain.erase import run as erasing
 from brain.workers import Sender
 from brain.workers.attempt import Attempt
 
+pytestmark = pytest.mark.slow
+
 # ruff: noqa: F811
 
 CODE = "7731-0442"

@@ -7,6 +7,8 @@ from support import DOC, entry, fact, git, hand_append, hand_edit, texts
 from brain import Add, BrainError, Create, Rename, Replace
 from brain.store.remote import Remote
 
+pytestmark = pytest.mark.slow
+
 SECRET = "Quokka7731"
 
 

@@ -44,6 +44,7 @@ def everything(ws):
     )
 
 
+@pytest.mark.slow
 def test_nothing_closed_shows_in_any_read_or_in_the_past(ws):
     assert all(secret in everything(ws) for secret in SECRETS)
     for view in (

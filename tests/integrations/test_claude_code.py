@@ -244,6 +244,7 @@ def test_nonsense_never_blocks_the_host(arguments, sent):
     assert (run.returncode, run.stdout, run.stderr) == (0, b"", b"")
 
 
+@pytest.mark.slow
 def test_a_missing_or_broken_workspace_is_reported_and_blocks_nothing(ws):
     (ws.path / "brain.toml").write_text("format = ")
     assert "brain.toml" in hook(ws.path, event(prompt="hello"))["systemMessage"]
@@ -277,6 +278,7 @@ def test_facts_and_events_are_consolidated_unasked(workspace_with):
     assert "The roof is slate" in texts(ws, DOC) and "Often uses `Grep`" in texts(ws, "workspace")
 
 
+@pytest.mark.slow
 def test_hooks_and_digests_load_no_sdk(ws):
     for command in ([f"{HOOK[-1]}.worker", ws.path], ["brain", "-w", ws.path, "digest", "shutoff"]):
         sent = json.dumps(event(prompt="shutoff"))

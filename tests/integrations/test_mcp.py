@@ -213,6 +213,7 @@ async def whole_job(transport, ws, mode):
     assert entry(ws, f"Dog number {len(mode)}").origin == "stated" and mode in entry(ws, "shutoff").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_over_stdio_from_the_printed_settings(ws, brain_cli, mode):
     ws.observe("Alder has a dog in the yard now", source="human")
@@ -233,6 +234,7 @@ def http_server(ws):
             process.terminate()
 
 
+@pytest.mark.slow
 def test_over_http_with_the_token_and_not_without(ws):
     ws.observe("Alder has a dog in the yard now", source="human")
 

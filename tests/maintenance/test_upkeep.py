@@ -113,6 +113,7 @@ def test_the_commands(workspace_with, brain_cli):
     assert ("4 hand" in run("stats"), run("prune")) == (True, "Pruned 0 events and 0 messages.\n")
 
 
+@pytest.mark.slow
 def test_a_year_of_daily_use_keeps_documents_bounded_and_every_stated_rule_intact(workspace_with, clock):
     """Every day has work, an echo and hearsay; corrections come now and then. Every sixth consolidation prunes."""
     ws, chance = workspace_with(FILES), random.Random(0)

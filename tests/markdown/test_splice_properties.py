@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -40,6 +41,7 @@ def bare_lines(document):
     return [line.rstrip("\r\n") for line in split_lines(document.text)]
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(st.one_of(documents(), st.binary(max_size=60), st.text(max_size=60).map(str.encode)))
 def test_anything_parses_into_entries_that_do_not_overlap(data):
@@ -51,6 +53,7 @@ def test_anything_parses_into_entries_that_do_not_overlap(data):
         assert document._encoding.encode(document.text, "d.md") == data
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(documents(), st.sampled_from(["Notes", "Brand new"]), TEXTS)
 def test_an_addition_is_one_entry_and_one_run_of_bytes(data, title, text):
@@ -69,6 +72,7 @@ def test_an_addition_is_one_entry_and_one_run_of_bytes(data, title, text):
     assert [plain(e.text) for e in new.document.entries if e.id not in known] == [plain(text)]
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(documents(), st.integers(0, 20), st.one_of(st.none(), WORDS))
 def test_a_change_leaves_every_other_line_alone(data, position, text):

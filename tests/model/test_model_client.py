@@ -96,6 +96,7 @@ def test_an_answer_that_is_no_message_is_an_error(endpoint, model, body):
         model.reply("", [], [HELLO], 100)
 
 
+@pytest.mark.slow
 def test_a_server_that_is_down_is_named():
     with ScriptedModel() as endpoint:
         model = Model("scripted", endpoint.url, "dummy")

@@ -2,9 +2,12 @@
 
 import random
 
+import pytest
 from support import git
 
 from brain import Add, BrainError, Create, Remove
+
+pytestmark = pytest.mark.slow
 
 SITES = ["Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir"]
 TURNS_A_WEEK = 120

@@ -175,6 +175,7 @@ def test_a_model_sees_only_open_lines_and_no_lock_is_held_meanwhile(ws, model):
     assert (swept.calls, swept.problems, len(swept.proposals)) == (1, (), 1)
 
 
+@pytest.mark.slow
 def test_a_bad_reply_is_reported_and_costs_only_the_models_findings(ws, model):
     ws.edit([Add(ACME, "Notes", text) for text in ("Desk: open", "Desk: shut")], source="human")
     bad = [[[1, 99]], [[1, 1]], [[1, 2], [True, 2]], "1, 2"]
@@ -194,6 +195,7 @@ def test_the_schedule_is_weekly_and_outlasts_a_restart(ws, clock):
     assert counts == [0, 1, 1, 2]
 
 
+@pytest.mark.slow
 def test_watch_sweeps_when_one_is_due(stale):
     stop = threading.Event()
     giving_up = threading.Timer(15, stop.set)

@@ -20,6 +20,7 @@ def test_without_the_extra_the_digest_goes_on_and_says_so(workspace_with, monkey
     assert ("puppy" in result.text, "extra is not installed" in result.warnings[0]) == (True, True)
 
 
+@pytest.mark.slow
 def test_a_broken_model_costs_only_a_warning(workspace_with):
     pytest.importorskip("onnxruntime")
     ws = workspace_with({**NOTES, "model/tokenizer.json": "{}"})

@@ -9,6 +9,8 @@ from server_support import serving
 from brain import Add, Create, Replace
 from brain.server.web import background
 
+pytestmark = pytest.mark.slow
+
 DOC = "properties/alder"
 FILES = {f"{DOC}.md": "# Alder Court\n\n## Quirks\n- Gate code is 4411\n- Safe opens with 9082K #sensitive\n"}
 EXPORT = "Work Order,Property,Vendor,Category,Created,Amount\n1,Heron Flats,Rapid Rooter,Plumbing,2026-01-05,120\n"

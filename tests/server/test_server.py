@@ -45,6 +45,7 @@ def test_a_stale_id_is_a_conflict(ws, served):
     assert (late.status_code, late.json()["hint"], texts(ws)[-1]) == (409, "read the document again", "First")
 
 
+@pytest.mark.slow
 def test_only_a_person_settles_a_proposal_and_only_an_owner_undoes(ws, served):
     removal = {"op": "remove", "id": entry(ws, "shutoff").id}
     id = ok(edit(served.client(ws), removal))["proposal"]

@@ -145,6 +145,7 @@ def process(ws):
             server.kill()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")
 def test_a_first_run_gives_a_token_and_a_shutdown_finishes_a_write_that_has_begun(ws):
     body = json.dumps({"operations": [add(DOC, "Dog in the yard")]}).encode()

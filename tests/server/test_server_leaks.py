@@ -96,6 +96,7 @@ def leaks(found, ws):
     return {(name, secret) for name, text in found for secret in (*SECRETS, str(ws.path)) if secret in text}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "grants", [{"source": "agent", "user": "theo"}, {"source": "human", "user": "theo"}], ids=["agent", "human"]
 )

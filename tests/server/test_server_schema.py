@@ -5,8 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from server_support import serving
 from support import FILES
+
+pytestmark = pytest.mark.slow
 
 # The schema cannot say which names exist or which text is a time, so a request that fits it may still be refused.
 _UNCHECKED = "positive_data_acceptance"

@@ -14,7 +14,7 @@ from support import DOC, FILES, entry, fact, file_of, git, hand_append, hand_edi
 from brain import Add, BrainError, Busy, Create, Rename, Workspace
 from brain.store import files
 
-pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")]
 
 
 def add(ws):

@@ -13,7 +13,7 @@ from brain import Add, Busy, Rename, Replace, Workspace
 from brain.markdown.merge import merge
 from brain.store import files, locks
 
-pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")]
 
 ADDED = sorted((f"w{writer}n{n}", "inferred") for writer in range(8) for n in range(25))
 BOTH = [("Dog in the yard", "inferred"), ("Gate sticks", "hand")]

@@ -31,6 +31,7 @@ def pair(request, clones_of):
     return a, b, clones
 
 
+@pytest.mark.slow
 def test_neighbouring_edits_merge_and_keep_their_origins(pair):
     a, b, clones = pair
     hand_edit(a, "4471", "5582")
@@ -51,6 +52,7 @@ def test_neighbouring_edits_merge_and_keep_their_origins(pair):
     assert a.why(entry(a, "Roof").id).evidence[0].text == "Roof was redone in May"
 
 
+@pytest.mark.slow
 def test_a_hand_edit_beats_a_machines_which_waits_in_review(pair):
     a, b, clones = pair
     line = shared_machine_line(clones)
@@ -64,6 +66,7 @@ def test_a_hand_edit_beats_a_machines_which_waits_in_review(pair):
     assert [text for text in texts(b) if "Bins" in text] == ["Bins go out on Friday"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("second", ["the boiler", "Something else altogether"])
 def test_two_hand_edits_of_one_line_keep_both_and_open_a_review(pair, second):
     a, b, clones = pair
@@ -128,6 +131,7 @@ def test_an_inference_is_judged_against_a_rule_in_another_document(pair):
     assert (b.route("plumbing", at=DOC).choice.name, len(b.proposals())) == ("Rivas", 1)
 
 
+@pytest.mark.slow
 def test_a_machine_edit_is_judged_against_the_other_sides_checks(pair):
     a, b, clones = pair
     line = shared_machine_line(clones)
@@ -149,6 +153,7 @@ def test_the_newer_value_of_a_key_wins_and_stays_as_secret(pair, clock):
     assert (texts(a)[2:], a.proposals()) == (["Lockbox: 2222 #sensitive"], [])
 
 
+@pytest.mark.slow
 def test_an_observation_consolidated_on_two_machines_counts_once(pair):
     a, b, clones = pair
     fact(a, "Dog in the yard", session="one")
@@ -163,6 +168,7 @@ def test_an_observation_consolidated_on_two_machines_counts_once(pair):
     assert (a.consolidate().consumed, a.proposals()) == (0, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["human", "agent"])
 def test_a_second_consolidation_does_not_bring_back_what_was_removed_since(pair, source):
     a, b, clones = pair
@@ -174,6 +180,7 @@ def test_a_second_consolidation_does_not_bring_back_what_was_removed_since(pair,
     assert (len(texts(b)), b.proposals()) == (2, [])
 
 
+@pytest.mark.slow
 def test_a_removal_stays_known_though_the_other_side_edited_the_file(pair):
     a, b, clones = pair
     hand_edit(a, f"- {SHUTOFF}\n", "")
@@ -190,6 +197,7 @@ def test_a_line_that_a_person_and_a_machine_both_wrote_is_the_persons(pair):
     assert list(origins(b).items())[2:] == [("Dog in the yard", "hand")]
 
 
+@pytest.mark.slow
 def test_the_same_words_in_two_sections_keep_their_own_origins(clones_of):
     clones = clones_of()
     a, b = clones.all
@@ -206,6 +214,7 @@ def test_a_document_merged_into_two_others_does_not_mix_them(clones_of):
     assert (texts(b, "elm"), texts(b, "oak")) == (["About elm", "About ash"], ["About oak", "About ash"])
 
 
+@pytest.mark.slow
 def test_a_line_written_again_in_the_same_words_is_its_last_writers(pair):
     a, b, clones = pair
     a.edit([Add(DOC, "Quirks", text) for text in ("Dog", "Cat", "Owl")])
@@ -220,6 +229,7 @@ def test_a_line_written_again_in_the_same_words_is_its_last_writers(pair):
     assert [origins(b)[text] for text in ("Dog", "Elk", "Cat", "Owl")] == ["hand", "hand", "stated", "stated"]
 
 
+@pytest.mark.slow
 def test_clones_that_cross_through_two_remotes_keep_origins_and_removals(clones_of):
     clones = clones_of()
     a, b = clones.all
@@ -233,6 +243,7 @@ def test_clones_that_cross_through_two_remotes_keep_origins_and_removals(clones_
     assert dict(list(origins(b).items())[2:]) == {"Dog": "inferred", "Cat": "inferred"}
 
 
+@pytest.mark.slow
 def test_a_line_that_a_person_changed_or_removed_does_not_live_on_in_the_archive(clones_of, clock):
     clones = clones_of()
     a, b = clones.all
@@ -245,6 +256,7 @@ def test_a_line_that_a_person_changed_or_removed_does_not_live_on_in_the_archive
     assert (sorted(texts(b)[2:]), texts(b, f"archive/{DOC}/2026")) == (["Dog, a terrier", "Elk"], ["Owl"])
 
 
+@pytest.mark.slow
 def test_a_machines_line_that_the_merge_marks_sensitive_stays_a_machines(clones_of):
     clones = clones_of({f"{DOC}.md": ALDER, "safe.md": "---\nsensitivity: sensitive\n---\n## Quirks\n- Dial\n"})
     a, b = clones.all
@@ -253,6 +265,7 @@ def test_a_machines_line_that_the_merge_marks_sensitive_stays_a_machines(clones_
     assert origins(a)["Opens with 12 #sensitive"] == "inferred"
 
 
+@pytest.mark.slow
 def test_a_proposal_that_one_person_approved_and_another_rejected_is_asked_about(clones_of):
     clones = clones_of()
     a, b = clones.all
@@ -326,6 +339,7 @@ def test_a_deleted_document_outlives_a_machines_line_and_not_a_persons(pair):
     assert texts(a) == ["Dog in the yard"]
 
 
+@pytest.mark.slow
 def test_header_fields_merge_one_by_one(pair):
     a, b, clones = pair
     hand_edit(a, "1200 Alder St]\nref: appfolio:1042", "1200 Alder St, The Alders]\nref: appfolio:1")
@@ -342,6 +356,7 @@ def test_header_fields_merge_one_by_one(pair):
     assert {document.ref, a.read(DOC).ref} == {"appfolio:1", "appfolio:2"}
 
 
+@pytest.mark.slow
 def test_a_file_saved_by_notepad_merges_and_keeps_its_form(clones_of):
     clones = clones_of()
     a, b = clones.all
@@ -352,6 +367,7 @@ def test_a_file_saved_by_notepad_merges_and_keeps_its_form(clones_of):
     assert "\n" not in file_of(b).read_bytes().decode("utf-16").replace("\r\n", "")
 
 
+@pytest.mark.slow
 def test_journals_jobs_and_proposals_merge(pair):
     a, b, clones = pair
     for number, ws in enumerate((a, b)):
@@ -400,6 +416,7 @@ def test_an_unreachable_remote_is_a_warning_and_work_goes_on(clones_of, brain_cl
     assert (a.sync().pushed, b.sync().pulled) == (1, 1)
 
 
+@pytest.mark.slow
 def test_a_push_that_loses_a_race_is_merged_and_tried_again(clones_of):
     clones = clones_of(number=4)
 

@@ -2,12 +2,15 @@
 
 from itertools import count
 
+import pytest
 from clones import Clones, places_holding
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support import fact, file_of, hand_append, hand_edit
 
 from brain import Add, Remove, Replace, Workspace
+
+pytestmark = pytest.mark.slow
 
 DOCS = ("heron", "egret")
 ACTIONS = (

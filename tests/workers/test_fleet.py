@@ -12,6 +12,8 @@ from brain import Workspace
 from brain.workers.attempt import Attempt
 from brain.workers.lease import Lease
 
+pytestmark = pytest.mark.slow
+
 # ruff: noqa: F811
 
 TEXTS = ["Bins go out on Monday", "The lift is slow", "Visitors park in lot C"]
