@@ -29,7 +29,7 @@ def typed(kind: Any, words: str) -> Expected:
     return Expected(words, _test_for(kind))
 
 
-def number(words: str, least: int = 1, most: int = 10**9, whole: bool = True) -> Expected:
+def number(words: str, least: int = 1, most: float = 10**9, whole: bool = True) -> Expected:
     kinds = (int,) if whole else (int, float)
     return Expected(words, lambda value: type(value) in kinds and least <= value <= most)
 

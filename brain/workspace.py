@@ -188,9 +188,8 @@ class Workspace:
         """The lines that matter to `query`, as prompt text of at most `budget` tokens (2,000 unless configured)."""
         total = Budget(self.config.budget if budget is None else budget, max_chars, max_items)
         filters = Filters(speaker, tags, since, until, kinds)
-        request = Request(
-            query, _listed(about), total, per_kind or {}, filters, counter or estimate_tokens, explain, turn
-        )
+        counter = counter or estimate_tokens
+        request = Request(query, _listed(about), total, per_kind or {}, filters, counter, explain, turn)
         return self._handle.read(self._access.narrowed(user, sensitivities), lambda view: digest(view, request))
 
     @measured

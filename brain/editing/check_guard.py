@@ -117,15 +117,7 @@ def _reasons(checks: Sequence[Check]) -> list[str]:
 
 def _mark(effects: Sequence[Effect]) -> _Mark:
     """The same for one change in each making of a plan."""
-    return tuple(
-        (
-            effect.action,
-            effect.open.doc,
-            effect.to,
-            *(entry.text if entry else None for entry in (effect.before, effect.after)),
-        )
-        for effect in effects
-    )
+    return tuple((e.action, e.open.doc, e.to, *(x.text if x else None for x in (e.before, e.after))) for e in effects)
 
 
 def _replayed(view: View, effects: Sequence[Effect]) -> Plan:

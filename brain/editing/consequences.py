@@ -38,11 +38,8 @@ def objections(plan: Plan, effects: Sequence[Effect], provenance: Provenance) ->
 def _lifts_anothers_ban(plan: Plan, effect: Effect, provenance: Provenance) -> bool:
     held = effect.held
     bans = {replace(rule, reason="") for rule in rules_of(plan.book, effect.before) if rule.verb == "ban"}
-    if (
-        not held
-        or held.origin == "inferred"
-        or bans <= {replace(r, reason="") for r in rules_of(plan.book, effect.after)}
-    ):
+    kept = {replace(rule, reason="") for rule in rules_of(plan.book, effect.after)}
+    if not held or held.origin == "inferred" or bans <= kept:
         return False
     setters = {o.speaker or o.user for o in map(plan.view.unfiltered.observations.get, held.evidence) if o}
     lifters = {observation.speaker or observation.user for observation in provenance.evidence}
@@ -97,9 +94,8 @@ class _Comparison:
     def _kinds(self, effect: Effect) -> set[SectionKind]:
         if effect.action == "merge" or (effect.action == "set" and effect.key == "parent"):
             return set(RULE_KINDS)
-        return {self._config.kind(entry._headings) for entry in (effect.before, effect.after) if entry} & set(
-            RULE_KINDS
-        )
+        kinds = {self._config.kind(entry._headings) for entry in (effect.before, effect.after) if entry}
+        return kinds & set(RULE_KINDS)
 
     def _book(self, is_after: bool) -> Rulebook:
         """The effects may or may not be in the drafts yet, so each side states what stands in their slots."""
@@ -147,28 +143,21 @@ class _Comparison:
         flagged = {topic for line in (*old, *new) for topic in line.reading.topics}
         topics = sorted({DEFAULT, *flagged, *(topic for rule in rules for topic in rule.topics)})
         today = self._plan.view.today
-        turns = (
-            day
-            for rule in rules
-            for day in (rule.start, rule.end and min(rule.end, date.max - timedelta(1)) + timedelta(1))
-        )
-        days = sorted({today, *(day for day in turns if day and day > today)})
+        starts = {rule.start for rule in rules if rule.start}
+        lapses = {min(rule.end, date.max - timedelta(1)) + timedelta(1) for rule in rules if rule.end}
+        days = sorted(day for day in {today, *starts, *lapses} if day >= today)
         if kind == SectionKind.ROUTING:
             for topic, day, when in product(topics, days, {(), *((r.condition,) for r in rules if r.condition)}):
-                was, now = (
-                    route.by_rules(before, old, topic, day, when),
-                    route.by_rules(after, new, topic, day, when),
-                )
-                is_same = (was.basis, was.ranked[:1]) == (now.basis, now.ranked[:1]) and set(was.ranked) <= set(
-                    now.ranked
-                )
+                was = route.by_rules(before, old, topic, day, when)
+                now = route.by_rules(after, new, topic, day, when)
+                same_choice = (was.basis, was.ranked[:1]) == (now.basis, now.ranked[:1])
+                is_same = same_choice and set(was.ranked) <= set(now.ranked)
                 if not is_same and _is_somebodys(before, [*was.deciding, *was.applied_bans], was.blockers):
                     yield CHANGES_ANSWER
             return
         for topic, day, emergency in product(topics, days, (False, True)):
-            had, has = (
-                approval.by_rules(b, lines, topic, day, emergency) for b, lines in ((before, old), (after, new))
-            )
+            had = approval.by_rules(before, old, topic, day, emergency)
+            has = approval.by_rules(after, new, topic, day, emergency)
             if has.freedom > had.freedom:
                 yield SPENDS
             elif has.freedom != had.freedom and _is_somebodys(before, had.left[:1], had.blockers):

@@ -27,9 +27,8 @@ def subject(effects: Sequence[Effect]) -> str:
         docs = {effect.open.doc for effect in lines}
         sections = {e.slot.section.title for e in lines if e.slot and "sensitive" not in e.slot.section.tags}
         where = min(docs) if len(docs) == 1 else texts.count(len(docs), "document")
-        parts.append(
-            f"{done} in {where}" + (f" ({min(sections)})" if len(docs) == len(sections) == 1 and min(sections) else "")
-        )
+        section = min(sections) if len(docs) == len(sections) == 1 else ""
+        parts.append(f"{done} in {where} ({section})" if section else f"{done} in {where}")
     parts += _each("delete", [e.open.doc for e in effects if e.action == "delete"])
     text = "; ".join(parts[:4] or _each("lay out", [e.open.doc for e in effects if e.action == "write"]))
     return text[:1].upper() + text[1:]

@@ -24,12 +24,8 @@ _MAX_VALUE_CHARS = 1000
 
 def find_document(plan: Plan, name: str) -> OpenDocument | None:
     """The document that `name` means, among those on disk and those that the plan has made."""
-    made = [
-        o
-        for key in ("id:" + collision_key(name), texts.name_key(name))
-        for o in plan.new_names.get(key, ())
-        if key in o.names()
-    ]
+    keys = ("id:" + collision_key(name), texts.name_key(name))
+    made = [open for key in keys for open in plan.new_names.get(key, ()) if key in open.names()]
     if made and (made[0].id == name or len(set(made)) == 1):
         return made[0]
     listing = plan.view.names.find(name)
@@ -76,22 +72,17 @@ def refuse_collision(plan: Plan, doc: str) -> None:
     """Two files, or two folders, whose names differ only in case would be one on macOS and Windows."""
     folder = plan.view.index.root
     files.inside(folder, path_of(doc))
-    key, taken = collision_key(doc), plan.view.unfiltered.names.same_file(doc)
-    if (
-        taken
-        or any(o.id and collision_key(o.id) == key for o in plan.new_names.get("id:" + key, ()))
-        or (folder / path_of(doc)).exists()
-    ):
-        raise BrainError(
-            f"the id {doc!r} is taken, in this or another case", "add to that document, or choose another id"
-        )
+    key = collision_key(doc)
+    is_planned = any(o.id and collision_key(o.id) == key for o in plan.new_names.get("id:" + key, ()))
+    if is_planned or plan.view.unfiltered.names.same_file(doc) or (folder / path_of(doc)).exists():
+        hint = "add to that document, or choose another id"
+        raise BrainError(f"the id {doc!r} is taken, in this or another case", hint)
     for part in doc.split("/")[:-1]:
         if not (folder / part).is_dir():
             siblings = os.listdir(folder) if folder.is_dir() else ()
             if other := next((name for name in siblings if collision_key(name) == collision_key(part)), None):
-                raise BrainError(
-                    f"the folder {part!r} would collide with {other!r}", "spell it the same, or choose another"
-                )
+                hint = "spell it the same, or choose another"
+                raise BrainError(f"the folder {part!r} would collide with {other!r}", hint)
         folder /= part
         if (folder / ".git").exists():
             raise BrainError(f"{part} is another git repository", "choose another folder")
@@ -128,10 +119,8 @@ def set_field(
     _refuse_closed(plan, open)
     name = field_name(name)
     document = open.draft.document
-    if faults := [p for p in document._header.problems if "sensitivity" not in p.message]:
-        raise BrainError(
-            f"I can't change a broken header: {faults[0].message}", faults[0].hint, faults[0].path, faults[0].line
-        )
+    if fault := next((p for p in document._header.problems if "sensitivity" not in p.message), None):
+        raise BrainError(f"I can't change a broken header: {fault.message}", fault.hint, fault.path, fault.line)
     old, new = open.draft.values(name), _values(plan, name, value, open)
     if old != new:
         before, after = (
@@ -149,12 +138,9 @@ def rename(plan: Plan, open: OpenDocument, to: str, name: str | None, provenance
     to = new_id(to.removeprefix("./"))
     if old == WORKSPACE:
         raise BrainError("the workspace's own document keeps its id", "set its `name` field instead")
-    former = [
-        *open.draft.values("aliases"),
-        *([open.draft.document.name] if name else []),
-        *([old] if to != old else []),
-    ]
+    former = [*open.draft.values("aliases"), *([open.draft.document.name] if name else [])]
     if to != old:
+        former.append(old)
         refuse_collision(plan, to)
         yield Effect("rename", open, to=to, rivals=tuple(_all_entries(plan, open)))
     if name:
@@ -173,12 +159,8 @@ def merge(plan: Plan, open: OpenDocument, into: OpenDocument, provenance: Proven
     for moving in open.draft.entries():
         is_rule = plan.view.config.kind(moving._headings) in RULE_KINDS
         if is_rule and (moving._columns or subheadings(plan.view.config, moving)):
-            raise BrainError(
-                "a rule in a table or under a subheading would lose its meaning in a merge",
-                "move it by hand first, or write it as a line of its own",
-                old.path,
-                moving.line,
-            )
+            message = "a rule in a table or under a subheading would lose its meaning in a merge"
+            raise BrainError(message, "move it by hand first, or write it as a line of its own", old.path, moving.line)
     yield Effect("merge", open, to=into.id, rivals=tuple(_all_entries(plan, open)))
     for slot in open.draft.slots:
         if entry := slot.after:
@@ -188,20 +170,13 @@ def merge(plan: Plan, open: OpenDocument, into: OpenDocument, provenance: Proven
             text = entry.text
             for tag, applies in (("sensitive", entry.sensitivity == "sensitive"), ("pinned", entry.pinned)):
                 text = texts.with_tag(text, tag) if applies else text
-            if not any(
-                other.section == section and other.after and other.after.text == text
-                for other in into.draft.saying(text)
-            ):
+            present = (other.after for other in into.draft.saying(text) if other.section == section)
+            if not any(other and other.text == text for other in present):
                 moved, held = into.draft.entry(section, text), plan.claim(slot)
                 claim = held and replace(held, print=texts.text_print(text))
                 yield Effect("move", into, None, moved, Slot(section, None, None), claim=claim)
-    names = [
-        *into.draft.values("aliases"),
-        old.name,
-        *old.aliases,
-        old.id,
-        *filter(None, [old.ref if new.ref else None]),
-    ]
+    spare_ref = [old.ref] if old.ref and new.ref else []
+    names = [*into.draft.values("aliases"), old.name, *old.aliases, old.id, *spare_ref]
     yield from set_field(plan, into, "aliases", _distinct(names, new.name), provenance)
     for name, field in old._header.fields.items():
         is_own = name in ("name", "title", "sensitivity", "aliases") or (name == "parent" and new.id == WORKSPACE)

@@ -71,10 +71,8 @@ def edit(
         message = replace(message, subject=subject, action="propose", target=proposal.id)
     commit = changes.commit(write, built, message, journal=bool(provenance.evidence))
     if proposal:
-        question, diff = (
-            describe.question(proposal.targets, write.view),
-            diff_of(describe.visible(proposal.targets, write.view)),
-        )
+        question = describe.question(proposal.targets, write.view)
+        diff = diff_of(describe.visible(proposal.targets, write.view))
         return Change("proposed", None, proposal.id, question, decision.reasons, tuple(write.warnings), summary, diff)
     if decision.outcome != "applied":
         return Change("unchanged", reasons=decision.reasons or (_NOTHING_NEW,), warnings=tuple(write.warnings))

@@ -52,14 +52,8 @@ def rewrite(plan: Plan, open: OpenDocument, slot: Slot, text: str, provenance: P
         text = rules.canonical(rules.rules_of(plan.book, open.draft.entry(slot.section, text)), text)
     if texts.plain(text) != texts.plain(slot.after.text):
         held = plan.claim(slot)
-        yield _replacing(
-            plan,
-            open,
-            slot,
-            text,
-            provenance,
-            held.key if held and held.key and texts.is_labelled(text, held.key) else None,
-        )
+        key = held.key if held and held.key and texts.is_labelled(text, held.key) else None
+        yield _replacing(plan, open, slot, text, provenance, key)
 
 
 def add(
@@ -81,12 +75,14 @@ def add(
         return
     rivals = _same_key(plan, open, section, key) if key else []
     _refuse_hidden(plan, open, rivals, provenance)
-    twins = [slot for slot in draft.saying(text) if title is None or slot in rivals or _same_section(slot, section)]
-    displaced = [slot for slot in rivals if slot not in twins and slot.after and _span(slot.after) == _span(new)]
+    duplicates = [
+        slot for slot in draft.saying(text) if title is None or slot in rivals or _same_section(slot, section)
+    ]
+    displaced = [slot for slot in rivals if slot not in duplicates and slot.after and _span(slot.after) == _span(new)]
     if not provenance.is_final and any(_outlasts(plan, slot, provenance) for slot in displaced):
         raise Superseded(f"a newer value of {key!r} is already in {open.doc}")
-    if twins:
-        yield from _again(plan, open, twins[0], text, key, provenance)
+    if duplicates:
+        yield from _again(plan, open, duplicates[0], text, key, provenance)
     elif displaced:
         slot = displaced.pop()
         yield _replacing(plan, open, slot, _inheriting(open, slot, text), provenance, key)
@@ -96,7 +92,7 @@ def add(
             new = draft.entry(section, _as_closed(open, section, text))
         claim = claim_for(new, provenance, key)
         yield Effect("add", open, None, new, Slot(section, None, None), None, claim, key, others)
-    yield from (remove(plan, open, slot) for slot in displaced if plan.claim(slot) or not twins)
+    yield from (remove(plan, open, slot) for slot in displaced if plan.claim(slot) or not duplicates)
 
 
 def _add_rule(
@@ -104,12 +100,11 @@ def _add_rule(
 ) -> Iterator[Effect]:
     text = text if provenance.origin == "hand" else rules.canonical((rule,), text)
     found = rules.rivals_of(plan.book, open.draft, rule)
-    losers = [*found.displaced, *(slot for slot, _ in found.trimmed), *found.tangled]
-    _refuse_hidden(plan, open, losers, provenance)
-    if not provenance.is_final and any(_outlasts(plan, slot, provenance) for slot in losers):
+    _refuse_hidden(plan, open, found.overruled, provenance)
+    if not provenance.is_final and any(_outlasts(plan, slot, provenance) for slot in found.overruled):
         raise Superseded(f"a newer rule for {', '.join(rule.topics)} is already in {open.doc}")
-    if found.twins:
-        yield from _again(plan, open, found.twins[-1], text, None, provenance)
+    if found.duplicates:
+        yield from _again(plan, open, found.duplicates[-1], text, None, provenance)
     elif found.displaced and found.displaced[-1].section == section and _is_item(found.displaced[-1]):
         slot = found.displaced.pop()
         yield _replacing(plan, open, slot, _inheriting(open, slot, text), provenance, None)
@@ -129,9 +124,8 @@ def _refuse_hidden(plan: Plan, open: OpenDocument, slots: Iterable[Slot], proven
     """The gate asks nothing of a person, so theirs is the last word only on lines that they can see."""
     allows, user = plan.view.allows, open.draft.document.user
     if provenance.is_final and any(slot.after and not allows(slot.after.sensitivity, user) for slot in slots):
-        raise BrainError(
-            f"this would change a line of {open.doc} that is hidden from you", "ask somebody who may see that line"
-        )
+        hint = "ask somebody who may see that line"
+        raise BrainError(f"this would change a line of {open.doc} that is hidden from you", hint)
 
 
 def _is_item(slot: Slot) -> bool:
@@ -166,9 +160,8 @@ def _replacing(
     plan: Plan, open: OpenDocument, slot: Slot, text: str, provenance: Provenance, key: str | None
 ) -> Effect:
     new = open.draft.entry(slot.section, text, slot.after)
-    return Effect(
-        "replace", open, slot.after, new, slot, plan.claim(slot), claim_for(new, provenance, key, slot.before), key
-    )
+    claim = claim_for(new, provenance, key, slot.before)
+    return Effect("replace", open, slot.after, new, slot, plan.claim(slot), claim, key)
 
 
 def _again(
@@ -188,20 +181,16 @@ def _again(
     if held and claim and set(claim.evidence) - set(held.evidence) and trust(claim.origin) >= trust(held.origin):
         fresh = claim.evidence if claim.origin != held.origin else _from_other_conversations(plan, held, provenance)
         evidence = tuple(dict.fromkeys((*held.evidence[:1], *(held.evidence + fresh)[-_MAX_EVIDENCE:])))
-        claim = replace(
-            claim, at=max(claim.at, held.at), evidence=evidence, replaces=held.replaces, strength=held.strength
-        )
+        at = max(claim.at, held.at)
+        claim = replace(claim, at=at, evidence=evidence, replaces=held.replaces, strength=held.strength)
         yield Effect("confirm", open, entry, entry, slot, held, claim, key)
 
 
 def _from_other_conversations(plan: Plan, held: Claim, provenance: Provenance) -> tuple[str, ...]:
     """A fact gains support at most once a conversation."""
     zone = plan.view.config.zone
-    heard = {
-        observation._conversation(zone)
-        for observation in map(plan.view.unfiltered.observations.get, held.evidence)
-        if observation
-    }
+    earlier = map(plan.view.unfiltered.observations.get, held.evidence)
+    heard = {observation._conversation(zone) for observation in earlier if observation}
     return tuple(observation.id for observation in provenance.evidence if observation._conversation(zone) not in heard)
 
 
@@ -214,13 +203,10 @@ def _same_key(plan: Plan, open: OpenDocument, section: Section, key: str) -> lis
     config = plan.view.config
     labelled = open.draft.labelled(key)
     here = [slot for slot in labelled if _same_section(slot, section)]
-    return here or [
-        slot
-        for slot in labelled
-        if config.kind(slot.section.headings) == config.kind(section.headings)
-        # Subsections such as `### Office` and `### Home` each have a `Phone:` of their own.
-        and not (slot.section.level > 2 and section.level > 2)
-    ]
+    kind = config.kind(section.headings)
+    alike = [slot for slot in labelled if config.kind(slot.section.headings) == kind]
+    # Subsections such as `### Office` and `### Home` each have a `Phone:` of their own.
+    return here or [slot for slot in alike if not (slot.section.level > 2 and section.level > 2)]
 
 
 def _outlasts(plan: Plan, slot: Slot, provenance: Provenance) -> bool:
@@ -234,6 +220,5 @@ def _span(entry: Entry) -> tuple[object, object]:
 
 
 def _overlap(one: Entry, other: Entry) -> bool:
-    return not any(
-        a.valid_until and b.valid_from and a.valid_until < b.valid_from for a, b in ((one, other), (other, one))
-    )
+    pairs = ((one, other), (other, one))
+    return not any(a.valid_until and b.valid_from and a.valid_until < b.valid_from for a, b in pairs)

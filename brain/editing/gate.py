@@ -78,8 +78,7 @@ class Gate:
         understood = rules.rules_of(book, effect.after)
         if effect.action != "replace" and (effect.action != "add" or len(understood) < 2):
             return False
-        found = (rules.rivals_of(book, effect.open.draft, rule) for rule in understood)
-        slots = (slot for f in found for slot in (*f.displaced, *f.tangled, *(slot for slot, _ in f.trimmed)))
+        slots = (slot for rule in understood for slot in rules.rivals_of(book, effect.open.draft, rule).overruled)
         return any(slot is not effect.slot and self._plan.claim(slot) is None for slot in slots)
 
     def _brought_back(self, effect: Effect, provenance: Provenance) -> Iterator[Removal]:
@@ -87,18 +86,16 @@ class Gate:
         if new is None or effect.action == "move":
             return
         if doc not in self._removals:
-            committed = [
-                r for r in self._view.unfiltered.removals(doc) if self._commits is None or r.commit in self._commits
-            ]
+            recorded = self._view.unfiltered.removals(doc)
+            committed = [r for r in recorded if self._commits is None or r.commit in self._commits]
             self._removals[doc] = committed + [r for r in self._uncommitted if r.doc == doc]
         book = self._plan.book
         understood = rules.rules_of(book, new)
         for removal in self._removals[doc]:
+            verdicts = [rules.brings_back(book, removal.text, rule) for rule in understood]
             if effect.action == "create" or gist(removal.text) == gist(new.text):
                 yield removal
-            elif (
-                verdicts := [rules.brings_back(book, removal.text, rule) for rule in understood]
-            ) and None not in verdicts:
+            elif verdicts and None not in verdicts:
                 if any(verdicts):
                     yield removal
             # Habits are worded by us and differ only in a name, so one that was removed says nothing of the others.
@@ -132,11 +129,8 @@ def _overrides(effect: Effect, provenance: Provenance) -> Iterator[str]:
             yield "it changes a pinned line"
         elif provenance.origin == "inferred" and claim.origin != "inferred":
             yield f"an inference would override a {claim.origin} {what}"
-    if (
-        effect.action in ("rename", "merge")
-        and effect.open.data is not None
-        and not (effect.rivals or effect.open.draft.values("name"))
-    ):
+    is_nameless_file = effect.open.data is not None and not effect.open.draft.values("name")
+    if effect.action in ("rename", "merge") and is_nameless_file and not effect.rivals:
         yield "it moves a file that a person made"
     if effect.action == "set" and _exposes(effect):
         yield "it changes who may see the document"
@@ -152,11 +146,8 @@ def _exposes(effect: Effect) -> bool:
 
 def _removes_too_much(effects: Sequence[Effect]) -> Iterator[str]:
     """An entry replaced by unrelated text is as gone as a removed one."""
-    lost = Counter(
-        effect.open
-        for effect in effects
-        if effect.slot and effect.before and not (effect.after and is_rewording(effect.before.text, effect.after.text))
-    )
+    changed = ((effect.open, effect.before, effect.after) for effect in effects if effect.slot)
+    lost = Counter(open for open, old, new in changed if old and not (new and is_rewording(old.text, new.text)))
     for open, number in lost.items():
         total = len(open.draft.document.entries)
         if number > MAX_REMOVED_ENTRIES and number > total * MAX_REMOVED_SHARE:

@@ -36,24 +36,20 @@ class HandCommits:
 
 def is_persons(path: str) -> bool:
     """Whether brain commits this file for a person. Any other file in the folder is left alone."""
-    return path.isprintable() and (
-        is_document(path) or is_proposal(path) or path in _SETTINGS or path.startswith(("_jobs/", "_trips/"))
-    )
+    is_data = path in _SETTINGS or path.startswith(("_jobs/", "_trips/"))
+    return path.isprintable() and (is_document(path) or is_proposal(path) or is_data)
 
 
 def commit_hand_edits(index: Index, paths: Iterable[str], now: datetime) -> HandCommits:
     git, head = index.git, index.head()
     paths = [path for path in paths if is_persons(path) and not _through_link(index, path)]
     saved = {path: files.read(index.root / path) for path in paths}
-    committed = dict(
-        zip(saved, git.blobs([f"{head}:{p}" for p in saved]) if head else [None] * len(saved), strict=True)
-    )
+    blobs = git.blobs([f"{head}:{path}" for path in saved]) if head else [None] * len(saved)
+    committed = dict(zip(saved, blobs, strict=True))
     # An editor that is saving leaves the file missing or cut short for a moment, which must not count as a removal.
-    saved |= {
-        path: files.read_settled(index.root / path)
-        for path, data in saved.items()
-        if not data or (data != committed[path] and len(data) < len(committed[path] or b""))
-    }
+    for path, data in saved.items():
+        if not data or len(data) < len(committed[path] or b""):
+            saved[path] = files.read_settled(index.root / path)
     changed = {path: data for path, data in saved.items() if data != committed[path]}
     if not changed:
         return HandCommits()
@@ -104,10 +100,8 @@ def _subject(changed: dict[str, bytes | None], committed: dict[str, bytes | None
 
 def _time_of(index: Index, changed: Iterable[str], now: datetime) -> datetime:
     """When the person saved, where the files' clock agrees with ours; it may be long before this commit."""
-    times = [
-        int(signature.split(":")[1]) / 1e9 for path in changed if (signature := files.signature(index.root / path))
-    ]
-    saved = max(times, default=0)
+    signatures = filter(None, (files.signature(index.root / path) for path in changed))
+    saved = max((int(signature.split(":")[1]) / 1e9 for signature in signatures), default=0)
     last = index.meta("head time")
     return datetime.fromtimestamp(saved, now.tzinfo) if last and last <= saved <= now.timestamp() else now
 

@@ -26,9 +26,8 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise BrainError(
-            error.strerror or str(error), "check the disk and its permissions", error.filename and str(error.filename)
-        ) from error
+        path = error.filename and str(error.filename)
+        raise BrainError(error.strerror or str(error), "check the disk and its permissions", path) from error
     except sqlite3.Error as error:
         raise BrainError(f"the index failed: {error}", "check the disk, then run `brain doctor`") from error
 
@@ -53,14 +52,14 @@ class Handle:
             raise BrainError("the past is read-only", "write through the workspace itself")
 
     def read(self, access: Access, work: Callable[[View], _Result]) -> _Result:
-        def on_snapshot() -> _Result:
+        def on_fresh_view() -> _Result:
             self.index.refresh()
             return work(View(Snapshot(self.index, self.now()), access))
 
         with plain_errors():
             if not self.index.pinned and self.writer.recover_if_free():
                 self.index.distrust()
-            return self.index.use(on_snapshot)
+            return self.index.use(on_fresh_view)
 
     def write(self, access: Access, work: Callable[[WriteTransaction], _Result]) -> _Result:
         self.refuse_past()

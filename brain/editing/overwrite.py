@@ -48,15 +48,8 @@ def _opened(plan: Plan, operation: Overwrite) -> OpenDocument:
         doc = new_id(doc)
         if not view.has_file(doc):
             refuse_collision(plan, doc)
-            return OpenDocument(
-                Draft(
-                    replace(
-                        parse(doc, b""), sensitivity=parse(doc, operation.text.encode(errors="replace")).sensitivity
-                    )
-                ),
-                None,
-                doc,
-            )
+            sensitivity = parse(doc, operation.text.encode(errors="replace")).sensitivity
+            return OpenDocument(Draft(replace(parse(doc, b""), sensitivity=sensitivity)), None, doc)
     elif (listing := view.names.find(doc)) and listing.id == doc and doc not in plan.opened:
         open = plan.open(doc)
         shown = view.redact(open.draft.document)

@@ -45,7 +45,7 @@ class OpenDocument:
 class Effect:
     """One thing that an operation does, worked out but not yet done.
 
-    The actions are add, replace, remove, confirm (same text, better grounds), set (a header field), create,
+    The actions are add, replace, remove, confirm (same text, better evidence), set (a header field), create,
     move (an entry, unchanged), and rename, merge, write and delete (a document).
     """
 
@@ -81,16 +81,8 @@ def claim_for(
         return None
     origin = cast(Origin, "stated" if provenance.approved else provenance.origin)
     print = texts.text_print(entry.text)
-    return Claim(
-        entry.id,
-        entry.doc,
-        print,
-        origin,
-        provenance.at,
-        key,
-        provenance.evidence_ids,
-        replaces.id if replaces else None,
-    )
+    replaced = replaces.id if replaces else None
+    return Claim(entry.id, entry.doc, print, origin, provenance.at, key, provenance.evidence_ids, replaced)
 
 
 class Plan:
@@ -160,21 +152,18 @@ class Plan:
             for held, claim in self._claim_changes(open, new):
                 dropped += [held.id] if held and (not claim or claim.id != held.id) else []
                 wrote += [claim] if claim else []
-        rewrites = {
-            path_of(doc): Rewrite(before.get(doc), after.get(doc))
-            for doc in {**before, **after}
-            if before.get(doc) != after.get(doc)
-        }
+        changed = (doc for doc in {**before, **after} if before.get(doc) != after.get(doc))
+        rewrites = {path_of(doc): Rewrite(before.get(doc), after.get(doc)) for doc in changed}
         return Built(rewrites, documents, tuple(wrote), tuple(dropped), tuple(self._moved))
 
     def _claim_changes(self, open: OpenDocument, new: Document | None) -> Iterator[tuple[Claim | None, Claim | None]]:
-        """The claims that are new, or whose entry has a new id: the document moved, or an earlier twin went."""
+        """The claims that are new, or whose entry has a new id: the document moved, or an earlier duplicate went."""
         ids: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         for entry in reversed(new.entries if new else ()):
             ids[texts.heading_key(entry.section), texts.plain(entry.text)].append(entry.id)
         for slot in open.draft.slots:
-            twins = ids[texts.heading_key(slot.after.section), texts.plain(slot.after.text)] if slot.after else []
-            id = twins.pop() if twins else None
+            duplicates = ids[texts.heading_key(slot.after.section), texts.plain(slot.after.text)] if slot.after else []
+            id = duplicates.pop() if duplicates else None
             if slot in self._claims or (slot.before and slot.before.id != id):
                 claim = self.claim(slot)
                 held = self.view.claim(slot.before) if slot.before else None

@@ -27,21 +27,16 @@ def replanned(view: View, proposal: Proposal) -> Plan | None:
         apply_all(plan, proposal.operations, Provenance("stated", proposal.at, evidence, approved=True))
     except BrainError:
         return None
-    now, then = (
-        [(t.doc, t.entry, t.before, t.after) for t in found]
-        for found in (describe.targets(plan.effects), proposal.targets)
-    )
-    return plan if now == then else None
+    now = [(t.doc, t.entry, t.before, t.after) for t in describe.targets(plan.effects)]
+    return plan if now == [(t.doc, t.entry, t.before, t.after) for t in proposal.targets] else None
 
 
 def _take(write: WriteTransaction, id: str, author: str | None) -> tuple[Proposal, Changeset]:
     """Start a changeset that closes the proposal."""
     proposal = next((proposal for proposal in write.view.proposals() if proposal.id == id), None)
     if proposal is None:
-        raise NotFound(
-            f"there is no open proposal {str(id)[:40]!r}",
-            "it was settled or replaced; `brain review` lists the open ones",
-        )
+        hint = "it was settled or replaced; `brain review` lists the open ones"
+        raise NotFound(f"there is no open proposal {str(id)[:40]!r}", hint)
     changes = Changeset(write.view, identity(write, author, "human"))
     changes.queue.close(id)
     return proposal, changes

@@ -20,12 +20,16 @@ _CANONICAL = re.compile(
 
 @dataclass
 class Rivals:
-    """`twins` say it already; `displaced` say only what it replaces; `trimmed` keep their other topics."""
+    """`duplicates` say it already; `displaced` say only what it replaces; `trimmed` keep their other topics."""
 
-    twins: list[Slot] = field(default_factory=list)
+    duplicates: list[Slot] = field(default_factory=list)
     displaced: list[Slot] = field(default_factory=list)
     trimmed: list[tuple[Slot, str]] = field(default_factory=list)
     tangled: list[Slot] = field(default_factory=list)
+
+    @property
+    def overruled(self) -> list[Slot]:
+        return [*self.displaced, *(slot for slot, _ in self.trimmed), *self.tangled]
 
 
 def rules_of(book: Rulebook, entry: Entry | None) -> tuple[Rule, ...]:
@@ -59,7 +63,7 @@ def rivals_of(book: Rulebook, draft: Draft, rule: Rule) -> Rivals:
         old = rules_of(book, slot.after)
         sharing = [other for other in old if not rule.slots.isdisjoint(other.slots)]
         if restated := [other for other in sharing if _restates(book, rule, other)]:
-            found.twins.append(slot)
+            found.duplicates.append(slot)
             covered.update(key for other in restated for key in other.slots)
         elif sharing and rule.verb != "ban" and slot.after:
             if all(other.slots <= rule.slots for other in old):
@@ -70,7 +74,7 @@ def rivals_of(book: Rulebook, draft: Draft, rule: Rule) -> Rivals:
             else:
                 found.tangled.append(slot)
     if not rule.slots <= covered:
-        found.twins.clear()
+        found.duplicates.clear()
     return found
 
 
@@ -82,9 +86,8 @@ def lain_over(book: Rulebook, draft: Draft, rule: Rule) -> list[Slot]:
         overlaps = max(old.start or date.min, rule.start or date.min) <= min(old.end or date.max, rule.end or date.max)
         return bool(is_same_work) and overlaps and "ban" not in (old.verb, rule.verb) and not _restates(book, rule, old)
 
-    return [
-        slot for slot in draft.slots if (rule.start or rule.end) and any(map(is_covered, rules_of(book, slot.after)))
-    ]
+    is_dated = rule.start or rule.end
+    return [slot for slot in draft.slots if is_dated and any(map(is_covered, rules_of(book, slot.after)))]
 
 
 def _restates(book: Rulebook, new: Rule, old: Rule) -> bool:
@@ -106,6 +109,5 @@ def brings_back(book: Rulebook, removed: str, new: Rule) -> bool | None:
 def _alike(book: Rulebook, new: Rule, old: Rule) -> bool:
     if (new.verb == "ban") != (old.verb == "ban"):
         return False
-    return _restates(book, new, old) or (
-        new.verb in ("send", "only") and _restates(book, replace(new, verb="send", vendors=new.vendors[:1]), old)
-    )
+    first_choice = replace(new, verb="send", vendors=new.vendors[:1])
+    return _restates(book, new, old) or (new.verb in ("send", "only") and _restates(book, first_choice, old))

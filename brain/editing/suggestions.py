@@ -17,13 +17,7 @@ from brain.text.normalize import count, one_line, short_hash
 AUTHOR = "brain"
 
 
-def suggest(
-    view: View,
-    queue: ReviewQueue,
-    operations: Sequence[Operation],
-    why: str,
-    question: str,
-) -> None:
+def suggest(view: View, queue: ReviewQueue, operations: Sequence[Operation], why: str, question: str) -> None:
     plan, provenance = Plan(view.as_owner()), Provenance("inferred", view.now)
     try:
         apply_all(plan, operations, provenance)
@@ -46,13 +40,8 @@ def ask_about_approvals(plan: Plan, queue: ReviewQueue, doc: str, old_parent: st
     if listing is None or queries.was_consumed(view.index, mark):
         return []
     changed = {effect.before.id for effect in plan.effects if effect.before}
-    own = [
-        e
-        for e in book.entries(listing)
-        if e.id not in changed
-        and view.config.kind(e._headings) == SectionKind.APPROVAL
-        and (rules_of(book, e) or book.read(e).flaw)
-    ]
+    limits = (e for e in book.entries(listing) if view.config.kind(e._headings) == SectionKind.APPROVAL)
+    own = [e for e in limits if e.id not in changed and (rules_of(book, e) or book.read(e).flaw)]
     if not own:
         return []
     quoted = "; ".join(f'"{one_line(entry.text)[:80]}"' for entry in own[:3])

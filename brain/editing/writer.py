@@ -129,9 +129,8 @@ class Writer:
         index.take_in(filter(is_segment, changed))
         if warnings and not access.every_user:
             warnings[:] = [_UNNAMED_SAVE]
-        write = WriteTransaction(
-            View(Snapshot(index, self._clock()), access), warnings, list(filter(is_segment, changed))
-        )
+        segments = list(filter(is_segment, changed))
+        write = WriteTransaction(View(Snapshot(index, self._clock()), access), warnings, segments)
         if _judge_merges(write, self._judge_merge):
             write.view = View(Snapshot(index, self._clock()), access)
         self._restore_reverted_segments(write)
@@ -143,11 +142,8 @@ class Writer:
         if lost:
             contents = self._git.blobs([blob for _, blob in lost])
             rewrites = {path: Rewrite(None, data) for (path, _), data in zip(lost, contents, strict=True)}
-            write.commit(
-                rewrites,
-                Message("Restore the observations that a revert took along", source="agent", action="journal"),
-                AGENT,
-            )
+            message = Message("Restore the observations that a revert took along", source="agent", action="journal")
+            write.commit(rewrites, message, AGENT)
 
 
 def _judge_merges(write: WriteTransaction, judge: MergeJudge) -> bool:

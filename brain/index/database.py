@@ -148,9 +148,8 @@ class Database:
         self.run("REPLACE INTO meta VALUES (?, ?)", name, value)
 
     def add_problems(self, problems: Iterable[Problem]) -> None:
-        self.run_many(
-            "INSERT INTO problems VALUES (?, ?, ?, ?)", ((p.path, p.line, p.message, p.hint) for p in problems)
-        )
+        rows = ((problem.path, problem.line, problem.message, problem.hint) for problem in problems)
+        self.run_many("INSERT INTO problems VALUES (?, ?, ?, ?)", rows)
 
     def index_terms(self, table: Table, rows: list[tuple[int, str]], remove: bool = False) -> None:
         """Add rows to the full-text table, or take them out, and keep the frequencies in step."""

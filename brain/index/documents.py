@@ -160,10 +160,8 @@ class DocumentIndexer:
         number = db.value("SELECT num FROM documents WHERE id = ?", doc)
         if number is None:
             return []
-        rows = db.run(
-            "SELECT num, terms || ' ' || context FROM entries WHERE num BETWEEN ? AND ?", *entry_range(number)
-        )
-        indexed = rows.fetchall()
+        query = "SELECT num, terms || ' ' || context FROM entries WHERE num BETWEEN ? AND ?"
+        indexed = db.run(query, *entry_range(number)).fetchall()
         db.run("DELETE FROM entries WHERE num BETWEEN ? AND ?", *entry_range(number))
         db.run("DELETE FROM documents WHERE id = ?", doc)
         db.run("DELETE FROM names WHERE doc = ?", doc)
@@ -179,9 +177,8 @@ class DocumentIndexer:
         row = (doc, number, reading.signature, reading.checksum, *header, len(document.entries))
         keys = (collision_key(doc), document.parent and name_key(document.parent))
         db.run("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row, *keys)
-        db.run_many(
-            "INSERT INTO names VALUES (?, ?, ?)", ((key, doc, rank) for key, rank in name_keys(document).items())
-        )
+        names = ((key, doc, rank) for key, rank in name_keys(document).items())
+        db.run_many("INSERT INTO names VALUES (?, ?, ?)", names)
         if document.problems:
             db.add_problems(document.problems)
         around: tuple[tuple[str, ...], tuple[str, ...]] | None = None
@@ -192,14 +189,10 @@ class DocumentIndexer:
                 headings, columns = map(SEPARATOR.join, around)
                 context = " ".join(dict.fromkeys(terms(" ".join((document.name, *chain(*around))))))
             start, end = entry.valid_from, entry.valid_until
-            rows.append(
-                (
-                    *(place, entry.id, doc, headings, entry.text, entry.line, entry.sensitivity, document.user),
-                    # sqlite3 binds an int faster than a bool.
-                    *(int(entry.pinned), start and start.isoformat(), end and end.isoformat(), entry._form),
-                    *(columns, " ".join(terms(entry.text)), context),
-                )
-            )
+            line = (place, entry.id, doc, headings, entry.text, entry.line, entry.sensitivity, document.user)
+            days = (start and start.isoformat(), end and end.isoformat())
+            # sqlite3 binds an int faster than a bool.
+            rows.append((*line, int(entry.pinned), *days, entry._form, columns, " ".join(terms(entry.text)), context))
         db.run_many("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         return [(place, f"{row[-2]} {row[-1]}") for place, row in enumerate(rows, number << ENTRY_BITS)]
 

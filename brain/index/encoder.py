@@ -47,18 +47,15 @@ def load_encoder(name: str, root: Path) -> Encoder:
     folder = root / Path(name).expanduser()
     try:
         if folder.is_dir():
-            model = next(
-                filter(Path.is_file, (folder / "onnx/model.onnx", folder / "model.onnx")), folder / "model.onnx"
-            )
+            nested = folder / "onnx/model.onnx"
+            model = nested if nested.is_file() else folder / "model.onnx"
             return Encoder(folder / "tokenizer.json", model)
-        return Encoder(
-            *(_download(_SHORT_NAMES.get(name, name), file) for file in ("tokenizer.json", "onnx/model.onnx"))
-        )
+        repository = _SHORT_NAMES.get(name, name)
+        return Encoder(_download(repository, "tokenizer.json"), _download(repository, "onnx/model.onnx"))
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:200]
-        raise BrainError(
-            f"the embedding model {name!r} cannot be loaded: {cause}", "check digest.embeddings"
-        ) from error
+        message = f"the embedding model {name!r} cannot be loaded: {cause}"
+        raise BrainError(message, "check digest.embeddings") from error
 
 
 def _download(repository: str, file: str) -> Path:

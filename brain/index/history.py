@@ -150,17 +150,9 @@ class HistoryIndexer:
 
     def _claim(self, claim: Claim, commit: str) -> None:
         at = claim.at.astimezone(UTC).isoformat()
-        row = (
-            claim.id,
-            claim.doc,
-            claim.print,
-            claim.origin,
-            at,
-            claim.key,
-            json.dumps(claim.evidence),
-            claim.replaces,
-            *((claim.strength.score, claim.strength.half_life) if claim.strength else (None, None)),
-        )
+        strength = (claim.strength.score, claim.strength.half_life) if claim.strength else (None, None)
+        evidence = json.dumps(claim.evidence)
+        row = (claim.id, claim.doc, claim.print, claim.origin, at, claim.key, evidence, claim.replaces, *strength)
         self._db.run("REPLACE INTO claims VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", *row, commit)
         self._cite(claim.evidence, claim.id)
 
@@ -177,9 +169,8 @@ class HistoryIndexer:
             after += new
         difference = compare(before, after)
         deleted = {id_of(change.path) for change in changes if change.after is None}
-        heirs = Counter(
-            (old.doc, new.doc) for old, new in difference.moved if old.doc in deleted and old.section != HEADER
-        )
+        rehomed = ((old.doc, new.doc) for old, new in difference.moved if old.doc in deleted and old.section != HEADER)
+        heirs = Counter(rehomed)
         renamed = {old: new for (old, new), _ in reversed(heirs.most_common())}
         self._count_deletions(commit, difference)
         for entry in difference.removed:
@@ -189,9 +180,8 @@ class HistoryIndexer:
         for old_doc, new_doc in renamed.items():
             self._rename(old_doc, new_doc)
         for source, entry in difference.moved:
-            if db.run(
-                "UPDATE OR REPLACE claims SET id = ?, doc = ? WHERE id = ? AND live", entry.id, entry.doc, source.id
-            ).rowcount:
+            move = "UPDATE OR REPLACE claims SET id = ?, doc = ? WHERE id = ? AND live"
+            if db.run(move, entry.id, entry.doc, source.id).rowcount:
                 self._cite(json.loads(db.value("SELECT evidence FROM claims WHERE id = ?", entry.id)), entry.id)
             if source.doc != entry.doc and source.doc not in renamed:
                 self._remember_removal(source.doc, source.text, commit, "[]")

@@ -64,10 +64,8 @@ class Index:
             data = files.read(self.root / config.FILE)
             if data is None:
                 raise BrainError(f"{self.root} has no {config.FILE}", "restore it, or run `brain init` there")
-            cached = self._config = (
-                None if not signature or files.is_racy(signature) else signature,
-                config.load_config(data),
-            )
+            trusted = signature if signature and not files.is_racy(signature) else None
+            cached = self._config = trusted, config.load_config(data)
         return cached[1]
 
     def use(self, work: Callable[[], _Result]) -> _Result:

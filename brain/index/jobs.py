@@ -62,13 +62,9 @@ class JobIndexer:
             AND EXISTS (SELECT 1 FROM jobs WHERE id = j.id AND rowid != j.rowid)"""
         contested = set(db.column(duplicates, path))
         db.run("DELETE FROM jobs WHERE path = ?", path)
-        db.run_many(
-            f"INSERT INTO jobs (path, line, live, {COLUMNS}) VALUES ({', '.join('?' * 12)})",
-            ((path, line, not row.cancelled, row.id, row.on.toordinal(), *row[2:]) for line, row in rows),
-        )
+        values = ((path, line, not row.cancelled, row.id, row.on.toordinal(), *row[2:]) for line, row in rows)
+        db.run_many(f"INSERT INTO jobs (path, line, live, {COLUMNS}) VALUES ({', '.join('?' * 12)})", values)
         newest = f"SELECT rowid FROM jobs WHERE id = ? ORDER BY {NEWEST_FIRST} LIMIT 1"
-        db.run_many(
-            f"UPDATE jobs SET live = NOT cancelled AND rowid = ({newest}) WHERE id = ?",
-            ((id, id) for id in contested.union(db.column(duplicates, path))),
-        )
+        ids = ((id, id) for id in contested.union(db.column(duplicates, path)))
+        db.run_many(f"UPDATE jobs SET live = NOT cancelled AND rowid = ({newest}) WHERE id = ?", ids)
         db.set_meta("jobs stamp", os.urandom(8))

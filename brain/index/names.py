@@ -130,9 +130,8 @@ class Names:
             return found
         near = self.near(name)
         hint = f"did you mean {_some(near)}?" if near else "`brain list` shows the documents"
-        raise NotFound(
-            f"there is no document {name[:80]!r}" + (f"; the nearest is {_some(near)}" if near else ""), hint
-        )
+        nearest = f"; the nearest is {_some(near)}" if near else ""
+        raise NotFound(f"there is no document {name[:80]!r}{nearest}", hint)
 
     def near(self, name: str, cutoff: float = 0.7) -> list[str]:
         """Ids of documents with a similar name, to suggest and never to use."""
@@ -140,9 +139,8 @@ class Names:
         half = _MAX_SUGGESTION_POOL // 2
         pool = self.keys_from(key, half)
         pool += self._db.column("SELECT DISTINCT key FROM names WHERE key < ? ORDER BY key DESC LIMIT ?", key, half)
-        keys = [k for k in pool if f" {key} " in f" {k.rpartition(' slash ')[2]} "][:3] + difflib.get_close_matches(
-            key, pool, 3, cutoff
-        )
+        containing = [k for k in pool if f" {key} " in f" {k.rpartition(' slash ')[2]} "]
+        keys = containing[:3] + difflib.get_close_matches(key, pool, 3, cutoff)
         return list(dict.fromkeys(listing.id for k in keys for listing in self.called(k, 5)))[:3]
 
     def parent(self, listing: Listing) -> Listing | None:
@@ -190,10 +188,8 @@ class Names:
             while parent := planned(current.parent or "") or self.parent(current):
                 parent = planned(parent.id) or parent
                 if parent.id in chain:
-                    circle = " -> ".join([*chain, parent.id])
-                    raise BrainError(
-                        f"its parents form a circle: {circle}", "correct `parent:`", path_of(current.id), 1
-                    )
+                    message = "its parents form a circle: " + " -> ".join([*chain, parent.id])
+                    raise BrainError(message, "correct `parent:`", path_of(current.id), 1)
                 chain[parent.id] = current = parent
         except BrainError as error:
             fault = error

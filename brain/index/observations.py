@@ -77,12 +77,8 @@ class JournalIndexer:
 
     def check(self, paths: Iterable[str]) -> set[str]:
         """Read what is new in these segments, and return those that had changed."""
-        changed = [
-            path
-            for path in sorted(paths)
-            if files.signature(f"{self._journal.root}/{path}")
-            != self._db.value("SELECT signature FROM segments WHERE path = ?", path)
-        ]
+        query, root = "SELECT signature FROM segments WHERE path = ?", self._journal.root
+        changed = [path for path in sorted(paths) if files.signature(f"{root}/{path}") != self._db.value(query, path)]
         try:
             self._read_all(changed)
         except _Rewritten:
@@ -146,20 +142,9 @@ class JournalIndexer:
             number = following[first]
             found_by = " ".join(terms(o._statement()))
             context = _context(o.speaker, o.about)
-            row = (
-                *(number, o.id, o.text, o.source, o.at.isoformat(), o.received.isoformat(), o.kind, o.about),
-                *(
-                    o.section,
-                    o.key,
-                    o.speaker,
-                    o.user,
-                    o.session,
-                    SEPARATOR.join(o.tags),
-                    o.sensitivity,
-                    found_by,
-                    context,
-                ),
-            )
+            said = (o.id, o.text, o.source, o.at.isoformat(), o.received.isoformat(), o.kind)
+            labels = (o.about, o.section, o.key, o.speaker, o.user, o.session, SEPARATOR.join(o.tags), o.sensitivity)
+            row = (number, *said, *labels, found_by, context)
             if db.run(f"INSERT OR IGNORE INTO observations VALUES ({', '.join('?' * len(row))})", *row).rowcount:
                 following[first] += 1
                 indexed.append((number, f"{found_by} {context}"))

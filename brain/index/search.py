@@ -108,9 +108,8 @@ def numbered(view: View, table: Table, numbers: Iterable[int], where: Where = _A
 
 def outline(view: View, where: Where, limit: int) -> list[Sequence[Any]]:
     """Of a long document: its pinned entries, its rules, and its last `limit` entries."""
-    paths = view.index.db.column(
-        "SELECT DISTINCT headings FROM entries WHERE num BETWEEN ? AND ?", where.first, where.last
-    )
+    query = "SELECT DISTINCT headings FROM entries WHERE num BETWEEN ? AND ?"
+    paths = view.index.db.column(query, where.first, where.last)
     ruled = [path for path in paths if view.config.kind(tuple(path.split(SEPARATOR))) in RULE_KINDS]
     firm = where.and_("(e.pinned OR e.headings IN (SELECT value FROM json_each(?)))", json.dumps(ruled))
     return rows(view, "entries", firm) + rows(view, "entries", where, "num DESC", limit)
@@ -120,18 +119,15 @@ def latest_entries(view: View, where: Where, limit: int) -> list[Sequence[Any]]:
     """The entries that machines wrote last, newest first."""
     where = _open_to(view, "entries", where)
     select = _SELECT["entries"].replace("FROM entries e", "FROM claims c CROSS JOIN entries e ON e.id = c.id")
-    return view.index.db.run(
-        f"{select} WHERE c.live AND {where.sql} ORDER BY c.at DESC, c.id DESC LIMIT ?", *where.values, limit
-    ).fetchall()
+    query = f"{select} WHERE c.live AND {where.sql} ORDER BY c.at DESC, c.id DESC LIMIT ?"
+    return view.index.db.run(query, *where.values, limit).fetchall()
 
 
 def neighbours(view: View, session: str, number: int) -> Iterator[tuple[int, int]]:
     """The two messages before and after one in its conversation, each with its distance."""
+    messages = "SELECT num FROM observations WHERE session = ? AND kind = 'message'"
     for sign, order, step in ((">", "num", 1), ("<", "num DESC", -1)):
-        query = (
-            f"SELECT num FROM observations WHERE session = ? AND kind = 'message'"
-            f" AND num {sign} ? ORDER BY {order} LIMIT 2"
-        )
+        query = f"{messages} AND num {sign} ? ORDER BY {order} LIMIT 2"
         yield from zip((step, 2 * step), view.index.db.column(query, session, number), strict=False)
 
 
@@ -187,8 +183,7 @@ def _numbers(view: View, table: Table, match: str, where: Where, limit: int, ran
     where, text = _open_to(view, table, where), f"{table}_text"
     order = f"bm25({text}), {text}.rowid DESC" if ranked else f"{text}.rowid DESC"
     # Ordering first lets SQLite look up only as many rows as it takes to fill the limit.
-    found = (
-        f"SELECT rowid AS found FROM {text} WHERE {text} MATCH ? AND rowid BETWEEN ? AND ? ORDER BY {order} LIMIT -1"
-    )
+    matches = f"SELECT rowid AS found FROM {text} WHERE {text} MATCH ? AND rowid BETWEEN ? AND ?"
+    found = f"{matches} ORDER BY {order} LIMIT -1"
     query = f"SELECT found FROM ({found}) CROSS JOIN {table} {table[0]} ON num = found WHERE {where.sql} LIMIT ?"
     return view.index.db.column(query, match, where.first, where.last, *where.values, limit)

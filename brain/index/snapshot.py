@@ -51,9 +51,8 @@ def entry_from_row(row: Sequence[Any]) -> Entry:
 def _claim(row: Sequence[Any]) -> Claim:
     id, doc, print, origin, at, key, evidence, replaces, score, half_life = row
     strength = None if score is None else Strength(score, half_life)
-    return Claim(
-        id, doc, print, origin, datetime.fromisoformat(at), key, tuple(json.loads(evidence)), replaces, strength
-    )
+    time, cited = datetime.fromisoformat(at), tuple(json.loads(evidence))
+    return Claim(id, doc, print, origin, time, key, cited, replaces, strength)
 
 
 class Snapshot:

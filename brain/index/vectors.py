@@ -83,9 +83,8 @@ class Vectors:
                 for batch in batches(missing[:limit], 100, "embedding lines"):
                     self._known |= zip(batch, self._encoder().encode([wanted[key] for key in batch]), strict=True)
                     with cache:
-                        cache.executemany(
-                            "REPLACE INTO vectors VALUES (?, ?)", ((k, self._known[k].tobytes()) for k in batch)
-                        )
+                        computed = ((k, self._known[k].tobytes()) for k in batch)
+                        cache.executemany("REPLACE INTO vectors VALUES (?, ?)", computed)
         except sqlite3.DatabaseError as error:
             file.unlink(missing_ok=True)
             raise BrainError(f"the cache of embeddings was damaged, and is deleted: {error}", "try again") from None

@@ -153,11 +153,8 @@ class View:
 
     def _sets_a_closed_key(self, fact: Observation) -> bool:
         subjects = self.unfiltered.names.matching(fact.about or WORKSPACE) if fact.key and fact._is_claim else ()
-        return any(
-            not self.allows(entry.sensitivity, listing.user) and is_labelled(entry.text, fact.key or "")
-            for listing in subjects
-            for entry in self.unfiltered.entries(listing)
-        )
+        closed = (e for d in subjects for e in self.unfiltered.entries(d) if not self.allows(e.sensitivity, d.user))
+        return any(is_labelled(entry.text, fact.key or "") for entry in closed)
 
     def proposals(self) -> list[Proposal]:
         """The open proposals that the reader may see whole, oldest first."""

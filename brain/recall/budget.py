@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from brain.errors import BrainError
 from brain.recall.items import KINDS
 from brain.recall.layout import DigestLine, Group
+from brain.validation import number
 
 Counter = Callable[[str], int]
+_LIMIT = number("a whole number, zero or more", 0, math.inf)
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,8 @@ class Room:
     @classmethod
     def of(cls, budget: Budget | int) -> "Room":
         limits = (budget.tokens, budget.chars, budget.items) if isinstance(budget, Budget) else (budget, None, None)
-        if any(limit is not None and (type(limit) is not int or limit < 0) for limit in limits):
-            raise BrainError("a budget must be a whole number, zero or more")
+        for limit in limits:
+            _LIMIT.check("a budget", 0 if limit is None else limit)
         return cls(*(math.inf if limit is None else limit for limit in limits))
 
     def holds(self, cost: "Room") -> bool:
@@ -89,8 +91,7 @@ class Packer:
         for unit in ("tokens", "chars", "items"):
             limits = [getattr(room, unit) for room in short]
             gifts = [left for room in spare if (left := getattr(room, unit)) < math.inf]
-            setattr(
-                shared, unit, math.inf if min(limits) == math.inf else sum(n for n in (*limits, *gifts) if n < math.inf)
-            )
+            total = sum(n for n in (*limits, *gifts) if n < math.inf)
+            setattr(shared, unit, math.inf if min(limits) == math.inf else total)
         self._kinds |= dict.fromkeys(wanting & self._kinds.keys(), shared)
         return True

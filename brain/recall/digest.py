@@ -108,9 +108,8 @@ def compose(view: View, request: Request, firm_only: bool = False) -> Digest:
     while True:
         scope = find_scope(view, query, request.about)
         ranker = Ranker(view, query, sql_filter, pool)
-        ranked = ranker.rank(
-            scope.documents.values(), (t for subject in scope.subjects.values() for t in terms(subject.name))
-        )
+        subject_terms = (term for subject in scope.subjects.values() for term in terms(subject.name))
+        ranked = ranker.rank(scope.documents.values(), subject_terms)
         if firm_only:
             ranked = [c for c in ranked if c.doc in scope.documents and c.kind(view) in _FIRM]
         if not request.background:
@@ -120,7 +119,7 @@ def compose(view: View, request: Request, firm_only: bool = False) -> Digest:
         docs = {*scope.documents, *(candidate.doc for candidate in selection.chosen if candidate.doc)}
         if not view.index.check(docs):
             warnings = (*scope.warnings, *ranker.warnings, *sorted(map(str, view.problems(docs))))
-            return _result(view, request, selection, ranked, note, overflow, warnings)
+            return replace(_result(request, selection, ranked, note, overflow), warnings=warnings)
         view.index.rescan()
 
 
@@ -140,9 +139,8 @@ def _select(selection: Selection, ranked: list[Candidate], unread: Mapping[str, 
     if 0 < len(left) <= 2:  # The room kept for the note may hold all that it would speak of.
         selection.fill_if_all_fit(left)
         left = [candidate for candidate in left if selection.may_want(candidate)]
-    return next((note for note in _notes(left, len(lost), unread) if packer.room.holds(packer.cost(note))), ""), bool(
-        lost
-    )
+    fitting = (note for note in _notes(left, len(lost), unread) if packer.room.holds(packer.cost(note)))
+    return next(fitting, ""), bool(lost)
 
 
 def _notes(left: list[Candidate], pinned: int, unread: Mapping[str, int]) -> list[str]:
@@ -157,15 +155,7 @@ def _notes(left: list[Candidate], pinned: int, unread: Mapping[str, int]) -> lis
     return [f"({alarm}Left out: {', '.join(parts)}. {'Read or search' if most else 'Search'} for more.)", _SHORT_NOTE]
 
 
-def _result(
-    view: View,
-    request: Request,
-    selection: Selection,
-    ranked: list[Candidate],
-    note: str,
-    overflow: bool,
-    warnings: tuple[str, ...],
-) -> Digest:
+def _result(request: Request, selection: Selection, ranked: list[Candidate], note: str, overflow: bool) -> Digest:
     taken, limit = selection.packer.lines, Room.of(request.budget).tokens
     while True:
         lines = in_order(taken)
@@ -179,15 +169,13 @@ def _result(
             del selection.verdicts[selection.chosen.pop()]
         else:
             note = ""
-    items = tuple(line.item for line in lines)
     return Digest(
         text=text,
         tokens=tokens,
-        items=items,
+        items=tuple(line.item for line in lines),
         omitted=tuple(candidate.id for candidate in ranked if selection.may_want(candidate)),
         overflow=overflow,
         stable_chars=stable_length(lines),
-        warnings=warnings,
         explanations=_explain(selection, ranked) if request.explain else (),
     )
 

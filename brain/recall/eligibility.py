@@ -4,7 +4,7 @@ It judges by all that the memory holds, since a closed line outdates an open one
 """
 
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 
 from brain.index import queries
 from brain.index.index import Index
@@ -30,7 +30,7 @@ _Removed = TermSets[tuple[str, datetime]]
 class Eligibility:
     def __init__(self, view: View) -> None:
         self._view = view
-        self._overlays: dict[str, list[str]] = {}
+        self._dated_keys = cache(view.unfiltered.dated_keys)
 
     @cached_property
     def book(self) -> Rulebook:
@@ -51,16 +51,10 @@ class Eligibility:
             return "the habit has faded"
         if not entry.in_force(today):
             return "it has expired" if entry.valid_until and entry.valid_until < today else "it is not yet in force"
-        if not (entry.valid_from or entry.valid_until) and any(
-            is_labelled(entry.text, key) for key in self._keys_over(entry.doc)
-        ):
+        is_dated = entry.valid_from or entry.valid_until
+        if not is_dated and any(is_labelled(entry.text, key) for key in self._dated_keys(entry.doc)):
             return "a dated entry lies over it"
         return None
-
-    def _keys_over(self, doc: str) -> list[str]:
-        if doc not in self._overlays:
-            self._overlays[doc] = self._view.unfiltered.dated_keys(doc)
-        return self._overlays[doc]
 
     def _against_observation(self, observation: Observation) -> str | None:
         view = self._view

@@ -1,4 +1,4 @@
-"""The lines that the loader chooses among, and what a caller is told of each."""
+"""The lines that recall chooses among, and what a caller is told of each."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -40,21 +40,6 @@ class Item:
 
 class Candidate:
     """A row of the index. Most are scored and dropped, so the entry or observation is built only when asked for."""
-
-    __slots__ = (
-        "_row",
-        "_source",
-        "context",
-        "doc",
-        "id",
-        "number",
-        "outdated",
-        "score",
-        "standing",
-        "terms",
-        "text",
-        "why",
-    )
 
     def __init__(self, row: Sequence[Any], is_entry: bool) -> None:
         self._row = row

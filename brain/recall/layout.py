@@ -60,12 +60,10 @@ class Layout:
         """Find contradictions among the document's lines under consideration. Rules have their own order."""
         if doc not in self._rivals:
             siblings = self._siblings[doc] if len(self._siblings[doc]) > 1 else ()
-            notes = [c.source for c in siblings if isinstance(c.source, Entry)]
-            notes = [
-                e
-                for e in notes
-                if self._view.config.kind(e._headings) == SectionKind.NOTES and e.in_force(self._view.today)
-            ]
+            entries = (
+                c.source for c in siblings if isinstance(c.source, Entry) and c.source.in_force(self._view.today)
+            )
+            notes = [entry for entry in entries if self._view.config.kind(entry._headings) == SectionKind.NOTES]
             self._rivals[doc] = contradictions(notes)
         return self._rivals[doc]
 

@@ -72,9 +72,8 @@ class Ranker:
     def _weigh_support(self, entries: list[Candidate]) -> None:
         """Break ties: a person's line, then what was stated, then the better supported, then the more recent."""
         backing = search.backing(self._view, [entry.id for entry in entries])
-        written = sorted(
-            (entry for entry in entries if entry.id in backing), key=lambda entry: backing[entry.id], reverse=True
-        )
+        written = [entry for entry in entries if entry.id in backing]
+        written.sort(key=lambda entry: backing[entry.id], reverse=True)
         for place, entry in enumerate(written, 1):
             entry.standing = place
 
@@ -104,9 +103,8 @@ class Ranker:
             found |= self._matching("observations", then)
             # "What happened yesterday?" may share no word with what happened.
             floor = max((turn.score for turn in found.values()), default=1.0) / 20
-            for number, turn in self._scored(
-                "observations", search.rows(self._view, "observations", then, "num", _RECENT)
-            ).items():
+            rows = search.rows(self._view, "observations", then, "num", _RECENT)
+            for number, turn in self._scored("observations", rows).items():
                 turn.score, turn.why = turn.score or floor, "it is from the period asked about"
                 found.setdefault(number, turn)
         return found
@@ -114,16 +112,10 @@ class Ranker:
     def _add_recent(self, entries: dict[int, Candidate], turns: dict[int, Candidate]) -> None:
         """Add the newest lines, which stand in for the best when a briefing has no query."""
         view, sql_filter = self._view, self._sql_filter
-        latest = (
-            (entries, search.latest_entries(view, sql_filter.entries, _RECENT) if sql_filter.entries else []),
-            (
-                turns,
-                search.rows(view, "observations", sql_filter.observations, "num DESC", _RECENT)
-                if sql_filter.observations
-                else [],
-            ),
-        )
-        for found, rows in latest:
+        written = search.latest_entries(view, sql_filter.entries, _RECENT) if sql_filter.entries else []
+        where = sql_filter.observations
+        said = search.rows(view, "observations", where, "num DESC", _RECENT) if where else []
+        for found, rows in ((entries, written), (turns, said)):
             for place, row in enumerate(rows, 1):
                 candidate = found.setdefault(row[-1], Candidate(row, is_entry=found is entries))
                 candidate.score, candidate.why = 1 / place, "it is recent"

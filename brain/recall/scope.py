@@ -12,7 +12,7 @@ from brain.text.wordlists import STOP_WORDS
 _MAX_NAME_WORDS = 8
 _MAX_QUERY_WORDS = 400
 _MAX_MENTIONS = 8
-_MAX_TWINS = 3
+_MAX_NAMESAKES = 3
 
 
 @dataclass
@@ -38,9 +38,8 @@ def find_scope(view: View, query: str, about: Iterable[str]) -> Scope:
     wanted = [WORKSPACE]
     if user := view.user:
         wanted = [*(user_document(user, doc) for doc in (*scope.documents, WORKSPACE)), WORKSPACE]
-        own = [
-            d for d in names.of_user(user) if not d.id.startswith((user_document(user, WORKSPACE) + "/", ARCHIVE + "/"))
-        ]
+        elsewhere = (user_document(user, WORKSPACE) + "/", ARCHIVE + "/")
+        own = [listing for listing in names.of_user(user) if not listing.id.startswith(elsewhere)]
         scope.documents |= {listing.id: listing for listing in own[:_MAX_MENTIONS]}
     scope.documents |= {doc: listing for doc in wanted if (listing := names.get(doc))}
     return scope
@@ -53,10 +52,11 @@ def _mentioned(view: View, query: str) -> list[Listing]:
         groups |= _names_in(view, spelling[:_MAX_QUERY_WORDS])
     certain = {found[0].id: found[0] for found in groups.values() if len(found) == 1}
     mentioned = dict(certain)
-    for key, twins in groups.items():
-        if len(twins) > 1:
+    for key, namesakes in groups.items():
+        if len(namesakes) > 1:
             children = [child for parent in certain for child in view.names.called_under(key, parent)]
-            mentioned |= {listing.id: listing for listing in children or (twins if len(twins) <= _MAX_TWINS else ())}
+            if children or len(namesakes) <= _MAX_NAMESAKES:
+                mentioned |= {listing.id: listing for listing in children or namesakes}
     return list(mentioned.values())[:_MAX_MENTIONS]
 
 
@@ -69,7 +69,7 @@ def _names_in(view: View, tokens: tuple[str, ...]) -> dict[str, list[Listing]]:
         for end in range(start + 1, min(start + _MAX_NAME_WORDS, len(tokens)) + 1):
             key = " ".join(tokens[start:end])
             following = "".join(view.names.keys_from(key, 1))
-            if following == key and key not in STOP_WORDS and (listings := view.names.called(key, _MAX_TWINS + 1)):
+            if following == key and key not in STOP_WORDS and (listings := view.names.called(key, _MAX_NAMESAKES + 1)):
                 found.pop(" ".join(tokens[start : start + length]), None)
                 found[key], length = listings, end - start
             elif not following.startswith(key):

@@ -1,22 +1,22 @@
 """Find the best lines for a query, with no budget and no layout."""
 
 import logging
+import math
 from itertools import islice
 
-from brain.errors import BrainError
 from brain.index.view import View
 from brain.recall.eligibility import Eligibility
 from brain.recall.filters import Filters, SqlFilter, checked_query
 from brain.recall.items import Item
 from brain.recall.ranking import POOL, Ranker
 from brain.store import kill_switches
+from brain.validation import number
 
 _log = logging.getLogger("brain")
 
 
 def search(view: View, query: str, k: int, filters: Filters, is_view: bool) -> list[Item]:
-    if type(k) is not int or k < 1:
-        raise BrainError("k must be a whole number, 1 or more")
+    number("a whole number, 1 or more", most=math.inf).check("k", k)
     if is_view:  # The owner's search stays, for the audit.
         kill_switches.refuse_if_stopped(view.index.root, kill_switches.RECALL)
     query, sql_filter = checked_query(query), SqlFilter(view, filters)

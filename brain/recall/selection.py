@@ -48,9 +48,8 @@ class Selection:
     def take_the_rest(self) -> None:
         rules = (c for c in self._in_play if c.kind(self._view) == "rules")
         self._offer(rules, "it is a rule in force here")
-        self._offer(
-            filter(self._has_claim, self._in_play), "its document is in play", self.packer.room.times(_IN_PLAY_SHARE)
-        )
+        share = self.packer.room.times(_IN_PLAY_SHARE)
+        self._offer(filter(self._has_claim, self._in_play), "its document is in play", share)
         self.fill()
         wanting = {c.kind(self._view) for c in self._ranked if self.is_wanting(c)} if self.packer.has_kinds else set()
         if self.packer.pool_leftovers(wanting):
@@ -96,9 +95,8 @@ class Selection:
             if packer.take(self._layout.line(candidate), *limits):
                 misses = 0
                 self.chosen.append(candidate)
-                self.verdicts[candidate] = (
-                    candidate.why if candidate.why and candidate.doc not in self._scope.documents else why
-                )
+                is_in_play = candidate.doc in self._scope.documents
+                self.verdicts[candidate] = why if is_in_play else candidate.why or why
                 self._said.add(_statement(candidate))
             # A line that is too long by itself says nothing of how full the budget is.
             elif len(candidate.text) < 1000:

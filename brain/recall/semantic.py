@@ -1,4 +1,4 @@
-"""Match by meaning, with the optional `semantic` extra. Without it, the loader goes on and says so."""
+"""Match by meaning, with the optional `semantic` extra. Without it, recall goes on and says so."""
 
 from typing import TYPE_CHECKING
 

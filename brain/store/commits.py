@@ -15,6 +15,7 @@ from brain.times import parse_time
 
 MAX_REASON_CHARS = 10_000
 _IDS_A_LINE = 100
+_SINGLE_TRAILERS = ("Source", "Action", "Target", "Origin", "Nonce")
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,8 @@ class Claim:
 
     def to_json(self) -> dict[str, Any]:
         strength = astuple(self.strength) if self.strength else None
-        return {
-            name: value
-            for name, value in {**vars(self), "at": self.at.isoformat(), "strength": strength}.items()
-            if value
-        }
+        data = {**vars(self), "at": self.at.isoformat(), "strength": strength}
+        return {name: value for name, value in data.items() if value}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Claim":
@@ -51,9 +49,8 @@ class Claim:
         strength = Strength(*map(float, data["strength"])) if "strength" in data else None
         if strength and not (math.isfinite(strength.score) and 0 < strength.half_life < math.inf):
             raise ValueError("not a strength")
-        return cls(
-            str(data["id"]), str(data["doc"]), str(data["print"]), data["origin"], at, key, evidence, replaces, strength
-        )
+        id, doc, print = (str(data[name]) for name in ("id", "doc", "print"))
+        return cls(id, doc, print, data["origin"], at, key, evidence, replaces, strength)
 
 
 @dataclass(frozen=True)
@@ -101,11 +98,7 @@ class Message:
             return cls(
                 subject,
                 "\n".join(reason).strip(),
-                source=found.get("Source", ["human"])[0],
-                action=found.get("Action", [""])[0],
-                target=found.get("Target", [""])[0],
-                origin=found.get("Origin", [""])[0],
-                nonce=found.get("Nonce", [""])[0],
+                **{name.lower(): found[name][0] for name in _SINGLE_TRAILERS if name in found},
                 wrote=tuple(Claim.from_json(_loaded(value)) for value in found.get("Wrote", ())),
                 dropped=tuple(str(id) for value in found.get("Dropped", ()) for id in _loaded(value)),
                 moved=tuple((str(old), str(new)) for old, new in map(_loaded, found.get("Moved", ()))),

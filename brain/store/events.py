@@ -16,9 +16,8 @@ def _event(key: str, text: str, **more: Any) -> dict[str, Any]:
 
 def tool_called(name: str, ok: bool = True, seconds: float | None = None) -> dict[str, Any]:
     """Describe a tool call. `seconds` is this call's own duration."""
-    return _event(
-        TOOL_USED if ok else TOOL_FAILED, name, tags=[] if seconds is None else [f"{round(seconds * 1000)}ms"]
-    )
+    tags = [] if seconds is None else [f"{round(seconds * 1000)}ms"]
+    return _event(TOOL_USED if ok else TOOL_FAILED, name, tags=tags)
 
 
 def opened(doc: str) -> dict[str, Any]:

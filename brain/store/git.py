@@ -104,9 +104,8 @@ class Git:
         options = (part for setting in (*_SETTINGS, *settings) for part in ("-c", setting))
         command = [Runner.GIT_PYTHON_GIT_EXECUTABLE or "git", *options, *arguments]
         runner: Any = Runner(self.root)
-        process = runner.execute(
-            command, istream=subprocess.PIPE, as_process=True, env={**self.environment(), **(env or {})}
-        )
+        environment = {**self.environment(), **(env or {})}
+        process = runner.execute(command, istream=subprocess.PIPE, as_process=True, env=environment)
         try:
             output, errors = process.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
@@ -142,9 +141,8 @@ class Git:
             return loose
         if not branch:
             return None
-        packed = re.search(
-            rf"^(\w+) {re.escape(branch)}$", os.fsdecode(files.read(self.common / "packed-refs") or b""), re.M
-        )
+        refs = os.fsdecode(files.read(self.common / "packed-refs") or b"")
+        packed = re.search(rf"^(\w+) {re.escape(branch)}$", refs, re.M)
         return packed[1] if packed else self.resolve("HEAD")
 
     def resolve(self, revision: str) -> str | None:

@@ -58,9 +58,8 @@ def build_commit(
     parents = (parent,) if parent else ()
     text, heading = headed(message, author, at)
     commit, before = store_commit(git, parents, heading, contents, executable)
-    changes = [
-        FileChange(path, old, blob_id(contents[path], commit)) for path, old in zip(contents, before, strict=True)
-    ]
+    olds = zip(contents, before, strict=True)
+    changes = [FileChange(path, old, blob_id(contents[path], commit)) for path, old in olds]
     changed = [change for change in changes if change.before != change.after]
     return Commit(commit, parents, author.name, at.replace(microsecond=0), Message.parse(text), changed)
 

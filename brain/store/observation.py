@@ -115,13 +115,9 @@ def _checked(data: Mapping[str, Any], id: str, at: datetime, received: datetime)
     source = _choice(data, "source", SOURCES)
     if source is None:
         raise BrainError("an observation needs a source", f"give one of {', '.join(SOURCES)}")
-    about, section, key, speaker, user, session = (
-        _name(data, name) for name in ("about", "section", "key", "speaker", "user", "session")
-    )
+    names = {name: _name(data, name) for name in ("about", "section", "key", "speaker", "user", "session")}
     tags, sensitivity = tuple(_tags(data.get("tags") or ())), _choice(data, "sensitivity", SENSITIVITIES)
-    return Observation(
-        id, text, source, at, received, kind, about, section, key, speaker, user, session, tags, sensitivity
-    )
+    return Observation(id, text, source, at, received, kind, **names, tags=tags, sensitivity=sensitivity)
 
 
 def _name(data: Mapping[str, Any], name: str) -> str | None:

@@ -102,9 +102,8 @@ def read_proposal(path: str, data: bytes) -> Proposal:
         )
     except (ValueError, TypeError, KeyError, RecursionError, BrainError) as error:
         line = error.lineno if isinstance(error, json.JSONDecodeError) else 1
-        raise BrainError(
-            "this proposal cannot be read", "restore the file from git, or delete it", path, line
-        ) from None
+        hint = "restore the file from git, or delete it"
+        raise BrainError("this proposal cannot be read", hint, path, line) from None
 
 
 def _target(data: dict[str, Any]) -> Target:

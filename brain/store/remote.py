@@ -100,9 +100,8 @@ class Remote:
 
     def _call(self, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
         try:
-            return self._git.run(*arguments, ok=ok, settings=_SETTINGS, timeout=_TIMEOUT_SECONDS).decode(
-                errors="replace"
-            )
+            output = self._git.run(*arguments, ok=ok, settings=_SETTINGS, timeout=_TIMEOUT_SECONDS)
+            return output.decode(errors="replace")
         except GitFailed as error:
             raise Unreachable(without_credentials(f"{self.name} cannot be reached: {one_line(error.cause)}")) from None
 

@@ -115,9 +115,8 @@ def stances(text: str) -> tuple[tuple[str, object], ...]:
 
 
 def _question(said: list[str]) -> str:
-    return " ".join(
-        term for word in said if word not in NEGATIONS and word not in ("do", "does") for term in terms(word)
-    )
+    kept = (word for word in said if word not in NEGATIONS and word not in ("do", "does"))
+    return " ".join(term for word in kept for term in terms(word))
 
 
 def _spelt_out(text: str) -> list[str]:

@@ -40,6 +40,5 @@ def terms(text: str) -> list[str]:
 
 def is_past(word: str) -> bool:
     """Tell whether an English word looks like a verb in the past tense."""
-    return (
-        (len(word) > 4 and word.endswith("ed")) or word in ("was", "were", "had") or IRREGULAR.get(word, word) != word
-    )
+    is_regular = len(word) > 4 and word.endswith("ed")
+    return is_regular or word in ("was", "were", "had") or IRREGULAR.get(word, word) != word
