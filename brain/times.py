@@ -1,4 +1,4 @@
-"""Reading times as callers and people write them."""
+"""Read times as callers and people write them."""
 
 import re
 from collections.abc import Callable

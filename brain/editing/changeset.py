@@ -1,4 +1,4 @@
-"""A changeset: all that one commit changes in the documents and in the review queue.
+"""Collect all that one commit changes in the documents and in the review queue.
 
 Every writer of documents takes the same three steps here: submit changes to the gate, build the new files, and commit.
 """
@@ -131,7 +131,7 @@ class Changeset:
         return write.commit(rewrites, replace(claims, consumed=tuple(self.consumed)), self.author, journal)
 
     def subject(self, title: str) -> str:
-        """A commit's subject: the title, and then what the plan does."""
+        """Make a commit's subject: the title, and then what the plan does."""
         summary = describe.subject(self.plan.effects)
         return f"{title}: {summary[:1].lower()}{summary[1:]}" if title and summary else title or summary
 

@@ -1,4 +1,4 @@
-"""The gate's last question: whether a machine's edit makes one of `checks.yaml` newly fail."""
+"""Find out whether a machine's edit makes one of `checks.yaml` newly fail. The gate asks this last."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ class CheckGuard:
         return [check for check in failing if check not in already]
 
     def _failing(self, effects: Sequence[Effect], checks: Sequence[Check]) -> list[Check]:
-        """The checks that would fail if these effects were committed.
+        """List the checks that would fail if these effects were committed.
 
         A fact is recalled from the journal before it is a line, which must not excuse writing it down.
         """
@@ -81,7 +81,7 @@ class BatchGuard(CheckGuard):
         return self._blamed.get(mark, [])
 
     def finds_fault(self, plan: Plan) -> bool:
-        """Whether a change of the plan was found to break a check. The gate will hold it back next time."""
+        """Tell whether a change of the plan was found to break a check. The gate will hold it back next time."""
         passed, self._passed = self._passed, {}
         if passed and self._problems:
             # Sending every change to review would bury it. They can wait where they are.
@@ -102,7 +102,7 @@ class BatchGuard(CheckGuard):
         return found
 
     def _culprit(self, done: list[Effect], spans: list[tuple[int, int, _Mark]], check: Check) -> _Mark | None:
-        """The change before which the check passes and after which it fails. A cap or a fading habit is none."""
+        """Return the change before which the check passes and after which it fails. A cap or a fading habit is none."""
 
         def fails(length: int) -> bool:
             return bool(self._failing(done[:length], [check]))
@@ -116,12 +116,12 @@ def _reasons(checks: Sequence[Check]) -> list[str]:
 
 
 def _mark(effects: Sequence[Effect]) -> _Mark:
-    """The same for one change in each making of a plan."""
+    """Make a key for a change, which is the same each time that the plan is made."""
     return tuple((e.action, e.open.doc, e.to, *(x.text if x else None for x in (e.before, e.after))) for e in effects)
 
 
 def _replayed(view: View, effects: Sequence[Effect]) -> Plan:
-    """A plan of these effects alone, on fresh drafts: their own hold later effects too, or not yet these."""
+    """Plan these effects alone, on fresh drafts: their own hold later effects too, or not yet these."""
     plan = Plan(view)
     opens: dict[OpenDocument, OpenDocument] = {}
     slots: dict[Slot, Slot] = {}

@@ -1,4 +1,4 @@
-"""Comparing the answers before and after an edit."""
+"""Compare the answers that the rules give before and after an edit."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -47,7 +47,7 @@ def _lifts_anothers_ban(plan: Plan, effect: Effect, provenance: Provenance) -> b
 
 
 def _redirects_a_name(plan: Plan, effect: Effect) -> bool:
-    """Giving a document a name that a rule uses, or taking one away, changes whom the rule means."""
+    """Tell whether a document gains or loses a name that a rule uses, which changes whom the rule means."""
     document = effect.open.draft.document
     names = {document.name, *document.aliases} if effect.action == "merge" else set()
     if effect.action == "create":
@@ -65,7 +65,7 @@ def _redirects_a_name(plan: Plan, effect: Effect) -> bool:
 
 
 def _meaning(plan: Plan, name: str, effect: Effect) -> str:
-    """A new document takes a short name, like `Rivas`, from the firm that rules spell out in full."""
+    """Find whom a name means. A new document can take `Rivas` from the firm that rules spell out in full."""
     return plan.book.vendor(name)._key if effect.action == "create" else name_key(name)
 
 
@@ -98,7 +98,7 @@ class _Comparison:
         return kinds & set(RULE_KINDS)
 
     def _book(self, is_after: bool) -> Rulebook:
-        """The effects may or may not be in the drafts yet, so each side states what stands in their slots."""
+        """Make the rulebook before or after the effects, whether or not they are in the drafts yet."""
         slots: dict[Slot, tuple[Entry | None, Claim | None]] = {}
         parents: dict[str, str | None] = {}
         for effect in self._effects if is_after else reversed(self._effects):
@@ -129,7 +129,7 @@ class _Comparison:
         return self._opens.get(doc) or self._plan.opened.get(doc)
 
     def _places(self, book: Rulebook, doc: str, kind: SectionKind) -> Iterator[str]:
-        """The document, and those below it that have rules of their own; the others answer as their parents do."""
+        """List the document, and those below it that have rules of their own; the others answer as their parents do."""
         yield doc
         names = book.view.names
         for listing in names.all() if doc == WORKSPACE else names.below(doc):

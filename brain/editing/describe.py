@@ -1,4 +1,4 @@
-"""Effects in words: the subject of a commit, and the question of a proposal."""
+"""Put effects into words: the subject of a commit, and the question of a proposal."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _MAX_QUOTE_CHARS = 160
 
 
 def subject(effects: Sequence[Effect]) -> str:
-    """Made from what was done, and free of any entry's text, which may be or become a secret."""
+    """Say what was done, without any entry's text, which may be or become a secret."""
     parts = _each("create", [e.open.doc for e in effects if e.action == "create"])
     parts += [f"{e.action} {e.open.doc} {'to' if e.action == 'rename' else 'into'} {e.to}" for e in effects if e.to]
     if not any(effect.to for effect in effects):
@@ -35,7 +35,7 @@ def subject(effects: Sequence[Effect]) -> str:
 
 
 def _net(effects: Sequence[Effect]) -> list[Effect]:
-    """One effect for each entry, however often the plan went over it: what the diff will show."""
+    """Keep one effect for each entry, however often the plan went over it: what the diff will show."""
     net: dict[object, Effect] = {}
     for number, effect in enumerate(effects):
         if first := net.get(effect.slot):
@@ -83,7 +83,7 @@ def visible(found: Sequence[Target], view: View) -> list[Target]:
 
 
 def question(found: Sequence[Target], view: View) -> str:
-    """One line that a host can put to the person."""
+    """Word a proposal as one line that a host can put to the person."""
     first = next((target for target in found if target.section != HEADER), found[0])
     more = f", with {texts.count(len(found) - 1, 'other change')}" if len(found) > 1 else ""
     if not visible([first], view):

@@ -1,4 +1,4 @@
-"""What creating, renaming and merging a document, or setting a header field, would do."""
+"""Work out the effects of creating, renaming or merging a document, or of setting a header field."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ _MAX_VALUE_CHARS = 1000
 
 
 def find_document(plan: Plan, name: str) -> OpenDocument | None:
-    """The document that `name` means, among those on disk and those that the plan has made."""
+    """Return the document that `name` means, among those on disk and those that the plan has made."""
     keys = ("id:" + collision_key(name), texts.name_key(name))
     made = [open for key in keys for open in plan.new_names.get(key, ()) if key in open.names()]
     if made and (made[0].id == name or len(set(made)) == 1):
@@ -69,7 +69,7 @@ def create(plan: Plan, operation: Create, provenance: Provenance) -> Iterator[Ef
 
 
 def refuse_collision(plan: Plan, doc: str) -> None:
-    """Two files, or two folders, whose names differ only in case would be one on macOS and Windows."""
+    """Refuse a file or folder whose name differs from another only in case: macOS and Windows see one."""
     folder = plan.view.index.root
     files.inside(folder, path_of(doc))
     key = collision_key(doc)
@@ -107,7 +107,7 @@ def _values(plan: Plan, name: str, value: str | Sequence[str] | None, open: Open
 
 
 def _refuse_closed(plan: Plan, open: OpenDocument) -> None:
-    """A view may know a document by one public line. Changing its header, or merging it, could open the rest."""
+    """Refuse a document that the view knows only by some lines: a new header or a merge could open the rest."""
     document = open.draft.document
     if open.data is not None and not plan.view.allows(document.sensitivity, document.user):
         raise BrainError(f"this view sees only some lines of {open.doc}", "it can change those lines alone")
@@ -149,7 +149,7 @@ def rename(plan: Plan, open: OpenDocument, to: str, name: str | None, provenance
 
 
 def merge(plan: Plan, open: OpenDocument, into: OpenDocument, provenance: Provenance) -> Iterator[Effect]:
-    """Effects that are to be applied one by one, since an entry may need the section that an earlier one made."""
+    """Yield a merge's effects. Apply each at once, since an entry may need the section that an earlier one made."""
     _refuse_closed(plan, open)
     old, new = open.draft.document, into.draft.document
     if open is into or old.id == WORKSPACE:

@@ -1,4 +1,4 @@
-"""One edit, from its operations to a commit or a proposal."""
+"""Take one edit from its operations to a commit or a proposal."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""What adding, replacing and removing an entry would do."""
+"""Work out the effects of adding, replacing or removing an entry."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -25,7 +25,7 @@ class Superseded(Exception):
 
 
 def find_entry(plan: Plan, id: str) -> tuple[OpenDocument, Slot]:
-    """The place of an entry that is still as its id says."""
+    """Return the place of an entry that is still as its id says."""
     view = plan.view
     for _ in range(2):
         entry = view.entry(id) if id.isascii() else None
@@ -59,7 +59,7 @@ def rewrite(plan: Plan, open: OpenDocument, slot: Slot, text: str, provenance: P
 def add(
     plan: Plan, open: OpenDocument, title: str | None, text: str, key: str | None, provenance: Provenance
 ) -> Iterator[Effect]:
-    """Without a `title`, the text goes to the document's notes unless it stands anywhere in it already."""
+    """Add an entry. Without a `title`, it goes to the document's notes unless it stands anywhere in it already."""
     draft, config = open.draft, plan.view.config
     text = _checked(text, provenance)
     key = texts.one_line(key or "").rstrip(": ") or None
@@ -121,7 +121,7 @@ def _add_rule(
 
 
 def _refuse_hidden(plan: Plan, open: OpenDocument, slots: Iterable[Slot], provenance: Provenance) -> None:
-    """The gate asks nothing of a person, so theirs is the last word only on lines that they can see."""
+    """Refuse a person's change to a line that they cannot see, since the gate asks nothing of a person."""
     allows, user = plan.view.allows, open.draft.document.user
     if provenance.is_final and any(slot.after and not allows(slot.after.sensitivity, user) for slot in slots):
         hint = "ask somebody who may see that line"
@@ -149,7 +149,7 @@ def _as_closed(open: OpenDocument, section: Section, text: str) -> str:
 
 
 def _inheriting(open: OpenDocument, slot: Slot, text: str) -> str:
-    """A key's new value is as secret, and as pinned, as the old one."""
+    """Make a key's new value as secret, and as pinned, as the old one."""
     assert slot.after is not None
     for tag in sorted(texts.tags(slot.after.text) & {"sensitive", "pinned"}):
         text = texts.with_tag(text, tag)
@@ -167,7 +167,7 @@ def _replacing(
 def _again(
     plan: Plan, open: OpenDocument, slot: Slot, text: str, key: str | None, provenance: Provenance
 ) -> Iterator[Effect]:
-    """The entry is there already. It may still gain a tag, a later date or a better origin."""
+    """Give an entry that is there already a new tag, a later date or a better origin."""
     entry, held = slot.after, plan.claim(slot)
     assert entry is not None
     tagged = entry.text
@@ -187,7 +187,7 @@ def _again(
 
 
 def _from_other_conversations(plan: Plan, held: Claim, provenance: Provenance) -> tuple[str, ...]:
-    """A fact gains support at most once a conversation."""
+    """List the evidence from new conversations. A fact gains support at most once a conversation."""
     zone = plan.view.config.zone
     earlier = map(plan.view.unfiltered.observations.get, held.evidence)
     heard = {observation._conversation(zone) for observation in earlier if observation}
@@ -199,7 +199,7 @@ def _same_section(slot: Slot, section: Section) -> bool:
 
 
 def _same_key(plan: Plan, open: OpenDocument, section: Section, key: str) -> list[Slot]:
-    """The entries labelled `key` in the section; failing that, wherever a person may have moved them."""
+    """List the entries labelled `key` in the section; failing that, wherever a person may have moved them."""
     config = plan.view.config
     labelled = open.draft.labelled(key)
     here = [slot for slot in labelled if _same_section(slot, section)]
@@ -210,7 +210,7 @@ def _same_key(plan: Plan, open: OpenDocument, section: Section, key: str) -> lis
 
 
 def _outlasts(plan: Plan, slot: Slot, provenance: Provenance) -> bool:
-    """Newer is by the time of the evidence, not its arrival; and a guess never outlasts a statement."""
+    """Tell whether the entry has later evidence, by its time and not its arrival, and is trusted as much."""
     held = plan.claim(slot)
     return held is not None and held.at > provenance.at and trust(held.origin) >= trust(provenance.origin)
 

@@ -1,4 +1,4 @@
-"""The gate: whether a machine's edit applies at once, waits for a person, or is dropped."""
+"""Decide whether a machine's edit applies at once, waits for a person, or is dropped."""
 
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
@@ -73,7 +73,7 @@ class Gate:
         return any(_removes_too_much(effects))
 
     def _contradicts_a_hand_rule(self, effect: Effect) -> bool:
-        """Adding one rule finds its rivals itself; a line of several, or a rewritten one, does not."""
+        """Check a line of several rules, or a rewritten one, against a person's. One added rule finds its rivals."""
         book = self._plan.book
         understood = rules.rules_of(book, effect.after)
         if effect.action != "replace" and (effect.action != "add" or len(understood) < 2):
@@ -106,12 +106,12 @@ class Gate:
 
 
 def _is_reworded(removal: Removal, before: Entry | None, new: Entry) -> bool:
-    """A machine may go on editing its own line, however much that resembles a removed one."""
+    """Tell whether an entry rewords a removed one. A machine may go on editing its own line, however alike."""
     return says_again(removal.text, new.text) and not (before and says_again(removal.text, before.text))
 
 
 def _is_replay(provenance: Provenance, removal: Removal) -> bool:
-    """Whether all the evidence was behind the removed entry, or arrived late from before the removal."""
+    """Tell whether all the evidence was behind the removed entry, or arrived late from before the removal."""
     return bool(provenance.evidence) and all(
         o.id in removal.evidence or o.at < min(removal.at + _TICK, o.received - _TICK) for o in provenance.evidence
     )
@@ -145,7 +145,7 @@ def _exposes(effect: Effect) -> bool:
 
 
 def _removes_too_much(effects: Sequence[Effect]) -> Iterator[str]:
-    """An entry replaced by unrelated text is as gone as a removed one."""
+    """Object to the loss of many entries. One replaced by unrelated text is as gone as a removed one."""
     changed = ((effect.open, effect.before, effect.after) for effect in effects if effect.slot)
     lost = Counter(open for open, old, new in changed if old and not (new and is_rewording(old.text, new.text)))
     for open, number in lost.items():

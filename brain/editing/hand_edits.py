@@ -1,4 +1,4 @@
-"""Committing what a person changed in the files, as theirs."""
+"""Commit what a person changed in the files, as theirs."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -35,7 +35,7 @@ class HandCommits:
 
 
 def is_persons(path: str) -> bool:
-    """Whether brain commits this file for a person. Any other file in the folder is left alone."""
+    """Tell whether brain commits this file for a person. Any other file in the folder is left alone."""
     is_data = path in _SETTINGS or path.startswith(("_jobs/", "_trips/"))
     return path.isprintable() and (is_document(path) or is_proposal(path) or is_data)
 
@@ -67,7 +67,7 @@ def commit_hand_edits(index: Index, paths: Iterable[str], now: datetime) -> Hand
 
 
 def uncommitted_removals(view: View) -> list[Removal]:
-    """What committing the hand edits would record as removed, for a dry run that commits nothing."""
+    """List what committing the hand edits would record as removed, for a dry run that commits nothing."""
     index, head = view.index, view.index.head()
     paths = [path for path in index.git.changed_paths() if is_persons(path) and is_document(path)] if head else []
     before: list[Entry] = []

@@ -1,4 +1,4 @@
-"""The way into a workspace's files: a fresh view to read, or a turn to write."""
+"""Give each read of a workspace a fresh view, and each write a transaction."""
 
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -67,7 +67,7 @@ class Handle:
             return self.writer.write(access, work)
 
     def judge_merges(self) -> None:
-        """A plain `git pull` cannot open a review itself, so whoever asks for the proposals has that done first."""
+        """Put new merges through the gate, since a plain `git pull` cannot open a review itself."""
         if not self.index.pinned and self.read(OWNER, lambda view: queries.unjudged_merges(view.index)):
             with suppress(Busy):
                 self.write(OWNER, lambda write: None)

@@ -1,4 +1,4 @@
-"""Putting observations into the journal."""
+"""Put observations into the journal."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""What giving a whole file new text would do, entry by entry, so that the gate sees each line that changes."""
+"""Work out the effects of giving a whole file new text, so that the gate sees each line that changes."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Pinning and unpinning an entry."""
+"""Pin or unpin an entry."""
 
 from brain.editing.entries import find_entry
 from brain.editing.plan import Plan

@@ -1,4 +1,4 @@
-"""A plan: the drafts of the documents that one commit will change."""
+"""Hold the drafts of the documents that one commit will change."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -36,7 +36,7 @@ class OpenDocument:
         return self.draft.document.id
 
     def names(self) -> set[str]:
-        """The keys that find it once the plan is done."""
+        """List the keys that find it once the plan is done."""
         typed = (name for field in ("name", "aliases", "ref") for name in self.draft.values(field))
         return {"id:" + collision_key(self.id), *map(texts.name_key, typed)} if self.id else set()
 

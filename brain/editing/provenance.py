@@ -1,4 +1,4 @@
-"""What an edit rests on. The caller's code states it; text and models never do."""
+"""Find what an edit rests on. The caller's code states it; text and models never do."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Provenance:
 
 
 def find_provenance(view: View, source: str, evidence: Iterable[str | Observation]) -> Provenance:
-    """An edit has the trust of its weakest evidence."""
+    """Look up an edit's evidence. The edit has the trust of the weakest."""
     if source not in SOURCES:
         raise BrainError(f"{source!r} is not a source", f"use one of {', '.join(SOURCES)}")
     cited = {}

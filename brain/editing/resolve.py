@@ -1,4 +1,4 @@
-"""From operations to their effects on a plan."""
+"""Convert operations to their effects on a plan."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""A person's answer to a proposal."""
+"""List the proposals, and carry out a person's answer to one."""
 
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ def listed(view: View) -> list[Proposal]:
 
 
 def replanned(view: View, proposal: Proposal) -> Plan | None:
-    """The plan that a yes would commit; `None` if it is no longer the change that was asked about."""
+    """Return the plan that a yes would commit; `None` if it is no longer the change that was asked about."""
     plan = Plan(view.as_owner())
     evidence = tuple(filter(None, map(view.unfiltered.observations.get, proposal.evidence)))
     try:

@@ -1,4 +1,4 @@
-"""The review queue as one commit will leave it: at most one proposal for each target."""
+"""Hold the review queue as one commit will leave it: at most one proposal for each target."""
 
 import os
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ class ReviewQueue:
         reason: str,
         question: str | None = None,
     ) -> Proposal | None:
-        """The proposal that now stands for this change; `None` if a better founded one holds its target."""
+        """Return the proposal that now stands for this change; `None` if a better founded one holds its target."""
         # Until a person says yes, what one user said is that user's alone.
         said = (self._view.unfiltered.observations.get(o.id) or o for o in provenance.evidence)
         user = " and ".join(sorted({o.user for o in said if o.user})) or None
@@ -96,7 +96,7 @@ def _outcome(targets: Sequence[Target]) -> set[tuple[str, str | None]]:
 
 
 def _competes(old: Sequence[Target], new: Sequence[Target]) -> bool:
-    """Whether the new change covers all that the old one is about. An addition may come in other words."""
+    """Tell whether the new change covers all that the old one is about. An addition may come in other words."""
     return all(any(one.slot == other.slot or _adds_the_same(one, other) for other in new) for one in old)
 
 

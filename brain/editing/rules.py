@@ -1,4 +1,4 @@
-"""What adding a rule would do: rules replace one another by their own key, which no writer needs to declare."""
+"""Find the lines that a new rule repeats or replaces. Rules have a key of their own, which no writer declares."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -43,12 +43,12 @@ def tagged_like(line: str, text: str) -> str:
 
 
 def canonical(rules: tuple[Rule, ...], text: str) -> str:
-    """Machines write only the canonical forms."""
+    """Write a rule in its canonical form, the only one that machines write."""
     return text if len(rules) != 1 or _CANONICAL.fullmatch(text) else tagged_like(str(rules[0]), text)
 
 
 def rule_section(book: Rulebook, draft: Draft, text: str) -> Section | None:
-    """The section for a text that is wholly a rule with its topic in front, or a ban."""
+    """Return the section for a text that is wholly a rule with its topic in front, or a ban."""
     for kind in RULE_KINDS if ":" in text or "[[" in text else ():
         title = book.config.section_for(kind, (section.title for section in draft.document._sections))
         if title and book.reader(kind).read(text).rules:
@@ -79,7 +79,7 @@ def rivals_of(book: Rulebook, draft: Draft, rule: Rule) -> Rivals:
 
 
 def lain_over(book: Rulebook, draft: Draft, rule: Rule) -> list[Slot]:
-    """The rules for the same work that a dated rule would put out of force for a while."""
+    """List the rules for the same work that a dated rule would put out of force for a while."""
 
     def is_covered(old: Rule) -> bool:
         is_same_work = (old.kind, old.condition) == (rule.kind, rule.condition) and set(old.topics) & set(rule.topics)
@@ -91,7 +91,7 @@ def lain_over(book: Rulebook, draft: Draft, rule: Rule) -> list[Slot]:
 
 
 def _restates(book: Rulebook, new: Rule, old: Rule) -> bool:
-    """Naming the first choice again keeps the backup; and bans add up."""
+    """Tell whether a rule adds nothing. Naming the first choice again keeps the backup; and bans add up."""
     mine, theirs = ([book.vendor(name)._key for name in rule.vendors] for rule in (new, old))
     if new.verb == "ban":
         return set(mine) <= set(theirs)
@@ -101,7 +101,7 @@ def _restates(book: Rulebook, new: Rule, old: Rule) -> bool:
 
 
 def brings_back(book: Rulebook, removed: str, new: Rule) -> bool | None:
-    """Whether the rule says what a removed line said; `None` if that line was no rule."""
+    """Tell whether the rule says what a removed line said; `None` if that line was no rule."""
     rules = [rule for kind in RULE_KINDS for rule in book.reader(kind).read(removed).rules]
     return any(set(old.topics) & set(new.topics) and _alike(book, new, old) for old in rules) if rules else None
 

@@ -1,4 +1,4 @@
-"""Making a workspace, and a person's changes to its settings."""
+"""Make a workspace, and commit a person's changes to its settings."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Questions that the memory raises by itself. Each is a proposal, and never a silent rule."""
+"""Raise the memory's own questions. Each is a proposal, and never a silent rule."""
 
 from collections.abc import Sequence
 
@@ -30,7 +30,7 @@ def suggest(view: View, queue: ReviewQueue, operations: Sequence[Operation], why
 
 
 def ask_about_approvals(plan: Plan, queue: ReviewQueue, doc: str, old_parent: str, parent: str) -> list[str]:
-    """A document's own limits were agreed with its former parent.
+    """Propose to remove a moved document's own limits, which were agreed with its former parent.
 
     Return the mark to consume, so that it is asked once.
     """

@@ -1,4 +1,4 @@
-"""A reader's limits. `View` applies them."""
+"""Describe a reader's limits. `View` applies them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

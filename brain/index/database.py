@@ -1,4 +1,4 @@
-"""The SQLite file behind the index."""
+"""Open and query the SQLite file behind the index."""
 
 import os
 import sqlite3
@@ -25,7 +25,7 @@ _BUSY_SECONDS = 120
 
 
 def is_damage(error: sqlite3.Error) -> bool:
-    """Whether a fresh index would cure the error."""
+    """Tell whether a fresh index would cure the error."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     lost = code == sqlite3.SQLITE_ERROR and any(sign in str(error) for sign in ("no such", "fts5", "format"))
     # A short read means that the file or its write-ahead log was cut or deleted under a connection.
@@ -112,7 +112,7 @@ class Database:
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
-        """A transaction that is always rolled back, with any that begin inside it."""
+        """Run a transaction that is always rolled back, with any that begin inside it."""
         self.run("BEGIN IMMEDIATE")
         self._is_rehearsing = True
         try:
@@ -137,7 +137,7 @@ class Database:
             raise
 
     def state(self) -> tuple[object, ...]:
-        """Differs after any change, through this connection or another."""
+        """Return a value that differs after any change, through this connection or another."""
         assert self._connection is not None
         return self._identity, self._is_rehearsing, self._connection.total_changes, self.value("PRAGMA data_version")
 

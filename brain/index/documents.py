@@ -1,4 +1,4 @@
-"""Keeping the index in step with the documents on disk."""
+"""Keep the index in step with the documents on disk."""
 
 import hashlib
 import os
@@ -36,7 +36,7 @@ class _Reading:
 
 
 def read_bytes(root: Path, doc: str) -> bytes | None:
-    """A document's bytes, cut off just past the size limit."""
+    """Return a document's bytes, cut off just past the size limit."""
     try:
         with open(files.inside(root, path_of(doc)), "rb") as stream:
             return stream.read(min(os.fstat(stream.fileno()).st_size + 65536, MAX_DOCUMENT_BYTES + 1))
@@ -79,7 +79,7 @@ class DocumentIndexer:
         self._store([_Reading(doc, "" if document else None, b"", document) for doc, document in documents.items()])
 
     def _list(self, known: dict[str, str]) -> list[str]:
-        """The documents' files that git does not ignore. Git is asked only when the answer may have changed."""
+        """List the documents' files that git does not ignore. Git is asked only when the answer may have changed."""
         ignored = set(self._db.column("SELECT path FROM ignored"))
         paths = self._walk(ignored)
         unknown = set(filterfalse(known.__contains__, paths))
@@ -99,7 +99,7 @@ class DocumentIndexer:
         return list(filterfalse(others.__contains__, paths))
 
     def _walk(self, ignored: set[str]) -> list[str]:
-        """The paths of the markdown and `.gitignore` files, outside hidden and ignored folders."""
+        """List the paths of the markdown and `.gitignore` files, outside hidden and ignored folders."""
         closed = ignored | {name + "/" for name in SYSTEM_FOLDERS}
         folders = self._folders.walk("", lambda path: path not in closed and not is_hidden(path.split("/")[-2]))
         # Git obeys a `.gitignore` even if it ignores it.
@@ -198,7 +198,7 @@ class DocumentIndexer:
 
 
 def name_keys(document: Document) -> dict[str, int]:
-    """Each name that a document answers to. What its header says outranks the tail of its path."""
+    """Return each name that a document answers to. What its header says outranks the tail of its path."""
     parts = document.id.split("/")
     keys = {name_key("/".join(parts[n:])): FILE_RANK for n in range(len(parts)) if n or len(parts) == 1}
     return keys | {name_key(name): NAME_RANK for name in (document.name, document.ref, *document.aliases) if name}

@@ -1,4 +1,4 @@
-"""A sentence-embedding model in ONNX form, run on the CPU."""
+"""Run a sentence-embedding model in ONNX form on the CPU."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -29,7 +29,7 @@ class Encoder:
         self._inputs = {given.name for given in self._session.get_inputs()}
 
     def encode(self, texts: Sequence[str]) -> Matrix:
-        """One text at a time: padding in a batch would make a vector depend on its company."""
+        """Embed one text at a time: padding in a batch would make a vector depend on its company."""
         return np.stack([self._encode(text) for text in texts])
 
     def _encode(self, text: str) -> Matrix:
@@ -43,7 +43,7 @@ class Encoder:
 
 @lru_cache(maxsize=2)
 def load_encoder(name: str, root: Path) -> Encoder:
-    """`name` is a folder, or a repository on Hugging Face, with `tokenizer.json` and `onnx/model.onnx`."""
+    """Load `tokenizer.json` and `onnx/model.onnx` from a folder, or from a repository on Hugging Face."""
     folder = root / Path(name).expanduser()
     try:
         if folder.is_dir():

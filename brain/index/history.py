@@ -36,7 +36,7 @@ _BATCH = 200
 
 
 def _continues(seen: str | None, commits: Sequence[Commit]) -> bool:
-    """Whether first parents lead back to `seen`. Only then does a pass from the start meet commits in this order."""
+    """Tell whether first parents lead back to `seen`. Only then does a full pass meet commits in this order."""
     first_parents = {commit.id: commit.parents[0] for commit in commits if commit.parents}
     at = commits[-1].id if commits else None
     while at in first_parents:

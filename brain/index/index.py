@@ -1,4 +1,4 @@
-"""The index of one workspace, and how it stays fresh without a watcher."""
+"""Keep the index of one workspace fresh, without a watcher."""
 
 import sqlite3
 import threading
@@ -103,7 +103,7 @@ class Index:
             self.db.close()
 
     def meta(self, name: str) -> Any:
-        """A value that the index keeps beside its tables, such as the last commit that it has read."""
+        """Return a value that the index keeps beside its tables, such as the last commit that it has read."""
         return self.db.meta(name)
 
     def set_meta(self, name: str, value: object) -> None:
@@ -111,7 +111,7 @@ class Index:
             self.db.set_meta(name, value)
 
     def derived(self, make: Callable[["Index"], _Result], *stamps: object) -> _Result:
-        """What `make` works out from the index. It is kept until one of the stamps changes."""
+        """Return what `make` works out from the index. It is kept until one of the stamps changes."""
         if make not in self._derived or self._derived[make][0] != stamps:
             self._derived[make] = stamps, make(self)
         return cast(_Result, self._derived[make][1])
@@ -152,7 +152,7 @@ class Index:
         return list(unknown.values())
 
     def follow_history(self, known: Commit | None = None) -> None:
-        """Called after files are read, so that no machine line is seen before the commit that claims it."""
+        """Take in new commits. Call it after files are read, so that no machine line is seen before its claim."""
         paths = self._history.catch_up(self.head(), known)
         if paths is None:
             self.rescan()
@@ -168,7 +168,7 @@ class Index:
 
     @contextmanager
     def rehearsal(self, documents: Mapping[str, Document | None], message: Message) -> Iterator[None]:
-        """The index as a commit of these documents would leave it, for this connection alone and never for good."""
+        """Show the index as a commit of these documents would leave it, to this connection alone and for a while."""
         # A look at the files would undo what is laid over them.
         scanned, self._scanned_now = self._scanned_now, True
         try:

@@ -1,4 +1,4 @@
-"""The named queries on the job history."""
+"""Query the job history."""
 
 import json
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def places(index: Index) -> list[str]:
 
 
 def parents(index: Index) -> dict[str, str | None]:
-    """Each document's parent as its header has it, by which a job counts for the places above its own."""
+    """Return each document's parent as its header has it, by which a job counts for the places above its own."""
     return dict(index.db.run("SELECT id, parent FROM documents"))
 
 
@@ -39,12 +39,12 @@ def by_day_and_vendor(index: Index, topics: list[str], places: list[str] | None)
 
 
 def versions(index: Index, id: str) -> list[Row]:
-    """The rows of one job, the one that counts first."""
+    """List the rows of one job, the one that counts first."""
     return list(_select(index, f"id = ? ORDER BY {NEWEST_FIRST}", id))
 
 
 def counted_since(index: Index, since: date, logged_only: bool) -> Iterator[Row]:
-    """The jobs that count, oldest first."""
+    """List the jobs that count, oldest first."""
     logged = "AND logged" if logged_only else ""
     return _select(index, f"live {logged} AND day >= ? ORDER BY day, path, line", since.toordinal())
 

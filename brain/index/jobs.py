@@ -1,4 +1,4 @@
-"""Keeping the index in step with the job history."""
+"""Keep the index in step with the job history."""
 
 import hashlib
 import os

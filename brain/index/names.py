@@ -1,4 +1,4 @@
-"""Finding documents by id, name, alias or `ref`, and following their parents."""
+"""Find documents by id, name, alias or `ref`, and follow their parents."""
 
 import difflib
 import json
@@ -58,36 +58,36 @@ class Names:
         return self._select("d.user = ? ORDER BY d.id", user)
 
     def called(self, key: str, limit: int = -1) -> list[Listing]:
-        """The documents that answer to a name key at the best rank."""
+        """List the documents that answer to a name key at the best rank."""
         rows = self._db.run("SELECT rank, doc FROM names WHERE key = ? LIMIT ?", key, limit).fetchall()
         found = [(rank, listing) for rank, doc in sorted(rows) if (listing := self.get(doc))]
         return [listing for rank, listing in found if rank == found[0][0]]
 
     def called_between(self, first: str, last: str, limit: int) -> list[tuple[str, Listing]]:
-        """The name keys in this range, each with a document that answers to it."""
+        """List the name keys in this range, each with a document that answers to it."""
         rows = self._db.run("SELECT key, doc FROM names WHERE key BETWEEN ? AND ? LIMIT ?", first, last, limit)
         return [(key, listing) for key, doc in rows.fetchall() if (listing := self.get(doc))]
 
     def called_under(self, key: str, parent: str) -> list[Listing]:
-        """The children of a document that answer to a name key."""
+        """List the children of a document that answer to a name key."""
         called = "d.id IN (SELECT doc FROM names WHERE key = ?)"
         return self._select(f"{called} AND {_CHILD} ORDER BY d.id", key, parent, name_key(parent))
 
     def keys_from(self, key: str, limit: int) -> list[str]:
-        """The next name keys in order, of any document. They tell whether a longer name is worth looking for."""
+        """List the next name keys in order, of any document. They tell whether a longer name is worth looking for."""
         return self._db.column("SELECT DISTINCT key FROM names WHERE key >= ? ORDER BY key LIMIT ?", key, limit)
 
     def all_keys(self) -> list[tuple[str, str]]:
-        """Every name key of any document, with that document's id."""
+        """List every name key of any document, with that document's id."""
         return self._db.run("SELECT key, doc FROM names").fetchall()
 
     def namesakes(self) -> list[list[str]]:
-        """The ids of the documents that share a name, alias or `ref`, in groups."""
+        """List the ids of the documents that share a name, alias or `ref`, in groups."""
         query = "SELECT json_group_array(doc) FROM names WHERE rank = ? GROUP BY key HAVING count(*) > 1"
         return list(map(json.loads, self._db.column(query, NAME_RANK)))
 
     def same_file(self, doc: str) -> list[Listing]:
-        """The documents whose id is this one on a disk that ignores case."""
+        """List the documents whose id is this one on a disk that ignores case."""
         return self._select("d.folded = ?", collision_key(doc))
 
     def in_folder(self, folder: str, limit: int = -1) -> list[Listing]:
@@ -97,7 +97,7 @@ class Names:
         return int(self._db.value("SELECT count(*) FROM documents"))
 
     def former_ids(self, doc: str) -> list[str]:
-        """The document's id, and those it had before it was renamed or took over another."""
+        """List the document's id, and those it had before it was renamed or took over another."""
         return self._db.column(_LINEAGE.format("old", "new"), doc)
 
     def later_ids(self, doc: str) -> list[str]:
@@ -107,13 +107,13 @@ class Names:
         return cast(str | None, self._db.value("SELECT max(new) FROM renames WHERE old = ?", doc))
 
     def matching(self, name: str) -> list[Listing]:
-        """Every document that `name` could mean, as the index has it."""
+        """List every document that `name` could mean, as the index has it."""
         name = next(iter(links(name)), name).encode(errors="replace").decode().strip().removesuffix(".md")
         exact = self.get(name)
         return [exact] if exact else self.same_file(name) or self.called(name_key(name), 50)
 
     def find(self, name: str) -> Listing | None:
-        """The one document that `name` means now; an error if it could mean several."""
+        """Return the one document that `name` means now; an error if it could mean several."""
         if not isinstance(name, str):
             raise BrainError(f"a document is named by text, not by {type(name).__name__}", "pass its id")
         found = self.matching(name)
@@ -134,7 +134,7 @@ class Names:
         raise NotFound(f"there is no document {name[:80]!r}{nearest}", hint)
 
     def near(self, name: str, cutoff: float = 0.7) -> list[str]:
-        """Ids of documents with a similar name, to suggest and never to use."""
+        """List ids of documents with a similar name, to suggest and never to use."""
         key = name_key(name.rpartition("/")[2])[:100]
         half = _MAX_SUGGESTION_POOL // 2
         pool = self.keys_from(key, half)
@@ -144,7 +144,7 @@ class Names:
         return list(dict.fromkeys(listing.id for k in keys for listing in self.called(k, 5)))[:3]
 
     def parent(self, listing: Listing) -> Listing | None:
-        """The next document on the scope chain; an error if the header names one that cannot be told."""
+        """Return the next document on the scope chain; an error if the header names one that cannot be told."""
         if listing.id == WORKSPACE or not listing.parent:
             return None
         try:
@@ -157,7 +157,7 @@ class Names:
         return found
 
     def children(self, doc: str | None, limit: int, offset: int = 0) -> list[Listing]:
-        """One page of the documents whose parent is this one; or, for None, of those with no parent."""
+        """List one page of the documents whose parent is this one; or, for None, of those with no parent."""
         if doc is None:
             top = (
                 "NOT EXISTS (SELECT 1 FROM documents WHERE id = d.parent AND id != ?)"
@@ -167,7 +167,7 @@ class Names:
         return self._select(f"{_CHILD} ORDER BY d.id LIMIT ? OFFSET ?", doc, name_key(doc), limit, offset)
 
     def below(self, doc: str) -> Iterator[Listing]:
-        """The documents that have this one on their scope chain."""
+        """List the documents that have this one on their scope chain."""
         seen, waiting = {doc}, [doc]
         while waiting:
             parent = waiting.pop()
@@ -180,7 +180,7 @@ class Names:
     def chain(
         self, start: Listing, planned: Callable[[str], Listing | None] = lambda _: None
     ) -> tuple[list[Listing], BrainError | None]:
-        """The document, its ancestors and the workspace; and what broke the chain, if anything did."""
+        """Return the document, its ancestors and the workspace; and what broke the chain, if anything did."""
         chain = {start.id: start}
         fault = None
         try:

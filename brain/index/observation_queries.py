@@ -1,4 +1,4 @@
-"""The named queries on the journal's observations."""
+"""Query the journal's observations."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
@@ -29,7 +29,7 @@ class Observations:
         return self._select("1 ORDER BY num")
 
     def pending(self, limit: int = -1) -> Iterator[Observation]:
-        """Those that no consolidation has consumed."""
+        """List those that no consolidation has consumed."""
         return self._pending("1 ORDER BY num LIMIT ?", limit)
 
     def get_pending(self, id: str) -> Observation | None:
@@ -46,12 +46,12 @@ class Observations:
         return self._select("kind IN ('fact', 'record') AND num NOT IN pending")
 
     def with_key(self, key: str, since: datetime | None = None) -> Iterator[Observation]:
-        """Newest first."""
+        """List those with this key, newest first."""
         first = first_number(since) if since else 0
         return self._select("key = ? COLLATE NOCASE AND num >= ? ORDER BY num DESC", key, first)
 
     def later_values(self, fact: Observation) -> Iterator[Observation]:
-        """The pending ones that come after this fact and have its key."""
+        """List the pending ones that come after this fact and have its key."""
         later = "num > (SELECT num FROM observations WHERE id = ?)"
         return self._select(f"key = ? COLLATE NOCASE AND {later} AND num IN pending", fact.key, fact.id)
 
@@ -59,25 +59,25 @@ class Observations:
         return self._select("id IN (SELECT observation FROM citations WHERE entry = ?)", entry)
 
     def unwritten_records(self) -> Iterator[Observation]:
-        """The trusted records that no entry cites. One that consolidation has dealt with is left out."""
+        """List the trusted records that no entry cites. One that consolidation has dealt with is left out."""
         return self._select("""source != 'untrusted' AND 'record' IN (kind, source)
             AND (kind = 'message' OR (kind != 'event' AND num IN pending))
             AND id NOT IN (SELECT observation FROM citations) ORDER BY num""")
 
     def human_messages(self, user: str | None, limit: int) -> Iterator[Observation]:
-        """The latest that people wrote, to everybody or as this user, newest first."""
+        """List the latest that people wrote, to everybody or as this user, newest first."""
         mine = "(user IS NULL OR user = ?)"
         return self._select(f"kind = 'message' AND source = 'human' AND {mine} ORDER BY num DESC LIMIT ?", user, limit)
 
     def just_before(self, message: Observation, limit: int) -> Iterator[Observation]:
-        """The messages of the same conversation and source in the day before this one, newest first."""
+        """List the messages of the same conversation and source in the day before this one, newest first."""
         since = first_number(message.at - timedelta(days=1) if message.at.year > 1 else message.at)
         condition = """num >= ? AND num < (SELECT num FROM observations WHERE id = ?)
             AND kind = 'message' AND source = ? AND session IS ? AND user IS ? ORDER BY num DESC LIMIT ?"""
         return self._select(condition, since, message.id, message.source, message.session, message.user, limit)
 
     def consumed_before(self, kind: str, end: datetime, cited: bool) -> Iterator[Observation]:
-        """Without `cited`, one that a live entry rests on is left out."""
+        """List the consumed ones before `end`. Without `cited`, one that a live entry rests on is left out."""
         is_cited = "EXISTS (SELECT 1 FROM citations JOIN claims c ON c.id = entry AND live WHERE observation = o.id)"
         condition = f"kind = ? AND num < ? AND num NOT IN pending AND (? OR NOT {is_cited})"
         return self._select(condition, kind, first_number(end), cited)

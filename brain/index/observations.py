@@ -1,4 +1,4 @@
-"""Keeping the index in step with the journal."""
+"""Keep the index in step with the journal."""
 
 import codecs
 import math
@@ -28,7 +28,7 @@ class _Rewritten(Exception):
 
 
 def first_number(at: datetime, after: bool = False) -> int:
-    """The first row number of that second, or of the one after it."""
+    """Return the first row number of that second, or of the one after it."""
     return (math.floor(at.timestamp()) + after - _FIRST_SECOND) << _SEQUENCE_BITS
 
 

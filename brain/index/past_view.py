@@ -1,4 +1,4 @@
-"""The read filter for old versions: a reader sees what was open to them then and is still open to them today."""
+"""Filter old versions: a reader sees what was open to them then and is still open to them today."""
 
 from collections.abc import Callable
 
@@ -29,7 +29,7 @@ class PastView:
         return self._view.allows(sensitivity, document.user) and not is_closed and not _marks(entry) & marks
 
     def marked(self, path: str, data: bytes) -> bytes | None:
-        """An old file with all that has been closed since marked as closed; `None` if it cannot be marked."""
+        """Return an old file with all that has been closed since marked as closed; `None` if it cannot be marked."""
         is_closed, marks = (False, set()) if self._view.is_owner else self._closed_today(id_of(path))
         if not is_closed and not marks:
             return data
@@ -45,7 +45,7 @@ class PastView:
             return None
 
     def _closed_today(self, doc: str) -> tuple[bool, set[str | None]]:
-        """Whether the document is closed to the reader today; and the statements and labels in it that are."""
+        """Tell whether the document is closed to the reader today; and the statements and labels in it that are."""
         view, snapshot = self._view, self._view.unfiltered
         if doc not in self._closed:
             is_closed, marks = False, set[str | None]()
@@ -60,5 +60,5 @@ class PastView:
 
 
 def _marks(entry: Entry) -> set[str | None]:
-    """What an entry shares with its own earlier values."""
+    """List what an entry shares with its own earlier values."""
     return {gist(entry.text), label(entry.text)} - {None}

@@ -1,4 +1,4 @@
-"""The named queries on what the log has recorded, and on the index as a whole. None of them filters by reader."""
+"""Query what the log has recorded, and the index as a whole. Nothing here filters by reader."""
 
 from datetime import datetime
 
@@ -18,7 +18,7 @@ def was_consumed(index: Index, id: str) -> bool:
 
 
 def record_was_overruled(index: Index, doc: str, text_print: str) -> bool:
-    """Whether a line from a record has been replaced by one that is not from a record."""
+    """Tell whether a line from a record has been replaced by one that is not from a record."""
     query = """
         SELECT 1 FROM claims old JOIN claims new ON new.replaces = old.id
         WHERE old.doc = ? AND old.print = ? AND old.origin = 'record' AND NOT old.live AND new.origin != 'record'"""
@@ -26,7 +26,7 @@ def record_was_overruled(index: Index, doc: str, text_print: str) -> bool:
 
 
 def replaced_evidence(index: Index) -> list[tuple[str, str | None, str | None, str | None, str, str, str]]:
-    """For each observation behind a replaced entry: its text, key, session and user; the document; and when it went."""
+    """List each observation behind a replaced entry: text, key, session, user, document, and when it went."""
     return index.db.run("""
         SELECT o.text, o.key, o.session, o.user, d.id, d.name, new.at FROM claims new
         JOIN claims old ON old.id = new.replaces AND NOT old.live
@@ -35,18 +35,18 @@ def replaced_evidence(index: Index) -> list[tuple[str, str | None, str | None, s
 
 
 def removed_gists(index: Index) -> list[tuple[str, str, str]]:
-    """The document, gist and time of each line that a person has removed."""
+    """List the document, gist and time of each line that a person has removed."""
     return index.db.run("SELECT doc, gist, at FROM removals").fetchall()
 
 
 def former_parents(index: Index) -> list[tuple[str, str]]:
-    """Each document whose parent a person has changed, with the parent that it had."""
+    """List each document whose parent a person has changed, with the parent that it had."""
     rows = index.db.run("SELECT doc, text FROM removals WHERE gist GLOB 'parent: *'")
     return [(doc, text.partition(": ")[2]) for doc, text in rows]
 
 
 def machine_lines(index: Index, longer_than: int, users_only: bool) -> list[tuple[str, str | None, str | None, int]]:
-    """For each long document: its id, type and user, and how many of its lines machines wrote."""
+    """List each long document's id, type and user, and how many of its lines machines wrote."""
     query = f"""
         SELECT id, type, user, (SELECT count(*) FROM entries e JOIN claims c ON c.id = e.id AND c.live
         WHERE e.num BETWEEN d.num << {ENTRY_BITS} AND ((d.num + 1) << {ENTRY_BITS}) - 1)
@@ -59,17 +59,17 @@ def deletion_times(index: Index) -> list[datetime]:
 
 
 def stale_saves(index: Index) -> list[tuple[str, str, str]]:
-    """The commit, path and time of each save that may have come from an editor's outdated buffer."""
+    """List the commit, path and time of each save that may have come from an editor's outdated buffer."""
     return index.db.run("SELECT commit_id, path, at FROM stale_saves").fetchall()
 
 
 def reverted_segments(index: Index) -> list[tuple[str, str]]:
-    """The path and blob of each journal segment that a revert has deleted."""
+    """List the path and blob of each journal segment that a revert has deleted."""
     return index.db.run("SELECT path, blob FROM reverted_segments").fetchall()
 
 
 def unjudged_merges(index: Index) -> list[str]:
-    """The merges whose machine edits have not met the gate again, be they made by a sync or by plain git."""
+    """List the merges whose machine edits have not met the gate again, be they made by a sync or by plain git."""
     merges = index.db.column("SELECT commit_id FROM merges ORDER BY rowid")[-_MAX_MERGES:]
     return merges if merges and merges[-1] != index.meta("judged") else []
 

@@ -1,4 +1,4 @@
-"""Candidates from the full-text tables, at a cost that does not grow with how common a word is.
+"""Find candidates in the full-text tables, at a cost that does not grow with how common a word is.
 
 Every query leaves out the rows that are closed by their own marks. An observation still has to pass `View.may_see`.
 """
@@ -42,7 +42,7 @@ class Where:
         return Where(f"{self.sql} AND {sql}", (*self.values, *values), self.first, self.last)
 
     def between(self, first: int | None, last: int | None) -> "Where":
-        """A range of row numbers is kept apart, so that the full-text search can seek to it."""
+        """Limit the row numbers. The range is kept apart, so that the full-text search can seek to it."""
         return Where(self.sql, self.values, max(self.first, first or 0), min(self.last, last or self.last))
 
 
@@ -81,13 +81,13 @@ def _open_to(view: View, table: Table, where: Where) -> Where:
 
 
 def frequencies(view: View, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
-    """In how many entries and observations each term stands; the empty term gives the totals."""
+    """Count the entries and observations that hold each term; the empty term gives the totals."""
     query = "SELECT entries, observations FROM frequencies WHERE term = ?"
     return {term: view.index.db.run(query, term).fetchone() or (0, 0) for term in ("", *terms)}
 
 
 def rows(view: View, table: Table, where: Where, order: str = "num", limit: int = -1) -> list[Sequence[Any]]:
-    """Whole rows, each ending with its terms, the terms of its context, and its number."""
+    """List whole rows, each ending with its terms, the terms of its context, and its number."""
     where = _open_to(view, table, where)
     query = f"{_SELECT[table]} WHERE num BETWEEN ? AND ? AND {where.sql} ORDER BY {order} LIMIT ?"
     return view.index.db.run(query, where.first, where.last, *where.values, limit).fetchall()
@@ -107,7 +107,7 @@ def numbered(view: View, table: Table, numbers: Iterable[int], where: Where = _A
 
 
 def outline(view: View, where: Where, limit: int) -> list[Sequence[Any]]:
-    """Of a long document: its pinned entries, its rules, and its last `limit` entries."""
+    """Read a long document's pinned entries, its rules, and its last `limit` entries."""
     query = "SELECT DISTINCT headings FROM entries WHERE num BETWEEN ? AND ?"
     paths = view.index.db.column(query, where.first, where.last)
     ruled = [path for path in paths if view.config.kind(tuple(path.split(SEPARATOR))) in RULE_KINDS]
@@ -116,7 +116,7 @@ def outline(view: View, where: Where, limit: int) -> list[Sequence[Any]]:
 
 
 def latest_entries(view: View, where: Where, limit: int) -> list[Sequence[Any]]:
-    """The entries that machines wrote last, newest first."""
+    """List the entries that machines wrote last, newest first."""
     where = _open_to(view, "entries", where)
     select = _SELECT["entries"].replace("FROM entries e", "FROM claims c CROSS JOIN entries e ON e.id = c.id")
     query = f"{select} WHERE c.live AND {where.sql} ORDER BY c.at DESC, c.id DESC LIMIT ?"
@@ -124,7 +124,7 @@ def latest_entries(view: View, where: Where, limit: int) -> list[Sequence[Any]]:
 
 
 def neighbours(view: View, session: str, number: int) -> Iterator[tuple[int, int]]:
-    """The two messages before and after one in its conversation, each with its distance."""
+    """List the two messages before and after one in its conversation, each with its distance."""
     messages = "SELECT num FROM observations WHERE session = ? AND kind = 'message'"
     for sign, order, step in ((">", "num", 1), ("<", "num DESC", -1)):
         query = f"{messages} AND num {sign} ? ORDER BY {order} LIMIT 2"
@@ -132,7 +132,7 @@ def neighbours(view: View, session: str, number: int) -> Iterator[tuple[int, int
 
 
 def matching(view: View, table: Table, counts: dict[str, int], where: Where, limit: int) -> list[Sequence[Any]]:
-    """About `limit` rows that are likely to score best. `counts` has each term's frequency in the table."""
+    """List about `limit` rows that are likely to score best. `counts` has each term's frequency in the table."""
     terms = sorted((term for term in counts if counts[term] > 0), key=lambda term: (counts[term], term))
     rare: list[str] = []
     while terms and sum(counts[term] for term in (*rare, terms[0])) <= _RANKED_ROWS:
@@ -149,12 +149,12 @@ def matching(view: View, table: Table, counts: dict[str, int], where: Where, lim
 
 
 def entries_with(view: View, terms: Sequence[str], limit: int = -1) -> Iterator[Entry]:
-    """The entries that hold all the terms."""
+    """List the entries that hold all the terms."""
     return map(entry_from_row, _holding(view, "entries", terms, limit))
 
 
 def observations_with(view: View, terms: Sequence[str], limit: int) -> Iterator[Observation]:
-    """The oldest observations that hold all the terms."""
+    """List the oldest observations that hold all the terms."""
     return filter(view.may_see, map(observations.from_row, _holding(view, "observations", terms, limit)))
 
 
@@ -164,7 +164,7 @@ def _holding(view: View, table: Table, terms: Sequence[str], limit: int) -> list
 
 
 def backing(view: View, ids: list[str]) -> dict[str, tuple[bool, int, str]]:
-    """For the machine-written among these entries: whether it is more than an inference, its support, and its time."""
+    """Map each machine-written entry to whether it is more than an inference, its support, and its time."""
     query = """
         SELECT id, origin != 'inferred', json_array_length(evidence), at FROM claims
         WHERE live AND id IN (SELECT value FROM json_each(?))"""

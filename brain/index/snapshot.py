@@ -1,4 +1,4 @@
-"""All that the memory holds at one moment, unfiltered. It is for writers and the owner's jobs; readers get a `View`."""
+"""Read the memory at one moment, unfiltered. This is for writers and the owner's jobs; readers get a `View`."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -65,7 +65,7 @@ class Snapshot:
         self._db = index.db
 
     def load(self, doc: str) -> tuple[bytes, Document]:
-        """A document's bytes as they are on disk, and all its entries with their origins."""
+        """Return a document's bytes as they are on disk, and all its entries with their origins."""
         data = read_bytes(self.index.root, doc)
         if data is None:
             raise NotFound(f"there is no document {doc!r}", "it was deleted or moved a moment ago")
@@ -81,7 +81,7 @@ class Snapshot:
         return list(map(entry_from_row, self._db.run(query, *entry_range(listing._number))))
 
     def entry(self, id: str) -> tuple[Entry, str | None] | None:
-        """The entry with this id, and the user whose document holds it."""
+        """Return the entry with this id, and the user whose document holds it."""
         row = self._db.run(f"SELECT {ENTRY_COLUMNS}, e.user FROM entries e WHERE id = ?", id).fetchone()
         return (entry_from_row(row), row[-1]) if row else None
 
@@ -90,7 +90,7 @@ class Snapshot:
         return replace(entry, origin=claim.origin) if claim else entry
 
     def claim(self, entry: Entry) -> Claim | None:
-        """The machine's claim to an entry; `None` for a person's."""
+        """Return the machine's claim to an entry; `None` for a person's."""
         if row := self._db.run(f"SELECT {_CLAIM_COLUMNS} FROM claims WHERE id = ? AND live", entry.id).fetchone():
             return _claim(row)
         if entry._form == "field":
@@ -104,7 +104,7 @@ class Snapshot:
         return _claim(row) if row else None
 
     def last_claim(self, id: str) -> Claim | None:
-        """The claim that an entry has, or had when it was removed."""
+        """Return the claim that an entry has, or had when it was removed."""
         row = self._db.run(f"SELECT {_CLAIM_COLUMNS} FROM claims WHERE id = ?", id).fetchone()
         return _claim(row) if row else None
 
@@ -120,7 +120,7 @@ class Snapshot:
         ]
 
     def entries_from(self, observation: str) -> list[str]:
-        """The ids of the entries that rest, or rested, on an observation; not of the header that it started."""
+        """List the ids of the entries that rest, or rested, on an observation; not of the header that it started."""
         query = """
             SELECT c.id, c.doc, EXISTS (SELECT 1 FROM entries WHERE id = c.id)
             FROM citations JOIN claims c ON c.id = entry WHERE observation = ?"""
@@ -128,13 +128,13 @@ class Snapshot:
         return [id for id, doc, is_line in rows if is_line or id not in self._field_ids(doc)]
 
     def is_in_a_secret(self, terms: list[str]) -> bool:
-        """Whether a sensitive entry holds one of the terms."""
+        """Tell whether a sensitive entry holds one of the terms."""
         query = """SELECT 1 FROM entries_text CROSS JOIN entries ON num = entries_text.rowid
             WHERE entries_text MATCH ? AND sensitivity = 'sensitive' LIMIT 1"""
         return bool(self._db.value(query, " OR ".join(f'"{term}"' for term in terms)))
 
     def dated_keys(self, doc: str) -> list[str]:
-        """The keys of a document's dated entries that are in force today."""
+        """List the keys of a document's dated entries that are in force today."""
         query = """
             SELECT c.key FROM entries e INDEXED BY entries_dated JOIN claims c ON c.id = e.id
             WHERE e.doc = ?1 AND coalesce(valid_from, valid_until) IS NOT NULL AND c.key IS NOT NULL
@@ -151,11 +151,11 @@ class Snapshot:
         return list(open_proposals(self.index.root))
 
     def proposals(self) -> list[Proposal]:
-        """The open proposals, oldest first."""
+        """List the open proposals, oldest first."""
         return sorted((p for p in self._review if isinstance(p, Proposal)), key=lambda p: (p.at, p.id))
 
     def problems(self, docs: Iterable[str] | None = None) -> list[Problem]:
-        """The faults met while loading these documents, or any file."""
+        """List the faults met while loading these documents, or any file."""
         if docs is not None:
             query = "SELECT * FROM problems WHERE path = ?"
             return [Problem(*row) for doc in docs for row in self._db.run(query, path_of(doc))]

@@ -1,4 +1,4 @@
-"""The embeddings of the indexed lines: cached on disk by content, and searched in memory."""
+"""Cache the embeddings of the indexed lines on disk by content, and search them in memory."""
 
 import hashlib
 import sqlite3
@@ -46,7 +46,7 @@ class Vectors:
         self._failure: tuple[float, BrainError] | None = None
 
     def _encoder(self) -> Encoder:
-        """A download that has just failed is not tried again on every call."""
+        """Load the encoder. A download that has just failed is not tried again on every call."""
         if self._failure and time.monotonic() - self._failure[0] < _RETRY_SECONDS:
             raise self._failure[1]
         try:

@@ -1,4 +1,4 @@
-"""The one read filter: what a reader may see of a snapshot.
+"""Filter the memory down to what one reader may see. There is no other read filter.
 
 Whatever answers a caller reads through a `View`. Code that takes `unfiltered` or `as_owner` gives up that guarantee,
 so `tests/test_layout.py` lists where it may.
@@ -47,29 +47,29 @@ class View:
         return self.observations_behind(())
 
     def observations_behind(self, entries: Collection[str]) -> Observations:
-        """The observations, for a reader who is being shown these entries, even if they are gone by now."""
+        """Return the observations, for a reader who is being shown these entries, even if they are gone by now."""
         return Observations(self.index.db, partial(self.may_see, behind=entries))
 
     def as_owner(self) -> "View":
         return self if self.is_owner else View(self.unfiltered)
 
     def narrowed(self, user: str | None = None) -> "View":
-        """The view that a prompt or a model gets unless somebody asks for more: nothing sensitive."""
+        """Return the view that a prompt or a model gets unless somebody asks for more: nothing sensitive."""
         return View(self.unfiltered, self._access.narrowed(user, DEFAULT_SENSITIVITIES))
 
     def sees_user(self, user: str | None) -> bool:
-        """Whether what belongs to this user, or with `None` to everybody, is open to the reader."""
+        """Tell whether what belongs to this user, or with `None` to everybody, is open to the reader."""
         return self._access.sees_user(user)
 
     def sql_condition(self, alias: str) -> tuple[str, list[object]]:
-        """`allows` as a condition on a table, so that closed rows take no place in a search."""
+        """Write `allows` as a condition on a table, so that closed rows take no place in a search."""
         levels = sorted(self._access.sensitivities)
         sql = f"coalesce({alias}.sensitivity, 'private') IN ({', '.join('?' * len(levels))})"
         mine = f"({alias}.user IS NULL OR {alias}.user = ?)"
         return (sql, [*levels]) if self.is_owner else (f"{sql} AND {mine}", [*levels, self.user])
 
     def _shown_listing(self, listing: Listing) -> Listing | None:
-        """One open line makes a document known, but not its header."""
+        """Filter a listing. One open line makes a document known, but not its header."""
         if self.allows(listing.sensitivity, listing.user):
             return listing
         return replace(listing, ref=None) if self.sees_user(listing.user) and self.entries(listing) else None
@@ -87,13 +87,13 @@ class View:
         return document
 
     def document(self, doc: str) -> tuple[Document | None, bool]:
-        """What the reader may see of the file with this id, and whether that is all of it."""
+        """Return what the reader may see of the file with this id, and whether that is all of it."""
         whole = self.unfiltered.load(doc)[1]
         shown = self.redact(whole)
         return shown, shown is not None and shown.text == whole.text
 
     def redact(self, document: Document) -> Document | None:
-        """The document without what this reader may not see; `None` if that is all of it."""
+        """Return the document without what this reader may not see; `None` if that is all of it."""
         if self.is_owner:
             return document
         shown = tuple(entry for entry in document.entries if self.allows(entry.sensitivity, document.user))
@@ -120,7 +120,7 @@ class View:
         return found[0] if found and self.allows(found[0].sensitivity, found[1]) else None
 
     def may_see(self, observation: Observation, behind: Collection[str] = ()) -> bool:
-        """Whether an observation is open, and gives away no line that is not.
+        """Tell whether an observation is open, and gives away no line that is not.
 
         An entry that was made from it and is gone may have been a secret, unless it is among those `behind`.
         """
@@ -142,7 +142,7 @@ class View:
         return all(self.allows(d.sensitivity, d.user) for d in subjects if d.user or d.sensitivity == "sensitive")
 
     def quotable_turns(self, limit: int) -> list[Observation]:
-        """The latest human messages that the reader may cite, newest first. They are matched, and never shown."""
+        """List the latest human messages that the reader may cite, newest first. They are matched, and never shown."""
         return list(filter(self.may_quote, self.unfiltered.observations.human_messages(self.user, limit)))
 
     def _repeats_a_secret(self, observation: Observation) -> bool:
@@ -157,7 +157,7 @@ class View:
         return any(is_labelled(entry.text, fact.key or "") for entry in closed)
 
     def proposals(self) -> list[Proposal]:
-        """The open proposals that the reader may see whole, oldest first."""
+        """List the open proposals that the reader may see whole, oldest first."""
         return [p for p in self.unfiltered.proposals() if self.is_owner or all(map(self._may_review, p.targets))]
 
     def _may_review(self, target: Target) -> bool:
@@ -168,7 +168,7 @@ class View:
         )
 
     def problems(self, docs: Iterable[str] | None = None) -> list[Problem]:
-        """The faults met while loading these documents, or any file."""
+        """List the faults met while loading these documents, or any file."""
         found = self.unfiltered.problems(docs)
         return [p for p in found if self.is_owner or (p.path.endswith(".md") and self.names.get(id_of(p.path)))]
 

@@ -1,4 +1,4 @@
-"""Commits, and the trailers that brain writes into their messages."""
+"""Describe commits, and write and parse the trailers of their messages."""
 
 import json
 import math

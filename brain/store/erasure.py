@@ -1,4 +1,4 @@
-"""Switching to a history that was rewritten, and the recovery of a switch that was cut short.
+"""Switch to a history that was rewritten, and recover a switch that was cut short.
 
 1. The new history is stored beside the old, and the files' old and new bytes under `.brain/erase`.
 2. The intent is recorded, after which recovery would finish the switch.
@@ -56,18 +56,18 @@ def _folder(git: Git) -> Path:
 
 
 def is_interrupted(git: Git) -> bool:
-    """Whether an erasure is under way or was cut short."""
+    """Tell whether an erasure is under way or was cut short."""
     return os.path.isdir(f"{git.root}/{files.LOCAL}/{FOLDER}")
 
 
 def staged(git: Git) -> dict[str, tuple[str, str]]:
-    """The mode and blob of each path in git's index."""
+    """Return the mode and blob of each path in git's index."""
     listed = (line.split("\t", 1) for line in git.paths("ls-files", "--stage", "-z"))
     return {path: (about.split()[0], about.split()[1]) for about, path in listed}
 
 
 def leftovers(git: Git) -> list[Path]:
-    """The files and folders in which git and brain keep copies that nobody needs."""
+    """List the files and folders in which git and brain keep copies that nobody needs."""
     local = (git.root / files.LOCAL / name for name in _LOCAL_LEFTOVERS)
     in_git = (path for pattern in _GIT_LEFTOVERS for path in git.common.glob(pattern))
     return [*in_git, *(path for path in local if os.path.lexists(path))]

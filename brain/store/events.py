@@ -1,4 +1,4 @@
-"""The events that habits are learnt from, as fields for `observe`."""
+"""Make the events that habits are learnt from, as fields for `observe`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -25,7 +25,7 @@ def opened(doc: str) -> dict[str, Any]:
 
 
 def asked_about(query: str, topics: Topics) -> Iterator[dict[str, Any]]:
-    """One event for every topic that the query touches. The query itself is not kept."""
+    """Make one event for every topic that the query touches. The query itself is not kept."""
     said = phrase_key(query[:5000])
     runs = (said[start : start + size] for start in range(len(said)) for size in range(1, _MAX_PHRASE_WORDS + 1))
     return (_event(ASKED_ABOUT, topic) for topic in dict.fromkeys(filter(None, map(topics.phrases.get, runs))))

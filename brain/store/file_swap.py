@@ -1,4 +1,4 @@
-"""Putting committed bytes into a working file that a person may be saving at the same moment.
+"""Put committed bytes into a working file that a person may be saving at the same moment.
 
 A staged file is swapped with the real one, so whatever was saved up to the last instant is still in hand. Each save
 that turns up is merged in by one more swap. Those further swaps are recorded first, so that after a kill at any

@@ -1,4 +1,4 @@
-"""Reading and replacing files under one folder, never through a link."""
+"""Read and replace files under one folder, never through a link."""
 
 import os
 import stat
@@ -17,7 +17,7 @@ _SETTLE_STEPS = 10
 
 
 def inside(root: Path, path: str) -> Path:
-    """The file at `path`, which must not reach out of `root` by `..` or a link."""
+    """Return the file at `path`, which must not reach out of `root` by `..` or a link."""
     current = str(root)
     for part in path.split("/"):
         current = f"{current}/{part}"
@@ -66,7 +66,7 @@ def signature(file: Path | str, folder: int | None = None) -> str | None:
 
 
 def differing(root: Path, paths: Iterable[str], known: Mapping[str, str]) -> list[str]:
-    """The files whose signature is not the known one."""
+    """List the files whose signature is not the known one."""
     if os.stat not in os.supports_dir_fd:
         return [path for path in paths if signature(f"{root}/{path}") != known.get(path)]
     # The kernel then walks the way to the root once, not once for each file.
@@ -78,13 +78,13 @@ def differing(root: Path, paths: Iterable[str], known: Mapping[str, str]) -> lis
 
 
 def is_racy(signature: str) -> bool:
-    """Whether the file could change again within the same tick of the file system's clock."""
+    """Tell whether the file could change again within the same tick of the file system's clock."""
     tick = 2_100_000_000 if is_coarse(signature) else 20_000_000
     return abs(time.time_ns() - _changed_at(signature)) < tick
 
 
 def is_coarse(signature: str) -> bool:
-    """Whether the file system seems to keep times to a hundredth of a second at best, as FAT does."""
+    """Tell whether the file system seems to keep times to a hundredth of a second at best, as FAT does."""
     return _changed_at(signature) % 10_000_000 == 0
 
 

@@ -1,4 +1,4 @@
-"""Listing the same folders again and again, at the cost of one `stat` for each that has not changed."""
+"""List the same folders again and again, at the cost of one `stat` for each that has not changed."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -25,7 +25,7 @@ class Folders:
         self._listed: dict[str, tuple[str, Folder]] = {}
 
     def walk(self, path: str, enter: Callable[[str], bool] = lambda _: True) -> Iterator[Folder]:
-        """The folder and those below it that are worth entering, except for nested repositories."""
+        """List the folder and those below it that are worth entering, except for nested repositories."""
         waiting = [path]
         while waiting:
             folder = self._list(current := waiting.pop())

@@ -129,12 +129,12 @@ class Git:
         self.run("config", "core.autocrlf", "false")
 
     def branch(self) -> str | None:
-        """The full name of the branch that is checked out; `None` if HEAD is detached."""
+        """Return the full name of the branch that is checked out; `None` if HEAD is detached."""
         head = os.fsdecode(files.read(f"{self.folder}/HEAD") or b"").strip()
         return head.removeprefix("ref: ") if head.startswith("ref: ") else None
 
     def head(self) -> str | None:
-        """The current commit, from git's own files where it can: every read asks."""
+        """Return the current commit, from git's own files where it can: every read asks."""
         branch = self.branch()
         loose = (files.read(f"{self.common}/{branch}" if branch else self.folder / "HEAD") or b"").decode().strip()
         if _OBJECT_ID.fullmatch(loose):
@@ -153,7 +153,7 @@ class Git:
         return found if _OBJECT_ID.fullmatch(found) else None
 
     def contains(self, commit: str) -> bool:
-        """Whether the commit is in the history of HEAD."""
+        """Tell whether the commit is in the history of HEAD."""
         return self.merge_base(commit, "HEAD") == commit
 
     def merge_base(self, one: str, other: str) -> str | None:
@@ -182,7 +182,7 @@ class Git:
         return sorted({line[3:] for line in self.paths(*arguments)})
 
     def ignored(self) -> set[str]:
-        """The ignored files and folders that exist; a folder's path ends with a slash."""
+        """List the ignored files and folders that exist; a folder's path ends with a slash."""
         return set(self.paths("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
 
     def would_ignore(self, paths: Sequence[str]) -> list[str]:
@@ -190,7 +190,7 @@ class Git:
         return [p.removeprefix("./") for p in self.paths("check-ignore", "-z", "--stdin", stdin=stdin, ok=(0, 1))]
 
     def unfinished(self) -> str | None:
-        """The merge or rebase that a person is in the middle of."""
+        """Return the merge or rebase that a person is in the middle of."""
         return next((name for marker, name in _UNFINISHED.items() if (self.folder / marker).exists()), None)
 
     def setting(self, name: str) -> str:
@@ -213,7 +213,7 @@ class Git:
         return False
 
     def person(self) -> Identity:
-        """Whoever edits the files on this machine: git's author if one is set, or else the login."""
+        """Return whoever edits the files on this machine: git's author if one is set, or else the login."""
         settings = self.text("config", "--get-regexp", r"^user\.(name|email)$", ok=(0, 1)).splitlines()
         user = {name: value for name, _, value in (line.partition(" ") for line in settings)}
         name = os.environ.get("GIT_AUTHOR_NAME") or user.get("user.name") or _login()

@@ -1,4 +1,4 @@
-"""Moving the branch and git's index, so that any lock file we leave behind is provably ours."""
+"""Move the branch and git's index, so that any lock file we leave behind is provably ours."""
 
 import os
 import shutil
@@ -135,7 +135,7 @@ def update_index(git: Git, paths: Sequence[str], wait: bool = True, tidy: bool =
 
 
 def _identity(file: Path) -> list[str]:
-    """Its signature without the change time, which making a link to it moves."""
+    """List its signature without the change time, which making a link to it moves."""
     return (files.signature(file) or "").split(":")[1:]
 
 

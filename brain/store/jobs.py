@@ -1,4 +1,4 @@
-"""Job history on disk: CSV files under `_jobs/`, which people may open in a spreadsheet and correct."""
+"""Keep the job history in CSV files under `_jobs/`, which people may open in a spreadsheet and correct."""
 
 import csv
 import io
@@ -74,7 +74,7 @@ def machine(root: Path) -> str:
 
 
 def is_as_written(data: bytes) -> bool:
-    """Whether a row may be appended: the file has our columns, separator and encoding."""
+    """Tell whether a row may be appended: the file has our columns, separator and encoding."""
     return data.startswith(HEADER) and data.endswith(b"\n") and data.decode(errors="ignore").encode() == data
 
 

@@ -1,4 +1,4 @@
-"""The journal: observations as JSON Lines, in segments that never change once they are committed.
+"""Append observations to the journal: JSON Lines, in segments that never change once they are committed.
 
 Only the live segment grows, and git does not track it yet. So two machines never append to one file, and a
 person's checkout, pull or reset neither trips over the journal nor takes an observation away.
@@ -58,7 +58,7 @@ class Journal:
         return path, files.signature(f"{self.root}/{path}")
 
     def live(self) -> str | None:
-        """The segment that this machine appended to last."""
+        """Return the segment that this machine appended to last."""
         return self._read_pointer()[0] or None
 
     def segments(self, folder: str = FOLDER) -> Iterator[str]:
@@ -130,7 +130,7 @@ class Journal:
         return (parts[0], int(parts[1]), parts[2]) if valid else ("", 0, "")
 
     def _segment(self, now: datetime) -> str:
-        """The file to append to. Any commit ends a segment, since a person's `git add -A` may have taken it."""
+        """Return the file to append to. Any commit ends a segment, since a person's `git add -A` may have taken it."""
         path, sequence, owner = self._read_pointer()
         mine = f"{self._machine}:{self._git.head()}"
         if owner == mine:

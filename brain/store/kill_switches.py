@@ -1,4 +1,4 @@
-"""The operating mode: a file under `_trips` for each kill criterion that has tripped and not been lifted."""
+"""Read the kill switches: a file under `_trips` for each criterion that has tripped and not been lifted."""
 
 import json
 import os
@@ -37,7 +37,7 @@ def path_of(criterion: str) -> str:
 
 
 def trips(root: Path, stopping: str | None = None) -> list[Trip]:
-    """A file that cannot be read still counts as a trip."""
+    """List the criteria that have tripped. A file that cannot be read still counts."""
     found = []
     for criterion, stops in CRITERIA.items() if os.path.isdir(f"{root}/{FOLDER}") else ():
         if stopping in (None, stops) and (data := files.read(root / path_of(criterion))) is not None:

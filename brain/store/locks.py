@@ -1,4 +1,4 @@
-"""Locks between threads and processes. The operating system frees them when their holder dies."""
+"""Lock out other threads and processes. The operating system frees a lock when its holder dies."""
 
 import logging
 import os
@@ -58,7 +58,7 @@ else:
     import fcntl
 
     def _try_lock(file: Path) -> _Release | None:
-        """A bare `flock`, since the library's bookkeeping costs as much as a synced append."""
+        """Try a bare `flock`, since the library's bookkeeping costs as much as a synced append."""
         with _forking:
             descriptor = os.open(file, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
             _descriptors.add(descriptor)

@@ -1,4 +1,4 @@
-"""Named queries of git's log. `after` leaves out a commit and its ancestors, unless an erasure has removed it."""
+"""Query git's log. `after` leaves out a commit and its ancestors, unless an erasure has removed it."""
 
 import os
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Telling git to merge a workspace's files with brain's merge driver. It is a setting of this clone alone."""
+"""Tell git to merge a workspace's files with brain's merge driver. It is a setting of this clone alone."""
 
 import os
 import re

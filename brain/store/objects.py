@@ -35,7 +35,7 @@ class CommitHeader(NamedTuple):
 
 
 def blob_id(data: bytes | None, like: str) -> str | None:
-    """Git's id for the bytes, in the hash function of the object id `like`."""
+    """Return git's id for the bytes, in the hash function of the object id `like`."""
     if data is None:
         return None
     return hashlib.new("sha1" if len(like) == 40 else "sha256", b"blob %d\0%b" % (len(data), data)).hexdigest()

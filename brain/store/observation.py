@@ -1,4 +1,4 @@
-"""An observation, and the checks it passes on its way into the journal."""
+"""Define an observation, and check it on its way into and out of the journal."""
 
 import json
 import os

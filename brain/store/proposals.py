@@ -1,4 +1,4 @@
-"""Open proposals: one JSON file each, under `_review`."""
+"""Store open proposals, as one JSON file each under `_review`."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Receipts: which lines a caller was given, and when. They hold ids and no text, and stay on this machine."""
+"""Record which lines a caller was given, and when. Receipts hold ids and no text, and stay on this machine."""
 
 import json
 import os

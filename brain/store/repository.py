@@ -1,4 +1,4 @@
-"""The git plumbing that rewriting history needs: raw objects, refs, stashes and git-filter-repo."""
+"""Read raw objects, refs and stashes, and run git-filter-repo, for rewriting history."""
 
 import json
 import os
@@ -52,7 +52,7 @@ def refs(git: Git) -> dict[str, str]:
 
 
 def stashes(git: Git) -> list[bytes]:
-    """The lines of the stash's reflog, which is all that keeps any stash but the newest."""
+    """List the lines of the stash's reflog, which is all that keeps any stash but the newest."""
     return (files.read(git.common / "logs/refs/stash") or b"").splitlines(keepends=True)
 
 

@@ -1,4 +1,4 @@
-"""The templates and sample workspaces that ship with the package."""
+"""Find the templates and sample workspaces that ship with the package."""
 
 import os
 from pathlib import Path
@@ -15,13 +15,13 @@ _GIT_FILES = {
 
 
 def shipped(kind: str) -> Path:
-    """The folder of `templates` or `workspaces`: inside an installed package, or beside it in a checkout."""
+    """Return the folder of `templates` or `workspaces`: inside an installed package, or beside it in a checkout."""
     installed = _PACKAGE / "_data" / kind
     return installed if installed.is_dir() else _PACKAGE.parent / kind
 
 
 def template_files(template: str | os.PathLike[str]) -> dict[str, bytes]:
-    """The files of a template given by name or as a folder."""
+    """Return the files of a template given by name or as a folder."""
     names = sorted(folder.name for folder in shipped("templates").iterdir() if folder.is_dir())
     folder = shipped("templates") / template if template in names else Path(template).expanduser()
     if not (folder / config.FILE).is_file():

@@ -1,4 +1,4 @@
-"""The one function that commits, and the recovery of a commit that was cut short.
+"""Commit, and recover a commit that was cut short. No other function commits.
 
 The branch moves before any file does, so a machine's line is never in a file without its commit:
 1. the new bytes are staged under `.brain/write`, and the commit is stored;
@@ -250,7 +250,7 @@ def _restore_late_saves(git: Git, folder: Path) -> list[str]:
 
 
 def is_interrupted(git: Git) -> bool:
-    """Whether a write is under way or was cut short."""
+    """Tell whether a write is under way or was cut short."""
     return os.path.isdir(f"{git.root}/{files.LOCAL}/write")
 
 

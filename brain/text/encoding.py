@@ -1,4 +1,4 @@
-"""Turning a file's bytes into text, and back into the very same bytes."""
+"""Decode a file's bytes, and encode the text back into the very same bytes."""
 
 import codecs
 import re
