@@ -74,7 +74,7 @@ def edit(
         question = describe.question(proposal.targets, write.view)
         diff = diff_of(describe.visible(proposal.targets, write.view))
         return Change("proposed", None, proposal.id, question, decision.reasons, tuple(write.warnings), summary, diff)
-    if decision.outcome != "applied":
+    if decision.outcome != "applied" or commit is None:
         return Change("unchanged", reasons=decision.reasons or (_NOTHING_NEW,), warnings=tuple(write.warnings))
     write.warnings += decision.reasons
     return applied(write, changes.plan, built, commit, summary)

@@ -157,7 +157,7 @@ class Plan:
         return Built(rewrites, documents, tuple(wrote), tuple(dropped), tuple(self._moved))
 
     def _claim_changes(self, open: OpenDocument, new: Document | None) -> Iterator[tuple[Claim | None, Claim | None]]:
-        """The claims that are new, or whose entry has a new id: the document moved, or an earlier duplicate went."""
+        """List the new claims, and those whose entry has a new id because it moved or an earlier duplicate went."""
         ids: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         for entry in reversed(new.entries if new else ()):
             ids[texts.heading_key(entry.section), texts.plain(entry.text)].append(entry.id)

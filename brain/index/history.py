@@ -95,7 +95,7 @@ class HistoryIndexer:
         return [blob for change in self._edited(commit) for blob in (change.before, change.after) if blob]
 
     def _edited(self, commit: Commit) -> list[FileChange]:
-        """The documents of a person's commit, unless it only adds files and so can have removed or moved nothing."""
+        """List the documents of a person's commit, unless it only adds files and so removes or moves nothing."""
         changes = [c for c in commit.files if has_id(c.path)]
         if commit.message.source != "human" or not any(change.before for change in changes):
             return []

@@ -7,6 +7,8 @@ from brain.index.database import Database
 from brain.index.observations import COLUMNS, first_number, from_row
 from brain.store.observation import Observation
 
+_PENDING = "pending CROSS JOIN observations o USING (num)"
+
 
 class Observations:
     """Each query gives only the observations that pass `keep`, oldest first unless it says otherwise."""
@@ -19,9 +21,6 @@ class Observations:
         rows = self._db.run(f"SELECT {COLUMNS} FROM {source} WHERE {condition}", *values).fetchall()
         return filter(self._keep, map(from_row, rows))
 
-    def _pending(self, condition: str, *values: object) -> Iterator[Observation]:
-        return self._select(condition, *values, source="pending CROSS JOIN observations o USING (num)")
-
     def get(self, id: str) -> Observation | None:
         return next(self._select("id = ?", id), None)
 
@@ -29,14 +28,15 @@ class Observations:
         return self._select("1 ORDER BY num")
 
     def pending(self, limit: int = -1) -> Iterator[Observation]:
-        """List those that no consolidation has consumed."""
-        return self._pending("1 ORDER BY num LIMIT ?", limit)
+        """List those that no consolidation has consumed. Rows are read as needed, since a caller may stop at one."""
+        rows = self._db.run(f"SELECT {COLUMNS} FROM {_PENDING} ORDER BY num LIMIT ?", limit)
+        return filter(self._keep, map(from_row, rows))
 
     def get_pending(self, id: str) -> Observation | None:
         return next(self._select("id = ? AND num IN pending", id), None)
 
     def pending_events(self) -> Iterator[Observation]:
-        return self._pending("kind = 'event'")
+        return self._select("kind = 'event'", source=_PENDING)
 
     def consumed_events(self, since: datetime) -> Iterator[Observation]:
         source = "observations o INDEXED BY observations_events"

@@ -124,17 +124,20 @@ class View:
 
         An entry that was made from it and is gone may have been a secret, unless it is among those `behind`.
         """
-        if self.is_owner:
-            return True
-        return (
-            self.may_quote(observation)
-            and not self._repeats_a_secret(observation)
-            and not self._sets_a_closed_key(observation)
-            and all(id in behind or self.entry(id) for id in self.entries_from(observation.id))
-        )
+        return self.is_owner or self.made_from(observation, behind) is not None
+
+    def made_from(self, observation: Observation, behind: Collection[str] = ()) -> list[Entry | None] | None:
+        """Look up the entries made from an observation, or return `None` if the reader may not see it."""
+        if not self.is_owner and self._is_closed(observation):
+            return None
+        made = [self.entry(id) for id in self.entries_from(observation.id) if id not in behind]
+        return made if self.is_owner or all(made) else None
+
+    def _is_closed(self, said: Observation) -> bool:
+        return not self.may_quote(said) or self._repeats_a_secret(said) or self._sets_a_closed_key(said)
 
     def may_quote(self, observation: Observation) -> bool:
-        """Whether its own marks and its subject leave it open. That lets a reader who knows its words cite them."""
+        """Tell whether its own marks and its subject leave it open. A reader who knows its words may cite it."""
         marked = "sensitive" in observation.tags or "#sensitive" in observation.text.lower()
         if not self.allows("sensitive" if marked else observation.sensitivity or "private", observation.user):
             return False

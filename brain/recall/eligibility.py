@@ -57,15 +57,13 @@ class Eligibility:
         return None
 
     def _against_observation(self, observation: Observation) -> str | None:
-        view = self._view
-        if not view.may_see(observation):
+        made = self._view.made_from(observation)
+        if made is None:
             return HIDDEN
         if bears_our_marks(observation.text):
             return "it is an echo of a digest"
-        for id in view.entries_from(observation.id):
-            entry = view.entry(id)
-            if entry is None or self._against_entry(entry):
-                return "the entry made from it is not in force"
+        if any(entry is None or self._against_entry(entry) for entry in made):
+            return "the entry made from it is not in force"
         if observation._is_claim:
             return self._against_claim(observation)
         if self._replaced.is_repeated_in(observation):

@@ -140,7 +140,7 @@ class Remote:
             self._git.run("branch", "--quiet", f"--set-upstream-to={self.tracking}", ok=(0, 1, 128))
 
     def _here(self) -> dict[str, str] | None:
-        """The environment in which git acts on the remote itself, if that is a bare repository on this machine."""
+        """Make the environment in which git acts on the remote itself, if that is a local bare repository."""
         address = self._git.text("ls-remote", "--get-url", self._target).removeprefix("file://")
         folder = self._git.root / address
         env = {name: str(folder) for name in ("GIT_DIR", "GIT_COMMON_DIR")}

@@ -3,7 +3,7 @@
 import pytest
 from support import DOC, FILES, commits, fact, texts
 
-from brain import Add, BrainError
+from brain import Add, BrainError, SetField
 
 FROZEN = {**FILES, "_trips/deletions.json": '{"reason": "people deleted too much"}\n'}
 
@@ -44,3 +44,10 @@ def test_a_person_writes_during_a_freeze(workspace_with):
     ws = workspace_with(FROZEN)
     ws.edit([Add(DOC, "Quirks", "The roof hatch sticks.")], source="human")
     assert "The roof hatch sticks." in texts(ws)
+
+
+def test_an_edit_that_undoes_itself_is_unchanged(workspace_with):
+    ws = workspace_with({"notes/a.md": "---\nref: one\n---\n- A line.\n"})
+    before = commits(ws)
+    change = ws.edit([SetField("notes/a", "ref", "two"), SetField("notes/a", "ref", "one")], source="human")
+    assert (change.status, change.commit, commits(ws)) == ("unchanged", None, before)
