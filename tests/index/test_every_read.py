@@ -109,6 +109,6 @@ def test_no_public_method_shows_closed_text_through_a_view(ws):
 
 
 def test_it_fails_where_the_filter_lets_observations_through(ws, monkeypatch):
-    monkeypatch.setattr(View, "may_see", lambda *_, **__: True)
+    monkeypatch.setattr(View, "made_from", lambda *_, **__: [])
     reads = ["why", "receipt", "search", "digest", "export"]
     assert list(leaks(ws, reads)) == reads
