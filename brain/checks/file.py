@@ -93,9 +93,7 @@ def _check(node: yaml.Node, taken: set[str]) -> Check:
         raise _fault(nodes["name"], "an earlier check has the same name", "rename one")
     place = one.get("at") or one.get("about")
     name = one.get("name") or " ".join(filter(None, (kind, one.get(kind), place and f"at {place}")))
-    given: dict[str, Any] = {
-        field: lists[field] if field in _LISTS else text for field, text in one.items() if field not in (kind, "name")
-    }
+    given: dict[str, Any] = {f: lists[f] if f in _LISTS else one[f] for f in one if f not in (kind, "name")}
     given["emergency"] = FLAGS[one.get("emergency", "no").lower()]
     given["budget"] = int(one["budget"]) if "budget" in one else None
     return Check(name, line_of(node), kind, one.get(kind, ""), **given)

@@ -11,8 +11,8 @@ from brain.index.access import OWNER
 from brain.index.view import View
 from brain.recall.budget import Budget
 from brain.recall.digest import Request, compose
-from brain.rules import approval as approvals
-from brain.rules import route as routing
+from brain.rules.approval import Approval, approval
+from brain.rules.route import Basis, Route, route
 from brain.rules.vendors import Vendors
 from brain.store import files
 from brain.text.normalize import DEFAULT_SENSITIVITIES, plain
@@ -81,20 +81,20 @@ def ask(view: View, check: Check, written_only: bool = False) -> Checked:
 
 
 def _route(view: View, check: Check) -> Checked:
-    route = routing.route(view, check.subject, check.at, check.when, check.on, ())
-    if check.expect in get_args(routing.Basis):
-        passed = route.basis == check.expect
+    answer = route(view, check.subject, check.at, check.when, check.on, ())
+    if check.expect in get_args(Basis):
+        passed = answer.basis == check.expect
     else:
-        passed = route.choice is not None and route.choice._key == Vendors(view).called(check.expect)._key
-    return _decided(check, passed, route)
+        passed = answer.choice is not None and answer.choice._key == Vendors(view).called(check.expect)._key
+    return _decided(check, passed, answer)
 
 
 def _approval(view: View, check: Check) -> Checked:
-    approval = approvals.approval(view, check.subject, check.at, check.amount, check.emergency, check.on)
-    return _decided(check, approval.answer == check.expect, approval)
+    answer = approval(view, check.subject, check.at, check.amount, check.emergency, check.on)
+    return _decided(check, answer.answer == check.expect, answer)
 
 
-def _decided(check: Check, passed: bool, answer: routing.Route | approvals.Approval) -> Checked:
+def _decided(check: Check, passed: bool, answer: Route | Approval) -> Checked:
     detail = answer.summary if passed else f"Expected {check.expect}. {answer.summary}"
     detail += "".join(f" ({citation.path}:{citation.line})" for citation in answer.because[:1])
     return Checked(check.name, passed, detail, check.line, tuple(citation.id for citation in answer.because))

@@ -1,4 +1,4 @@
-"""The oldest machine lines beyond a document's cap move to an archive, where search still finds them."""
+"""Move the oldest machine lines beyond a document's cap to an archive, where search still finds them."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from brain.markdown.model import Entry
 from brain.markdown.operations import Create
 from brain.markdown.sections import RULE_KINDS
 from brain.store.commits import Claim
-from brain.text import normalize as texts
+from brain.text.normalize import text_print, with_tag
 from brain.text.trust import trust
 
 
@@ -24,13 +24,9 @@ def keep_to_caps(plan: Plan) -> Iterator[str]:
     """Yield a warning for each document that could not be shortened. The cap is a person's setting, so no gate asks."""
     view = plan.view
     grown = {effect.open.doc for effect in plan.effects if effect.action in ("add", "replace")}
-    capped = [kind.name for kind in view.config.types if kind.max_lines]
-    least = min([USER_LINES, *(kind.max_lines for kind in view.config.types if kind.max_lines)])
-    long = {
-        doc
-        for doc, type, user, lines in queries.machine_lines(view.index, least, users_only=not capped)
-        if lines > (view.config.cap(doc, type, user) or lines)
-    }
+    caps = [kind.max_lines for kind in view.config.types if kind.max_lines]
+    sizes = queries.machine_lines(view.index, min([USER_LINES, *caps]), users_only=not caps)
+    long = {doc for doc, type, user, lines in sizes if lines > (view.config.cap(doc, type, user) or lines)}
     for doc in sorted(grown | long):
         try:
             open = plan.open(doc)
@@ -57,11 +53,10 @@ def _move_out(plan: Plan, open: OpenDocument, cap: int) -> None:
         slot, entry, claim = max(kinds.values(), key=len).pop(0)
         archive = _archive(plan, open)
         section = archive.draft.section(entry.section)
-        text = texts.with_tag(entry.text, "sensitive") if entry.sensitivity == "sensitive" else entry.text
+        text = with_tag(entry.text, "sensitive") if entry.sensitivity == "sensitive" else entry.text
         moved = archive.draft.entry(section, text)
-        arrival = Effect(
-            "move", archive, None, moved, Slot(section, None, None), claim=replace(claim, print=texts.text_print(text))
-        )
+        claim = replace(claim, print=text_print(text))
+        arrival = Effect("move", archive, None, moved, Slot(section, None, None), claim=claim)
         plan.apply([arrival, entries.remove(plan, open, slot)])
 
 
@@ -71,9 +66,8 @@ def _archive(plan: Plan, open: OpenDocument) -> OpenDocument:
     doc = f"{ARCHIVE}/{open.doc}/{year}"
     if not documents.find_document(plan, doc):
         sensitivity = None if document.sensitivity == "private" else document.sensitivity
-        operation = Create(
-            doc, f"{document.name} (archive {year})", ARCHIVE, user=document.user, sensitivity=sensitivity
-        )
+        name = f"{document.name} (archive {year})"
+        operation = Create(doc, name, ARCHIVE, user=document.user, sensitivity=sensitivity)
         plan.apply(documents.create(plan, operation, Provenance("inferred", plan.view.now)))
     return documents.open_document(plan, doc)
 

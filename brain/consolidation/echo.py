@@ -1,4 +1,4 @@
-"""Text that came from our own digest adds no fact and no support."""
+"""Recognise text that came from our own digest, which adds no fact and no support."""
 
 import re
 from datetime import timedelta
@@ -28,25 +28,17 @@ class Echoes:
             return True
         if line := _ATTRIBUTED.fullmatch(text):
             return self._was_given(observation, line[1]) or self._was_given(observation, text[2:])
-        return (
-            observation.source == "agent"
-            and observation.kind != "record"
-            and self._was_given(observation, observation._statement())
-        )
+        is_agents = observation.source == "agent" and observation.kind != "record"
+        return is_agents and self._was_given(observation, observation._statement())
 
     def _was_given(self, observation: Observation, text: str) -> bool:
         if not self._given:
             return False
         view, statement, found_by = self._view, gist(text), terms(text)[:12]
-        entries = [
-            e
-            for e in search.entries_with(view, found_by, limit=50)
-            if e.id in self._given and gist(e.text) == statement
-        ]
+        found = search.entries_with(view, found_by, limit=50)
+        entries = [entry for entry in found if entry.id in self._given and gist(entry.text) == statement]
         # The same words about another document are a new fact.
-        subjects = (
-            [listing.id for listing in self._view.names.matching(observation.about)] if observation.about else None
-        )
+        subjects = [listing.id for listing in view.names.matching(observation.about)] if observation.about else None
         if any(subjects is None or entry.doc in subjects for entry in entries):
             return True
         said = search.observations_with(view, found_by, limit=50) if subjects is None else ()

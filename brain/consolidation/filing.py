@@ -1,6 +1,4 @@
-"""Which document a fact belongs in."""
-
-from dataclasses import dataclass
+"""Choose the document that a fact belongs in."""
 
 from brain.editing.documents import find_document
 from brain.editing.plan import OpenDocument, Plan
@@ -13,30 +11,22 @@ from brain.text.normalize import name_key, slug
 _UNTYPED_FOLDER = "notes"
 
 
-@dataclass(frozen=True)
-class Home:
-    """An open document, or the one to create."""
-
-    document: OpenDocument | Create
-    is_guess: bool = False
-
-
-def home_of(plan: Plan, observation: Observation) -> Home:
-    """A name that matches no document gets a new one: a near name is never taken for it."""
+def home_of(plan: Plan, observation: Observation) -> OpenDocument | Create:
+    """Return a fact's open document, or the one to create: a near name is never taken for the one given."""
     about = observation.about or WORKSPACE
     found = find_document(plan, about)
     owner = found.draft.document.user if found else None
     if observation.user and observation.user != owner:
         return _users_own(plan, observation.user, found, about)
     if found:
-        return Home(found)
+        return found
     doc = _id_for(plan, about)
     if found := find_document(plan, doc) if "/" in about else None:
-        return Home(found)
-    return Home(Create(doc, name=None if "/" in about else about), is_guess=about != WORKSPACE)
+        return found
+    return Create(doc, name=None if "/" in about else about)
 
 
-def _users_own(plan: Plan, user: str, subject: OpenDocument | None, about: str) -> Home:
+def _users_own(plan: Plan, user: str, subject: OpenDocument | None, about: str) -> OpenDocument | Create:
     """What one user said is recalled for that user alone, so it cannot go into a shared document."""
     subject_id = subject.doc if subject else _id_for(plan, about)
     doc = user_document(user, subject_id)
@@ -45,10 +35,10 @@ def _users_own(plan: Plan, user: str, subject: OpenDocument | None, about: str) 
             raise BrainError(
                 "this is not that user's own document", "set `user:` in its header, or move it", f"{found.doc}.md", 1
             )
-        return Home(found)
+        return found
     name = user if subject_id == WORKSPACE else f"{user} on {subject.draft.document.name if subject else about}"
     is_sensitive = subject is not None and subject.draft.document.sensitivity == "sensitive"
-    return Home(Create(doc, name=name, user=user, sensitivity="sensitive" if is_sensitive else None))
+    return Create(doc, name=name, user=user, sensitivity="sensitive" if is_sensitive else None)
 
 
 def _id_for(plan: Plan, about: str) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from brain.consolidation.filing import home_of
 from brain.editing import documents, entries
@@ -86,16 +87,12 @@ def _fold(view: View, held: Claim | None, new: Sequence[Observation], earlier: S
     return state
 
 
-def _consumed_since(view: View, pending: Iterable[Observation]) -> dict[tuple[str | None, str], list[Observation]]:
-    first = min(event.at for event in pending)
-    return _grouped(view.unfiltered.observations.consumed_events(first - WINDOW))
-
-
 def learn_habits(changes: Changeset, pending: Sequence[Observation]) -> Iterator[str]:
     """Fold the events into their lines, and take out the lines that have faded. Yield what could not be written."""
     plan, groups = changes.plan, _grouped(pending)
     view = plan.view
-    earlier = _consumed_since(view, (event for group in groups.values() for event in group)) if groups else {}
+    first = min((event.at for group in groups.values() for event in group), default=None)
+    earlier = _grouped(view.unfiltered.observations.consumed_events(first - WINDOW)) if first else {}
     claims = {user: _claims(view, user) for user in {user for user, _ in groups}}
     renewed = set()
     for (user, key), new in groups.items():
@@ -121,21 +118,16 @@ def _write(changes: Changeset, event: Observation, held: Claim | None, state: St
         return
     if held and (entry := plan.view.entry(held.id)):
         open, slot = entries.find_entry(plan, entry.id)
-        effects = list(entries.rewrite(plan, open, slot, text, provenance)) or [
-            Effect("confirm", open, entry, slot.after, slot, held, held)
-        ]
+        confirmation = Effect("confirm", open, entry, slot.after, slot, held, held)
+        effects = list(entries.rewrite(plan, open, slot, text, provenance)) or [confirmation]
     else:
-        home = home_of(plan, replace(event, about=None)).document
+        home = home_of(plan, replace(event, about=None))
         effects = list(documents.create(plan, home, provenance)) if isinstance(home, Create) else []
         open = effects[0].open if isinstance(home, Create) else home
         title = plan.view.config.section_for(SectionKind.HABITS, (s.title for s in open.draft.document._sections))
         effects += entries.add(plan, open, title or "Habits", text, None, provenance)
-    effects = [
-        replace(e, claim=replace(e.claim, key=_key(event), at=state.at, strength=state.strength))
-        if e.claim and e.slot
-        else e
-        for e in effects
-    ]
+    as_habit = partial(replace, key=_key(event), at=state.at, strength=state.strength)
+    effects = [replace(e, claim=as_habit(e.claim)) if e.claim and e.slot else e for e in effects]
     # A habit is not worth a question: what the gate would hold back is simply not written.
     changes.submit(effects, provenance)
 
@@ -143,9 +135,8 @@ def _write(changes: Changeset, event: Observation, held: Claim | None, state: St
 def _wording(view: View, event: Observation) -> str | None:
     subject = one_line(event.text[:_MAX_SUBJECT_CHARS]).replace("`", "'").replace("#", "")
     if event.key != events.OPENED:
-        return _WORDING[event.key or ""].format(
-            subject.replace("-", " ") if event.key == events.ASKED_ABOUT else subject
-        )
+        subject = subject.replace("-", " ") if event.key == events.ASKED_ABOUT else subject
+        return _WORDING[event.key or ""].format(subject)
     found = view.names.matching(event.about or event.text)
     if len(found) != 1 or found[0].user not in (None, event.user):
         return None

@@ -1,4 +1,4 @@
-"""What people keep doing against the rules becomes one proposal, with the numbers."""
+"""Propose a rule, with the numbers, where people keep acting against the present one."""
 
 from collections import Counter, defaultdict
 from datetime import timedelta
@@ -82,18 +82,11 @@ def _choices_against_rules(book: Rulebook, queue: ReviewQueue, only: str | None)
     for (doc, topic), jobs in sorted(groups.items(), key=lambda group: (group[0][0] != WORKSPACE, group[0])):
         latest = jobs[-_REPEATS:]
         is_run = len(latest) == _REPEATS and len({job.vendor for job in latest}) == 1
-        is_widespread = (
-            doc != WORKSPACE
-            or len({_holder(book, chains[job.place], SectionKind.ROUTING).id for job in latest}) > 1
-            or latest[0].place == WORKSPACE
-        )
-        if (
-            is_run
-            and is_widespread
-            and (topic, latest[0].vendor) not in settled
-            and _propose_vendor(book, queue, doc, topic, jobs)
-        ):
-            settled |= {(topic, latest[0].vendor)} if doc == WORKSPACE else set()
+        holders = (_holder(book, chains[job.place], SectionKind.ROUTING).id for job in latest)
+        is_widespread = doc != WORKSPACE or len(set(holders)) > 1 or latest[0].place == WORKSPACE
+        choice = topic, latest[0].vendor
+        if is_run and is_widespread and choice not in settled and _propose_vendor(book, queue, doc, topic, jobs):
+            settled |= {choice} if doc == WORKSPACE else set()
 
 
 def _propose_vendor(book: Rulebook, queue: ReviewQueue, doc: str, topic: str, jobs: list[Job]) -> bool:
@@ -101,40 +94,26 @@ def _propose_vendor(book: Rulebook, queue: ReviewQueue, doc: str, topic: str, jo
     ruling = route.by_rules(book, book.lines(chain, SectionKind.ROUTING), topic, view.today)
     chosen = book.vendor(jobs[-1].vendor)
     times = sum(job.vendor == jobs[-1].vendor for job in jobs)
-    title = (
-        book.config.section_for(SectionKind.ROUTING, (entry.section for entry in book.entries(chain[0])))
-        if chain
-        else None
-    )
-    if (
-        ruling.basis != "rule"
-        or chosen == ruling.ranked[0]
-        or chosen._key in ruling.bans
-        or times * 2 <= len(jobs)
-        or not title
-    ):
+    sections = (entry.section for listing in chain[:1] for entry in book.entries(listing))
+    title = book.config.section_for(SectionKind.ROUTING, sections)
+    is_against_rule = ruling.basis == "rule" and chosen != ruling.ranked[0] and chosen._key not in ruling.bans
+    if not is_against_rule or times * 2 <= len(jobs) or not title:
         return False
     names = tuple(vendor.name for vendor in dict.fromkeys([chosen, *ruling.ranked]))
     question = (
         f"{times} of the last {len(jobs)} {topic} jobs in {doc} went to {chosen.name}, though the rule says "
         f"{ruling.ranked[0].name}. Put {chosen.name} first?"
     )
-    suggest(
-        view,
-        queue,
-        [Add(doc, title, str(Rule("send", (topic,), names)))],
-        "choices keep going against a rule",
-        question,
-    )
+    rule = Rule("send", (topic,), names)
+    suggest(view, queue, [Add(doc, title, str(rule))], "choices keep going against a rule", question)
     return True
 
 
 def _approvals_asked(book: Rulebook, queue: ReviewQueue) -> None:
     view = book.view
     asked = view.observations.with_key(APPROVAL_ASKED, view.now - timedelta(_WINDOW_DAYS))
-    places = Counter(
-        event.about or WORKSPACE for event in asked if event.kind == "event" and event.source != "untrusted"
-    )
+    events = (event for event in asked if event.kind == "event" and event.source != "untrusted")
+    places = Counter(event.about or WORKSPACE for event in events)
     owners: Counter[str] = Counter()
     for place, times in places.items():
         below = [listing for listing in _chain(book, place) if listing.id != WORKSPACE]
@@ -145,18 +124,12 @@ def _approvals_asked(book: Rulebook, queue: ReviewQueue) -> None:
         title = book.config.section_for(SectionKind.APPROVAL, (entry.section for entry in book.entries(listing)))
         if times >= _REPEATS and title:
             question = f"Approval was asked {times} times in {_WINDOW_DAYS} days for {listing.name}. Always ask there?"
-            suggest(
-                view,
-                queue,
-                [Add(owner, title, str(Rule("always", (DEFAULT,))))],
-                "approval keeps being asked",
-                question,
-            )
+            rule = Rule("always", (DEFAULT,))
+            suggest(view, queue, [Add(owner, title, str(rule))], "approval keeps being asked", question)
 
 
 def _allows_spending(book: Rulebook, place: str) -> bool:
     """Whether the rules there would ever let work go ahead unasked, or say nothing."""
-    ruling = approval.by_rules(
-        book, book.lines(_chain(book, place), SectionKind.APPROVAL), DEFAULT, book.view.today, False
-    )
+    lines = book.lines(_chain(book, place), SectionKind.APPROVAL)
+    ruling = approval.by_rules(book, lines, DEFAULT, book.view.today, False)
     return not ruling.left or ruling.left[0].rule.verb != "always"

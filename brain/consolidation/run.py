@@ -1,4 +1,4 @@
-"""One consolidation: every pending fact through the gate, and one commit with the ids it consumed."""
+"""Put every pending fact through the gate, and make one commit with the ids that were consumed."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -154,19 +154,18 @@ class Run:
             doubts += ("it was said in one user's own conversation",) if message.user else ()
             for rule in spoken.rules if plan.book.vendors.is_place(open.doc) else ():
                 section = plan.view.config.section_for(rule.kind, (s.title for s in open.draft.document._sections))
-                yield self.file(
-                    replace(message, text=str(rule), about=open.doc, section=section, key=None, user=None), doubts
-                )
+                fact = replace(message, text=str(rule), about=open.doc, section=section, key=None, user=None)
+                yield self.file(fact, doubts)
 
     def file(self, observation: Observation, doubts: tuple[str, ...] = ()) -> str:
         plan, provenance = self.plan, Provenance(observation.origin, observation.at, (observation,))
         home = home_of(plan, observation)
         operations: list[Operation] = []
         effects: list[Effect] = []
-        if isinstance(home.document, Create):
-            operations.append(home.document)
-            effects += documents.create(plan, home.document, provenance)
-        open = effects[0].open if effects else documents.open_document(plan, home.document.id or "")
+        if isinstance(home, Create):
+            operations.append(home)
+            effects += documents.create(plan, home, provenance)
+        open = effects[0].open if effects else documents.open_document(plan, home.id or "")
         if open.doc in self._blocked:
             raise self._blocked[open.doc]
         text = _tagged(observation)
@@ -174,8 +173,9 @@ class Run:
         changed = (effect.slot.section.title for effect in effects if effect.slot and effect.action != "confirm")
         operations.append(Add(open.doc, observation.section or next(changed, ""), text, observation.key))
         outcome = self.changes.submit(effects, provenance, operations, doubts).outcome
-        if home.is_guess and outcome == "applied":
-            self._suggest(open.doc, observation.about or "")
+        is_guess = isinstance(home, Create) and not home.user and observation.about != WORKSPACE
+        if is_guess and observation.about and outcome == "applied":
+            self._suggest(open.doc, observation.about)
         return outcome
 
     def _suggest(self, doc: str, about: str) -> None:
@@ -187,10 +187,8 @@ class Run:
     def report(self, built: Built) -> Consolidated:
         diffs = []
         for path, rewrite in sorted(built.rewrites.items()):
-            before, after = (
-                None if data is None else decode(data, path)[0] for data in (rewrite.before, rewrite.after)
-            )
-            diffs.append(text_diff(path, before, after))
+            versions = (None if data is None else decode(data, path)[0] for data in (rewrite.before, rewrite.after))
+            diffs.append(text_diff(path, *versions))
         return Consolidated(
             consumed=len(self.consumed),
             applied=self.outcomes["applied"],

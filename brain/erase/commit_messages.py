@@ -1,7 +1,7 @@
 """Take the erased text and names out of commit messages and tags."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from brain.erase.documents import redacted
@@ -11,7 +11,7 @@ from brain.erase.scrubber import Scrubber
 from brain.erase.survey import Survey
 from brain.markdown.ids import id_of, path_of
 from brain.markdown.model import Entry
-from brain.store.commits import Claim, Commit, Message
+from brain.store.commits import Claim, Commit
 from brain.text.normalize import text_print
 
 _PERSON = re.compile(rb"^(author|committer|tagger) (.*?) ?<(.*?)>", re.MULTILINE)
@@ -63,9 +63,8 @@ class Messages:
 
     def _is_about(self, commit: Commit) -> bool:
         for change in commit.files:
-            before, after = (
-                {*self._survey.said.get((change.path, b or ""), ())} for b in (change.before, change.after)
-            )
+            said = self._survey.said
+            before, after = (set(said.get((change.path, blob or ""), ())) for blob in (change.before, change.after))
             is_erased = change.path in self._scrubber.proposals or (change.path, change.after) in self._targets.versions
             if is_erased or (before ^ after) & self._targets.entries:
                 return True
@@ -115,8 +114,3 @@ class Messages:
             evidence=tuple(filter(self._keeps, claim.evidence)),
             replaces=None if is_doubtful else self._id(claim.replaces),
         )
-
-
-def record(by: str, counts: str, places: Sequence[str]) -> Message:
-    """Write the message that records an erasure: its kind and how much it took."""
-    return Message(f"Erase by {'document' if by == 'doc' else by}", counts, "human", "erase", " ".join((by, *places)))

@@ -9,8 +9,8 @@ from brain.errors import BrainError
 from brain.markdown.draft import Draft
 from brain.markdown.model import HEADER, Document, Entry, statements
 from brain.markdown.splice import splice
-from brain.text import normalize as texts
 from brain.text.encoding import decode
+from brain.text.normalize import plain, split_lines
 
 
 def without(document: Document, data: bytes, ids: Container[str]) -> bytes:
@@ -27,7 +27,7 @@ def without(document: Document, data: bytes, ids: Container[str]) -> bytes:
     with suppress(BrainError):
         return splice(draft).data
     # An old version cannot be mended by its author, so here the lines go even if their neighbours then read otherwise.
-    lines = texts.split_lines(document.text)
+    lines = split_lines(document.text)
     for entry in going:
         end = document._header.fields[_identity(entry)[1]].end if entry.section == HEADER else entry._end
         lines[entry.line - 1 : end] = [""] * (end - entry.line + 1)
@@ -52,9 +52,9 @@ def redacted(data: bytes, phrases: Sequence[Phrase]) -> bytes | None:
 def refuse_exposure(old: Document, new: Document, erased: Container[str]) -> None:
     """Refuse an erasure that takes away a tag or header field that keeps the other lines closed."""
     kept = [entry for entry in old.entries if entry.id not in erased]
-    closed = {texts.plain(entry.text) for entry in kept if entry.sensitivity == "sensitive"}
-    closed -= {texts.plain(entry.text) for entry in kept if entry.sensitivity != "sensitive"}
-    is_opened = any(entry.sensitivity != "sensitive" and texts.plain(entry.text) in closed for entry in new.entries)
+    closed = {plain(entry.text) for entry in kept if entry.sensitivity == "sensitive"}
+    closed -= {plain(entry.text) for entry in kept if entry.sensitivity != "sensitive"}
+    is_opened = any(entry.sensitivity != "sensitive" and plain(entry.text) in closed for entry in new.entries)
     if is_opened or (old.user and not new.user and new.entries):
         hint = "leave the tag or the field's name out of the text"
         raise BrainError("erasing this would open other lines to more readers", hint, old.path)
@@ -73,4 +73,4 @@ def successors(old: Document, new: Document, erased: Container[str]) -> Iterator
 
 def _identity(entry: Entry) -> tuple[bool, str]:
     is_field = entry.section == HEADER
-    return is_field, entry.text.partition(":")[0] if is_field else texts.plain(entry.text)
+    return is_field, entry.text.partition(":")[0] if is_field else plain(entry.text)

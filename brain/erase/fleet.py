@@ -31,7 +31,7 @@ _BEHIND = "what a worker has pushed or is pushing, which this clone has not seen
 _FILES = "Redis's files, which hold past messages: an erasure renews them even if nothing matches (--yes)"
 _log = logging.getLogger("brain")
 
-# XDEL only marks an entry, and its bytes go on into every view. So the stream is made anew, with the same ids.
+# XDEL only marks an entry, and its bytes go on into every snapshot. So the stream is made anew, with the same ids.
 _REBUILD = f"""{streams.EVEN_IF_FULL}
 local gone, start, copy = {{}}, '-', KEYS[1] .. ':copy'
 for _, id in ipairs(ARGV) do gone[id] = true end

@@ -22,7 +22,7 @@ from brain.store.git import Git
 from brain.store.journal import observations_in
 from brain.store.log import with_merge_diffs
 from brain.store.observation import Observation
-from brain.text import normalize as texts
+from brain.text.normalize import plain, without_tags, words
 
 # A word that could be a code, and so carries a secret into a rewording of its line.
 _CODE = re.compile(r"(?=\w*\d)\w{4,}")
@@ -66,15 +66,13 @@ class ErasureDiff:
                 self._kept_people |= {("user", o.user or ""), ("speaker", (o.speaker or "").casefold())}
 
     def _compare(self, pairs: Sequence[tuple[Commit, Commit]]) -> None:
-        changes = [
-            (change, new) for old, new in pairs for change in old.files if change.after and change.path.isprintable()
-        ]
+        changes = [(c, new) for old, new in pairs for c in old.files if c.after and c.path.isprintable()]
         blobs = self._git.blobs([name for c, new in changes for name in (c.after or "", f"{new.id}:{c.path}")])
         for (change, _), old, new in zip(changes, blobs[::2], blobs[1::2], strict=True):
             path, doc = change.path, id_of(change.path)
             self._documents.pop(doc, None)
             # A name with the mark in it comes from another erasure, which the rewritten commit has not been through.
-            if old is None or old == new or (new is None and MARK in texts.words(path)):
+            if old is None or old == new or (new is None and MARK in words(path)):
                 continue
             self._pieces.update(offsets.pieces_of_file(path, old))
             self._observations.update(o for o in observations_in(path, old) if o.id not in self._kept_ids)
@@ -82,8 +80,8 @@ class ErasureDiff:
                 before = parse(doc, old)
                 # Under a heading that was struck out, an entry has a new id and is still there.
                 fewer = _said(before) - _said(parse(doc, new or b""))
-                gone = (e for e in statements(before) if e.id not in self._kept_ids and texts.plain(e.text) in fewer)
-                self._entries |= {e.id: e for e in gone if e._form != "field" or MARK not in texts.words(e.text)}
+                gone = (e for e in statements(before) if e.id not in self._kept_ids and plain(e.text) in fewer)
+                self._entries |= {e.id: e for e in gone if e._form != "field" or MARK not in words(e.text)}
                 if new is None:
                     self._versions.add((path, change.after or ""))
                     self._documents[doc] = before
@@ -109,12 +107,12 @@ class ErasureDiff:
         targets = Targets(observations=set(observations))
         targets.versions = {version for version in self._versions if not self._is_by_text(version[0])}
         gone = {id for id, e in self._entries.items() if not self._is_by_text(e.text) and not self._is_by_text(e.doc)}
-        drawn = {
+        derived = {
             id
             for id, claims in lineage.claims.items()
             if id not in self._kept_ids and all(c.evidence and observations.issuperset(c.evidence) for c in claims)
         }
-        lines = {id for id in (gone | drawn) & survey.entries.keys() if not select.is_frame(survey.entries[id])}
+        lines = {id for id in (gone | derived) & survey.entries.keys() if not select.is_frame(survey.entries[id])}
         if "entry" in self._erased_by:
             lines |= {id for id in gone if self._entries[id].doc not in self._documents}
             lines |= self._rewordings(survey, lines)
@@ -137,15 +135,13 @@ class ErasureDiff:
         gone = [survey.entries[id] for id in ids if id in survey.entries]
         kept = set(folded(self._kept_words).split())
         codes = [(e.doc, Phrase(code)) for e in gone for code in _CODE.findall(folded(e.text)) if code not in kept]
-        quotes = [(e.doc, Phrase(texts.without_tags(e.text))) for e in gone]
-        unsent = (
-            entry for entry in survey.entries.values() if entry.id not in self._kept_ids and entry._form != "field"
-        )
+        quotes = [(e.doc, Phrase(without_tags(e.text))) for e in gone]
+        unsent = (e for e in survey.entries.values() if e.id not in self._kept_ids and e._form != "field")
         return {e.id for e in unsent if any(doc == e.doc and phrase.is_in(e.text) for doc, phrase in (*codes, *quotes))}
 
 
 def _said(document: Document) -> Counter[str]:
-    return Counter(texts.plain(entry.text) for entry in statements(document))
+    return Counter(plain(entry.text) for entry in statements(document))
 
 
 def _person(by: str, name: str, until: datetime, survey: Survey, lineage: Lineage) -> Targets:

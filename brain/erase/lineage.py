@@ -8,7 +8,7 @@ from brain.markdown.diff import compare, pair_up
 from brain.markdown.ids import id_of, path_of
 from brain.markdown.model import HEADER, Entry
 from brain.store.commits import Claim
-from brain.text import normalize as texts
+from brain.text import normalize
 
 
 class Lineage:
@@ -25,7 +25,7 @@ class Lineage:
             self._follow(number, step)
         duplicates: dict[tuple[str, str, str], str] = {}
         for entry in survey.entries.values():
-            place = (entry.doc, texts.heading_key(entry.section), texts.plain(entry.text))
+            place = (entry.doc, normalize.heading_key(entry.section), normalize.plain(entry.text))
             self._join(duplicates.setdefault(place, entry.id), entry.id)
 
     def _join(self, one: str, other: str) -> None:
@@ -73,23 +73,22 @@ class Lineage:
         return found
 
     def keys(self, ids: Iterable[str]) -> set[str]:
-        return {texts.name_key(claim.key) for id in ids for claim in self.claims.get(id, ()) if claim.key}
+        return {normalize.name_key(claim.key) for id in ids for claim in self.claims.get(id, ()) if claim.key}
 
     def _labelled_before(self, id: str) -> Iterator[str]:
         """Older entries with its key or label. One that ever stood beside it is another fact, like a second `Note:`."""
         survey, entry = self._survey, self._survey.entries.get(id)
         if entry is None:
             return
-        keys, label = self.keys([id]), texts.label(entry.text)
-        beside = {
-            other for (path, _), ids in survey.said.items() if path == path_of(entry.doc) and id in ids for other in ids
-        }
+        keys, label = self.keys([id]), normalize.label(entry.text)
+        own_path = path_of(entry.doc)
+        beside = {other for (path, _), ids in survey.said.items() if path == own_path and id in ids for other in ids}
         for other in survey.entries.values():
             if other is entry:
                 return
             if other.doc == entry.doc and other.id not in beside:
-                has_key = keys & self.keys([other.id]) or any(texts.is_labelled(other.text, key) for key in keys)
-                if has_key or (label and other.section == entry.section and texts.label(other.text) == label):
+                has_key = keys & self.keys([other.id]) or any(normalize.is_labelled(other.text, key) for key in keys)
+                if has_key or (label and other.section == entry.section and normalize.label(other.text) == label):
                     yield other.id
 
     def versions(self, docs: Iterable[str]) -> set[Version]:

@@ -45,7 +45,7 @@ class Erased:
         return f"{taken}; {count(len(self.files), 'file')} changed, {count(self.commits, 'commit')} rewritten"
 
 
-def report(plan: ErasurePlan) -> Erased:
+def report(plan: ErasurePlan, has_work: bool) -> Erased:
     survey, targets = plan.survey, plan.targets
     going = [e for e in survey.entries.values() if e.id in targets.entries and (e.section != HEADER or targets.quotes)]
     current = [entry for entry in going if entry.id in survey.current]
@@ -54,7 +54,7 @@ def report(plan: ErasurePlan) -> Erased:
     earlier = list({(min(plan.lineage.same(entry.id)), plain(entry.text)): entry for entry in moved}.values())
     struck = targets.phrase.redact if targets.phrase else str
     return Erased(
-        status="planned",
+        status="planned" if has_work else "nothing",
         entries=len(current),
         earlier_entries=len(earlier),
         observations=len(targets.observations & {observation.id for observation in survey.observations}),

@@ -46,9 +46,8 @@ def _filter(plan: ErasurePlan, blobs: dict[tuple[str, str], str | None], scratch
         "commits": {id: (reworded.message, reworded.people) for id, reworded in plan.commits.items()},
     }
     # Commits from before the erased text came keep their ids and signatures.
-    ids = filter_history(
-        plan.survey.git, scratch, plan.commits.keys() - parents, parents - plan.commits.keys(), changes
-    )
+    tips, untouched = plan.commits.keys() - parents, parents - plan.commits.keys()
+    ids = filter_history(plan.survey.git, scratch, tips, untouched, changes)
     return {old: new for old, new in ids.items() if old in plan.commits}
 
 

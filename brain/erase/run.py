@@ -15,7 +15,7 @@ from functools import partial
 from itertools import chain, islice
 
 from brain.editing.handle import Handle, plain_errors
-from brain.erase import commit_messages, offsets, verify
+from brain.erase import offsets, verify
 from brain.erase.fleet import FleetErasure
 from brain.erase.phrase import MARK, MIN_LETTERS, Phrase
 from brain.erase.plan import ErasurePlan
@@ -54,10 +54,11 @@ def _erase_in_clone(handle: Handle, by: str, value: str, dry_run: bool) -> Erase
             wait_for_git(lambda: git_locks.obstacle(git))
         repository.refuse_unsupported(git)
         if dry_run:
-            return _preview(ErasurePlan(git, choose))
+            plan = ErasurePlan(git, choose)
+            return report(plan, _has_work(plan))
         with handle.index.journal.lock():
             plan = ErasurePlan(git, choose)
-            result = replace(_preview(plan), lines=())
+            result = replace(report(plan, _has_work(plan)), lines=())
             if result.status == "nothing":
                 return result
             return replace(result, status="erased", commit=_carry_out(plan, _record(plan, by, result), handle.now()))
@@ -95,17 +96,14 @@ def _has_work(plan: ErasurePlan) -> bool:
     return bool(plan.contents or plan.commits or plan.scrubber.renamed or any(verify.remains(plan)))
 
 
-def _preview(plan: ErasurePlan) -> Erased:
-    return replace(report(plan), status="planned" if _has_work(plan) else "nothing")
-
-
 def _record(plan: ErasurePlan, by: str, result: Erased) -> Message:
     survey, phrase = plan.survey, plan.targets.phrase
     changed = survey.contents((version for version in survey.versions if version in plan.contents), "noting places")
     in_files = (piece for (path, _), data in changed for piece in offsets.pieces_of_file(path, data))
     in_commits = (piece for commit in survey.commits for piece in offsets.pieces_of_commit(commit))
     found = offsets.places(phrase, chain(in_files, in_commits)) if phrase else []
-    record = commit_messages.record(by, result.summary, found)
+    subject = f"Erase by {'document' if by == 'doc' else by}"
+    record = Message(subject, result.summary, "human", "erase", " ".join((by, *found)))
     if plan.scrubber.holds(record.render()):
         return replace(record, subject=MARK, reason="", target=" ".join(found))
     return record

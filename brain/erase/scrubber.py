@@ -17,8 +17,8 @@ from brain.markdown.model import Entry
 from brain.markdown.parse import parse
 from brain.store.journal import is_segment, observation_in
 from brain.store.proposals import is_proposal, read_proposal
-from brain.text import normalize as texts
 from brain.text.encoding import decode
+from brain.text.normalize import split_lines
 
 HASH = re.compile(rb"\b[a-z2-7]{10}\b")
 
@@ -113,7 +113,7 @@ class Scrubber:
 
     def _jobs(self, path: str, data: bytes) -> bytes:
         text, encoding = decode(data, path)
-        rows = _rows(texts.split_lines(text))
+        rows = _rows(split_lines(text))
         columns, kept = next(rows, ([], ""))
         for cells, typed in rows:
             if self.holds(typed) or any(map(self._takes_cell, columns, cells)):
@@ -124,9 +124,8 @@ class Scrubber:
 
     def _takes_cell(self, column: str, cell: str) -> bool:
         targets = self.targets
-        is_person = column.strip().lower() == ("user" if targets.user else "speaker") and targets.is_person(
-            cell.strip()
-        )
+        is_persons_column = column.strip().lower() == ("user" if targets.user else "speaker")
+        is_person = is_persons_column and targets.is_person(cell.strip())
         return is_person or bool(targets.names and name_key(cell) in targets.names)
 
 

@@ -11,7 +11,7 @@ from brain.errors import BrainError, NotFound
 from brain.markdown.ids import WORKSPACE, id_of, path_of, user_document
 from brain.markdown.model import HEADER, Document, Entry
 from brain.store.observation import FIELDS, Observation
-from brain.text import normalize as texts
+from brain.text import normalize
 
 # Without these a document would be open to other readers, or fall out of its scope.
 _GUARDS = ("user", "sensitivity")
@@ -82,19 +82,19 @@ def _by_entry(survey: Survey, lineage: Lineage, id: str) -> Targets:
 
 def of_entries(survey: Survey, lineage: Lineage, ids: set[str]) -> Targets:
     entries = [survey.entries[id] for id in ids if id in survey.entries]
-    quotes = [Phrase(text) for text in sorted({texts.without_tags(entry.text) for entry in entries})]
+    quotes = [Phrase(text) for text in sorted({normalize.without_tags(entry.text) for entry in entries})]
     targets = Targets(quotes=quotes, entries=ids, observations=_evidence(lineage, ids))
     for proposal in survey.proposals:
         if any(target.entry in ids for target in proposal.targets):
             targets.observations.update(proposal.evidence)
     docs = {entry.doc for entry in entries}
     names = _names(d for d in survey.documents.values() if d.id in docs)
-    keys, gists = lineage.keys(ids), {texts.gist(entry.text) for entry in entries}
+    keys, gists = lineage.keys(ids), {normalize.gist(entry.text) for entry in entries}
     standing = _evidence(lineage, survey.current - ids)
     for o in survey.observations:
         is_about = name_key(o.about or WORKSPACE) in names
-        is_value = o.key and texts.name_key(o.key) in keys and o.id not in standing
-        if is_about and (is_value or texts.gist(o.text) in gists):
+        is_value = o.key and normalize.name_key(o.key) in keys and o.id not in standing
+        if is_about and (is_value or normalize.gist(o.text) in gists):
             targets.observations.add(o.id)
         elif is_about or not o.about:
             targets.observations.update(o.id for q in quotes if q.is_distinct and q.is_in(o.text))
@@ -105,13 +105,10 @@ def of_document(survey: Survey, lineage: Lineage, doc: str) -> Targets:
     versions = lineage.versions([doc])
     docs = {id_of(path) for path, _ in versions}
     # What single users said about the document is kept in documents of their own.
-    private = {
-        d.id for d in survey.documents.values() if d.user and any(d.id == user_document(d.user, id) for id in docs)
-    }
+    owned = (d for d in survey.documents.values() if d.user)
+    private = {d.id for d in owned if any(d.id == user_document(d.user or "", id) for id in docs)}
     targets = Targets(versions=versions | lineage.versions(private))
-    others = (
-        survey.documents[v] for v in survey.working.items() if v in survey.documents and v not in targets.versions
-    )
+    others = (d for v in survey.working.items() if v not in targets.versions and (d := survey.documents.get(v)))
     targets.names = _names(survey.documents[v] for v in targets.versions if v in survey.documents) - _names(others)
     ids = {id for version in targets.versions for id in survey.said.get(version, ())}
     standing = survey.current - ids
@@ -175,7 +172,7 @@ def _evidence(lineage: Lineage, ids: Iterable[str]) -> set[str]:
 
 
 def name_key(name: str) -> str:
-    return texts.name_key(next(iter(texts.links(name)), name).removesuffix(".md"))
+    return normalize.name_key(next(iter(normalize.links(name)), name).removesuffix(".md"))
 
 
 def _names(documents: Iterable[Document]) -> set[str]:

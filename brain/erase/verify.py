@@ -24,10 +24,9 @@ def remains(plan: ErasurePlan) -> Iterator[str]:
     yield from _in_objects(plan)
     git, scrubber = plan.survey.git, plan.scrubber
     for path in sorted({*plan.survey.working, *plan.files}):
-        data = files.read(git.root / path)
-        if data is not None and (
-            scrubber.holds(data) or scrubber.scrub((path, blob_id(data, plan.survey.head) or ""), data) != data
-        ):
+        if (data := files.read(git.root / path)) is None:
+            continue
+        if scrubber.holds(data) or scrubber.scrub((path, blob_id(data, plan.survey.head) or ""), data) != data:
             yield path
     if any(map(scrubber.holds, erasure.staged(git))):
         yield "git's index"

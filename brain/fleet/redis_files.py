@@ -15,10 +15,10 @@ _log = logging.getLogger("brain")
 
 def renew(redis: RedisConnection) -> Iterator[str]:
     """Have Redis write its files anew, and name each that it does not."""
-    if redis.setting("appendonly") != "no" and (cause := _rewrite(redis, "aof")):
+    if redis.setting("appendonly") != "no" and (cause := _rewrite(redis, "BGREWRITEAOF", "aof_last_bgrewrite_status")):
         yield f"Redis's append-only file, which could not be rewritten ({cause}): run BGREWRITEAOF"
-    if _has_snapshot(redis) and (cause := _rewrite(redis, "rdb")):
-        yield f"Redis's view, which could not be replaced ({cause}): run BGSAVE"
+    if _has_snapshot(redis) and (cause := _rewrite(redis, "BGSAVE", "rdb_last_bgsave_status")):
+        yield f"Redis's snapshot, which could not be replaced ({cause}): run BGSAVE"
 
 
 def _has_snapshot(redis: RedisConnection) -> bool:
@@ -27,11 +27,8 @@ def _has_snapshot(redis: RedisConnection) -> bool:
     return True
 
 
-def _rewrite(redis: RedisConnection, file: str) -> str | None:
+def _rewrite(redis: RedisConnection, command: str, status: str) -> str | None:
     """Have Redis write the file anew, and say why if it does not. One that was under way began too early."""
-    command, status = (
-        ("BGREWRITEAOF", "aof_last_bgrewrite_status") if file == "aof" else ("BGSAVE", "rdb_last_bgsave_status")
-    )
     try:
         with redis.asking() as client:
             _wait_until_idle(client)

@@ -37,18 +37,12 @@ def export(view: View, format: str, budget: int) -> str:
 
 def _records(view: View) -> Iterator[dict[str, object]]:
     for listing in view.listings():
-        header = {
-            name: getattr(listing, name) for name in ("id", "name", "type", "parent", "ref", "user", "sensitivity")
-        }
-        yield {"record": "document", **header}
+        header = ("id", "name", "type", "parent", "ref", "user", "sensitivity")
+        yield {"record": "document", **{name: getattr(listing, name) for name in header}}
         for entry in view.entries(listing):
             claim = view.claim(entry)
             fields = {name: getattr(entry, name) for name in ("id", "doc", "section", "text", "sensitivity", "pinned")}
-            yield {
-                "record": "entry",
-                **fields,
-                "origin": claim.origin if claim else "hand",
-                "at": claim.at.isoformat() if claim else None,
-            }
+            origin, at = (claim.origin, claim.at.isoformat()) if claim else ("hand", None)
+            yield {"record": "entry", **fields, "origin": origin, "at": at}
     for observation in view.observations.all():
         yield {"record": "observation", **json.loads(observation._to_line())}

@@ -1,8 +1,9 @@
-"""A close look at a document's lines: their support, their rivals, and when they were last of use."""
+"""Inspect a document's lines: their support, their rivals, and when they were last of use."""
 
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
+from brain.history.log import Time
 from brain.index.names import Listing
 from brain.index.view import View
 from brain.markdown.contradictions import contradictions
@@ -43,6 +44,7 @@ def inspect(view: View, name: str) -> list[Inspected]:
         # An agent's word counts only where consolidation has told it from an echo, and so cited it.
         backing += [o for o in claims if o.source != "agent" and gist(o._statement()) == gist(entry.text)]
         since = claim.at if claim else None
+        strength = claim.strength.after((view.now - claim.at) / timedelta(1)) if claim and claim.strength else None
         found.append(
             Inspected(
                 *(entry.id, entry.section, entry.text, entry.origin),
@@ -51,9 +53,7 @@ def inspect(view: View, name: str) -> list[Inspected]:
                 contradicts=tuple(rivals.get(entry.id, ())),
                 last_stated=max(filter(None, [since, *(o.at for o in backing)]), default=None),
                 last_used=used.get(entry.id),
-                strength=round(claim.strength.after((view.now - claim.at) / timedelta(1)), 3)
-                if claim and claim.strength
-                else None,
+                strength=None if strength is None else round(strength, 3),
             )
         )
     return found
@@ -74,9 +74,8 @@ def _claims_about(view: View, doc: str) -> list[Observation]:
     for claim in view.observations.consumed_facts():
         if (claim.about, claim.user) not in homes:
             subjects = [listing.id for listing in view.names.matching(claim.about or WORKSPACE)]
-            homes[claim.about, claim.user] = any(
-                doc in (id, claim.user and user_document(claim.user, id)) for id in subjects
-            )
+            own = [user_document(claim.user, id) for id in subjects] if claim.user else []
+            homes[claim.about, claim.user] = doc in subjects + own
         if homes[claim.about, claim.user] and claim._is_claim:
             found.append(claim)
     return found
@@ -92,11 +91,7 @@ def last_uses(view: View) -> dict[str, datetime]:
 
 
 def documents(
-    view: View,
-    type: str | None,
-    used_since: datetime | date | str | None,
-    unused_since: datetime | date | str | None,
-    by_use: bool,
+    view: View, type: str | None, used_since: Time | None, unused_since: Time | None, by_use: bool
 ) -> list[Listing]:
     found = view.listings(type)
     if not (used_since or unused_since or by_use):
@@ -106,9 +101,5 @@ def documents(
     for when, is_wanted in ((used_since, True), (unused_since, False)):
         if when:
             time = parse_time(when, zone)
-            found = [
-                listing
-                for listing in found
-                if (listing.last_used is not None and listing.last_used >= time) == is_wanted
-            ]
+            found = [d for d in found if (d.last_used is not None and d.last_used >= time) == is_wanted]
     return sorted(found, key=lambda d: -d.last_used.timestamp() if d.last_used else 0) if by_use else found

@@ -1,4 +1,4 @@
-"""The log and the diff, as changes to entries."""
+"""Give the log and the diff, as changes to entries."""
 
 from dataclasses import replace
 from datetime import date, datetime

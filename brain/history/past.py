@@ -41,15 +41,12 @@ def open_past(view: View, when: Time) -> Handle:
 
 def _committed(history: History, commit: str, with_journal: bool) -> Iterator[tuple[str, bytes]]:
     git = history.view.index.git
+    kinds = (is_document, is_proposal, is_segment) if with_journal else (is_document, is_proposal)
     wanted = [
         (path, blob)
         for path, blob in file_blobs(git, commit).items()
         if path.isprintable()
-        if is_document(path)
-        or is_proposal(path)
-        or path == config.FILE
-        or path.startswith("_jobs/")
-        or (with_journal and is_segment(path))
+        if path == config.FILE or path.startswith("_jobs/") or any(is_kind(path) for is_kind in kinds)
     ]
     for batch in batches(wanted, 2000, "reading the files of that commit"):
         for (path, _), data in zip(batch, git.blobs([blob for _, blob in batch]), strict=True):

@@ -1,4 +1,4 @@
-"""The commits of a workspace as one reader may see them."""
+"""Read the commits of a workspace as one reader may see them."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from brain.history.changes import EntryChange, Versions, entry_pairs
 from brain.index.past_view import PastView
 from brain.index.view import View
 from brain.markdown.ids import id_of, is_document, path_of
-from brain.markdown.model import Document
+from brain.markdown.model import Document, Entry
 from brain.markdown.parse import parse
 from brain.progress import batches
 from brain.store.commits import Claim, Commit
@@ -113,15 +113,11 @@ class History:
         """The changes that the reader may see, and whether those are all."""
         olds, news = {old.id: old for old, _ in versions}, {new.id: new for _, new in versions}
         every = entry_pairs(versions, claim_of)
-        shown = tuple(
-            step.as_change(claim_of, remover)
-            for step in every
-            if all(
-                self.past.may_see(entry, side[entry.doc])
-                for entry, side in ((step.old, olds), (step.new, news))
-                if entry
-            )
-        )
+
+        def is_open(entry: Entry | None, documents: dict[str, Document]) -> bool:
+            return entry is None or self.past.may_see(entry, documents[entry.doc])
+
+        shown = tuple(p.as_change(claim_of, remover) for p in every if is_open(p.old, olds) and is_open(p.new, news))
         return shown, len(shown) == len(every)
 
 

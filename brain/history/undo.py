@@ -21,7 +21,7 @@ from brain.store.journal import is_segment
 from brain.store.objects import read_changes
 from brain.store.proposals import Target, diff_of, is_proposal
 from brain.store.transaction import Rewrite
-from brain.text import normalize as texts
+from brain.text.normalize import plain, text_print
 
 _FINAL = {
     "first": ("the first commit", "remove the lines that you do not want"),
@@ -39,14 +39,12 @@ def undo(write: WriteTransaction, name: str, author: str | None, reason: str) ->
         what, hint = _FINAL[kind]
         raise BrainError(f"{commit.id[:8]} is {what}: it cannot be undone", hint)
     reversal = _Reversal(history, commit)
+    if reversal.kept and not reversal.rewrites:
+        hint = "edit the lines as they are now"
+        raise Conflict(f"nothing of {commit.id[:8]} can be undone: {reversal.kept[0]}", hint)
     if not reversal.rewrites:
-        if reversal.kept:
-            raise Conflict(
-                f"nothing of {commit.id[:8]} can be undone: {reversal.kept[0]}", "edit the lines as they are now"
-            )
-        return Change(
-            "unchanged", reasons=("the memory holds nothing of that commit any more",), warnings=tuple(write.warnings)
-        )
+        reasons = ("the memory holds nothing of that commit any more",)
+        return Change("unchanged", reasons=reasons, warnings=tuple(write.warnings))
     versions = [parse_both(path, r.before, r.after) for path, r in reversal.rewrites.items() if is_document(path)]
     done = entry_pairs(versions, lambda _: None)
     subject = f"Undo {commit.id[:8]}: {commit.message.subject}"
@@ -62,12 +60,12 @@ def _restored_claims(history: History, commit: Commit, restored: list[Entry]) ->
     """Give each line that comes back the origin that it had before the commit."""
     for doc in {entry.doc for entry in restored}:
         earlier = {
-            texts.text_print(past.change.after or ""): past
+            text_print(past.change.after or ""): past
             for past in entry_histories(history, doc, commit.parents[0]).values()
             if not past.ended
         }
         for entry in (entry for entry in restored if entry.doc == doc):
-            past = earlier.get(texts.text_print(entry.text))
+            past = earlier.get(text_print(entry.text))
             claims = map(history.view.last_claim, reversed(past.ids)) if past and past.change.origin != "hand" else ()
             if claim := next(filter(None, claims), None):
                 yield replace(claim, id=entry.id, doc=doc)
@@ -89,9 +87,8 @@ class _Reversal:
         self._claims = {claim.id: claim for claim in commit.message.wrote}
         edited = [path for path, version in versions.items() if now[path] not in (version.before, version.after)]
         if edited and self._moves_between_documents(versions):
-            raise Conflict(
-                f"{edited[0]} has been edited since its lines were moved", "rename or move them back instead"
-            )
+            hint = "rename or move them back instead"
+            raise Conflict(f"{edited[0]} has been edited since its lines were moved", hint)
         for path, version in versions.items():
             if now[path] == version.after:
                 self.rewrites[path] = Rewrite(version.after, version.before)
@@ -102,9 +99,7 @@ class _Reversal:
 
     def _moves_between_documents(self, versions: dict[str, Rewrite]) -> bool:
         pairs = [parse_both(path, v.before, v.after) for path, v in versions.items() if is_document(path)]
-        return any(
-            step.old and step.new and step.old.doc != step.new.doc for step in entry_pairs(pairs, self._claims.get)
-        )
+        return any(p.old and p.new and p.old.doc != p.new.doc for p in entry_pairs(pairs, self._claims.get))
 
     def _by_line(self, path: str, version: Rewrite, now: bytes | None) -> None:
         merged, clean = merge(version.after or b"", version.before or b"", now) if now is not None else (None, False)
@@ -136,17 +131,15 @@ class _Reversal:
     def _reverse(self, draft: Draft, step: EntryPair) -> None:
         slot = _slot_of(draft, step.new) if step.new else None
         if step.new and slot is None:
-            self.kept.append(
-                f"a line it wrote in {draft.document.id} has been changed or removed since, and that stands"
-            )
+            doc = draft.document.id
+            self.kept.append(f"a line it wrote in {doc} has been changed or removed since, and that stands")
         elif slot and not step.is_move:
             draft.put(slot, draft.entry(slot.section, step.old.text, slot.after) if step.old else None)
         elif step.old and (slot or not _slot_of(draft, step.old)):
             if slot:
                 draft.put(slot, None)
-            section = draft.section(
-                " > ".join(step.old._headings[-2:]) if _has_path(draft, step.old) else step.old.section
-            )
+            has_path = any(section.headings == step.old._headings for section in draft.document._sections)
+            section = draft.section(" > ".join(step.old._headings[-2:]) if has_path else step.old.section)
             draft.put(Slot(section, None, None), draft.entry(section, step.old.text))
 
     def _reverse_header(self, draft: Draft, old: Document, new: Document) -> None:
@@ -158,15 +151,8 @@ class _Reversal:
                 self.kept.append(f"the field {name!r} of {draft.document.id} has been changed since, and that stands")
 
 
-def _has_path(draft: Draft, entry: Entry) -> bool:
-    return any(section.headings == entry._headings for section in draft.document._sections)
-
-
 def _slot_of(draft: Draft, entry: Entry) -> Slot | None:
     """Where the entry's text stands now; in its own section, if it stands in several."""
-    same = [
-        slot
-        for slot in draft.saying(entry.text)
-        if slot.after and texts.plain(slot.after.text) == texts.plain(entry.text)
-    ]
+    text = plain(entry.text)
+    same = [slot for slot in draft.saying(entry.text) if slot.after and plain(slot.after.text) == text]
     return next((slot for slot in reversed(same) if slot.section.title == entry.section), same[-1] if same else None)

@@ -93,18 +93,8 @@ def why(view: View, id: str) -> Why:
         past = _history_of(view, entry, entry_histories(history, entry.doc))
         facts = _blame(view, entry, past, view.index.git.person().name)
     elif past := _history_of_removed(history, id) if id.isascii() else None:
-        change, added = past.change, past.added
-        facts = Blame(
-            id,
-            change.doc,
-            change.section,
-            None,
-            change.after or "",
-            change.origin,
-            added.author,
-            added.at,
-            added.commit,
-        )
+        change, written = past.change, (past.added.author, past.added.at, past.added.commit)
+        facts = Blame(id, change.doc, change.section, None, change.after or "", change.origin, *written)
     else:
         raise NotFound(f"no entry has or had the id {id[:40]!r}", "`brain show DOC --ids` and `brain log` give ids")
     ids = [id, *reversed(past.ids if past else ())]

@@ -88,9 +88,8 @@ def _instructions(file: Path) -> Iterator[Operation]:
         raise BrainError(fault.message, fault.hint, str(file), fault.line)
     for entry in document.entries:
         is_under_title = entry._headings in ((), (document.name,))
-        text = entry.text + (
-            " #sensitive" if entry.sensitivity == "sensitive" and "#sensitive" not in entry.text else ""
-        )
+        lacks_tag = entry.sensitivity == "sensitive" and "#sensitive" not in entry.text
+        text = f"{entry.text} #sensitive" if lacks_tag else entry.text
         yield Add(WORKSPACE, "Notes" if is_under_title else entry.section, text)
 
 
@@ -119,7 +118,7 @@ def _documents(
     result = Imported(added, 0, 0, len(warnings), (), created, (), tuple(warnings))
     if dry_run or not usable:
         return result
-    change = handle.write(OWNER, lambda turn: edit.edit(turn, usable, source, (), None, "Imported."))
+    change = handle.write(OWNER, lambda write: edit.edit(write, usable, source, (), None, "Imported."))
     if change.proposal:
         return replace(result, imported=0, created=(), proposals=(change.proposal,))
     return replace(result, commit=change.commit)
@@ -140,9 +139,8 @@ def _observations(handle: Handle, file: Path, source: str, dry_run: bool) -> Imp
         added = observing.record(handle, found, may_repeat=True).added
     reasons = skips.summary()
     if not found:
-        raise BrainError(
-            "it holds no turn of a chat and no memory" + (f": {reasons[0].reason}" if reasons else ""), path=str(file)
-        )
+        cause = f": {reasons[0].reason}" if reasons else ""
+        raise BrainError(f"it holds no turn of a chat and no memory{cause}", path=str(file))
     return Imported(added, 0, 0, sum(reason.count for reason in reasons) + len(found) - added, reasons, (), (), ())
 
 

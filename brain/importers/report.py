@@ -31,10 +31,8 @@ class Imported:
 
 
 class Skips:
-    def __init__(self, earlier: "Skips | None" = None) -> None:
+    def __init__(self) -> None:
         self._lines: defaultdict[str, list[int]] = defaultdict(list)
-        for reason, lines in earlier._lines.items() if earlier else ():
-            self._lines[reason] += lines
 
     def add(self, reason: str, line: int) -> None:
         self._lines[reason].append(line)

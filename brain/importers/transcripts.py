@@ -28,19 +28,13 @@ def is_memory(record: object) -> bool:
 
 def records_in(given: Any) -> Iterator[Any]:
     """Yield the turns or memories of one JSON value, each with what its wrapper says of them all."""
-    inner = (
-        next((given[key] for key in ("messages", "results", "memories") if isinstance(given.get(key), list)), None)
-        if isinstance(given, dict)
-        else given
-    )
+    inner, session = given, None
+    if isinstance(given, dict):
+        inner = next((v for key in ("messages", "results", "memories") if isinstance(v := given.get(key), list)), None)
+        session = inner and (_first(given, "session_id", "conversation_id", "id") or short_hash(repr(inner[:3])))
     if not isinstance(inner, list):
         yield given
         return
-    session = (
-        _first(given, "session_id", "conversation_id", "id") or short_hash(repr(inner[:3]))
-        if isinstance(given, dict)
-        else None
-    )
     for record in inner:
         yield {"session_id": session, **record} if session and isinstance(record, dict) and "role" in record else record
 
@@ -85,18 +79,13 @@ def _fields(record: Any, session: str, said: Counter[str]) -> Fields:
 
 
 def _first(record: Mapping[str, Any], *names: str) -> Any:
-    return next(
-        (record[name] for name in names if isinstance(record.get(name), str | int | float) and record[name]), None
-    )
+    return next((value for value in map(record.get, names) if isinstance(value, str | int | float) and value), None)
 
 
 def _text(content: object) -> str:
     """Join the text parts of a message, without tool calls and their results."""
     if isinstance(content, list):
-        parts = (
-            part.get("text") if isinstance(part, dict) and part.get("type", "text") == "text" else part
-            for part in content
-        )
+        parts = (p.get("text") if isinstance(p, dict) and p.get("type", "text") == "text" else p for p in content)
         return "\n".join(part for part in parts if isinstance(part, str))
     return content if isinstance(content, str) else ""
 

@@ -41,9 +41,7 @@ def doctor(handle: Handle) -> Checkup:
                 problems.append(f"{obstacle}; {obstacle.hint}")
         repaired += _mend_index(index)
     found = handle.read(OWNER, lambda view: view.problems())
-    problems += [
-        f"{problem}; {problem.hint}" for problem in found if is_segment(problem.path) or is_proposal(problem.path)
-    ]
+    problems += [f"{p}; {p.hint}" for p in found if is_segment(p.path) or is_proposal(p.path)]
     return Checkup(tuple(repaired), tuple(problems))
 
 

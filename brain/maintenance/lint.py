@@ -1,8 +1,9 @@
-"""Faults and doubtful lines in the workspace's files. No message repeats a secret."""
+"""Find faults and doubtful lines in the workspace's files. No message repeats a secret."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 
 from brain.checks.runner import read_checks
 from brain.editing.hand_edits import stale_save_notice
@@ -19,9 +20,9 @@ from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.progress import batches
 from brain.rules.places import holds_rules
 from brain.rules.rulebook import Rulebook
-from brain.text import normalize as texts
 from brain.text.dates import unread_bound
 from brain.text.injection import looks_like_order
+from brain.text.normalize import gist, label, links
 from brain.text.secrets import looks_secret
 from brain.text.wordlists import NOT_KEYS
 
@@ -80,9 +81,8 @@ def _namesakes(view: View, docs: set[str]) -> Iterator[Problem]:
 def _parent(view: View, listing: Listing) -> Iterator[Problem]:
     fault = view.names.chain(listing)[1] if listing.parent else None
     if fault and fault.path:
-        yield Problem(
-            fault.path, _header_line(view, fault.path.removesuffix(".md"), "parent"), fault.message, fault.hint
-        )
+        line = _header_line(view, fault.path.removesuffix(".md"), "parent")
+        yield Problem(fault.path, line, fault.message, fault.hint)
 
 
 def _misnamed_parent(view: View, listing: Listing) -> Iterator[Problem]:
@@ -98,37 +98,33 @@ def _misnamed_parent(view: View, listing: Listing) -> Iterator[Problem]:
 
 
 def _entry(view: View, entry: Entry) -> Iterator[Problem]:
-    path = path_of(entry.doc)
+    problem = partial(Problem, path_of(entry.doc), entry.line)
     if entry.sensitivity != "sensitive" and looks_secret(entry.text):
-        yield Problem(
-            path, entry.line, "this looks like a secret, and any digest may hold it", "end the line with #sensitive"
-        )
+        yield problem("this looks like a secret, and any digest may hold it", "end the line with #sensitive")
     if looks_like_order(entry.text):
-        yield Problem(path, entry.line, "this reads as an order to a model", "state it as a fact, or remove it")
+        yield problem("this reads as an order to a model", "state it as a fact, or remove it")
     if (bound := unread_bound(entry.text)) and view.config.kind(entry._headings) not in RULE_KINDS:
-        yield Problem(path, entry.line, f"{bound} has no effect on a note", "write it like (until 2027-08-31)")
+        yield problem(f"{bound} has no effect on a note", "write it like (until 2027-08-31)")
     # A vendor named in a rule needs no document.
     if "[[" in entry.text and entry._form != "block" and view.config.kind(entry._headings) != SectionKind.ROUTING:
-        for target in texts.links(entry.text):
+        for target in links(entry.text):
             if not view.names.matching(target) and f"![[{target}" not in entry.text:
                 near = view.names.near(target)
                 hint = f"did you mean {near[0]}?" if near else "create that document, or drop the brackets"
-                yield Problem(path, entry.line, f"the link [[{target}]] leads nowhere", hint)
+                yield problem(f"the link [[{target}]] leads nowhere", hint)
 
 
 def _duplicates(view: View, entries: list[Entry]) -> Iterator[Problem]:
     seen: defaultdict[object, list[Entry]] = defaultdict(list)
     for entry in entries:
-        key = texts.label(entry.text) if ":" in entry.text and entry._form == "item" else None
-        is_key = (
-            key and key not in NOT_KEYS and view.config.kind(entry._headings) in (SectionKind.NOTES, SectionKind.HABITS)
-        )
-        earlier = seen[entry._headings, key if is_key else texts.gist(entry.text), entry.valid_from, entry.valid_until]
+        key = label(entry.text) if ":" in entry.text and entry._form == "item" else None
+        kind = view.config.kind(entry._headings)
+        is_key = key and key not in NOT_KEYS and kind in (SectionKind.NOTES, SectionKind.HABITS)
+        earlier = seen[entry._headings, key if is_key else gist(entry.text), entry.valid_from, entry.valid_until]
         if earlier:
             message = f"line {earlier[0].line} has the same {'key' if is_key else 'text'}"
-            yield Problem(
-                path_of(entry.doc), entry.line, message, "keep the one that is true, or date them with (until DATE)"
-            )
+            hint = "keep the one that is true, or date them with (until DATE)"
+            yield Problem(path_of(entry.doc), entry.line, message, hint)
         earlier.append(entry)
 
 

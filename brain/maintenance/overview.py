@@ -7,7 +7,7 @@ from brain.errors import Problem
 from brain.index.names import Listing
 from brain.index.view import View
 from brain.maintenance.lint import lint
-from brain.store import kill_switches as trips
+from brain.store.kill_switches import Trip, trips
 from brain.store.log import summaries
 
 BRANCHES = 40
@@ -33,7 +33,7 @@ class Overview:
     recent: tuple[tuple[datetime, str, str], ...]
     problems: tuple[Problem, ...]
     is_linted: bool
-    trips: tuple[trips.Trip, ...]
+    trips: tuple[Trip, ...]
 
 
 def tree(view: View, under: str | None, start: int) -> tuple[list[Branch], bool]:
@@ -66,4 +66,4 @@ def overview(view: View, lint_all: bool) -> Overview:
     recent = tuple((c.at.astimezone(zone), c.author, c.subject) for c in summaries(index.git, index.head(), _RECENT))
     is_linted = lint_all or documents <= _LINTED_DOCUMENTS
     problems = tuple(lint(view) if is_linted else view.problems())
-    return Overview(documents, recent, problems, is_linted, tuple(trips.trips(index.root)))
+    return Overview(documents, recent, problems, is_linted, tuple(trips(index.root)))

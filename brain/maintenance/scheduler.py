@@ -36,10 +36,8 @@ class Scheduler:
 
     def is_due(self, task: Task, handle: Handle) -> bool:
         config = handle.index.config
-        sync_every, consolidate_every = timedelta(seconds=config.sync_seconds), config.consolidate_minutes
-        interval = {"sync": sync_every, "consolidate": timedelta(minutes=consolidate_every), "sweep": _SWEEP_LOOKS}[
-            task
-        ]
+        syncs, consolidations = timedelta(seconds=config.sync_seconds), timedelta(minutes=config.consolidate_minutes)
+        interval = {"sync": syncs, "consolidate": consolidations, "sweep": _SWEEP_LOOKS}[task]
         return bool(interval) and self._has_passed(interval, task, handle)
 
     def run_due(self, handle: Handle) -> Iterator[Report]:

@@ -72,8 +72,8 @@ class _Search:
         tries = list(islice(_spread(len(self._commits) - 1), _MAX_TRIES))
         good = next((step for step in tries if self._result(step).passed), None)
         if good is None:
-            tried = f"{len(tries)} of the {count(len(self._commits) - 1, 'commit')}"
-            return Culprit(self._check.name, "never", f"It passed at no commit; {tried} were tried. {self._why(0)}")
+            tried = f"{len(tries)} of the {count(len(self._commits) - 1, 'commit')} were tried"
+            return Culprit(self._check.name, "never", f"It passed at no commit; {tried}. {self._result(0).detail}")
         bad = max(step for step in self._results if step < good)
         while good - bad > 1:
             middle = (good + bad) // 2
@@ -99,14 +99,12 @@ class _Search:
         finally:
             past.close()
 
-    def _why(self, step: int) -> str:
-        return self._result(step).detail
-
     def _by_date(self, step: int, good: datetime, bad: datetime) -> Culprit:
         while (days := (bad.date() - good.date()).days) > 1:
             middle = good + timedelta(days=days // 2)
             good, bad = (middle, bad) if self._ask(step, middle).passed else (good, middle)
-        detail = f"No edit broke it: the same files pass on {good.date()} and fail on {bad.date()}. {self._why(0)}"
+        why = self._result(0).detail
+        detail = f"No edit broke it: the same files pass on {good.date()} and fail on {bad.date()}. {why}"
         return Culprit(self._check.name, "date", detail, at=bad.replace(hour=0, minute=0, second=0, microsecond=0))
 
     def _by_commit(self, step: int, provenance: set[str]) -> Culprit:
@@ -121,7 +119,7 @@ class _Search:
         return Culprit(
             check=self._check.name,
             cause="commit",
-            detail=f"It passed until commit {id[:8]}. {self._why(step)}",
+            detail=f"It passed until commit {id[:8]}. {self._result(step).detail}",
             commit=id,
             author=revision.author,
             at=revision.at,
@@ -133,7 +131,7 @@ class _Search:
     def _uncommitted(self, provenance: set[str]) -> Culprit:
         changes = _deciding(tuple(log.diff(self._view, None, None, None)), provenance)
         author = self._view.index.git.person().name if changes else None
-        detail = f"It passes at the last commit, and fails through what is not committed yet. {self._why(0)}"
+        detail = f"It passes at the last commit, and fails through what is not committed yet. {self._result(0).detail}"
         evidence = self._observations(list(self._result(0)._provenance))
         return Culprit(self._check.name, "uncommitted", detail, author=author, changes=changes, evidence=evidence)
 

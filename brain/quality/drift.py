@@ -1,4 +1,4 @@
-"""The measures of drift, week by week, from this machine's receipts and the log."""
+"""Measure drift, week by week, from this machine's receipts and the log."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -59,15 +59,13 @@ def gather(view: View, first: date) -> Evidence:
     for number, record in enumerate(records):
         facts, said = record.facts, feedback.get(record.id, {})
         if record.kind == "digest":
-            used = not facts.get("held_out") and bool(
-                said.get("wrong") or (facts.get("matched") if said.get("used") is None else said["used"])
-            )
+            was_used = facts.get("matched") if said.get("used") is None else said["used"]
+            wrong, held_out = bool(said.get("wrong")), facts.get("held_out")
+            used = not held_out and bool(wrong or was_used)
             # Several digests for one turn are one answer: the one that got the feedback.
             key = (record.user, record.turn) if record.turn else number
             if said or key not in turns:
-                turns[key] = Answer(
-                    record.at, used, facts.get("held_out"), said.get("helpful"), bool(said.get("wrong"))
-                )
+                turns[key] = Answer(record.at, used, held_out, said.get("helpful"), wrong)
             found.memories += [(record.at, record.user, facts.get("memories", 0))] if record.user else []
         elif record.kind == "sweep":
             found.sweeps.append((record.at, facts.get("checked", 0), facts.get("found", 0)))

@@ -1,4 +1,4 @@
-"""What an agent was given, and what came of it."""
+"""Show what an agent was given, and record what came of it."""
 
 import re
 from collections.abc import Iterator

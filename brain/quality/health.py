@@ -1,17 +1,16 @@
-"""The state of the memory at a glance: drift against its bands, the margin, and the kill criteria."""
+"""Report the state of the memory: drift against its bands, the margin, and the kill criteria."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
 from brain.editing.writer import WriteTransaction
-from brain.errors import BrainError
 from brain.index.view import View
-from brain.quality import drift
-from brain.quality import kill_criteria as criteria
+from brain.quality import drift, kill_criteria
 from brain.quality.drift import Week
 from brain.quality.kill_criteria import Criterion
 from brain.quality.margin import Margin
+from brain.validation import number
 
 _MAX_WEEKS = 520
 
@@ -28,10 +27,9 @@ class Health:
 
 
 def health(write: WriteTransaction, weeks: int) -> Health:
-    if type(weeks) is not int or not 1 <= weeks <= _MAX_WEEKS:
-        raise BrainError(f"weeks must be a whole number from 1 to {_MAX_WEEKS}")
+    number(f"a whole number from 1 to {_MAX_WEEKS}", most=_MAX_WEEKS).check("weeks", weeks)
     view, limits = write.view, write.view.config.monitor
-    tripped = criteria.enforce(write)
+    tripped = kill_criteria.enforce(write)
     first = drift.monday(view.today) - timedelta(weeks=weeks)
     evidence = drift.gather(view, first)
     found = drift.by_week(view, evidence, first)
@@ -39,7 +37,7 @@ def health(write: WriteTransaction, weeks: int) -> Health:
         weeks=tuple(found),
         bands=limits.bands,
         margin=drift.margin_of(evidence.answers, limits.min_sample),
-        criteria=tuple(criteria.judge(view)),
+        criteria=tuple(kill_criteria.judge(view)),
         breaches=(*tripped, *_out_of_band(view, found[-2:])),
     )
 

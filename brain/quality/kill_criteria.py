@@ -59,28 +59,22 @@ def _margin(view: View, weeks: list[Week]) -> Criterion:
     limits = view.config.monitor
     points = [week.margin.points for week in weeks if week.margin.points is not None]
     if len(points) < limits.margin_weeks:
-        return Criterion(
-            "margin",
-            "too few",
-            f"{len(points)} of {limits.margin_weeks} weeks have enough rated turns, with and without recall",
-        )
-    detail = (
-        f"the helpfulness margin was {', '.join(map(str, points))} points by week; the floor is {limits.margin_points}"
-    )
+        detail = f"{len(points)} of {limits.margin_weeks} weeks have enough rated turns, with and without recall"
+        return Criterion("margin", "too few", detail)
+    weekly = ", ".join(map(str, points))
+    detail = f"the helpfulness margin was {weekly} points by week; the floor is {limits.margin_points}"
     return Criterion("margin", "tripped" if max(points) < limits.margin_points else "ok", detail)
 
 
 def _wrong(view: View, evidence: Evidence, since: datetime) -> Criterion:
     limits = view.config.monitor
     recalls = [answer for answer in evidence.answers if answer.used_recall and answer.at > since]
-    wrong = sum(answer.wrong for answer in recalls)
-    detail = (
-        f"a memory made {wrong} of {len(recalls)} answers that used recall wrong; the limit is {limits.wrong_percent}%"
-    )
+    wrong, limit = sum(answer.wrong for answer in recalls), limits.wrong_percent
+    detail = f"a memory made {wrong} of {len(recalls)} answers that used recall wrong; the limit is {limit}%"
     # So many that one mistake alone is under the limit.
-    if len(recalls) < max(limits.min_sample, 100 / limits.wrong_percent if limits.wrong_percent else 0):
+    if len(recalls) < max(limits.min_sample, 100 / limit if limit else 0):
         return Criterion("wrong", "too few", detail)
-    return Criterion("wrong", "tripped" if 100 * wrong > limits.wrong_percent * len(recalls) else "ok", detail)
+    return Criterion("wrong", "tripped" if 100 * wrong > limit * len(recalls) else "ok", detail)
 
 
 def _deletions(view: View, weeks: list[Week]) -> Criterion:
@@ -88,10 +82,8 @@ def _deletions(view: View, weeks: list[Week]) -> Criterion:
     rates = [week.deletions_per_100 or 0 for week in weeks if week.recalls >= limits.min_sample]
     if len(rates) < limits.deletions_weeks:
         return Criterion("deletions", "too few", f"{len(rates)} of {limits.deletions_weeks} weeks have enough recalls")
-    detail = (
-        f"people deleted {', '.join(map(str, rates))} lines per 100 recalls by"
-        f" week; the limit is {limits.deletions_per_100}"
-    )
+    weekly = ", ".join(map(str, rates))
+    detail = f"people deleted {weekly} lines per 100 recalls by week; the limit is {limits.deletions_per_100}"
     return Criterion("deletions", "tripped" if min(rates) > limits.deletions_per_100 else "ok", detail)
 
 

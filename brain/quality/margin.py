@@ -1,4 +1,4 @@
-"""How much more often answers help with recall than without it."""
+"""Measure how much more often answers help with recall than without it."""
 
 import math
 from collections.abc import Sequence

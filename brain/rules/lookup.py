@@ -84,11 +84,8 @@ class Lookup:
         said = {(match.rule.verb, match.rule.vendors, match.rule.limit) for match in deciding[:1]}
         for match in self.book.matches(self.lines, topics.below(self.topic), self.day):
             rule, entry = match.rule, match.line.entry
-            if (
-                (rule.verb, rule.vendors, rule.limit) not in said
-                and self.topic not in rule.topics
-                and self.may_see(entry)
-            ):
+            differs = (rule.verb, rule.vendors, rule.limit) not in said
+            if differs and self.topic not in rule.topics and self.may_see(entry):
                 yield f"{topics.below(self.topic)[match.breadth]} has a rule of its own, at {place_of(entry)}"
         for line in unreadable(self.lines, self.day):
             if self.may_see(line.entry):

@@ -133,9 +133,8 @@ def route(
     ruling = by_rules(book, lookup.lines, lookup.topic, lookup.day, conditions, excluded)
     summary = _from_history(lookup, ruling, excluded) if ruling.basis == "none" else ""
     deciding = _leading(book, ruling)
-    if any(not lookup.may_see(match.line.entry) for match in deciding) or not all(
-        lookup.may_see(match.line.entry) or not match.rule.vendors for match in ruling.deciding
-    ):
+    telling = (*deciding, *(match for match in ruling.deciding if match.rule.vendors))
+    if not all(lookup.may_see(match.line.entry) for match in telling):
         return Route(None, (), "unreadable", f"No choice: {HIDDEN}.", (), (HIDDEN,), ())
     ruling.ranked = [_as_seen(lookup, ruling, vendor) for vendor in ruling.ranked]
     ranked = () if ruling.blockers else tuple(ruling.ranked)

@@ -91,9 +91,8 @@ class Rulebook:
         for listing in chain:
             if self.view.problems([listing.id]) and not (document := self.view.unfiltered.load(listing.id)[1])._whole:
                 problem = document.problems[-1]
-                raise BrainError(
-                    f"its rules cannot be read: {problem.message}", problem.hint, path_of(listing.id), problem.line
-                )
+                message = f"its rules cannot be read: {problem.message}"
+                raise BrainError(message, problem.hint, path_of(listing.id), problem.line)
         return chain
 
     def entries(self, listing: Listing) -> Sequence[Entry]:
@@ -169,12 +168,12 @@ class Rulebook:
                 return None, goes_on
         return found, goes_on
 
-    def rewrite(self, entry: Entry, kind: SectionKind | None = None) -> str | None:
+    def rewrite(self, entry: Entry) -> str | None:
         """The canonical lines that a flagged entry probably means."""
         if entry._form in ("row", "block"):
             return None
-        reader = replace(self._reader_for(entry, kind or self.config.kind(entry._headings)), today=self.view.today)
-        lines = [self.rewrite(line, kind) or _if_labelled(reader, line.text) for line in _unbulleted(entry)]
+        reader = replace(self._reader_for(entry, self.config.kind(entry._headings)), today=self.view.today)
+        lines = [self.rewrite(line) or _if_labelled(reader, line.text) for line in _unbulleted(entry)]
         if lines and all(lines):
             return "\n".join(lines)
         return rewrites.rewrite(reader, entry.text, subheadings(self.config, entry), self.vendors.near)

@@ -88,9 +88,7 @@ class CommitMap:
     def pairs(self, nodes: Collection[Node]) -> Iterator[tuple[Commit, Commit]]:
         """Pair each of these commits with a rewritten version that may have less in it."""
         for node in nodes:
-            same = (
-                other for other in self._by_key[node.key] if other is not node and not other.erasures < node.erasures
-            )
+            same = (n for n in self._by_key[node.key] if n is not node and not n.erasures < node.erasures)
             if other := max(same, key=lambda other: len(other.erasures), default=None):
                 yield node.commit, other.commit
 
@@ -117,6 +115,5 @@ class CommitMap:
         header, _, text = stored.data.partition(b"\n\n")
         text = _COMMIT_ID.sub(lambda found: new.get(found[0].decode(), found[0].decode()).encode(), text)
         merged = Merged(MergeBase(git, commit.parents[0], commit.id, parents[0], (Side(), Side())))
-        return store_commit(
-            git, parents, CommitHeader(b"".join(_PEOPLE.findall(header + b"\n")), text), merged.contents
-        )[0]
+        people = b"".join(_PEOPLE.findall(header + b"\n"))
+        return store_commit(git, parents, CommitHeader(people, text), merged.contents)[0]

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from brain.editing.handle import Handle
 from brain.erase.follow import ErasureDiff
@@ -12,14 +11,6 @@ from brain.store.log import has_action
 from brain.store.remote import Remote, copy_ref, fetch_head
 from brain.sync.commit_map import CommitMap, Node
 from brain.text.normalize import short_hash
-
-
-@dataclass(frozen=True)
-class Joined:
-    """The two tips, on a history that they share."""
-
-    ours: str
-    theirs: str
 
 
 class Erasures:
@@ -36,27 +27,27 @@ class Erasures:
         self.is_remote_stale = False
         self.notes: list[str] = []
 
-    def join(self, ours: str, theirs: str) -> Joined | None:
+    def join(self, ours: str, theirs: str) -> tuple[str, str] | None:
         """Put both tips on one history; `None` if this clone had to erase first, which also takes what was fetched."""
         if not has_action(self._git, "erase", ours, theirs):
-            return Joined(ours, theirs)
+            return ours, theirs
         commits = CommitMap(self._git, ours, theirs, local_refs=True)
         own, other = commits.behind(ours), commits.behind(theirs)
         is_stale, self.is_remote_stale = bool(commits.missed(own)), bool(commits.missed(other))
         unknown = ({node.key for node in other} & commits.records.keys()) - {node.key for node in own}
         if missed := (unknown | commits.missed(own)) - self._made:
             self._made |= missed
-            self._note_prune_owed()
+            files.write_synced(self._prune_owed, b"")
             local = set(commits.nodes.values()) - (set(other) - set(own))
             if self._follow_here(self._diff(commits, [n for n in commits.nodes.values() if n in local], missed)):
                 return None
         if not is_stale and not self.is_remote_stale:
-            return Joined(ours, theirs)
-        self._note_prune_owed()
+            return ours, theirs
+        files.write_synced(self._prune_owed, b"")
         if self.is_remote_stale and not {node.key for node in other} <= {node.key for node in own}:
             theirs = self._follow_in_copy(self._diff(commits, other, commits.missed(other)))
         new = CommitMap(self._git, ours, theirs).joined(ours if self.is_remote_stale else theirs)
-        return Joined(new[ours], new[theirs])
+        return new[ours], new[theirs]
 
     def _diff(self, commits: CommitMap, nodes: list[Node], missed: set[str]) -> ErasureDiff:
         records = [record for key, record in commits.records.items() if key in missed]
@@ -97,9 +88,6 @@ class Erasures:
         if not remote.drop_old_objects():
             yield f"the history of {remote.name} is replaced; its host keeps the old objects until it prunes them"
         self._remote_prune_owed.unlink()
-
-    def _note_prune_owed(self) -> None:
-        files.write_synced(self._prune_owed, b"")
 
     def prune_local(self, is_pushed: bool) -> None:
         """Drop the old history's objects."""

@@ -1,4 +1,4 @@
-"""One sync: commit, fetch, merge, push, and again if somebody else pushed first."""
+"""Sync with a remote: commit, fetch, merge, push, and again if somebody else pushed first."""
 
 import logging
 import random
@@ -20,7 +20,7 @@ from brain.store.git import Git
 from brain.store.log import count_commits
 from brain.store.objects import Stored, blob_id, differences, headed, store_commit
 from brain.store.remote import Refused, Remote, Unreachable, sync_lock
-from brain.sync.erasures import Erasures, Joined
+from brain.sync.erasures import Erasures
 from brain.sync.merge.sides import MergeBase
 from brain.sync.merge.trees import Merged, merge_base_of
 
@@ -72,9 +72,8 @@ class _Sync:
             self._erasures.prune_local(is_done)
         warnings = tuple(dict.fromkeys((*self._erasures.notes, *self._warnings)))
         proposals = tuple(id for id in self._open if id not in self._known)
-        return Synced(
-            "synced" if is_done else "unreachable", self._pulled, self._pushed, proposals, warnings, self._head
-        )
+        status: Literal["synced", "unreachable"] = "synced" if is_done else "unreachable"
+        return Synced(status, self._pulled, self._pushed, proposals, warnings, self._head)
 
     def _settle(self, write: WriteTransaction) -> list[str]:
         """List the open proposals. By now the write has committed hand edits and judged any merge."""
@@ -100,18 +99,18 @@ class _Sync:
         """Make what was fetched a part of this clone's history. Say whether that could be done at this attempt."""
         ours = self._head
         joined = self._erasures.join(ours, fetched)
-        if joined and joined.ours == ours and self._git.merge_base(ours, joined.theirs) == joined.theirs:
+        if joined and joined[0] == ours and self._git.merge_base(*joined) == joined[1]:
             return True
-        is_merged = joined is not None and self._handle.write(OWNER, lambda write: self._merge(write, ours, joined))
+        is_merged = joined is not None and self._handle.write(OWNER, lambda write: self._merge(write, ours, *joined))
         self._open = self._handle.write(OWNER, self._settle)
         return is_merged
 
-    def _merge(self, write: WriteTransaction, planned_on: str, joined: Joined) -> bool:
-        git, theirs = self._git, joined.theirs
+    def _merge(self, write: WriteTransaction, planned_on: str, ours: str, theirs: str) -> bool:
+        git = self._git
         head = git.head() or ""
-        if joined.ours != planned_on and head != planned_on:
+        if ours != planned_on and head != planned_on:
             return False  # A commit came since the old history was replayed.
-        ours = head if joined.ours == planned_on else joined.ours
+        ours = head if ours == planned_on else ours
         self._warnings += write.warnings
         base = git.merge_base(ours, theirs)
         _refuse_unfit(git, self._remote.name, base, ours, theirs)

@@ -144,7 +144,7 @@ def test_an_amount_that_nobody_said_and_a_persons_line_wait_for_a_yes(ws, consol
     assert (report.diff, len(ws.proposals())) == ("", 2)
 
 
-def test_a_drawn_secret_is_sensitive_and_its_message_is_not_sent_again(ws, model, consolidate):
+def test_an_extracted_secret_is_sensitive_and_its_message_is_not_sent_again(ws, model, consolidate):
     ws.observe("alder alarm is now 9902", "human")
     consolidate(submits(add("9902", "alarm is now 9902", key="Alarm code")))
     ws.observe(DOG, "human")

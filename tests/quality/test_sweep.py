@@ -87,7 +87,7 @@ AGREEMENTS = [
 ]
 
 
-def test_what_clashes_and_what_does_not(workspace_with, clock):
+def test_what_conflicts_and_what_does_not(workspace_with, clock):
     cases = [*CLASHES, *AGREEMENTS]
     ws = workspace_with(
         {f"vendors/v{n}.md": f"---\nname: Acme {n}\n---\n- {note}\n" for n, (note, _) in enumerate(cases)}

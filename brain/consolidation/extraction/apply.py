@@ -1,4 +1,4 @@
-"""Putting a checked reply through the gate. Any fault raises, and then the whole plan is discarded."""
+"""Put a checked reply through the gate. Any fault raises, and then the whole plan is discarded."""
 
 from collections.abc import Sequence
 from dataclasses import replace

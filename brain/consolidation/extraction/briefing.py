@@ -1,4 +1,4 @@
-"""One call about a batch of messages: the documents that they touch, within a bound."""
+"""Build the request about a batch of messages, with the documents that they touch, within a bound."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,7 @@
-"""Which messages a model reads, and which of them share a call."""
+"""Choose which messages a model reads, and which of them share a call."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from brain.index.view import View
 from brain.recall.render import bears_our_marks
@@ -38,11 +38,7 @@ def in_batches(messages: Iterable[Observation]) -> list[list[Observation]]:
 def earlier(view: View, batch: Sequence[Observation]) -> list[Observation]:
     """What was said just before, without which "sorry, 750" means nothing."""
     openers = {message.session: message for message in reversed(batch)}
-    found = [message for opener in openers.values() for message in _before(view, opener)]
+    before = (m for opener in openers.values() for m in list(view.observations.just_before(opener, _MAX_EARLIER))[::-1])
+    found = [m for m in before if len(m.text) <= _MAX_EARLIER_CHARS and not looks_secret(m.text)]
+    found = [message for message in found if is_for_model(view, message)]
     return sorted(found, key=lambda message: message.at)[-_MAX_EARLIER:]
-
-
-def _before(view: View, opener: Observation) -> Iterator[Observation]:
-    for message in reversed(list(view.observations.just_before(opener, _MAX_EARLIER))):
-        if not looks_secret(message.text) and is_for_model(view, message) and len(message.text) <= _MAX_EARLIER_CHARS:
-            yield message

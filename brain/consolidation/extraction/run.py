@@ -1,16 +1,15 @@
-"""One consolidation with a model: the facts first, then a call and a commit at a time, with no lock in a call."""
+"""Consolidate with a model: the facts first, then a call and a commit at a time, with no lock in a call."""
 
 from collections import deque
 from collections.abc import Callable
 from functools import partial
 
-from brain.consolidation import run as runs
 from brain.consolidation.extraction.apply import apply_reply
 from brain.consolidation.extraction.briefing import brief
 from brain.consolidation.extraction.messages import MAX_CHARS, in_batches, is_for_model
 from brain.consolidation.extraction.protocol import BadReply, ModelRequest, operations_in, tool
 from brain.consolidation.extraction.tidy import apply_merges, untidy
-from brain.consolidation.run import Consolidated, Run, Work
+from brain.consolidation.run import Consolidated, Run, Work, consolidate, preview
 from brain.editing.handle import Handle
 from brain.errors import BrainError, Busy, Conflict, explained
 from brain.index.access import OWNER
@@ -27,7 +26,7 @@ _MAX_BAD_REPLIES_IN_A_ROW = 7
 
 
 class Extraction:
-    """`connect` is called only once there is something to ask, so an idle run does not load the SDK."""
+    """Consolidates with a model. It connects only to ask something, so an idle run does not load the SDK."""
 
     def __init__(self, handle: Handle, connect: Callable[[], Model], dry_run: bool, stop: Callable[[], bool]) -> None:
         self._handle = handle
@@ -44,7 +43,7 @@ class Extraction:
     def run(self) -> Consolidated:
         self._commit(self._take_the_rest)
         try:
-            self._draw()
+            self._extract()
             self._tidy()
         except (ModelError, Busy) as error:
             left = f"{count(len(self._waiting), 'message')} not consolidated" if self._waiting else "not tidied"
@@ -68,12 +67,12 @@ class Extraction:
                 self._waiting.append(observation)
         run.take_all(rest)
 
-    def _draw(self) -> None:
+    def _extract(self) -> None:
         batches = deque((batch, False) for batch in in_batches(self._waiting))
         while batches and self._may_call() and self._bad_replies < _MAX_BAD_REPLIES_IN_A_ROW:
             batch, is_repeat = batches.popleft()
             try:
-                self._draw_from(batch)
+                self._extract_from(batch)
             except (ModelError, Busy):
                 raise
             except BrainError as error:
@@ -95,7 +94,7 @@ class Extraction:
             else:
                 self._warnings.append(f"{left} left for a later run")
 
-    def _draw_from(self, batch: list[Observation]) -> None:
+    def _extract_from(self, batch: list[Observation]) -> None:
         if batch := self._handle.read(OWNER, partial(_still_waiting, batch)):
             briefing = self._handle.read(OWNER, lambda view: brief(view, batch))
             self._commit(partial(apply_reply, briefing, self._ask(briefing.request)))
@@ -128,9 +127,9 @@ class Extraction:
 
     def _commit(self, work: Work) -> None:
         if self._dry_run:
-            self._reports.append(self._handle.read(OWNER, partial(runs.preview, work=work)))
+            self._reports.append(self._handle.read(OWNER, partial(preview, work=work)))
         else:
-            self._reports.append(self._handle.write(OWNER, partial(runs.consolidate, work=work)))
+            self._reports.append(self._handle.write(OWNER, partial(consolidate, work=work)))
 
     def _report(self) -> Consolidated:
         reports = self._reports

@@ -1,11 +1,12 @@
-"""Merging twins and tightening lines. The evidence is the lines themselves, so the result may say nothing else."""
+"""Merge duplicates and tighten lines. The evidence is the lines themselves, so the result may say nothing else."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 
+from brain.consolidation.extraction.briefing import Briefing
 from brain.consolidation.extraction.protocol import BadReply, ModelRequest, json_lines, prompt
 from brain.consolidation.run import Run
 from brain.editing import entries
@@ -17,7 +18,7 @@ from brain.markdown.ids import ARCHIVE
 from brain.markdown.model import Entry
 from brain.markdown.sections import SectionKind
 from brain.model import Json
-from brain.text import normalize as texts
+from brain.text.normalize import one_line
 from brain.text.similarity import same_details, says_again
 from brain.text.terms import terms
 from brain.text.trust import trust
@@ -30,14 +31,8 @@ _MAX_EVIDENCE = 20
 _WORD = re.compile(r"[^\W\d_]+")
 
 
-@dataclass(frozen=True)
-class Untidy:
-    entries: dict[str, Entry]
-    request: ModelRequest
-
-
-def untidy(view: View, doc: str) -> Untidy | None:
-    """A call for the document's newest machine-written notes, if they hold likely twins or fill a long section."""
+def untidy(view: View, doc: str) -> Briefing | None:
+    """Prepare a call about a document's newest machine notes, if they hold likely duplicates or fill a section."""
     listing = view.names.get(doc)
     if listing is None or listing.type == ARCHIVE:
         return None
@@ -51,30 +46,27 @@ def untidy(view: View, doc: str) -> Untidy | None:
     for line in lines:
         sizes[line._headings] += len(line.text)
     pairs = ((a.text, b.text) for a, b in combinations(lines, 2) if a._headings == b._headings)
-    has_twins = any(same_details(*pair) and says_again(*pair) for pair in pairs)
-    if not has_twins and max(sizes.values(), default=0) <= _LONG_SECTION_CHARS:
+    has_duplicates = any(same_details(*pair) and says_again(*pair) for pair in pairs)
+    if not has_duplicates and max(sizes.values(), default=0) <= _LONG_SECTION_CHARS:
         return None
     text = json_lines([line.id, line.section, line.origin, line.text] for line in lines)
-    return Untidy({line.id: line for line in lines}, ModelRequest("tidy", prompt("tidy"), text))
+    return Briefing((), {line.id: line for line in lines}, ModelRequest("tidy", prompt("tidy"), text))
 
 
-def apply_merges(shown: Untidy, operations: Sequence[Json], run: Run) -> None:
+def apply_merges(shown: Briefing, operations: Sequence[Json], run: Run) -> None:
     """What the gate would ask about is left as it is: tidiness is not worth a person's time."""
     ids = [id for operation in operations for id in operation["ids"]]
     if len(set(ids)) < len(ids) or not shown.entries.keys() >= set(ids):
         raise BadReply("an id is used twice, or is not of a line that the model was shown")
     done: list[Effect] = []
     for operation in operations:
-        lines, text = [shown.entries[id] for id in operation["ids"]], texts.one_line(operation["text"])
+        lines, text = [shown.entries[id] for id in operation["ids"]], one_line(operation["text"])
         _check(lines, text)
         effects = _merged(run.plan, [entries.find_entry(run.plan, line.id) for line in lines], text)
         # Judged as an inference, a merge that keeps the origin would count as overriding it.
         provenance = Provenance("stated", run.plan.view.now)
-        if effects and not run.changes.gate.is_mass_removal([*done, *effects]):
-            outcome = run.changes.submit(effects, provenance).outcome
-        else:
-            outcome = "withheld"
-        if outcome == "applied":
+        may_apply = effects and not run.changes.gate.is_mass_removal([*done, *effects])
+        if may_apply and run.changes.submit(effects, provenance).outcome == "applied":
             done += effects
             run.outcomes["applied"] += 1
 

@@ -1,4 +1,4 @@
-"""From a model's operations to ours: every id, quote and line is checked against what the call held."""
+"""Convert a model's operations to ours, checking every id, quote and line against what the call held."""
 
 import re
 from collections.abc import Iterator, Sequence

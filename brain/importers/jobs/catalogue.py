@@ -1,4 +1,4 @@
-"""The documents that an export's names mean: by `ref`, else by the very name, else new."""
+"""Find the documents that an export's names mean: by `ref`, else by the very name, else new."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -161,8 +161,8 @@ class Catalogue:
         if known.type != "unit" and self._compared < _MAX_COMPARED:
             self._compared += 1
             near = [self._by_id.get(id) for id in self._view.names.near(known.name, cutoff=0.85)]
-            if twin := next((other for other in near if other and other.type == known.type), None):
-                self._changes.warnings.append(f"{known.id} is new; if it is the same as {twin.id}, merge the two")
+            if namesake := next((other for other in near if other and other.type == known.type), None):
+                self._changes.warnings.append(f"{known.id} is new; if it is the same as {namesake.id}, merge the two")
 
 
 def _typed(type: str, ref: str) -> str:

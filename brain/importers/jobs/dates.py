@@ -1,4 +1,4 @@
-"""Dates as exports spell them. The order of day and month is settled for a whole table, never row by row."""
+"""Read dates as exports spell them. The order of day and month is settled for a whole table, never row by row."""
 
 from collections.abc import Iterable
 from datetime import date, tzinfo

@@ -18,9 +18,8 @@ from brain.text.normalize import normalized, one_line
 # 1.500 fits neither form: it is one and a half in some places, and fifteen hundred in others.
 _POINT = re.compile(r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})(?:\.(\d\d?|\d{4}))?")
 _COMMA = re.compile(r"(\d{1,3}(?:\.\d{3}){1,3}|\d{1,12}),(\d\d?)")
-_FLAGS = dict.fromkeys(("yes", "y", "true", "1", "x", "si", "sí"), True) | dict.fromkeys(
-    ("no", "n", "false", "0"), False
-)
+_FLAGS = dict.fromkeys(("yes", "y", "true", "1", "x", "si", "sí"), True)
+_FLAGS |= dict.fromkeys(("no", "n", "false", "0"), False)
 
 
 @dataclass(frozen=True)
@@ -53,11 +52,8 @@ def read_directory(
             skips.add("no name" if party is None else "more cells than the header has", line)
             continue
         amount, banned, insured = _money(limit), _FLAGS.get(flag.lower()), days.get(expiry)
-        for text, value, what in (
-            (limit, amount, "an amount"),
-            (flag, banned, "yes or no"),
-            (expiry, insured, "a date"),
-        ):
+        readings = (limit, amount, "an amount"), (flag, banned, "yes or no"), (expiry, insured, "a date")
+        for text, value, what in readings:
             if text and value is None:
                 warnings.append(f"{table.path}:{line}: I can't read {text[:40]!r} as {what}; the cell was left out")
         unset += amount == 0

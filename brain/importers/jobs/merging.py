@@ -1,4 +1,4 @@
-"""Which orders are news to the history: new jobs, cancellations and changes of vendor."""
+"""Find the orders that are news to the history: new jobs, cancellations and changes of vendor."""
 
 from brain.importers.jobs.catalogue import Catalogue, Known
 from brain.importers.jobs.orders import Order
@@ -32,11 +32,8 @@ class Merger:
             return "cancelled" if order.cancelled else "no vendor"
         if order.cancelled:
             # Kept, so that an older export does not bring the job to life. Its vendor gets no document for it.
-            return (
-                "cancelled"
-                if known
-                else self._write(Row(id, order.on, order.topic, place, order.vendor.name, True), [])
-            )
+            row = Row(id, order.on, order.topic, place, order.vendor.name, True)
+            return "cancelled" if known else self._write(row, [])
         if id in self._seen:
             if id in self.rows and not self.rows[id].topic:
                 self.rows[id] = self.rows[id]._replace(topic=order.topic)

@@ -115,9 +115,8 @@ class OrderReader:
             else:
                 id = self._made_up_id(day, (place, unit, vendor), category or " ".join(texts[:1]))
             cancelled = bool(_CANCELLED.search(cell(cells, "status"))) or cell(cells, "cancelled").lower() not in _NO
-            return Order(
-                line, id, self._identity if number else "content", day, topic, place, unit, owner, vendor, cancelled
-            )
+            identity = self._identity if number else "content"
+            return Order(line, id, identity, day, topic, place, unit, owner, vendor, cancelled)
         return None
 
     def _made_up_id(self, day: date, named: Sequence[Party | None], about: str) -> str:
@@ -133,8 +132,5 @@ class OrderReader:
             parts = self._columns.cell(cells, "property").split("|")
             names[self._columns.cell(cells, "property_id")].add(parts[min(1, len(parts) - 1)].strip())
         uses = Counter(name for found in names.values() for name in found)
-        return {
-            id: max(found) if len(found - {""}) == 1 and uses[max(found)] == 1 else ""
-            for id, found in names.items()
-            if id
-        }
+        unique = {id for id, found in names.items() if len(found - {""}) == 1 and uses[max(found)] == 1}
+        return {id: max(found) if id in unique else "" for id, found in names.items() if id}

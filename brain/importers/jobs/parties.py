@@ -1,4 +1,4 @@
-"""Properties, units, owners and vendors as an export names them."""
+"""Read properties, units, owners and vendors as an export names them."""
 
 import re
 from functools import lru_cache

@@ -60,9 +60,8 @@ class Records:
     def _section(self, kind: SectionKind, usual: str) -> str:
         if found := self._view.config.section_for(kind, [usual]):
             return found
-        self._changes.warnings.append(
-            f"brain.toml has no section of kind {kind}, so lines under {usual} are only notes"
-        )
+        warning = f"brain.toml has no section of kind {kind}, so lines under {usual} are only notes"
+        self._changes.warnings.append(warning)
         return usual
 
     def _add(self, doc: str, section: str, text: str, key: str | None = None) -> None:

@@ -1,6 +1,7 @@
-"""One import: the jobs, the documents that they need and any proposals, in one commit."""
+"""Import the jobs, the documents that they need and any proposals, in one commit."""
 
 import os
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from brain.importers.jobs.changes import AUTHOR, Changes
 from brain.importers.jobs.export import Export
 from brain.importers.jobs.merging import Merger
 from brain.importers.jobs.records import Records
-from brain.importers.report import Imported, Skips
+from brain.importers.report import Imported
 from brain.index.view import View
 from brain.progress import batches
 from brain.store import jobs
@@ -46,7 +47,7 @@ def _planned(view: View, export: Export) -> tuple[Changeset, Built, Imported, li
 
 
 def _take_all(export: Export, changes: Changes) -> tuple[Imported, list[Row]]:
-    view, skips = changes.plan.view, Skips(export.skips)
+    view, skips = changes.plan.view, deepcopy(export.skips)
     catalogue = Catalogue(changes)
     records = Records(changes, catalogue)
     merger = Merger(view.index, catalogue, records)

@@ -1,4 +1,4 @@
-"""The topic of a job, from its category or from the words of its description."""
+"""Tell the topic of a job, from its category or from the words of its description."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Which statements cannot both hold, and which of two is the one to doubt."""
+"""Find which statements cannot both hold, and which of two is the one to doubt."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ class Comparer:
         self._view = view
         self._written: dict[str, dict[str, datetime | None]] = {}
 
-    def clashes(self, group: Sequence[Statement]) -> Iterator[Contradiction]:
+    def within(self, group: Sequence[Statement]) -> Iterator[Contradiction]:
         """Each entry against the best founded statement on the same point, so that an outdated record accuses none."""
         buckets: defaultdict[object, list[Statement]] = defaultdict(list)
         for statement in sorted(group, key=lambda s: s.at or self._view.now, reverse=True):

@@ -1,4 +1,4 @@
-"""The numbers and dates of a sentence, each with its unit and what it is said of. The grammar is English."""
+"""Read the numbers and dates of a sentence, each with its unit and what it is said of. The grammar is English."""
 
 import re
 from collections.abc import Iterator

@@ -28,9 +28,9 @@ class Kept:
                 for target in (target for target in proposal.targets if target.before):
                     self._rejections[target.doc, gist(target.before or "")].append((at, proposal.evidence))
 
-    def covers(self, clash: Contradiction) -> bool:
+    def covers(self, conflict: Contradiction) -> bool:
         """Whether a person has settled this. Only a later record, with yet another value, reopens the question."""
-        entry, newer = clash.stale.entry, clash.newer
+        entry, newer = conflict.stale.entry, conflict.newer
         assert entry is not None
         docs = self._view.names.former_ids(entry.doc)
         for at, evidence in (found for doc in docs for found in self._rejections.get((doc, gist(entry.text)), ())):

@@ -20,14 +20,8 @@ _LINES_A_CALL = 80
 _MAX_LINE_CHARS = 1000
 _MAX_REPLY_TOKENS = 4096
 _PAIR = {"type": "array", "items": {"type": "integer"}, "minItems": 2, "maxItems": 2}
-_TOOL: Json = {
-    "name": "report",
-    "input_schema": {
-        "type": "object",
-        "properties": {"pairs": {"type": "array", "items": _PAIR}},
-        "required": ["pairs"],
-    },
-}
+_SCHEMA = {"type": "object", "properties": {"pairs": {"type": "array", "items": _PAIR}}, "required": ["pairs"]}
+_TOOL: Json = {"name": "report", "input_schema": _SCHEMA}
 _Group = list[Statement]
 
 
@@ -92,9 +86,7 @@ def _batches(groups: Sequence[_Group]) -> Iterator[list[_Group]]:
 def _ask(model: Model, groups: Sequence[_Group], opinion: Opinion) -> None:
     lines = dict(enumerate((statement for group in groups for statement in group), 1))
     numbers = {statement: number for number, statement in lines.items()}
-    shown = [
-        {"subject": _subject(group[0]), "lines": {numbers[s]: one_line(s.text) for s in group}} for group in groups
-    ]
+    shown = [{"subject": _subject(g[0]), "lines": {numbers[s]: one_line(s.text) for s in g}} for g in groups]
     messages = [{"role": "user", "content": json.dumps(shown, ensure_ascii=False, indent=1)}]
     opinion.calls += 1
     reply = model.reply(Prompts(__file__).read("sweep.md"), [_TOOL], messages, _MAX_REPLY_TOKENS)

@@ -75,13 +75,13 @@ def sweep(
     handle.refuse_past()
     with plain_errors():
         connect = chosen(handle.index.config, model, base_url, api_key)
-    groups, clashes = handle.read(OWNER, _survey)
+    groups, conflicts = handle.read(OWNER, _survey)
     opinion = Opinion()
     if connect:
         opinion = consult(handle, groups, connect, stop)
-        clashes += handle.read(OWNER, partial(_weighed, opinion))
+        conflicts += handle.read(OWNER, partial(_weighed, opinion))
     checked = sum(bool(statement.entry) for group in groups for statement in group)
-    swept = handle.write(OWNER, partial(_raise, clashes, checked)) if clashes else Swept(checked, ())
+    swept = handle.write(OWNER, partial(_raise, conflicts, checked)) if conflicts else Swept(checked, ())
     handle.read(OWNER, lambda view: view.leave_receipt("sweep", [], checked=checked, found=swept.found))
     warnings = (*swept.warnings, *opinion.warnings)
     return replace(swept, calls=opinion.calls, problems=tuple(opinion.problems), warnings=warnings)
@@ -90,16 +90,16 @@ def sweep(
 def _survey(view: View) -> tuple[list[list[Statement]], list[Contradiction]]:
     view.index.rescan()
     groups, comparer = by_subject(view), Comparer(view)
-    return groups, [clash for group in groups if len(group) > 1 for clash in comparer.clashes(group)]
+    return groups, [found for group in groups if len(group) > 1 for found in comparer.within(group)]
 
 
 def _weighed(opinion: Opinion, view: View) -> list[Contradiction]:
     comparer = Comparer(view)
     pairs = (pair for pair in opinion.pairs if all(statement.still_stands(view) for statement in pair))
-    return [clash for pair in pairs for clash in comparer.between(*pair)]
+    return [found for pair in pairs for found in comparer.between(*pair)]
 
 
-def _raise(clashes: Sequence[Contradiction], checked: int, write: WriteTransaction) -> Swept:
+def _raise(conflicts: Sequence[Contradiction], checked: int, write: WriteTransaction) -> Swept:
     view, queue = write.view, ReviewQueue(write.view)
     for proposal in review.listed(view):
         if proposal.stale and proposal.author == AUTHOR.name:
@@ -108,25 +108,24 @@ def _raise(clashes: Sequence[Contradiction], checked: int, write: WriteTransacti
     room = _MAX_OPEN - sum(proposal.author == AUTHOR.name for proposal in queue.open.values())
     kept = Kept(view)
     findings: dict[str, Finding] = {}
-    for clash in clashes:
-        entry = clash.stale.entry
-        stands = clash.stale.still_stands(view) and clash.newer.still_stands(view)
-        if entry and stands and entry.id not in findings and not kept.covers(clash):
-            id = waiting.get(entry.id) or (_propose(view, queue, clash) if len(queue.added()) < room else None)
-            findings[entry.id] = Finding(entry.id, entry.doc, entry.text, clash.newer.text, clash.how, id)
+    for conflict in conflicts:
+        entry = conflict.stale.entry
+        stands = conflict.stale.still_stands(view) and conflict.newer.still_stands(view)
+        if entry and stands and entry.id not in findings and not kept.covers(conflict):
+            id = waiting.get(entry.id) or (_propose(view, queue, conflict) if len(queue.added()) < room else None)
+            findings[entry.id] = Finding(entry.id, entry.doc, entry.text, conflict.newer.text, conflict.how, id)
     opened, commit = tuple(proposal.id for proposal in queue.added()), None
     if rewrites := queue.rewrites():
         subject = f"Ask about {count(len(opened), 'contradicted line')}" if opened else "Close stale proposals"
         commit = write.commit(rewrites, Message(subject, source="agent", action="sweep"), AUTHOR, journal=True)
     if unasked := sum(finding.proposal is None for finding in findings.values()):
-        write.warnings.append(
-            f"{count(unasked, 'finding')} must wait for a later sweep; settle the open proposals first"
-        )
+        findings_left = count(unasked, "finding")
+        write.warnings.append(f"{findings_left} must wait for a later sweep; settle the open proposals first")
     return Swept(checked, tuple(findings.values()), opened, warnings=tuple(write.warnings), commit=commit)
 
 
-def _propose(view: View, queue: ReviewQueue, clash: Contradiction) -> str | None:
-    stale, newer = clash.stale, clash.newer
+def _propose(view: View, queue: ReviewQueue, conflict: Contradiction) -> str | None:
+    stale, newer = conflict.stale, conflict.newer
     cited = (o for o in map(view.observations.get, newer.evidence) if o and o.user in (None, stale.user))
     plan, provenance = Plan(view), Provenance("inferred", view.now, tuple(cited))
     operations = [Remove(stale.source.id)]
@@ -138,7 +137,7 @@ def _propose(view: View, queue: ReviewQueue, clash: Contradiction) -> str | None
     # Whoever may see the doubted line gets the question, and may not be allowed the other.
     says = f"says {_quote(newer.text)}" if newer.is_open(view) else "that is not shown here says otherwise"
     question = f"In {plan.effects[0].open.doc}, remove {_quote(stale.text)}? {speaker.capitalize()} {says}."
-    reason = f"{'a model found that ' if clash.how == 'model' else ''}{speaker} contradicts it"
+    reason = f"{'a model found that ' if conflict.how == 'model' else ''}{speaker} contradicts it"
     proposal = queue.offer(operations, plan.effects, (reason,), provenance, AUTHOR.name, "", question)
     return proposal.id if proposal else None
 

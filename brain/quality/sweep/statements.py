@@ -1,4 +1,4 @@
-"""What a sweep compares: the notes in force and the records that are not lines yet, grouped by their subject."""
+"""Collect what a sweep compares: the notes in force and the records that are not lines yet, by subject."""
 
 import re
 from collections import defaultdict
@@ -77,11 +77,8 @@ class _Reader:
         listings = [listing for listing in view.names.all() if listing.entries and listing.type != ARCHIVE]
         for listing in (listing for batch in batches(listings, 500, "sweeping") for listing in batch):
             for entry in view.entries(listing):
-                is_note = view.config.kind(entry._headings) == SectionKind.NOTES and entry._form not in (
-                    "block",
-                    "label",
-                )
-                if is_note and not self._eligibility.objection(entry):
+                is_note = view.config.kind(entry._headings) == SectionKind.NOTES
+                if is_note and entry._form not in ("block", "label") and not self._eligibility.objection(entry):
                     yield self._note(listing, entry)
 
     def _note(self, listing: Listing, entry: Entry) -> Statement:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from brain.markdown.merge import merge
 from brain.markdown.model import HEADER
 from brain.sync.merge.sides import SideChange, field_of
-from brain.text import normalize as texts
+from brain.text.normalize import SENSITIVITIES, plain
+from brain.text.trust import trust
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class MergeConflict:
 
     @property
     def is_agreed(self) -> bool:
-        one, other = (c.after and texts.plain(c.after.text) for c in (self.winner, self.loser))
+        one, other = (c.after and plain(c.after.text) for c in (self.winner, self.loser))
         return one == other
 
     @property
@@ -30,7 +32,7 @@ class MergeConflict:
         return is_line and self.loser.origin == "hand" and not self.is_agreed and self.combined is None
 
 
-def clashes(ours: Sequence[SideChange], theirs: Sequence[SideChange]) -> Iterator[MergeConflict]:
+def find_conflicts(ours: Sequence[SideChange], theirs: Sequence[SideChange]) -> Iterator[MergeConflict]:
     """Find and decide conflicts: person over machine, statement over guess, new over old, text over removal."""
     by_target = {target: change for change in theirs if (target := _target(change))}
     for own in ours:
@@ -47,8 +49,8 @@ def _target(change: SideChange) -> str | None:
 
 
 def _strength(change: SideChange) -> tuple[object, ...]:
-    trust, at = change.rank
-    return trust, _strictness(change), change.after is not None, at
+    at = change.claim.at if change.claim else datetime.min.replace(tzinfo=UTC)
+    return trust(change.origin), _strictness(change), change.after is not None, at
 
 
 def _strictness(change: SideChange) -> int:
@@ -57,7 +59,7 @@ def _strictness(change: SideChange) -> int:
     if field is None or field.section != HEADER or field_of(field) != "sensitivity":
         return 0
     value = field.text.partition(": ")[2].lower()
-    return texts.SENSITIVITIES.index(value if value in texts.SENSITIVITIES else "sensitive")
+    return SENSITIVITIES.index(value if value in SENSITIVITIES else "sensitive")
 
 
 def _combined(own: SideChange, other: SideChange) -> str | None:

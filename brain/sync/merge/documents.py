@@ -15,10 +15,10 @@ from brain.markdown.draft import Draft, Slot
 from brain.markdown.model import HEADER, Document, Entry, Section
 from brain.markdown.parse import parse
 from brain.markdown.splice import splice
-from brain.sync.merge.conflicts import clashes
+from brain.sync.merge.conflicts import find_conflicts
 from brain.sync.merge.lines import united
 from brain.sync.merge.sides import Side, changes_by_side, field_of
-from brain.text import normalize as texts
+from brain.text.normalize import SENSITIVITIES, heading_key, plain, with_tag
 
 _Place = tuple[str, str]
 
@@ -28,9 +28,7 @@ def merge_document(doc: str, versions: Sequence[bytes], sides: tuple[Side, Side]
     if versions[1] in (versions[0], versions[2]) or versions[2] == versions[0]:
         return versions[1] if versions[2] == versions[0] else versions[2]
     base, ours, theirs = documents = [parse(doc, data) for data in versions]
-    if any(
-        data and not document.text and not document._whole for data, document in zip(versions, documents, strict=True)
-    ):
+    if any(data and not d.text and not d._whole for data, d in zip(versions, documents, strict=True)):
         return None
     by_line = united(documents)
     if not (ours._whole and theirs._whole):
@@ -47,7 +45,7 @@ def merge_document(doc: str, versions: Sequence[bytes], sides: tuple[Side, Side]
 
 
 def _place(entry: Entry) -> _Place:
-    return texts.heading_key(entry.section), texts.plain(entry.text)
+    return heading_key(entry.section), plain(entry.text)
 
 
 class _Merging:
@@ -55,17 +53,15 @@ class _Merging:
         self._base = base
         self._versions = ours, theirs
         self._changes = changes_by_side(sides, base, self._versions)
-        self._clashes = list(clashes(*self._changes))
+        self._conflicts = list(find_conflicts(*self._changes))
         # Where each side moved the entries that it did not change.
         self._moved = [{old.id: new for old, new in compare(base.entries, own.entries).moved} for own in self._versions]
         self._entries = [entry for entry in self._wanted() if entry._form != "label"]
 
     def lacks(self, data: bytes) -> int:
         """How many entries are not in these bytes, in the form that their writer gave them."""
-        wanted, found = (
-            Counter((_place(e), e._form) for e in entries)
-            for entries in (self._entries, parse(self._base.id, data).entries)
-        )
+        wanted = Counter((_place(entry), entry._form) for entry in self._entries)
+        found = Counter((_place(entry), entry._form) for entry in parse(self._base.id, data).entries)
         return (wanted - found).total()
 
     def put_right(self, data: bytes) -> bytes:
@@ -107,8 +103,8 @@ class _Merging:
 
     def _written(self, side: int) -> Iterator[Entry]:
         """One side's new lines that stay, each in the section that the other side's moves give it."""
-        lost = {clash.loser for clash in self._clashes if not clash.keeps_both}
-        combined = {clash.winner: clash.combined for clash in self._clashes if clash.combined}
+        lost = {conflict.loser for conflict in self._conflicts if not conflict.keeps_both}
+        combined = {conflict.winner: conflict.combined for conflict in self._conflicts if conflict.combined}
         moved = self._moved[1 - side]
         sections = {section.title for section in self._versions[1 - side]._sections}
         renamed = {e.section: moved[e.id] for e in self._base.entries if e.id in moved and e.section not in sections}
@@ -124,7 +120,7 @@ class _Merging:
     def _fields(self) -> Iterator[tuple[str, tuple[str, ...]]]:
         """Every header field with its merged values."""
         base, (ours, theirs) = self._base._header, (version._header for version in self._versions)
-        winners = {field_of(c.winner.entry): c.winner for c in self._clashes if c.winner.entry.section == HEADER}
+        winners = {field_of(c.winner.entry): c.winner for c in self._conflicts if c.winner.entry.section == HEADER}
         for name in dict.fromkeys((*theirs.fields, *ours.fields, *base.fields)):
             old, own, other = (header.values(name) for header in (base, ours, theirs))
             if old in (own, other):
@@ -141,13 +137,13 @@ LISTS = ("aliases", "tags")
 
 def section_for(draft: Draft, entry: Entry) -> Section:
     """The entry's section in another version of its document."""
-    named = [s for s in draft.document._sections if texts.heading_key(s.title) == texts.heading_key(entry.section)]
+    named = [s for s in draft.document._sections if heading_key(s.title) == heading_key(entry.section)]
     same = [section for section in named if section.headings == entry._headings]
     return (same or named)[0] if named else draft.section(entry.section)
 
 
 def _as_closed(draft: Draft, slot: Slot, entry: Entry, written: Entry) -> Entry:
     """Tag a line where the other side's header or heading would open it to more readers than its writer did."""
-    if texts.SENSITIVITIES.index(entry.sensitivity) >= texts.SENSITIVITIES.index(written.sensitivity):
+    if SENSITIVITIES.index(entry.sensitivity) >= SENSITIVITIES.index(written.sensitivity):
         return entry
-    return draft.entry(slot.section, texts.with_tag(entry.text, written.sensitivity), slot.before)
+    return draft.entry(slot.section, with_tag(entry.text, written.sensitivity), slot.before)

@@ -23,13 +23,13 @@ from brain.store.commits import Claim, Message
 from brain.store.log import read_commits
 from brain.store.proposals import Proposal, is_proposal, read_proposal
 from brain.sync.merge import questions
-from brain.sync.merge.conflicts import clashes
+from brain.sync.merge.conflicts import find_conflicts
 from brain.sync.merge.documents import section_for
 from brain.sync.merge.origins import settle_origins
 from brain.sync.merge.questions import MergeQuestion, provenance_of
 from brain.sync.merge.sides import DocumentIds, MergeBase, Side, SideChange, changes_by_side
 from brain.sync.merge.trees import merge_base_of
-from brain.text import normalize as texts
+from brain.text.normalize import plain, text_print, with_tag
 
 
 @dataclass(frozen=True)
@@ -112,13 +112,13 @@ class _Recheck:
         # A document's new id is covered along with its old one, unless the other side has that id too.
         heirs = {ids.merged for ids in documents if ids.merged != ids.doc} - (touched[0] & touched[1])
         documents = [ids for ids in documents if ids.doc not in heirs]
-        read = [
-            (ids, self._read(ids, data))
-            for ids, data in zip(documents, self._merge_base.versions(documents), strict=True)
-        ]
-        has_rules = [any(self._is_rule(c) for _, (_, changes) in read for c in changes[n]) for n in (0, 1)]
+        read = []
+        for ids, data in zip(documents, self._merge_base.versions(documents), strict=True):
+            base, *versions = (parse(ids.doc, version or b"") for version in data)
+            read.append((ids, versions, changes_by_side(self._sides, base, versions)))
+        has_rules = [any(self._is_rule(c) for _, _, changes in read for c in changes[n]) for n in (0, 1)]
         cases: list[_Case] = []
-        for ids, (versions, changes) in read:
+        for ids, versions, changes in read:
             is_shared = ids.doc in touched[0] and ids.doc in touched[1]
             affected = [
                 [c for c in changes[n] if is_shared or self._checks_fail or (has_rules[1 - n] and self._is_rule(c))]
@@ -133,10 +133,6 @@ class _Recheck:
             self._try_again(case)
         return self._plan
 
-    def _read(self, ids: DocumentIds, data: tuple[bytes | None, ...]) -> tuple[list[Document], list[list[SideChange]]]:
-        base, *versions = (parse(ids.doc, version or b"") for version in data)
-        return versions, changes_by_side(self._sides, base, versions)
-
     def _is_rule(self, change: SideChange) -> bool:
         changed = [entry for entry in (change.before, change.after) if entry]
         return any(e.text.startswith("parent:") or rules.rules_of(self._plan.book, e) for e in changed)
@@ -149,8 +145,8 @@ class _Recheck:
             return []
         open = self._plan.open(ids.merged)
         self.gone += settle_origins(self._plan, open, ids, self._sides, changes)
-        found = list(clashes(changes[0], changes[1]))
-        self.questions += filter(None, (questions.about_clash(self._plan, open, clash, versions) for clash in found))
+        conflicts = find_conflicts(changes[0], changes[1])
+        self.questions += filter(None, [questions.about_conflict(self._plan, open, c, versions) for c in conflicts])
         for n in (0, 1):
             self.questions += questions.about_verdicts(self._view, open, changes[n], self._rejections[1 - n])
         return [case for n in (0, 1) for case in self._cases(open, n, changes, versions[1 - n])]
@@ -162,7 +158,7 @@ class _Recheck:
             for side in (self._sides[number], self._sides[1 - number])
         )
         for text in (c.before.text for c in changes[1 - number] if c.before):
-            for print in {texts.text_print(text), texts.text_print(texts.with_tag(text, "sensitive"))} - others.keys():
+            for print in {text_print(text), text_print(with_tag(text, "sensitive"))} - others.keys():
                 if (claim := own.get(print)) and self._view.has_file(claim.doc):
                     archive = self._plan.open(claim.doc)
                     if (slot := archive.draft.slot(claim.id)) and self._plan.claim(slot):
@@ -173,16 +169,16 @@ class _Recheck:
     ) -> Iterator[_Case]:
         side, other = self._sides[number], self._sides[1 - number]
         contested = {c.before.id for c in changes[1 - number] if c.before}
-        theirs = {texts.plain(entry.text) for entry in statements(others)}
-        slots = {texts.plain(slot.after.text): slot for slot in open.draft.slots if slot.after}
+        theirs = {plain(entry.text) for entry in statements(others)}
+        slots = {plain(slot.after.text): slot for slot in open.draft.slots if slot.after}
         for c in changes[number]:
             entry = c.entry
             if c.is_final or entry.section == HEADER:
                 continue
-            slot = slots.pop(texts.plain(entry.text), None)
+            slot = slots.pop(plain(entry.text), None)
             may_restore = c.before is not None and c.before.id not in contested
             provenance = provenance_of(self._view, c)
-            if c.after and slot and (held := self._plan.claim(slot)) and texts.plain(entry.text) not in theirs:
+            if c.after and slot and (held := self._plan.claim(slot)) and plain(entry.text) not in theirs:
                 yield _Case(c, open, slot, side, other, provenance, may_restore, held)
             elif not c.after and not slot and may_restore and (self._checks_fail or self._is_rule(c)):
                 yield _Case(c, open, Slot(section_for(open.draft, entry), None, None), side, other, provenance, True)
@@ -251,8 +247,5 @@ class _Recheck:
 
 
 def _writes(effect: Effect, line: Entry) -> bool:
-    return (
-        effect.action != "confirm"
-        and effect.after is not None
-        and texts.plain(effect.after.text) == texts.plain(line.text)
-    )
+    written = None if effect.action == "confirm" else effect.after
+    return written is not None and plain(written.text) == plain(line.text)

@@ -10,7 +10,7 @@ from brain.index import queries
 from brain.markdown.model import Entry, statements
 from brain.store.commits import Claim
 from brain.sync.merge.sides import DocumentIds, Side, SideChange
-from brain.text import normalize as texts
+from brain.text.normalize import heading_key, plain, text_print
 from brain.text.trust import trust
 
 _ByText = Mapping[str, list[SideChange]]
@@ -25,7 +25,7 @@ def settle_origins(
     written: defaultdict[str, list[SideChange]] = defaultdict(list)
     for change in (*changes[0], *changes[1]):
         if change.after:
-            written[texts.plain(change.after.text)].append(change)
+            written[plain(change.after.text)].append(change)
     standing = {entry.id for entry in statements(open.draft.document) if not _is_typed(_writings(entry, written))}
     for slot in open.draft.slots:
         if (entry := slot.before) is None:
@@ -44,9 +44,9 @@ def settle_origins(
 
 def _writings(entry: Entry, written: _ByText) -> list[SideChange]:
     """The changes that gave an entry. The same words in another section count only if none stand in its own."""
-    found = written.get(texts.plain(entry.text), [])
-    section = texts.heading_key(entry.section)
-    return [c for c in found if c.after and texts.heading_key(c.after.section) == section] or found
+    found = written.get(plain(entry.text), [])
+    section = heading_key(entry.section)
+    return [c for c in found if c.after and heading_key(c.after.section) == section] or found
 
 
 def _is_typed(writings: Sequence[SideChange]) -> bool:
@@ -66,5 +66,5 @@ def _united(claims: Sequence[Claim], entry: Entry) -> Claim:
     """The best founded claim to a line, with the evidence of its equals. An observation counts once."""
     best = max(claims, key=lambda claim: (trust(claim.origin), claim.at, claim.evidence))
     evidence = (id for claim in (best, *claims) if claim.origin == best.origin for id in claim.evidence)
-    print = texts.text_print(entry.text)
+    print = text_print(entry.text)
     return replace(best, id=entry.id, doc=entry.doc, print=print, evidence=tuple(dict.fromkeys(evidence)))

@@ -19,7 +19,7 @@ from brain.store.proposals import Proposal
 from brain.sync.merge.conflicts import MergeConflict
 from brain.sync.merge.documents import LISTS
 from brain.sync.merge.sides import SideChange, field_of
-from brain.text import normalize as texts
+from brain.text.normalize import plain, with_tag
 
 _AUTHOR = "sync"
 _TWO_PEOPLE = "two people changed this on different machines"
@@ -44,14 +44,14 @@ def provenance_of(view: View, change: SideChange) -> Provenance:
 
 
 def _standing(document: Document, text: str | None) -> Entry | None:
-    return next((e for e in document.entries if text and texts.plain(e.text) == texts.plain(text)), None)
+    return next((e for e in document.entries if text and plain(e.text) == plain(text)), None)
 
 
-def about_clash(
-    plan: Plan, open: OpenDocument, clash: MergeConflict, versions: Sequence[Document]
+def about_conflict(
+    plan: Plan, open: OpenDocument, conflict: MergeConflict, versions: Sequence[Document]
 ) -> MergeQuestion | None:
-    winner, loser, document = clash.winner, clash.loser, open.draft.document
-    if clash.is_agreed or clash.combined or _is_outdated(plan, clash):
+    winner, loser, document = conflict.winner, conflict.loser, open.draft.document
+    if conflict.is_agreed or conflict.combined or _is_outdated(plan, conflict):
         return None
     provenance, lost = provenance_of(plan.view, loser), loser.entry
     who = "a person" if winner.origin == "hand" else "another edit"
@@ -59,16 +59,12 @@ def about_clash(
     if lost.section == HEADER:
         name = field_of(lost)
         values = next((v for d in versions if (v := d._header.values(name)) != document._header.values(name)), ())
-        return (
-            None
-            if name in LISTS
-            else MergeQuestion(open.doc, [SetField(open.doc, name, values or None)], reasons, provenance)
-        )
+        operation = SetField(open.doc, name, values or None)
+        return None if name in LISTS else MergeQuestion(open.doc, [operation], reasons, provenance)
     won, own = (_standing(document, c.after.text if c.after else None) for c in (winner, loser))
     if loser.after is None:
-        return (
-            MergeQuestion(open.doc, [Remove(won.id)], reasons, provenance) if won and loser.origin == "hand" else None
-        )
+        is_persons = loser.origin == "hand"
+        return MergeQuestion(open.doc, [Remove(won.id)], reasons, provenance) if won and is_persons else None
     if own is None:
         addition = Add(open.doc, lost.section, lost.text, loser.claim.key if loser.claim else None)
         return MergeQuestion(open.doc, [addition], reasons, provenance, won.text if won else None)
@@ -77,19 +73,18 @@ def about_clash(
     kept, dropped = describe.quote(won.text), describe.quote(own.text)
     wording = f"In {open.doc}, two people changed one line. Keep {kept} and remove {dropped}?"
     # The proposal is as closed as the line to remove, so it must not quote a more closed one.
-    return MergeQuestion(
-        open.doc, [Remove(own.id)], reasons, provenance, None, wording if won.sensitivity == own.sensitivity else None
-    )
+    may_quote = won.sensitivity == own.sensitivity
+    return MergeQuestion(open.doc, [Remove(own.id)], reasons, provenance, None, wording if may_quote else None)
 
 
-def _is_outdated(plan: Plan, clash: MergeConflict) -> bool:
+def _is_outdated(plan: Plan, conflict: MergeConflict) -> bool:
     """Whether one machine would have dropped the losing edit too, without asking."""
-    won, lost = clash.winner.claim, clash.loser.claim
-    if lost is None or clash.loser.is_final:
+    won, lost = conflict.winner.claim, conflict.loser.claim
+    if lost is None or conflict.loser.is_final:
         return False
     if lost.strength or won is None:
         return lost.strength is not None
-    has_key = lost.key or rules.rules_of(plan.book, clash.loser.after)
+    has_key = lost.key or rules.rules_of(plan.book, conflict.loser.after)
     return bool(has_key and won.at >= lost.at) or bool(lost.evidence and set(lost.evidence) <= set(won.evidence))
 
 
@@ -97,9 +92,9 @@ def about_verdicts(
     view: View, open: OpenDocument, changes: Sequence[SideChange], rejected: Sequence[Proposal]
 ) -> Iterator[MergeQuestion]:
     """Ask about a line that one person approved and another rejected. It stands meanwhile."""
-    refused = {texts.plain(t.after) for p in rejected for t in p.targets if t.after and t.doc == open.doc}
+    refused = {plain(t.after) for p in rejected for t in p.targets if t.after and t.doc == open.doc}
     for c in changes:
-        text = texts.plain(c.after.text) if c.after and c.claim and c.is_final else None
+        text = plain(c.after.text) if c.after and c.claim and c.is_final else None
         if text in refused and (line := _standing(open.draft.document, text)):
             back: Operation = Replace(line.id, c.before.text) if c.before else Remove(line.id)
             reason = "one person approved this, and another rejected it on another machine"
@@ -112,18 +107,16 @@ def about_deletion(
     """Ask about a document that a person deleted while a machine wrote in it."""
     for version, own in zip(versions, changes, strict=True):
         if written := [c for c in own if c.claim and c.after and c.after.section != HEADER]:
-            create = Create(
-                doc, version.name, version.type, user=version.user, sensitivity=version._header.value("sensitivity")
-            )
+            sensitivity = version._header.value("sensitivity")
+            create = Create(doc, version.name, version.type, user=version.user, sensitivity=sensitivity)
             lines = [Add(doc, c.after.section, _closed(c.after)) for c in written if c.after]
-            provenance = min((provenance_of(view, c) for c in written), key=lambda g: g.origin)
-            yield MergeQuestion(
-                doc, [create, *lines], ("a person deleted the document on another machine",), provenance
-            )
+            provenance = min((provenance_of(view, c) for c in written), key=lambda found: found.origin)
+            reason = "a person deleted the document on another machine"
+            yield MergeQuestion(doc, [create, *lines], (reason,), provenance)
 
 
 def _closed(entry: Entry) -> str:
-    return texts.with_tag(entry.text, "sensitive") if entry.sensitivity == "sensitive" else entry.text
+    return with_tag(entry.text, "sensitive") if entry.sensitivity == "sensitive" else entry.text
 
 
 def ask(view: View, built: Built, message: Message, queue: ReviewQueue, questions: Sequence[MergeQuestion]) -> None:
@@ -141,6 +134,5 @@ def ask(view: View, built: Built, message: Message, queue: ReviewQueue, question
                     operations = [Replace(old.id, addition.text)] if old else operations
                 apply_all(plan, operations, replace(question.provenance, origin="stated", approved=True))
                 if any(effect.action != "confirm" for effect in plan.effects):
-                    queue.offer(
-                        operations, plan.effects, question.reasons, question.provenance, _AUTHOR, "", question.wording
-                    )
+                    reasons, wording = question.reasons, question.wording
+                    queue.offer(operations, plan.effects, reasons, question.provenance, _AUTHOR, "", wording)

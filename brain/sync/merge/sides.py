@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from itertools import cycle
 
 from brain.markdown.diff import Difference, compare, pair_up
 from brain.markdown.ids import has_id, id_of, path_of
@@ -14,11 +14,10 @@ from brain.store.commits import Claim, Commit
 from brain.store.git import Git
 from brain.store.log import oldest_first
 from brain.store.objects import Stored, differences
-from brain.text import normalize as texts
+from brain.text.normalize import heading_key, plain, tags, text_print, with_tag
 from brain.text.trust import trust
 
 ChangedFiles = Mapping[str, tuple[Stored | None, Stored | None]]
-_NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +37,6 @@ class SideChange:
         assert entry is not None
         return entry
 
-    @property
-    def rank(self) -> tuple[int, datetime]:
-        return trust(self.origin), self.claim.at if self.claim else _NEVER
-
 
 class Side:
     """The commits of one side of a merge. Without any, every change counts as a person's."""
@@ -55,7 +50,7 @@ class Side:
         self._dropped: dict[str, str] = {}
         # The entries that a person wrote last, though a machine may have written the same before.
         self._typed: set[str] = set()
-        # The entries that consolidation wrote, and the observations that it drew them from.
+        # The entries that consolidation wrote, and the observations that it extracted them from.
         self.consolidated: set[str] = set()
         self.cited: set[str] = set()
 
@@ -103,7 +98,7 @@ class Side:
 
     def claim_to(self, entry: Entry, docs: Iterable[str]) -> Claim | None:
         """The last claim to an entry's text in one of these documents, whichever section it stood in then."""
-        found = (self._by_text.get((doc, texts.text_print(entry.text))) for doc in docs)
+        found = (self._by_text.get((doc, text_print(entry.text))) for doc in docs)
         return next((claimed[0] for claimed in found if claimed), None)
 
     def affirmation(self, entry: Entry) -> SideChange | None:
@@ -113,12 +108,12 @@ class Side:
     def _is_typed(self, entry: Entry) -> bool:
         if (doc := self.renames.get(entry.doc)) is None:
             return entry.id in self._typed
-        return entry_id(doc, texts.heading_key(entry.section), texts.plain(entry.text)) in self._typed
+        return entry_id(doc, heading_key(entry.section), plain(entry.text)) in self._typed
 
     def _claimed(self, entry: Entry) -> tuple[Claim, bool] | None:
         if self._is_typed(entry):
             return None
-        doc, print = self.renames.get(entry.doc, entry.doc), texts.text_print(entry.text)
+        doc, print = self.renames.get(entry.doc, entry.doc), text_print(entry.text)
         return self._by_text.get((doc, print)) or self._by_text.get((entry.doc, print))
 
     def _is_addition(self, entry: Entry) -> bool:
@@ -172,14 +167,14 @@ def _as_closed(own: Sequence[SideChange], others: Sequence[SideChange]) -> Itera
     marked = {c.before.id for c in others if c.before and c.origin == "hand" and _is_marked(c)}
     for c in own:
         if c.origin == "hand" and c.before and c.before.id in marked and c.after and not _is_marked(c):
-            text = texts.with_tag(c.after.text, "sensitive")
+            text = with_tag(c.after.text, "sensitive")
             yield replace(c, after=replace(c.after, text=text, sensitivity="sensitive"))
         else:
             yield c
 
 
 def _is_marked(change: SideChange) -> bool:
-    was, now = (e is not None and "sensitive" in texts.tags(e.text) for e in (change.before, change.after))
+    was, now = (e is not None and "sensitive" in tags(e.text) for e in (change.before, change.after))
     return now and not was
 
 
@@ -251,11 +246,8 @@ class MergeBase:
     def versions(self, documents: Sequence[DocumentIds]) -> Iterator[tuple[bytes | None, bytes | None, bytes | None]]:
         """Each document's bytes at the merge base, on our side and on theirs."""
         commits = (self.base or "none", self.ours, self.theirs)
-        names = [
-            f"{commit}:{path_of(doc)}"
-            for ids in documents
-            for commit, doc in zip(commits, (ids.doc, ids.ours, ids.theirs), strict=True)
-        ]
+        docs = [doc for ids in documents for doc in (ids.doc, ids.ours, ids.theirs)]
+        names = [f"{commit}:{path_of(doc)}" for commit, doc in zip(cycle(commits), docs)]
         blobs = iter(self.git.blobs(names))
         return ((next(blobs), next(blobs), next(blobs)) for _ in documents)
 

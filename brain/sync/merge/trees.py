@@ -42,22 +42,18 @@ class Merged:
     def _both_changed(self, path: str, base: Stored | None, ours: Stored | None, theirs: Stored | None) -> None:
         if ours == theirs:
             return
-        versions = [
-            data or b"" for data in self._merge_base.git.blobs([s.id if s else "none:" for s in (base, ours, theirs)])
-        ]
+        blobs = self._merge_base.git.blobs([stored.id if stored else "none:" for stored in (base, ours, theirs)])
+        versions = [data or b"" for data in blobs]
         if ours is None or theirs is None:
             is_kept = self._outlives_deletion(path, versions, 0 if ours else 1)
             self.contents[path] = (ours or theirs) if is_kept else None
         elif ours.is_file and theirs.is_file and (merged := merge_file(path, versions, self._sides)) is not None:
             self.contents[path] = merged
         else:
-            self._give_way(path)
-
-    def _give_way(self, path: str) -> None:
-        self.warnings.append(
-            f"{path} was changed both here and on the remote in ways that do not merge. The remote's version stands;"
-            f" `git show {self._merge_base.ours[:8]}:{path}` gives this one"
-        )
+            self.warnings.append(
+                f"{path} was changed both here and on the remote in ways that do not merge. The remote's version"
+                f" stands; `git show {self._merge_base.ours[:8]}:{path}` gives this one"
+            )
 
     def _outlives_deletion(self, path: str, versions: list[bytes], editor: int) -> bool:
         """Whether a file deleted on one side and changed on the other stays. A person's deletion beats a machine."""
