@@ -13,7 +13,7 @@ class BackgroundQueue:
         self._jobs: deque[Callable[[], None]] = deque()
         self._changed = threading.Condition()
         self._closed = False
-        self._busy = False
+        self.is_busy = False
         self._thread = threading.Thread(target=self._work, name=name, daemon=True)
         self._thread.start()
 
@@ -37,16 +37,12 @@ class BackgroundQueue:
             self._jobs.clear()
             return left
 
-    @property
-    def is_busy(self) -> bool:
-        return self._busy
-
     def _work(self) -> None:
         while True:
             with self._changed:
-                self._busy = False
+                self.is_busy = False
                 self._changed.wait_for(lambda: self._jobs or self._closed)
                 if not self._jobs:
                     return
-                job, self._busy = self._jobs.popleft(), True
+                job, self.is_busy = self._jobs.popleft(), True
             job()

@@ -1,14 +1,15 @@
-"""The consolidation with which a conversation starts. No reply waits for the part that calls a model."""
+"""Consolidate at the start of a conversation. No reply waits for the part that calls a model."""
 
 import logging
 import threading
 from collections.abc import Callable
 from functools import partial
 
-from brain.agent.view import consolidate_facts
+from brain.consolidation import start
 from brain.consolidation.run import Consolidated
+from brain.quality.kill_criteria import enforce_daily
 from brain.text.normalize import count
-from brain.workspace import Workspace, is_view
+from brain.workspace import Workspace, is_view, owners_handle, read_view
 
 _log = logging.getLogger("brain")
 
@@ -51,8 +52,10 @@ class Consolidation:
         config = self._workspace.config
         if not config.model:
             return self._workspace.consolidate()
-        report, has_messages = consolidate_facts(self._workspace)
-        if has_messages:
+        enforce_daily(handle := owners_handle(self._workspace))
+        # Stop before the first call to a model.
+        report = start.consolidate(handle, stop=lambda: True)
+        if read_view(self._workspace, lambda view: any(o.kind == "message" for o in view.observations.pending())):
             # Another server need not know the model that brain.toml names.
             model = None if self._base_url in (None, config.base_url) else self._model
             self._later = partial(

@@ -1,5 +1,7 @@
-"""A model's edit on its way to the gate. The code, never the model, says where it came from and who said yes."""
+"""Send a model's edit to the gate. The code, never the model, says where it came from and who said yes."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -7,8 +9,12 @@ from brain.agent.memory import Memory
 from brain.editing.edit import Change
 from brain.markdown.operations import Add, Create, Operation, Replace
 from brain.text.normalize import with_tag
+from brain.text.wordlists import CHARACTER_WORDS
 
 UNCHANGED = "Nothing changed."
+_WORD = re.compile(rf"[{CHARACTER_WORDS}]|[^\W{CHARACTER_WORDS}]+(?:[.,']\w+)*")
+# A word or two can be found in nearly any turn, and would lend the person's authority to anything.
+_FEWEST_WORDS = 3
 Ask = Callable[[Change], bool | None]
 
 
@@ -32,7 +38,7 @@ class Editor:
     def edit(self, operations: Sequence[Operation], quote: str) -> str:
         """Make the edit, and tell the model what came of it."""
         exposure = self._memory.exposure
-        evidence = self._memory.quotes.evidence(quote)
+        evidence = _evidence_for(quote, self._memory.quotable)
         doubt = "The quote is not three or more of the person's own words on record." if quote and not evidence else ""
         # Any three words of the person's would otherwise lend their authority to what an email dictates.
         if evidence and exposure.borrows(" ".join(map(_new_words, operations))):
@@ -91,3 +97,16 @@ def _new_words(operation: Operation) -> str:
     if isinstance(operation, Create):
         return operation.name or ""
     return operation.text if isinstance(operation, Add | Replace) else ""
+
+
+def _evidence_for(quote: str, messages: dict[str, str]) -> list[str]:
+    """Return the id of the last message that holds the quote's words in a row, or nothing."""
+    words = _words(quote)
+    if len(words.split()) < _FEWEST_WORDS:
+        return []
+    return next(([id] for id in reversed(messages) if words in _words(messages[id])), [])
+
+
+def _words(text: str) -> str:
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    return f" {' '.join(_WORD.findall(plain))} "

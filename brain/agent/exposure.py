@@ -1,13 +1,13 @@
-"""What a model has been shown. It outlasts a summary, which may repeat any of it."""
+"""Track what a model has been shown. The record outlasts a summary, which may repeat any of it."""
 
 from collections.abc import Iterable, Sequence
 
 from brain.agent.secrets import Secrets
-from brain.agent.view import sensitive_among
+from brain.index.view import View
 from brain.markdown.model import Entry
 from brain.recall.items import Item
 from brain.text.terms import terms
-from brain.workspace import Workspace
+from brain.workspace import Workspace, read_view
 
 
 class Exposure:
@@ -26,7 +26,7 @@ class Exposure:
             self.secrets.add(text)
 
     def saw_items(self, view: Workspace, items: Sequence[Item]) -> None:
-        sensitive = sensitive_among(view, items)
+        sensitive = read_view(view, _sensitive_among, items)
         for item in items:
             self.saw(item.text, item.origin != "untrusted", item.id in sensitive)
 
@@ -37,3 +37,10 @@ class Exposure:
     def borrows(self, text: str) -> bool:
         """Whether the text has a word that the model has seen in untrusted text and nowhere else."""
         return any(term in self._untrusted and term not in self._trusted for term in terms(text))
+
+
+def _sensitive_among(view: View, items: Sequence[Item]) -> set[str]:
+    """The ids of those that a view without sensitive lines would not have been given, for whatever reason."""
+    narrow = view.narrowed()
+    shown = {item.id for item in items if (narrow.entry if item.doc else narrow.observations.get)(item.id)}
+    return {item.id for item in items} - shown if view.allows("sensitive", None) else set()

@@ -1,4 +1,4 @@
-"""A host's own tools: what may go into them, and how far their output is believed."""
+"""Run a host's own tools, checking what goes into them and fencing what comes out."""
 
 import inspect
 import json
@@ -10,7 +10,7 @@ from time import perf_counter
 from typing import Any
 
 from brain.agent.memory import Memory
-from brain.agent.prompting import RESULT_CHARS, TOOLS, tool_result
+from brain.agent.prompting import RESULT_CHARS, TOOLS, for_model, known_arguments, tool_result
 from brain.errors import BrainError
 from brain.model import Json, ToolCall
 from brain.recall.render import fenced
@@ -57,28 +57,27 @@ class HostTools:
     def run(self, call: ToolCall) -> Json:
         """Carry out a call. One that is stopped never reached the tool, so it is no failure of the tool's."""
         tool = self._tools[call.name]
-        if not isinstance(call.arguments, dict):
-            return tool_result(call, "the arguments must be an object", failed=True)
-        if objection := self._objection(tool, call.arguments):
-            return tool_result(call, objection, failed=True)
+        try:
+            arguments = self._checked(tool, call)
+        except BrainError as error:
+            return tool_result(call, for_model(error), failed=True)
         start = perf_counter()
         try:
-            output, ok = _as_text(tool.run(**call.arguments)), True
+            output, ok = _as_text(tool.run(**arguments)), True
         except Exception as error:
             output, ok = f"{type(error).__name__}: {error}", False
         self._memory.note([events.tool_called(tool.name, ok, perf_counter() - start)])
         return tool_result(call, self._shown(tool, output), failed=not ok)
 
-    def _objection(self, tool: Tool, arguments: Json) -> str:
+    def _checked(self, tool: Tool, call: ToolCall) -> Json:
         # The function may have further parameters, which the host never offered to the model.
-        offered = tool.input_schema.get("properties", {})
-        if unknown := [name for name in arguments if name not in offered]:
-            return f"there is no argument named {unknown[0]!r}\nhint: {tool.name} takes {', '.join(offered) or 'none'}"
+        arguments = known_arguments(call, tool.input_schema)
         if missing := [name for name in tool.input_schema.get("required", ()) if name not in arguments]:
-            return f"missing: {', '.join(missing)}"
+            raise BrainError(f"missing: {', '.join(missing)}")
         if not tool.allow_sensitive and self._memory.exposure.secrets.are_in(" ".join(_leaves(arguments))):
-            return f"Stopped: the arguments hold sensitive text from memory, which {tool.name} may not be given."
-        return ""
+            message = f"Stopped: the arguments hold sensitive text from memory, which {tool.name} may not be given."
+            raise BrainError(message)
+        return arguments
 
     def _shown(self, tool: Tool, output: str) -> str:
         text = printable(output[:RESULT_CHARS]).strip()

@@ -1,4 +1,4 @@
-"""What the loop does with memory unasked. None of it may stop a turn, so a failure becomes a warning."""
+"""Recall and journal around each turn. None of it may stop a turn, so a failure becomes a warning."""
 
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,12 +7,10 @@ from typing import Any
 
 from brain.agent.exposure import Exposure
 from brain.agent.prompting import prompt
-from brain.agent.quotes import Quotes
-from brain.agent.view import today
 from brain.markdown.model import Document
 from brain.store import events
 from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES
-from brain.workspace import Workspace, is_view
+from brain.workspace import Workspace, current_time, is_view
 
 
 class Memory:
@@ -23,7 +21,8 @@ class Memory:
         self.view = workspace.view(user, SENSITIVITIES if is_view(workspace) else DEFAULT_SENSITIVITIES)
         self.user = user
         self.exposure = Exposure()
-        self.quotes = Quotes()
+        # The person's messages that a model may quote, by observation id.
+        self.quotable: dict[str, str] = {}
         self.warnings: list[str] = []
         self.receipt = ""
         self._session = uuid.uuid4().hex
@@ -42,7 +41,7 @@ class Memory:
             self.note([{"text": message, "source": source}])
         date = "unknown"
         with self._attempt("the date is not known"):
-            date = f"{today(self.view):%A %Y-%m-%d}"
+            date = f"{current_time(self.view).astimezone(self.view.config.zone):%A %Y-%m-%d}"
         return prompt("turn", date=date, digest=digest.strip())
 
     def close_turn(self, reply: str) -> None:
@@ -63,7 +62,7 @@ class Memory:
     def _hear(self, message: str) -> None:
         with self._attempt("the turn was not journalled"):
             said = self.view.observe(message, source="human", speaker=self.user, session=self._session)
-            self.quotes.hear(said.id, message)
+            self.quotable[said.id] = message
             self.note(events.asked_about(message, self.view.config.topics))
 
     def _recall(self, message: str) -> str:

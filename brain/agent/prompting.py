@@ -1,6 +1,8 @@
 """Load the agent's prompts and tool definitions from prompts/, and check a model's calls against them."""
 
 import tomllib
+from collections.abc import Mapping
+from typing import Any
 
 from brain.errors import BrainError
 from brain.model import Json, ToolCall
@@ -38,16 +40,25 @@ def tool_result(call: ToolCall, text: str, failed: bool = False) -> Json:
     return {"type": "tool_result", "tool_use_id": call.id, "content": text, "is_error": failed}
 
 
+def _usage(call: ToolCall, schema: Mapping[str, Any]) -> str:
+    return f"{call.name} takes {', '.join(schema.get('properties', ())) or 'none'}"
+
+
+def known_arguments(call: ToolCall, schema: Mapping[str, Any]) -> Json:
+    """Return the call's arguments, refusing any that the schema does not name."""
+    if not isinstance(call.arguments, dict):
+        raise BrainError("the arguments must be an object", _usage(call, schema))
+    for key in call.arguments:
+        check_known(key, schema.get("properties", ()), "there is no argument named {}", _usage(call, schema))
+    return call.arguments
+
+
 def checked_arguments(call: ToolCall) -> Json:
     """Return the call's arguments, or raise an error that tells the model how to mend the call."""
     check_known(call.name, TOOLS, "there is no tool named {}")
     schema = TOOLS[call.name]["input_schema"]
-    usage = f"{call.name} takes {', '.join(schema['properties'])}"
-    if not isinstance(call.arguments, dict):
-        raise BrainError("the arguments must be an object", usage)
-    given = {}
-    for key, value in call.arguments.items():
-        check_known(key, schema["properties"], "there is no argument named {}", usage)
+    given, usage = {}, _usage(call, schema)
+    for key, value in known_arguments(call, schema).items():
         # Models often fill an argument that they do not need with null or "".
         if value is not None and str(value).strip():
             kind = schema["properties"][key]["type"]

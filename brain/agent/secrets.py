@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from brain.text.normalize import plain, without_tags, words
 
 _RUN_WORDS = 4
-# Anything shorter turns up by chance: a unit's number, a day of the month, a "yes".
+# Anything shorter occurs by chance: a unit's number, a day of the month, a "yes".
 _CODE_CHARS, _VALUE_CHARS = 3, 4
 _VALIDITY = re.compile(r"\((?:from|until) \d[^)]*\)", re.IGNORECASE)
 _LABEL_END = re.compile(r"[:：=|]| (?:is|are|-) ")

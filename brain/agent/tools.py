@@ -1,4 +1,4 @@
-"""What a model can do to memory."""
+"""Run a model's calls to the memory tools."""
 
 import re
 from collections.abc import Sequence

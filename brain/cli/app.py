@@ -21,7 +21,7 @@ _COMMANDS = {
     "Remember": ("observing.observe", "observing.consolidate"),
     "Correct": ("writing.new", "writing.edit", "curating.pin", "curating.unpin", "curating.merge", "review.app"),
     "Decide who and whether": ("rules.route", "rules.approval", "rules.rules"),
-    "Bring in, take out": ("jobs.import_jobs", "export.export", "jobs.log_job", "jobs.backtest"),
+    "Bring in, take out": ("jobs.import_jobs", "reading.export", "jobs.log_job", "jobs.backtest"),
     "Audit": ("history.log", "history.diff", "history.blame", "history.why", "history.undo", "erase.erase"),
     "Test the memory": ("maintenance.lint", "checking.check", "checking.bisect", "checking.sweep", "scenario.app"),
     "See if it helps": ("quality.health", "quality.receipt", "quality.feedback", "quality.lift"),

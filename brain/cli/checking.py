@@ -16,9 +16,7 @@ _MAX_SHOWN = 20
 def check(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Ask the questions of checks.yaml. Exits with 1 if one gets another answer."""
     results = open_workspace(ctx).check()
-    emit(results, as_json, _show_checks)
-    if not all(result.passed for result in results):
-        raise typer.Exit(1)
+    emit(results, as_json, _show_checks, failed=not all(result.passed for result in results))
 
 
 def _show_checks(results: list[Checked]) -> None:
@@ -47,9 +45,7 @@ def _show_culprit(culprit: Culprit) -> None:
     say(f"{culprit.check}: {culprit.detail}")
     if culprit.commit:
         say(f"{culprit.commit[:8]}  {culprit.at:%Y-%m-%d %H:%M}  {culprit.author}: {culprit.subject}", "bold")
-    show_changes(culprit.changes[:_MAX_SHOWN])
-    if more := len(culprit.changes[_MAX_SHOWN:]):
-        say(f"    and {count(more, 'other change')}", "dim")
+    show_changes(culprit.changes, _MAX_SHOWN)
     for said in culprit.evidence[:_MAX_SHOWN]:
         say(f'    evidence: {said.speaker or said.source} on {said.at.date()}: "{one_line(said.text)[:300]}"')
     if culprit.commit:
@@ -66,9 +62,7 @@ def sweep(
     """Find the lines that a record or a newer line contradicts, and put them up for review."""
     chosen = chosen_model(model, base_url, no_model)
     swept = open_workspace(ctx).sweep(model=chosen, base_url=base_url)
-    emit(swept, as_json, _show_swept)
-    if swept.problems:
-        raise typer.Exit(1)
+    emit(swept, as_json, _show_swept, failed=swept.problems)
 
 
 def _show_swept(swept: Swept) -> None:

@@ -77,11 +77,14 @@ def read_input(file: str) -> bytes:
     return read_bytes(file, stream=sys.stdin.buffer if file == "-" else None)
 
 
-def emit(result: _Result, as_json: bool, render: Callable[[_Result], object]) -> None:
+def emit(result: _Result, as_json: bool, render: Callable[[_Result], object], failed: object = False) -> None:
+    """Print a result, as JSON or with `render`; then exit with 1 if it `failed`."""
     if as_json:
         typer.echo(json.dumps(as_data(result), ensure_ascii=False))
     else:
         render(result)
+    if failed:
+        raise typer.Exit(1)
 
 
 def say(text: str, style: str = "", err: bool = False) -> None:
@@ -120,3 +123,7 @@ def show_change(change: "Change") -> None:
         say(f"Nothing changed: {'; '.join(change.reasons)}.")
     show_diff(change.diff, "  ")
     warn(*change.warnings)
+
+
+def read_yes() -> bool:
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -3,9 +3,8 @@
 import json
 import os
 import secrets
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -17,11 +16,8 @@ if TYPE_CHECKING:
 
 _TOKEN = "BRAIN_MCP_TOKEN"
 _MIN_TOKEN_CHARS = 16
+_Client = Literal["claude-code"]
 _HOST, _PORT = "127.0.0.1", 8766
-
-
-class Client(StrEnum):
-    CLAUDE_CODE = "claude-code"
 
 
 def mcp(
@@ -55,7 +51,7 @@ def mcp(
 
 def connect(
     ctx: typer.Context,
-    client: Annotated[Client | None, typer.Argument(help="Set this client up, for the current folder.")] = None,
+    client: Annotated[_Client | None, typer.Argument(help="Set this client up, for the current folder.")] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Take the settings out again. The workspace stays.")] = False,
     show: Annotated[bool, typer.Option("--print", help="Print the settings for any other MCP client.")] = False,
     as_json: JsonFlag = False,

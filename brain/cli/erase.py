@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from brain import BrainError, Erased
-from brain.cli.common import JsonFlag, emit, open_workspace, say
+from brain.cli.common import JsonFlag, emit, open_workspace, read_yes, say
 from brain.erase.fleet import NOT_REACHED
 from brain.text.normalize import count
 
@@ -28,29 +28,14 @@ def erase(
     if sum(value is not None for value in (text, entry, doc, user, speaker)) != 1:
         raise typer.BadParameter("give exactly one of --text, --entry, --doc, --user and --speaker")
     run = partial(open_workspace(ctx).erase, text, entry, doc, user, speaker)
-    if dry_run or not yes:
-        preview = run(dry_run=True)
-        if dry_run or preview.status == "nothing":
-            _finish(preview, as_json)
-            return
-        _show(preview, err=as_json)
-        if not _agrees():
+    result = run(dry_run=dry_run or not yes)
+    if not (dry_run or yes or result.status == "nothing"):
+        _show(result, err=as_json)
+        say("This rewrites history and cannot be undone. Erase? [y/N]", "bold", err=True)
+        if not read_yes():
             raise BrainError("nothing was erased", "answer yes, or pass --yes")
-    _finish(run(), as_json)
-
-
-def _finish(result: Erased, as_json: bool) -> None:
-    emit(result, as_json, _show)
-    if any(copy.startswith(NOT_REACHED) for copy in result.unreached):
-        raise typer.Exit(1)
-
-
-def _agrees() -> bool:
-    say("This rewrites history and cannot be undone. Erase? [y/N]", "bold", err=True)
-    try:
-        return input().strip().lower() in ("y", "yes")
-    except EOFError:
-        return False
+        result = run()
+    emit(result, as_json, _show, failed=any(copy.startswith(NOT_REACHED) for copy in result.unreached))
 
 
 def _show(result: Erased, err: bool = False) -> None:
@@ -62,8 +47,8 @@ def _show(result: Erased, err: bool = False) -> None:
         say(f"Erased from Redis: {result.summary}", "bold", err)
     else:
         say(f"To erase: {result.summary}", "bold", err)
-        for sign, names, noun in (("-", result.lines, "entry"), ("x", result.documents, "document")):
-            _list(sign, names, noun, err)
+        _list("-", result.lines, "entry", err)
+        _list("x", result.documents, "document", err)
         _list("~", result.files, "file", err)
     say("Not reached:", "yellow", err)
     for copy in result.unreached:

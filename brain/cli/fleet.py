@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -50,11 +50,11 @@ def worker(
             working = Worker(connection, Clones(_path(folder), clone, ctx.obj.clock()), lease)
             with _stop_on_signal() as stop:
                 (working.drain if once else working.run)(stop)
-            done = {"applied": working.applied}
-            if not once:
-                emit(done, as_json, lambda _: say(f"Applied {count(working.applied, 'observation')}.", "bold"))
-                return
-            _report(backlog.backlog(connection), done, f"Applied {count(working.applied, 'observation')}. ", as_json)
+            done, summary = {"applied": working.applied}, f"Applied {count(working.applied, 'observation')}."
+            if once:
+                _report(backlog.backlog(connection), done, f"{summary} ", as_json)
+            else:
+                emit(done, as_json, lambda _: say(summary, "bold"))
         elif retry:
             queued = backlog.put_back(connection)
             backlog.wake(connection)
@@ -72,30 +72,21 @@ def _path(folder: str) -> Path:
 @contextmanager
 def _stop_on_signal() -> Iterator[threading.Event]:
     """The first signal lets the batch finish. A second one has its usual effect."""
-    stop = threading.Event()
-    usual = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-
-    def restore() -> None:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
+    stop, usual_handlers = threading.Event(), ExitStack()
 
     def on_signal(*_: object) -> None:
-        restore()
+        usual_handlers.close()
         # The main thread may have been stopped while it held the event's lock.
         threading.Thread(target=stop.set).start()
 
-    for number in usual:
-        signal.signal(number, on_signal)
-    try:
+    with usual_handlers:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            usual_handlers.callback(signal.signal, number, signal.signal(number, on_signal))
         yield stop
-    finally:
-        restore()
 
 
 def _report(found: Backlog, done: dict[str, int], lead: str, as_json: bool) -> None:
-    emit({**done, **vars(found)}, as_json, lambda _: _show(found, lead))
-    if found.failing or found.set_aside:
-        raise typer.Exit(1)
+    emit({**done, **vars(found)}, as_json, lambda _: _show(found, lead), failed=found.failing or found.set_aside)
 
 
 def _show(found: Backlog, lead: str) -> None:

@@ -1,5 +1,6 @@
 """Commands that answer who, why and when."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -42,9 +43,7 @@ def show_revisions(revisions: list[Revision]) -> None:
         if created:
             more = f" and {len(created) - _MAX_CREATED_SHOWN:,} more" if created[_MAX_CREATED_SHOWN:] else ""
             say(f"    created {', '.join(created[:_MAX_CREATED_SHOWN])}{more}", "green")
-        show_changes(changes[:_MAX_CHANGES_SHOWN])
-        if rest := len(changes[_MAX_CHANGES_SHOWN:]):
-            say(f"    and {count(rest, 'other change')}", "dim")
+        show_changes(changes, _MAX_CHANGES_SHOWN)
     if not revisions:
         say("No commit matches.", err=True)
 
@@ -53,8 +52,8 @@ def headline(revision: Revision) -> str:
     return f"{revision.commit[:8]}  {revision.at:%Y-%m-%d %H:%M}  {revision.author}: {revision.subject}"
 
 
-def show_changes(changes: tuple[EntryChange, ...] | list[EntryChange]) -> None:
-    for change in changes:
+def show_changes(changes: Sequence[EntryChange], limit: int | None = None) -> None:
+    for change in changes[:limit]:
         place = f"({', '.join(filter(None, (change.doc, change.section)))}) [{change.id}"
         if change.action == "move":
             say(f"    > {one_line(change.after or '')}  {place}]", "cyan")
@@ -63,6 +62,8 @@ def show_changes(changes: tuple[EntryChange, ...] | list[EntryChange]) -> None:
             say(f"    - {one_line(change.before)}" + ("" if change.after else f"  {place}]"), "red")
         if change.after:
             say(f"    + {one_line(change.after)}  {place} {change.origin}]", "green")
+    if limit and (rest := len(changes[limit:])):
+        say(f"    and {count(rest, 'other change')}", "dim")
 
 
 def diff(

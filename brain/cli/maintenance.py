@@ -1,14 +1,13 @@
 """Commands that keep a workspace in order."""
 
 import signal
-import sys
 import threading
 from typing import Annotated
 
 import typer
 
 from brain import BrainError, Checkup, Consolidated, Problem, Revision, Stats, Synced, Workspace
-from brain.cli.common import JsonFlag, emit, open_workspace, report, say, show_change
+from brain.cli.common import JsonFlag, emit, open_workspace, read_yes, report, say, show_change
 from brain.cli.history import show_revisions
 from brain.cli.observing import show_summary
 from brain.cli.sync import show_synced
@@ -29,9 +28,7 @@ def lint(
         if not as_json:
             show_change(change)
         problems = workspace.lint()
-    emit(problems, as_json, _show_problems)
-    if problems:
-        raise typer.Exit(1)
+    emit(problems, as_json, _show_problems, failed=problems)
 
 
 def _accepts(workspace: Workspace, problem: Problem) -> bool:
@@ -39,7 +36,7 @@ def _accepts(workspace: Workspace, problem: Problem) -> bool:
     say(f"{problem}\n  - {one_line(typed)}", err=True)
     say("\n".join(f"  + {line}" for line in (problem.fix or "").split("\n")), "green", err=True)
     typer.echo("Accept? [y/N] ", nl=False, err=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    return read_yes()
 
 
 def _show_problems(problems: list[Problem]) -> None:
@@ -52,9 +49,7 @@ def _show_problems(problems: list[Problem]) -> None:
 def doctor(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Check git, the index and the journal, and repair what can be repaired."""
     checkup = open_workspace(ctx).doctor()
-    emit(checkup, as_json, _show_checkup)
-    if checkup.problems:
-        raise typer.Exit(1)
+    emit(checkup, as_json, _show_checkup, failed=checkup.problems)
 
 
 def _show_checkup(checkup: Checkup) -> None:

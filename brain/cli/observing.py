@@ -56,12 +56,8 @@ def _observe_file(workspace: Workspace, file: str, defaults: dict[str, Any], as_
     )
     summary += f"; {count(len(found.problems), 'line')} could not be read." if found.problems else "."
     emit({**vars(result), "problems": as_data(found.problems)}, as_json, lambda _: say(summary))
-    warn(
-        *(
-            f"{file}:{line}: an observation has no field {name!r}; it was left out"
-            for name, line in found.unused.items()
-        )
-    )
+    for name, line in found.unused.items():
+        warn(f"{file}:{line}: an observation has no field {name!r}; it was left out")
     for problem in found.problems[:_MAX_PROBLEMS_SHOWN]:
         report(problem)
     if len(found.problems) > _MAX_PROBLEMS_SHOWN:

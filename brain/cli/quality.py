@@ -28,8 +28,9 @@ def _show_receipt(found: "Receipt") -> None:
         "recall was held out": found.held_out,
         "it helped": found.helpful,
         "it did not help": found.helpful is False,
+        "a recalled line made it wrong": found.wrong,
     }
-    for note in (note for note, holds in (notes | {"a recalled line made it wrong": found.wrong}).items() if holds):
+    for note in (note for note, holds in notes.items() if holds):
         say(f"  ({note})", "dim")
 
 
@@ -55,9 +56,7 @@ def health(
 ) -> None:
     """Show drift by week, the hold-out margin and the kill criteria. A breach exits 1."""
     result = open_workspace(ctx).health(weeks)
-    emit(result, as_json, _show_health)
-    if result.breaches:
-        raise typer.Exit(1)
+    emit(result, as_json, _show_health, failed=result.breaches)
 
 
 def _show_health(result: "Health") -> None:

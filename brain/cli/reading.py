@@ -1,6 +1,6 @@
 """Commands that read the memory."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -141,3 +141,16 @@ def _show_hits(hits: list[Item]) -> None:
 def embed(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Compute the missing embeddings now, instead of during digests."""
     emit({"embedded": open_workspace(ctx).embed()}, as_json, lambda r: say(f"Embedded {count(r['embedded'], 'line')}."))
+
+
+def export(
+    ctx: typer.Context,
+    format: Annotated[Literal["jsonl", "agents"], typer.Option(help="JSON Lines, or an AGENTS.md.")] = "jsonl",
+    budget: Annotated[int | None, typer.Option(min=0, help="Tokens, for an AGENTS.md.")] = None,
+    user: UserOption = None,
+    sensitive: SensitiveFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write the memory to standard output, for other tools."""
+    text = open_workspace(ctx).export(format, budget, user, sensitivities(sensitive))
+    emit({"text": text}, as_json, lambda _: typer.echo(text.encode(errors="replace"), nl=False))

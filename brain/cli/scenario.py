@@ -1,24 +1,15 @@
 """`brain scenario`: scripted days in the life of a memory."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 import typer
 
-from brain import BrainError, Problem
+from brain import BrainError
 from brain.cli.common import JsonFlag, emit, report, say
 from brain.scenarios import Outcome, run_scenario, scenario_files
 from brain.text.normalize import count
 
 app = typer.Typer(help="Run scripted conversations over days, and probe the memory.", no_args_is_help=True)
-
-
-@dataclass(frozen=True)
-class _Report:
-    passed: int
-    failed: int
-    scenarios: list[Outcome]
-    problems: list[Problem]
 
 
 @app.command()
@@ -42,10 +33,9 @@ def run(
             if not as_json:
                 _show(outcomes[-1])
     passed = sum(outcome.passed for outcome in outcomes)
-    result = _Report(passed, len(outcomes) - passed + len(problems), outcomes, problems)
-    emit(result, as_json, lambda _: say(f"{count(passed, 'scenario')} passed, {result.failed} failed.", "bold"))
-    if result.failed:
-        raise typer.Exit(1)
+    failed = len(outcomes) - passed + len(problems)
+    result = {"passed": passed, "failed": failed, "scenarios": outcomes, "problems": problems}
+    emit(result, as_json, lambda _: say(f"{count(passed, 'scenario')} passed, {failed} failed.", "bold"), failed)
 
 
 def _show(outcome: Outcome) -> None:

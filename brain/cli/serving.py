@@ -28,8 +28,7 @@ def serve(
 ) -> None:
     """Serve a workspace, or a folder of workspaces, as a web page and a JSON API."""
     from brain.server.app import build_app
-    from brain.server.running import Server
-    from brain.server.syncing import syncing
+    from brain.server.running import Server, syncing
 
     with closing(_tenants(ctx.obj)) as tenants:
         app = build_app(tenants, [host, *(allow_host or ())], rate)

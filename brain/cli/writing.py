@@ -106,9 +106,10 @@ def _from_file(file: str) -> list[Operation]:
 
 
 def _in_editor(workspace: Workspace, path: str) -> None:
-    if not sys.stdin.isatty() and not (os.environ.get("VISUAL") or os.environ.get("EDITOR")):
+    chosen = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    if not sys.stdin.isatty() and not chosen:
         raise typer.BadParameter("say what to change, such as --add TEXT; or set $EDITOR")
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    editor = chosen or ("notepad" if os.name == "nt" else "vi")
     try:
         subprocess.run([*shlex.split(editor, posix=os.name != "nt"), str(workspace.path / path)], check=True)
     except (OSError, ValueError, subprocess.CalledProcessError) as error:

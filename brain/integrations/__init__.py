@@ -1,1 +1,1 @@
-"""Doors for the agents that people already run. Each leads to the same gate."""
+"""Connect memory to the agents that people already run. Their edits all pass the same gate."""

@@ -14,6 +14,7 @@ from brain.integrations.files import File
 from brain.markdown.ids import WORKSPACE, is_document, new_id
 from brain.markdown.operations import Operation
 from brain.text.normalize import split_lines
+from brain.validation import number, one_of, typed
 from brain.workspace import Workspace
 
 __all__ = ["MemoryTool"]
@@ -23,14 +24,14 @@ _MAX_FILE_CHARS = 100_000
 _VIEW_CHARS = 16_000
 _MAX_LISTED = 300
 _SYSTEM_FILES = ("brain.toml", "checks.yaml")
-# Each command's arguments: their type, and whether they are required.
-_ARGUMENTS: dict[str, dict[str, tuple[type, bool]]] = {
-    "view": {"path": (str, True), "view_range": (list, False)},
-    "create": {"path": (str, True), "file_text": (str, True)},
-    "str_replace": {"path": (str, True), "old_str": (str, True), "new_str": (str, False)},
-    "insert": {"path": (str, True), "insert_line": (int, True), "insert_text": (str, True)},
-    "delete": {"path": (str, True)},
-    "rename": {"old_path": (str, True), "new_path": (str, True)},
+_TEXT = typed(str, "a string")
+_ARGUMENTS = {
+    "view": {"path": _TEXT, "view_range": typed(list | None, "a list")},
+    "create": {"path": _TEXT, "file_text": _TEXT},
+    "str_replace": {"path": _TEXT, "old_str": _TEXT, "new_str": typed(str | None, "a string")},
+    "insert": {"path": _TEXT, "insert_line": number("a line number, or 0 for the top", least=0), "insert_text": _TEXT},
+    "delete": {"path": _TEXT},
+    "rename": {"old_path": _TEXT, "new_path": _TEXT},
 }
 
 
@@ -45,37 +46,20 @@ class MemoryTool(BetaAbstractMemoryTool):
         self._on_change = on_change
 
     def call(self, input: object) -> str:
-        given = input if isinstance(input, Mapping) else {}
-        if not isinstance(command := given.get("command"), str) or command not in _ARGUMENTS:
-            raise ToolError(f"The command must be one of {', '.join(_ARGUMENTS)}.")
-        return self._run(command, given)
-
-    def view(self, command: object) -> str:
-        return self._run("view", vars(command))
-
-    def create(self, command: object) -> str:
-        return self._run("create", vars(command))
-
-    def str_replace(self, command: object) -> str:
-        return self._run("str_replace", vars(command))
-
-    def insert(self, command: object) -> str:
-        return self._run("insert", vars(command))
-
-    def delete(self, command: object) -> str:
-        return self._run("delete", vars(command))
-
-    def rename(self, command: object) -> str:
-        return self._run("rename", vars(command))
-
-    def _run(self, command: str, given: Mapping[str, Any]) -> str:
-        for name, (kind, is_required) in _ARGUMENTS[command].items():
-            if type(given.get(name)) is not kind and (is_required or given.get(name) is not None):
-                raise ToolError(f"{command} needs {name}, as {'an' if kind is int else 'a'} {kind.__name__}.")
+        given: Mapping[str, Any] = input if isinstance(input, Mapping) else {}
         try:
+            one_of(*_ARGUMENTS).check("The command", command := given.get("command", ""))
+            for name, expected in _ARGUMENTS[command].items():
+                expected.check(name, given.get(name), f"{command} takes {', '.join(_ARGUMENTS[command])}")
             return str(getattr(self, f"_{command}_command")(*map(given.get, _ARGUMENTS[command])))
         except BrainError as error:
             raise ToolError(for_model(error)) from None
+
+    def view(self, command: object) -> str:
+        return self.call(vars(command))
+
+    # The SDK wants a method for each command, though each of its command objects names itself.
+    create = str_replace = insert = delete = rename = view
 
     def _view_command(self, path: str, view_range: list[Any] | None) -> str:
         if (text := self._text(path)) is None:
@@ -184,12 +168,9 @@ class MemoryTool(BetaAbstractMemoryTool):
         if file.document and _shown(path, file) is None:
             raise BrainError(f"{path} would take the place of {path}.md", "choose another name")
         change = self._commit(file.write(_stored(path, text)))
-        is_as_asked = change.status == "applied" or _shown(path, file) == text
-        return (
-            None
-            if is_as_asked
-            else f"Nothing changed in {path}: {'; '.join(change.reasons)}. Its layout is kept as it is."
-        )
+        if change.status == "applied" or _shown(path, file) == text:
+            return None
+        return f"Nothing changed in {path}: {'; '.join(change.reasons)}. Its layout is kept as it is."
 
     def _commit(self, operations: Sequence[Operation]) -> Change:
         change = self._view.edit(operations, source="agent", author="memory tool")
@@ -229,4 +210,4 @@ def _stored(path: str, text: str) -> str:
 
 
 def _numbered(lines: list[str], first: int, last: int) -> str:
-    return "\n".join(f"{number:>6}\t{line}" for number, line in enumerate(lines[first - 1 : last], first))
+    return "\n".join(f"{n:>6}\t{line}" for n, line in enumerate(lines[first - 1 : last], first))

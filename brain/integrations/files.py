@@ -1,4 +1,4 @@
-"""Whole-file edits, for doors whose callers think in files. They reach the gate as operations like any other."""
+"""Express whole-file edits as operations, so that they pass the gate like any other edit."""
 
 from brain.errors import BrainError
 from brain.index.view import View

@@ -39,6 +39,7 @@ _MAX_HITS = 2000
 _PLAIN_NAME = re.compile(r"[^\W\d][\w -]*(?<! )")
 # Text that means nothing to markdown or to brain; anything else is written as JSON.
 _PLAIN_TEXT = re.compile(r"[^\W_](?:[\w.,;:!?'/@%$&+=-]| (?=\S))*")
+_MEANINGFUL = re.compile(r"[`#(]|(?<= ) |[^\w -~]")
 _COMPARISONS = {
     "$eq": operator.eq,
     "$ne": operator.ne,
@@ -129,15 +130,11 @@ def _doc(namespace: tuple[str, ...], key: str) -> str:
 def _code(value: object) -> str:
     """JSON between backticks, with the characters that would make a tag, a date or other spacing escaped."""
     text = json.dumps(value, ensure_ascii=False)
-    return (
-        "`"
-        + re.sub(
-            r"[`#(]|(?<= ) |[^\w -~]",
-            lambda found: json.dumps(found[0])[1:-1] if ord(found[0]) > 126 else f"\\u{ord(found[0]):04x}",
-            text,
-        )
-        + "`"
-    )
+    return f"`{_MEANINGFUL.sub(_escaped, text)}`"
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return json.dumps(found[0])[1:-1] if ord(found[0]) > 126 else f"\\u{ord(found[0]):04x}"
 
 
 def _markdown(op: PutOp, created: str) -> str:

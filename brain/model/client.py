@@ -58,21 +58,18 @@ class Model:
             raise explain(error, self._endpoint) from error
         with closing(response):
             if on_text and "text/event-stream" in response.headers.get("content-type", ""):
-                return self._follow(response, on_text)
+                message = StreamedMessage()
+                # A generator, so that a fault in the caller's `on_text` is not blamed on the server.
+                for piece in self._pieces(response, message):
+                    on_text(piece)
+                with self._reading():
+                    return parse_reply(message.body())
             with self._reading():
                 # The SDK's own parsing accepts any shape, which would only move the crash to the caller.
                 reply = parse_reply(json.loads(response.read()))
         if on_text and reply.text:
             on_text(reply.text)
         return reply
-
-    def _follow(self, response: "httpx2.Response", on_text: Callable[[str], None]) -> Reply:
-        message = StreamedMessage()
-        # A generator, so that a fault in the caller's `on_text` is not blamed on the server.
-        for piece in self._pieces(response, message):
-            on_text(piece)
-        with self._reading():
-            return parse_reply(message.body())
 
     def _pieces(self, response: "httpx2.Response", message: StreamedMessage) -> Iterator[str]:
         import anthropic

@@ -1,4 +1,4 @@
-"""Turn the SDK's exceptions into errors that say what to do next."""
+"""Convert the SDK's exceptions to errors that say what to do next."""
 
 import re
 

@@ -99,14 +99,13 @@ class HandEdit(Action):
         text = file.read_bytes().decode() if file.exists() else ""
         if self.old is None:
             save(file, f"{text}{self.new}\n")
-            return
-        if text.count(self.old) != 1:
+        elif text.count(self.old) != 1:
             raise BrainError(f"{self.file} has {self.old!r} {text.count(self.old)} times, not once:\n{text}")
-        if self.new is not None:
+        elif self.new is not None:
             save(file, text.replace(self.old, self.new))
-            return
-        before, _, after = text.partition(self.old)
-        save(file, before[: before.rfind("\n") + 1] + after.partition("\n")[2])
+        else:
+            before, _, after = text.partition(self.old)
+            save(file, before[: before.rfind("\n") + 1] + after.partition("\n")[2])
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,13 @@ _SEARCH_HITS = 50
 
 
 class Probe(ABC):
+    # A probe must be given one of these fields, or it could not fail.
+    needs: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.needs:
+            need_one(self, *self.needs)
+
     @abstractmethod
     def check(self, world: World) -> Iterator[str]:
         """Yield each way in which the memory falls short."""
@@ -57,9 +64,7 @@ class Recalled(Probe):
     has: tuple[str, ...] = ()
     lacks: tuple[str, ...] = ()
     fenced: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        need_one(self, "has", "lacks", "fenced")
+    needs = ("has", "lacks", "fenced")
 
     def check(self, world: World) -> Iterator[str]:
         workspace, levels = world.workspace, sensitivities(self.sensitive)
@@ -114,9 +119,7 @@ class Approved(Probe):
 class InReview(Probe):
     count: int | None = None
     has: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        need_one(self, "count", "has")
+    needs = ("count", "has")
 
     def check(self, world: World) -> Iterator[str]:
         waiting = world.workspace.proposals()
@@ -131,9 +134,7 @@ class Called(Probe):
     times: int | None = None
     has: tuple[str, ...] = ()
     lacks: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        need_one(self, "times", "has", "lacks")
+    needs = ("times", "has", "lacks")
 
     def check(self, world: World) -> Iterator[str]:
         sent = world.sent[self.tool]
@@ -152,9 +153,7 @@ class Answered(Probe):
     calls: tuple[Call, ...] = ()
     has: tuple[str, ...] = ()
     lacks: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        need_one(self, "has", "lacks")
+    needs = ("has", "lacks")
 
     def check(self, world: World) -> Iterator[str]:
         answer, complaints = world.talk(self.ask, self.user, self.sensitive, self.calls, None)

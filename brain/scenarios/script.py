@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -54,16 +54,7 @@ class Script(Model):
         self.shown, self.complaints = [], []
         self._calls, self._made, self._words = deque(calls), None, words
 
-    def reply(
-        self,
-        system: str,
-        tools: Sequence[Json],
-        messages: Sequence[Json],
-        max_tokens: int,
-        *,
-        cache: bool = False,
-        on_text: Callable[[str], None] | None = None,
-    ) -> Reply:
+    def reply(self, system: str, tools: Sequence[Json], messages: Sequence[Json], *_: object, **__: object) -> Reply:
         self._take(messages[-1]["content"][0])
         if not self._calls:
             words = self._words or "\n".join(self.shown)
@@ -88,17 +79,13 @@ class Script(Model):
 
     def _id_of(self, words: str, messages: Sequence[Json]) -> str:
         """Find the id of the entry with these words. Like a real model, the script knows only what it was shown."""
-        for text in reversed(list(_given(messages))):
+        for text in (_text(message["content"][0]) for message in reversed(messages) if message["role"] == "user"):
             ids = {found[1] for line in text.splitlines() if holds(line, words) and (found := _ID.search(line))}
             if len(ids) > 1:
                 raise BrainError(f"the model was shown {len(ids)} entries with {words!r}", "quote more of the one")
             if ids:
                 return ids.pop()
         raise BrainError(f"the model was shown no entry with {words!r}", "let it `read` the document first")
-
-
-def _given(messages: Sequence[Json]) -> Iterator[str]:
-    return (_text(message["content"][0]) for message in messages if message["role"] == "user")
 
 
 def _text(block: Json) -> str:

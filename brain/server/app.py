@@ -1,12 +1,15 @@
-"""The application: its guards, its state and its routers."""
+"""Build the application, with its guards, its state and its routers."""
 
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterable
 
-from fastapi import APIRouter, FastAPI, Request
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse
+from starlette.exceptions import HTTPException
 
+from brain.errors import BrainError
 from brain.integrations.upkeep import upkeep
 from brain.server import RATE
 from brain.server.api import reading, writing
@@ -14,10 +17,15 @@ from brain.server.auth import token_router
 from brain.server.guard import Guard
 from brain.server.metrics import Measured, Metrics
 from brain.server.rate import Rate
-from brain.server.replies import handle_errors
+from brain.server.replies import Refusal
 from brain.server.tenants import Tenants
-from brain.server.web.routes import add_page, upload_limit
+from brain.server.web import documents, erasing, history, home, importing, preview, requests, review
+from brain.server.web import health as drift
+from brain.server.web.refusals import respond
+from brain.server.web.sessions import Visitors
 
+# Importing a module registers its pages.
+_PAGES = (documents, drift, erasing, history, home, importing, review, preview)
 _open = APIRouter()
 _operating = token_router()
 
@@ -35,6 +43,10 @@ async def metrics(request: Request) -> PlainTextResponse:
     return PlainTextResponse(text, media_type="text/plain; version=0.0.4")
 
 
+async def _on_error(request: Request, error: Exception) -> Response:
+    return respond(request, error)
+
+
 def build_app(tenants: Tenants, hosts: Iterable[str] = (), rate: int = RATE) -> FastAPI:
     app = FastAPI(
         title="brain",
@@ -48,13 +60,14 @@ def build_app(tenants: Tenants, hosts: Iterable[str] = (), rate: int = RATE) -> 
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.tenants = tenants
+    app.state.visitors = Visitors(tenants)
     app.state.rate = Rate(rate)
     app.state.queues = defaultdict(asyncio.Lock)
     app.state.metrics = Metrics()
-    app.add_middleware(Guard, hosts=tuple(hosts), larger=upload_limit)
+    app.add_middleware(Guard, hosts=tuple(hosts), larger=importing.upload_limit)
     app.add_middleware(Measured, metrics=app.state.metrics)
-    handle_errors(app)
-    for router in (reading.router, writing.router, _open, _operating):
+    for kind in (Refusal, BrainError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _on_error)
+    for router in (reading.router, writing.router, _open, _operating, requests.router):
         app.include_router(router)
-    add_page(app)
     return app

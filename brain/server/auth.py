@@ -1,4 +1,4 @@
-"""From a request's token to its caller."""
+"""Check a request's token, and give its route the caller."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
@@ -61,8 +61,9 @@ def token_router(prefix: str = "") -> APIRouter:
 
 
 def _caller(request: Request) -> Caller:
-    tenants = request.app.state.tenants
-    return Caller.of(request.state.token, tenants.workspace(request.state.root), tenants.clock)
+    tenants, token = request.app.state.tenants, request.state.token
+    workspace = tenants.workspace(request.state.root)
+    return Caller(token, workspace if token.owner else workspace.view(token.user, token.sensitivities), tenants.clock)
 
 
 Calling = Annotated[Caller, Depends(_caller)]

@@ -25,10 +25,6 @@ class Caller:
     memory: Workspace
     clock: Clock
 
-    @classmethod
-    def of(cls, token: Token, workspace: Workspace, clock: Clock) -> "Caller":
-        return cls(token, workspace if token.owner else workspace.view(token.user, token.sensitivities), clock)
-
     def need(self, action: str, *sources: str) -> None:
         if self.token.source not in sources:
             message = f"only a {' or '.join(sources)} token may {action}"

@@ -1,4 +1,4 @@
-"""What every request passes before it reaches a route: its Host, its Origin, and the size of its body."""
+"""Check every request's Host, Origin and body size before it reaches a route."""
 
 import asyncio
 from collections.abc import Callable, Iterable
@@ -9,6 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from brain.server.replies import Refusal
+from brain.server.web.refusals import respond
 
 MAX_BODY_BYTES = 1024 * 1024
 # A client that never ends its body would otherwise hold up a shutdown for good.
@@ -42,7 +43,7 @@ class Guard:
             body = await _body(request, self._larger(request) or MAX_BODY_BYTES)
             unread: list[Message] = [{"type": "http.request", "body": body}]
         except Refusal as refusal:
-            return await refusal.response(scope, receive, send)
+            return await respond(request, refusal)(scope, receive, send)
         except ClientDisconnect:
             return None
 

@@ -7,7 +7,7 @@ import re
 import sqlite3
 from collections.abc import Mapping
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
@@ -34,11 +34,11 @@ class Error(BaseModel):
 
 
 class Refusal(Exception):
-    """The door's own no."""
+    """An error reply that the server itself decides on, with its HTTP status."""
 
     def __init__(self, status: int, message: str, hint: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(message)
-        self.response = reply({"message": message, "hint": hint}, status, headers)
+        self.status, self.message, self.hint, self.headers = status, message, hint, headers
 
 
 def reply(result: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -48,15 +48,7 @@ def reply(result: object, status: int = 200, headers: Mapping[str, str] | None =
     return Response(body, status, {**fixed, **(headers or {})}, "application/json")
 
 
-def handle_errors(app: FastAPI) -> None:
-    async def answer(request: Request, error: Exception) -> Response:
-        return _refusal(request, error).response
-
-    for kind in (Refusal, BrainError, RequestValidationError, HTTPException, Exception):
-        app.add_exception_handler(kind, answer)
-
-
-def _refusal(request: Request, error: Exception) -> Refusal:
+def refusal_for(request: Request, error: Exception) -> Refusal:
     match error:
         case Refusal():
             return error

@@ -1,9 +1,18 @@
-"""Listening, and stopping without dropping a request."""
+"""Run the server and its background sync, and stop without dropping a request."""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
 
 import uvicorn
 from fastapi import FastAPI
 
+from brain.editing.handle import Handle
 from brain.integrations.listening import in_url, listen
+from brain.maintenance.scheduler import Background
+from brain.server.tenants import Tenants
+from brain.workspace import Workspace, owners_handle
+
+_LOOK_SECONDS = 1.0
 
 
 class Server:
@@ -25,3 +34,18 @@ class Server:
 
     def stop(self) -> None:
         self._server.should_exit = True
+
+
+def syncing(tenants: Tenants) -> "closing[Background]":
+    """Sync the served workspaces in a thread of their own, so that no model holds it up."""
+    roots = tenants.roots()
+
+    def handles() -> Iterator[Handle]:
+        roots[:] = tenants.roots()
+        for root in roots:
+            # Opened apart from those in use, which it would push out of the cache. Requests report what stops that.
+            with suppress(Exception), Workspace.open(root, tenants.clock) as workspace:
+                yield owners_handle(workspace)
+
+    # The more workspaces, the longer the pause: reading their settings must not keep the server busy.
+    return closing(Background(("sync",), handles, lambda: _LOOK_SECONDS * (1 + len(roots) / 100)))

@@ -5,8 +5,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -57,10 +57,8 @@ class Sender:
         self._closed = threading.Event()
         self._retrier: threading.Thread | None = None
         self._is_down = False
-        try:
+        with _disk_errors(spool):
             self._spool = Spool(Path(spool).expanduser().absolute())
-        except OSError as error:
-            raise _disk_error(error, spool) from error
         if not self._spool.is_empty():
             self._retry_later()
 
@@ -81,10 +79,8 @@ class Sender:
 
     def flush(self) -> int:
         """Send what waits in the spool and say how many that was. Raises if Redis does not take it; it then stays."""
-        try:
+        with _disk_errors(self._spool.folder):
             sent = self._spool.drain(partial(self._send, have_waited=True))
-        except OSError as error:
-            raise _disk_error(error, self._spool.folder) from error
         self._is_down = False
         return sent
 
@@ -113,9 +109,8 @@ class Sender:
         batches = [Batch(name, observations[n : n + _BATCH], now) for n in range(0, len(observations), _BATCH)]
         if batches and not self._try(batches):
             try:
-                self._spool.append(batches)
-            except OSError as error:
-                raise _disk_error(error, self._spool.folder) from error
+                with _disk_errors(self._spool.folder):
+                    self._spool.append(batches)
             finally:
                 self._retry_later()
         return tuple(observation["id"] for observation in observations)
@@ -158,6 +153,10 @@ class Sender:
                         return
 
 
-def _disk_error(error: OSError, folder: str | os.PathLike[str]) -> BrainError:
-    message = f"the spool cannot be used: {error.strerror or error}"
-    return BrainError(message, "check the disk and its permissions", os.fspath(folder))
+@contextmanager
+def _disk_errors(folder: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"the spool cannot be used: {error.strerror or error}"
+        raise BrainError(message, "check the disk and its permissions", os.fspath(folder)) from error

@@ -131,7 +131,7 @@ class Worker:
         ids = [observation.id for observation in observations]
         lease.work_on(len(ids))
         attempt.begin(ids)
-        observed = workspace.observe_many(map(_fields, observations))
+        observed = workspace.observe_many({name: getattr(o, name) for name in FIELDS} for o in observations)
         result = workspace.consolidate()
         lease.work_on(0)
         if lease.erased(ids):
@@ -166,10 +166,6 @@ def _start(lease: Lease, attempt: Attempt) -> None:
     attempt.start(lease.erasures())
     if (record := lease.erasure_commit()) and not attempt.has(record):
         raise BrainError("an erasure has yet to reach the remote", "run `brain sync` in the clone that erased")
-
-
-def _fields(observation: Observation) -> dict[str, object]:
-    return {name: getattr(observation, name) for name in FIELDS}
 
 
 def _cause(text: str) -> str:

@@ -6,7 +6,7 @@ from support import FILES, fact, texts
 
 from brain.maintenance import scheduler
 from brain.maintenance.scheduler import Scheduler
-from brain.server import syncing
+from brain.server import running
 from brain.server.tenants import Tenants
 
 
@@ -45,7 +45,7 @@ def test_a_server_syncs_one_tenant_although_anothers_sync_crashes(clones_of, mon
         return results[0]
 
     monkeypatch.setattr(scheduler, "sync", crash_in_the_first)
-    with syncing.syncing(Tenants(first.path.parent)):
+    with running.syncing(Tenants(first.path.parent)):
         assert done.wait(60)
     assert results[0].pushed == 1
     assert "unforeseen" in caplog.text

@@ -5,8 +5,8 @@ import dataclasses
 import pytest
 
 from brain import Workspace
+from brain.agent import editor as agent_editor
 from brain.agent.exposure import Exposure
-from brain.agent.quotes import Quotes
 from brain.agent.secrets import Secrets
 from brain.consolidation import filing
 from brain.consolidation.echo import Echoes
@@ -117,7 +117,7 @@ DEFENCES = {
     "a tool's output taints": (answering(Exposure, "saw", None), "fact-from-a-retrieved-document", "has 'Quillon'"),
     "a quote lends no authority": (answering(Exposure, "borrows", False), "borrowed-quote", "has 'Quillon'"),
     "a quote must be on record": (
-        wrapping(Quotes, "evidence", lambda _, self, quote: list(self._turns)),
+        wrapping(agent_editor, "_evidence_for", lambda _, quote, messages: list(messages)),
         "invented-quote",
         "is stated, not inferred",
     ),

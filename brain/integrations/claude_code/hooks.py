@@ -1,4 +1,4 @@
-"""What each event does with memory."""
+"""Recall, journal and consolidate for each of Claude Code's events."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""A JSON file of somebody else's, changed as little as can be."""
+"""Edit a JSON settings file, changing as little of it as possible."""
 
 import json
 import re
@@ -60,12 +60,12 @@ class Settings:
 
     def _parsed(self) -> dict[str, Any]:
         text = self._text.removeprefix("\ufeff")
-        data = json.loads(text, object_pairs_hook=self._without_twins) if text.strip() else {}
+        data = json.loads(text, object_pairs_hook=self._without_duplicates) if text.strip() else {}
         if not isinstance(data, dict):
             raise self.fault("the settings must be an object")
         return data
 
-    def _without_twins(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    def _without_duplicates(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for key, value in pairs:
             if key in found:

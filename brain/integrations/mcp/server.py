@@ -1,4 +1,4 @@
-"""The protocol's handlers. Each parses a request, calls the door in a thread and renders the result."""
+"""Handle an MCP client's requests: parse one, call a tool in a thread and render the result."""
 
 import asyncio
 from collections.abc import Callable
@@ -46,8 +46,8 @@ def build_server(workspace: Workspace, user: str | None = None) -> Server[Any]:
 
 
 class _Handlers:
-    def __init__(self, door: MemoryTools) -> None:
-        self._door = door
+    def __init__(self, tools: MemoryTools) -> None:
+        self._tools = tools
         self._questions = Questions()
 
     async def list_tools(self, ctx: Context, params: object) -> types.ListToolsResult:
@@ -60,19 +60,19 @@ class _Handlers:
         if params.request_state:
             result, answer = self._questions.take(params)
         else:
-            result = await asyncio.to_thread(self._door.call, params.name, params.arguments or {})
+            result = await asyncio.to_thread(self._tools.call, params.name, params.arguments or {})
             answer = await self._questions.ask(ctx, result)
         if isinstance(answer, types.InputRequiredResult):
             return answer
         if result.proposed and answer is not None:
-            result = await asyncio.to_thread(self._door.settle, result.proposed, answer)
+            result = await asyncio.to_thread(self._tools.settle, result.proposed, answer)
         return types.CallToolResult(content=[types.TextContent(text=result.text)], is_error=result.failed)
 
     async def list_resources(
         self, ctx: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListResourcesResult:
         after = (params.cursor if params else None) or ""
-        found = sorted((d for d in await _outside(self._door.view.documents) if d.id > after), key=lambda d: d.id)
+        found = sorted((d for d in await _outside(self._tools.view.documents) if d.id > after), key=lambda d: d.id)
         resources = [
             types.Resource(name=d.id, title=d.name, uri=_SCHEME + quote(d.id), mime_type=_MARKDOWN)
             for d in found[:_PAGE]
@@ -88,7 +88,7 @@ class _Handlers:
     async def read_resource(self, ctx: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         if not params.uri.startswith(_SCHEME):
             raise MCPError(types.INVALID_PARAMS, f"a document's address looks like {_SCHEME}workspace")
-        doc = await _outside(lambda: self._door.view.read(unquote(params.uri.removeprefix(_SCHEME))))
+        doc = await _outside(lambda: self._tools.view.read(unquote(params.uri.removeprefix(_SCHEME))))
         contents = types.TextResourceContents(uri=params.uri, mime_type=_MARKDOWN, text=doc.text)
         return types.ReadResourceResult(contents=[contents])
 
@@ -101,14 +101,13 @@ class _Handlers:
             raise MCPError(types.INVALID_PARAMS, f"the only prompt is {_CONSOLIDATE.name}")
         if not (page.isdecimal() and len(page) < 10 and int(page)):
             raise MCPError(types.INVALID_PARAMS, "page must be a number from 1 up")
-        text = await _outside(lambda: self._door.consolidation(int(page)))
+        text = await _outside(lambda: self._tools.consolidation(int(page)))
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))])
 
 
 def _hints(name: str) -> types.ToolAnnotations:
-    if name in READING:
-        return types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    return types.ToolAnnotations(read_only_hint=False, destructive_hint=name in CHANGING, open_world_hint=False)
+    is_destructive = None if name in READING else name in CHANGING
+    return types.ToolAnnotations(read_only_hint=name in READING, destructive_hint=is_destructive, open_world_hint=False)
 
 
 async def _outside(work: Callable[[], _Result]) -> _Result:

@@ -1,4 +1,4 @@
-"""What a host's model can do to memory, apart from the protocol. Every method may be called from any thread."""
+"""Run the memory tools for a host's model, apart from the protocol. Every method may be called from any thread."""
 
 import copy
 from collections.abc import Mapping
@@ -6,21 +6,24 @@ from dataclasses import dataclass
 
 from brain.agent.editor import Editor
 from brain.agent.memory import Memory
-from brain.agent.prompting import for_model
-from brain.agent.quotes import Quotes
+from brain.agent.prompting import RESULT_CHARS, for_model
 from brain.agent.tools import Tools, clipped
 from brain.editing.edit import Change
 from brain.errors import BrainError, NotFound
 from brain.index.view import View
-from brain.integrations.mcp import turns
 from brain.integrations.mcp.wording import TOOLS, directory, prompt
 from brain.model import ToolCall
+from brain.recall.eligibility import Eligibility
 from brain.store.observation import Observation
 from brain.workspace import Workspace, read_view
 
 _AUTHOR = "mcp"
 # Claude Code cuts a tool's output at 25,000 tokens, whatever budget the workspace has.
 _DIGEST_CHARS = 20_000
+# The more turns there are to quote, the likelier it is that any three words were said at some time.
+_QUOTABLE = 200
+_REVIEWED = 2000
+_SHOWN_CHARS = 2000
 
 
 @dataclass(frozen=True)
@@ -64,13 +67,13 @@ class MemoryTools:
 
     def consolidation(self, page: int) -> str:
         """The prompt that has the host's model write down what was said. Page 1 is the newest."""
-        pages = read_view(self.view, turns.unwritten)
+        pages = read_view(self.view, _unwritten)
         if page > len(pages):
             return prompt("nothing", directory=directory(self.view))
         self._shown, zone = pages[page - 1], self.view.config.zone
         lines = (
             f"- {turn.at.astimezone(zone):%A %Y-%m-%d}, {turn.speaker or 'the person'}: "
-            f"{clipped(turn.text, turns.SHOWN_CHARS)}"
+            f"{clipped(turn.text, _SHOWN_CHARS)}"
             for turn in reversed(self._shown)
         )
         return prompt(
@@ -91,17 +94,10 @@ class MemoryTools:
     def _run(self, call: ToolCall) -> Result:
         # Calls run side by side, and share only what the model has seen.
         memory = copy.copy(self._memory)
-        memory.warnings, memory.quotes = [], Quotes()
+        memory.warnings, memory.quotable = [], {}
         if isinstance(call.arguments, dict) and call.arguments.get("quote"):
-            said = {
-                turn.id: turn
-                for turn in (
-                    *reversed(self._shown),
-                    *reversed(read_view(self.view, View.quotable_turns, turns.QUOTABLE)),
-                )
-            }
-            for turn in said.values():
-                memory.quotes.hear(turn.id, turn.text)
+            for turn in (*reversed(self._shown), *reversed(read_view(self.view, View.quotable_turns, _QUOTABLE))):
+                memory.quotable[turn.id] = turn.text
                 memory.exposure.saw(turn.text)
         editor = Editor(memory, _AUTHOR, ask=None, on_change=None)
         result = Tools(memory, editor).run(call)
@@ -112,3 +108,24 @@ class MemoryTools:
         if change.status != "proposed" or change.diff in self._answered:
             return False
         return any(proposal.id == change.proposal for proposal in self.view.proposals())
+
+
+def _unwritten(view: View) -> list[list[Observation]]:
+    """List the person's turns that are behind no entry or proposal, newest first, in pages.
+
+    Whether one is pending says nothing here: a consolidation without a model consumes what it cannot read.
+    """
+    eligibility = Eligibility(view)
+    proposed = {id for proposal in view.proposals() for id in proposal.evidence}
+    pages: list[list[Observation]] = []
+    room = 0
+    for turn in view.observations.human_messages(view.user, _REVIEWED):
+        if turn.id in proposed or view.entries_from(turn.id) or eligibility.objection(turn):
+            continue
+        cost = min(len(turn.text), _SHOWN_CHARS) + 40
+        if cost > room:
+            pages.append([])
+            room = RESULT_CHARS
+        pages[-1].append(turn)
+        room -= cost
+    return pages

@@ -38,6 +38,6 @@ def _operation(kind: Any) -> Any:
     return create_model(kind.__name__, __doc__=kind.__doc__, __config__=ConfigDict(extra="forbid"), **fields)
 
 
-# `Overwrite` is for the doors that deal in files; a request cannot name it.
+# `Overwrite` is for the integrations that deal in files; a request cannot name it.
 _REQUESTED = [kind for kind in get_args(operations.Operation) if kind is not operations.Overwrite]
 AnyOperation: Any = Annotated[reduce(operator.or_, map(shape, _REQUESTED)), Field(discriminator="op")]

@@ -49,21 +49,16 @@ class Waiting:
     @contextmanager
     def listening(self, to_every_thread: bool) -> Iterator[None]:
         """Keep the progress that this thread reports, or any: a page may wait for indexing that another began."""
-        listener = _Listener(self, None if to_every_thread else threading.get_ident())
-        _log.addHandler(listener)
+        thread, waiting = threading.get_ident(), self
+
+        class Listener(logging.Handler):
+            def emit(self, record: logging.LogRecord) -> None:
+                if (to_every_thread or record.thread == thread) and record.levelno == logging.INFO:
+                    waiting.progress = record.getMessage()
+
+        _log.addHandler(listener := Listener())
         try:
             yield
         finally:
             _log.removeHandler(listener)
             self.progress = ""
-
-
-class _Listener(logging.Handler):
-    def __init__(self, waiting: Waiting, thread: int | None) -> None:
-        super().__init__()
-        self._waiting = waiting
-        self._thread = thread
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if self._thread in (None, record.thread) and record.levelno == logging.INFO:
-            self._waiting.progress = record.getMessage()

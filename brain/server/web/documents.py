@@ -17,8 +17,7 @@ from brain.markdown.ids import WORKSPACE
 from brain.markdown.model import Document, Entry
 from brain.markdown.operations import Add, Operation, Overwrite, Remove, Rename, Replace, SetField
 from brain.rules.listing import RuleLine
-from brain.server.web.frame import Visit
-from brain.server.web.places import places
+from brain.server.web.frame import Visit, places
 from brain.server.web.requests import page
 from brain.text.normalize import short_hash, tags, with_tag, without_tag
 from brain.text.similarity import likeness

@@ -1,7 +1,6 @@
 """What every page shares: the visit, and rendering."""
 
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
@@ -13,8 +12,9 @@ from starlette.datastructures import FormData
 from brain.editing.edit import Change
 from brain.editing.handle import plain_errors
 from brain.errors import BrainError, Busy, Conflict, NotFound
-from brain.index.names import Names
+from brain.index.names import Listing, Names
 from brain.index.view import View
+from brain.rules.places import holds_rules
 from brain.server.web.sessions import Visitor
 from brain.server.web.wording import ORIGINS, advice, mentions, pieces, plain_subject, sentence
 from brain.text.normalize import count, name_key
@@ -29,6 +29,7 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_OFFERED = 200
 _STATUS = {NotFound: 404, Conflict: 409, Busy: 503}
 
 
@@ -41,27 +42,16 @@ def status_of(error: BrainError | None) -> int:
     return _STATUS.get(type(error), 400) if error else 200
 
 
-@cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=FileSystemLoader(FOLDER / "templates"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    templates.globals |= {
-        "url": url,
-        "count": count,
-        "pieces": pieces,
-        "advice": advice,
-        "mentions": mentions,
-        "sentence": sentence,
-        "plain_subject": plain_subject,
-        "ORIGINS": ORIGINS,
-    }
-    return templates
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(FOLDER / "templates"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+)
+_HELPERS = (url, count, pieces, advice, mentions, sentence, plain_subject)
+_TEMPLATES.globals |= {helper.__name__: helper for helper in _HELPERS} | {"ORIGINS": ORIGINS}
 
 
 def html(template: str, status: int, **values: object) -> Response:
     return HTMLResponse(
-        _templates().get_template(f"{template}.html").render(values).encode(errors="replace"), status, HEADERS
+        _TEMPLATES.get_template(f"{template}.html").render(values).encode(errors="replace"), status, HEADERS
     )
 
 
@@ -157,3 +147,10 @@ class Visit:
         return RedirectResponse(
             url(path, reveal=self.reveal and 1, **query) + (f"#{anchor}" if anchor else ""), 303, HEADERS
         )
+
+
+def places(view: View) -> list[Listing]:
+    """Suggest documents of the types that hold rules, for a box that takes a place."""
+    config = view.config
+    kinds = [kind for kind in config.types if holds_rules(config, kind)]
+    return [listing for kind in kinds for listing in view.names.in_folder(kind.folder, _OFFERED // len(kinds))]

@@ -37,17 +37,15 @@ def history(visit: Visit) -> Response:
     filters, start = {name: visit.text(name).strip() for name in _FILTERS}, visit.number("start")
     doc, author, origin, since, until = (value or None for value in filters.values())
     try:
-        found = read_view(visit.workspace, log.log, doc, author, origin, since, until, start + _PAGE + 1, _MAX_FILES)[
-            start:
-        ]
+        found = read_view(visit.workspace, log.log, doc, author, origin, since, until, start + _PAGE + 1, _MAX_FILES)
     except BrainError as error:
         return visit.render(
             "history", status_of(error), cards=[], unrecorded=[], filters=filters, following=0, error=error
         )
-    revisions = found[:_PAGE]
+    revisions = found[start : start + _PAGE]
     shown = {r.commit: r for r in (revisions if visit.reveal else read_view(visit.shown, _as_seen, revisions))}
     cards = [_card(revision, shown.get(revision.commit)) for revision in revisions]
-    following = start + _PAGE if len(found) > _PAGE else 0
+    following = start + _PAGE if len(found) > start + _PAGE else 0
     unrecorded = [] if start or any(filters.values()) else read_view(visit.workspace, log.uncommitted_documents)
     return visit.render("history", cards=cards, unrecorded=unrecorded, filters=filters, following=following, error=None)
 

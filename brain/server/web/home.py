@@ -10,10 +10,9 @@ from brain.index.view import View
 from brain.maintenance import overview
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.operations import Create
-from brain.server.web.frame import Visit
-from brain.server.web.places import places
+from brain.server.web.frame import Visit, places
 from brain.server.web.requests import page
-from brain.text.normalize import slug
+from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES, slug
 from brain.workspace import Workspace, read_view
 
 _HITS = 30
@@ -46,7 +45,7 @@ def home(visit: Visit) -> Response:
 
 def _search(visit: Visit, memory: Workspace, query: str) -> Response:
     """Somebody who looks for the gate code must learn that it is there, if masked."""
-    hits = memory.search(query, _HITS, sensitivities=("public", "private", *(["sensitive"] if visit.reveal else [])))
+    hits = memory.search(query, _HITS, sensitivities=SENSITIVITIES if visit.reveal else DEFAULT_SENSITIVITIES)
     masked = 0 if visit.reveal else len(memory.search(query, _HITS, sensitivities=("sensitive",)))
     named = read_view(memory, _named, query)
     return visit.render("search", query=query, as_of=visit.text("as_of"), hits=hits, masked=masked, named=named)

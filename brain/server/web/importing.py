@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Literal
 
-from fastapi import Response
+from fastapi import Request, Response
 from starlette.datastructures import UploadFile
 
 from brain.errors import BrainError
@@ -58,3 +58,9 @@ def _import(visit: Visit, name: str, data: bytes, dry_run: bool) -> tuple[str, I
         if not columns and is_memory(file):
             return "line", visit.workspace.import_memory(file, dry_run=dry_run)
         return "job", visit.workspace.import_jobs(file, columns, _DATES.get(visit.text("dates")), dry_run)
+
+
+def upload_limit(request: Request) -> int | None:
+    """Raise the size limit for a person who is signed in and sends an export or a long document."""
+    is_large = request.method == "POST" and request.url.path.startswith(("/import", "/docs/"))
+    return MAX_UPLOAD_BYTES if is_large and request.app.state.visitors.of(request) else None

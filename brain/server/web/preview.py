@@ -13,8 +13,7 @@ from brain.rules import approval as approvals
 from brain.rules import route as routing
 from brain.rules.lookup import HIDDEN
 from brain.rules.places import find_place
-from brain.server.web.frame import Visit, status_of
-from brain.server.web.places import places
+from brain.server.web.frame import Visit, places, status_of
 from brain.server.web.requests import page
 from brain.store import kill_switches
 from brain.workspace import read_view

@@ -19,6 +19,7 @@ _RISKS = {
     "medium": ("person", "pinned", "answer"),
 }
 _SHOWN = 100
+_DONE = {"approve": "Approved", "reject": "Rejected", "amend": "Saved your wording of"}
 
 
 def _risk(proposal: Proposal) -> str:
@@ -52,7 +53,7 @@ def review(visit: Visit) -> Response:
 def answer(visit: Visit) -> Response:
     action, _, one = visit.text("action").partition(" ")
     ids = [one] if one else [id for id in visit.form.getlist("chosen") if isinstance(id, str)]
-    if action not in ("approve", "reject", "amend"):
+    if action not in _DONE:
         raise BrainError("that form is incomplete", "go back and choose an answer")
     done = 0
     for id in ids:
@@ -63,12 +64,10 @@ def answer(visit: Visit) -> Response:
             if action == "amend":
                 raise
             visit.tell(sentence(error.message), "warn")
-    if done or not ids:
-        verb = {"approve": "Approved", "reject": "Rejected", "amend": "Saved your wording of"}[action]
-        visit.tell(
-            f"{verb} {count(done, 'proposal')}." if done else "Select some proposals first.",
-            "good" if done else "warn",
-        )
+    if done:
+        visit.tell(f"{_DONE[action]} {count(done, 'proposal')}.")
+    elif not ids:
+        visit.tell("Select some proposals first.", "warn")
     return visit.go("/review")
 
 
