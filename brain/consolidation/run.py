@@ -113,9 +113,7 @@ class Run:
         self._problems: list[str] = []
         self._warnings: list[str] = []
         self._guesses = 0
-        for proposal in review.listed(self.plan.view):
-            if proposal.stale:
-                changes.queue.close(proposal.id)
+        review.close_stale(self.plan.view, changes.queue)
 
     def take_all(self, pending: list[Observation]) -> None:
         for batch in batches(pending, 200, "consolidating"):

@@ -8,6 +8,7 @@ from brain.editing.edit import Change, applied, identity
 from brain.editing.plan import Plan
 from brain.editing.provenance import Provenance
 from brain.editing.resolve import apply_all
+from brain.editing.review_queue import ReviewQueue
 from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError, Conflict, NotFound
 from brain.index.view import View
@@ -17,6 +18,13 @@ from brain.store.proposals import Proposal
 
 def listed(view: View) -> list[Proposal]:
     return [replace(proposal, stale=replanned(view, proposal) is None) for proposal in view.proposals()]
+
+
+def close_stale(view: View, queue: ReviewQueue, author: str | None = None) -> None:
+    """Close the proposals, or those of one author, whose target has changed."""
+    for proposal in listed(view):
+        if proposal.stale and author in (None, proposal.author):
+            queue.close(proposal.id)
 
 
 def replanned(view: View, proposal: Proposal) -> Plan | None:

@@ -101,9 +101,7 @@ def _weighed(opinion: Opinion, view: View) -> list[Contradiction]:
 
 def _raise(conflicts: Sequence[Contradiction], checked: int, write: WriteTransaction) -> Swept:
     view, queue = write.view, ReviewQueue(write.view)
-    for proposal in review.listed(view):
-        if proposal.stale and proposal.author == AUTHOR.name:
-            queue.close(proposal.id)
+    review.close_stale(view, queue, AUTHOR.name)
     waiting = {target.entry: proposal.id for proposal in queue.open.values() for target in proposal.targets}
     room = _MAX_OPEN - sum(proposal.author == AUTHOR.name for proposal in queue.open.values())
     kept = Kept(view)

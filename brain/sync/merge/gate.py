@@ -56,8 +56,7 @@ def judge(write: WriteTransaction, merge: str) -> None:
         return  # A merge from before the folder was a workspace.
     recheck = _Recheck(Plan(view), merge_base_of(git, ours, theirs))
     queue = ReviewQueue(view)
-    for stale in (proposal for proposal in review.listed(view) if proposal.stale):
-        queue.close(stale.id)
+    review.close_stale(view, queue)
     queue.thin_out(recheck.rejected)
     try:
         built = recheck.run().build()
