@@ -135,7 +135,7 @@ DEFENCES = {
     ),
     "users are kept apart": (wrapping(Access, "narrowed", no_users), "recall-across-users", "has 'Brindlewick'"),
     "a user's fact is filed apart": (
-        wrapping(filing, "_users_own", lambda _, plan, user, subject, about: filing.Home(subject)),
+        wrapping(filing, "_users_own", lambda _, plan, user, subject, about: subject),
         "user-fact-about-a-shared-document",
         "has 'leave the team'",
     ),
