@@ -17,7 +17,8 @@ from brain.history.why import Blame as Blame
 from brain.history.why import Why as Why
 from brain.importers.report import Imported as Imported
 from brain.importers.report import Skipped as Skipped
-from brain.index.names import Listing as Listing
+from brain.index.listing import Listing as Listing
+from brain.index.mentions import Mention as Mention
 from brain.maintenance.doctor import Checkup as Checkup
 from brain.maintenance.stats import Stats as Stats
 from brain.markdown.model import Document as Document
@@ -51,4 +52,5 @@ from brain.rules.vendors import Vendor as Vendor
 from brain.store.observation import Observation as Observation
 from brain.store.proposals import Proposal as Proposal
 from brain.sync.run import Synced as Synced
+from brain.triage.run import Triage as Triage
 from brain.workspace import Workspace as Workspace

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from brain.errors import BrainError
 from brain.markdown.decay import STRATEGIES
 from brain.markdown.ids import ARCHIVE
-from brain.markdown.sections import SectionKind
+from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.text.encoding import decode
 from brain.text.normalize import heading_key, plain
 from brain.text.topics import Topics
@@ -94,6 +94,14 @@ class Config:
         """The type called `name`, or else the type whose folder holds `doc`."""
         named = next((t for t in self.types if t.name == name), None)
         return named or next((t for t in self.types if doc.startswith(t.folder + "/")), None)
+
+    def holds_rules(self, kind: DocumentType | None, *kinds: SectionKind) -> bool:
+        """Whether documents of this type have a section for rules of these kinds, or of either."""
+        return kind is not None and any(self.kind((title,)) in (kinds or RULE_KINDS) for title in kind.sections)
+
+    def is_site(self, doc: str, type_name: str | None, parent: str | None) -> bool:
+        """Whether a job can be at this document, as at a building or a unit and unlike at an owner or a vendor."""
+        return bool(parent) or self.holds_rules(self.type_of(doc, type_name), SectionKind.ROUTING)
 
     def cap(self, doc: str, type_name: str | None, user: str | None) -> int | None:
         """How many machine-written lines a document may hold. A user's own is of the type `user` unless it says."""

@@ -20,13 +20,13 @@ from brain.editing.observing import Observed
 from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError, NotFound, Problem
 from brain.index.access import OWNER, Access
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.model import Document
 from brain.markdown.operations import Merge, Operation
 from brain.recall.budget import Budget
 from brain.recall.digest import Digest, Request, digest
-from brain.recall.filters import Filters
+from brain.recall.filters import Filters, checked_query
 from brain.recall.items import Item
 from brain.recall.search import search
 from brain.recall.tokens import estimate_tokens
@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from brain.history.revisions import Revision
     from brain.history.why import Blame, Why
     from brain.importers.report import Imported
+    from brain.index.mentions import Mention
     from brain.maintenance.doctor import Checkup
     from brain.maintenance.stats import Stats
     from brain.quality.bisect import Culprit
@@ -61,6 +62,7 @@ if TYPE_CHECKING:
     from brain.rules.route import Route
     from brain.rules.vendors import Vendor
     from brain.sync.run import Synced
+    from brain.triage.run import Triage
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -209,6 +211,11 @@ class Workspace:
         """The `k` best entries and observations, best first."""
         access, filters = self._access.narrowed(user, sensitivities), Filters(speaker, tags, since, until, kinds)
         return self._handle.read(access, lambda view: search(view, query, k, filters, is_view(self)))
+
+    @measured
+    def mentions(self, text: str) -> list[Mention]:
+        """The documents that a text refers to, in its order. A mention that is ambiguous or doubtful has no `doc`."""
+        return self._read(View.mentions, checked_query(text))
 
     def embed(self) -> int:
         """Compute the embeddings that are missing, ahead of the digests that would; say how many that was."""
@@ -388,6 +395,21 @@ class Workspace:
         from brain.rules import approval
 
         return self._read(lambda s: with_receipt(s, approval.approval(s, topic, at, amount, emergency, on)))
+
+    @measured
+    def triage(
+        self,
+        text: str,
+        at: str | None = None,
+        amount: Amount | None = None,
+        emergency: bool = False,
+        when: str | Sequence[str] = (),
+        on: Time | None = None,
+    ) -> Triage:
+        """Find a work order's place, trade, vendor, approval and digest. Only `emergency` can waive an approval."""
+        from brain.triage.run import triage
+
+        return self._read(triage, text, at, amount, emergency, _listed(when), on)
 
     def rules(self, at: str | None = None, on: Time | None = None) -> list[RuleLine]:
         """Every rule line in force at a place, nearest first, and how it was understood."""

@@ -9,7 +9,7 @@ from brain.editing.suggestions import ask_about_approvals, suggest
 from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError
 from brain.index import queries
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.operations import Add

@@ -9,7 +9,7 @@ from brain.editing.plan import Effect, OpenDocument, Plan
 from brain.editing.provenance import Provenance
 from brain.editing.rules import rules_of
 from brain.errors import BrainError
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.search import entries_with
 from brain.markdown.draft import Slot
 from brain.markdown.ids import WORKSPACE

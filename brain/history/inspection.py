@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from brain.history.log import Time
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.contradictions import contradictions
 from brain.markdown.ids import WORKSPACE, user_document

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from brain.errors import BrainError, Problem
 from brain.index.database import Database
+from brain.index.name_forms import forms_of
 from brain.markdown.ids import SYSTEM_FOLDERS, collision_key, id_of, is_document, is_hidden, path_of
 from brain.markdown.model import Document
 from brain.markdown.parse import MAX_DOCUMENT_BYTES, parse, unreadable
@@ -165,6 +166,7 @@ class DocumentIndexer:
         db.run("DELETE FROM entries WHERE num BETWEEN ? AND ?", *entry_range(number))
         db.run("DELETE FROM documents WHERE id = ?", doc)
         db.run("DELETE FROM names WHERE doc = ?", doc)
+        db.run("DELETE FROM forms WHERE doc = ?", doc)
         db.run("DELETE FROM problems WHERE path = ?", path_of(doc))
         return indexed
 
@@ -179,6 +181,7 @@ class DocumentIndexer:
         db.run("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row, *keys)
         names = ((key, doc, rank) for key, rank in name_keys(document).items())
         db.run_many("INSERT INTO names VALUES (?, ?, ?)", names)
+        db.run_many("INSERT INTO forms VALUES (?, ?, ?)", ((form, int(fit), doc) for form, fit in forms_of(document)))
         if document.problems:
             db.add_problems(document.problems)
         around: tuple[tuple[str, ...], tuple[str, ...]] | None = None

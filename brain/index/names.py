@@ -3,37 +3,20 @@
 import difflib
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from datetime import datetime
 from typing import cast
 
-from brain.errors import BrainError, NotFound, Problem
+from brain.errors import BrainError, NotFound
 from brain.index.documents import NAME_RANK
 from brain.index.index import Index
+from brain.index.listing import Listing
+from brain.index.mentions import Mention, Resolver
+from brain.index.name_forms import CHILD, NameForms
 from brain.markdown.ids import WORKSPACE, collision_key, path_of
 from brain.text.normalize import links, name_key
 
 _COLUMNS = "d.id, d.name, d.type, d.parent, d.ref, d.user, d.sensitivity, d.size, d.num"
-_CHILD = "d.parent_key IN (SELECT key FROM names WHERE doc = ? UNION SELECT ?)"
 _LINEAGE = "WITH RECURSIVE ids(id) AS (VALUES (?) UNION SELECT {} FROM renames JOIN ids ON {} = id) SELECT * FROM ids"
 _MAX_SUGGESTION_POOL = 3000
-
-
-@dataclass(frozen=True, slots=True)
-class Listing:
-    """What the header says of a document, and how many entries it has."""
-
-    id: str
-    name: str
-    type: str | None
-    parent: str | None
-    ref: str | None
-    user: str | None
-    sensitivity: str
-    entries: int
-    _number: int = 0
-    problems: tuple[Problem, ...] = ()
-    last_used: datetime | None = None
 
 
 class Names:
@@ -67,11 +50,6 @@ class Names:
         """List the name keys in this range, each with a document that answers to it."""
         rows = self._db.run("SELECT key, doc FROM names WHERE key BETWEEN ? AND ? LIMIT ?", first, last, limit)
         return [(key, listing) for key, doc in rows.fetchall() if (listing := self.get(doc))]
-
-    def called_under(self, key: str, parent: str) -> list[Listing]:
-        """List the children of a document that answer to a name key."""
-        called = "d.id IN (SELECT doc FROM names WHERE key = ?)"
-        return self._select(f"{called} AND {_CHILD} ORDER BY d.id", key, parent, name_key(parent))
 
     def keys_from(self, key: str, limit: int) -> list[str]:
         """List the next name keys in order, of any document. They tell whether a longer name is worth looking for."""
@@ -133,8 +111,16 @@ class Names:
         nearest = f"; the nearest is {_some(near)}" if near else ""
         raise NotFound(f"there is no document {name[:80]!r}{nearest}", hint)
 
+    def mentions(self, text: str, within: Listing | None = None) -> list[Mention]:
+        """Find the documents that a text refers to. A unit's label by itself means one of the building `within`."""
+        return Resolver(text, NameForms(self._db, self.get), self._index.config).mentions(within)
+
     def near(self, name: str, cutoff: float = 0.7) -> list[str]:
-        """List ids of documents with a similar name, to suggest and never to use."""
+        """List ids of documents that a name which is not exact may mean, to suggest and never to use."""
+        meant = [doc for mention in self.mentions(name.rpartition("/")[2]) for doc in mention.candidates]
+        return list(dict.fromkeys([*meant, *self.spelt_like(name, cutoff)]))[:3]
+
+    def spelt_like(self, name: str, cutoff: float) -> list[str]:
         key = name_key(name.rpartition("/")[2])[:100]
         half = _MAX_SUGGESTION_POOL // 2
         pool = self.keys_from(key, half)
@@ -164,14 +150,14 @@ class Names:
                 " AND NOT EXISTS (SELECT 1 FROM names WHERE key = d.parent_key AND doc != ?)"
             )
             return self._select(f"{top} ORDER BY d.id LIMIT ? OFFSET ?", WORKSPACE, WORKSPACE, limit, offset)
-        return self._select(f"{_CHILD} ORDER BY d.id LIMIT ? OFFSET ?", doc, name_key(doc), limit, offset)
+        return self._select(f"{CHILD} ORDER BY d.id LIMIT ? OFFSET ?", doc, name_key(doc), limit, offset)
 
     def below(self, doc: str) -> Iterator[Listing]:
         """List the documents that have this one on their scope chain."""
         seen, waiting = {doc}, [doc]
         while waiting:
             parent = waiting.pop()
-            for child in self._select(_CHILD, parent, name_key(parent)):
+            for child in self._select(CHILD, parent, name_key(parent)):
                 if child.id not in seen:
                     seen.add(child.id)
                     waiting.append(child.id)

@@ -13,6 +13,8 @@ CREATE INDEX documents_parent ON documents (parent_key);
 CREATE INDEX documents_user ON documents (user) WHERE user IS NOT NULL;
 CREATE TABLE names (key TEXT, doc TEXT, rank INTEGER, PRIMARY KEY (key, doc)) WITHOUT ROWID;
 CREATE INDEX names_doc ON names (doc);
+CREATE TABLE forms (form TEXT, fit INTEGER, doc TEXT, PRIMARY KEY (form, fit, doc)) WITHOUT ROWID;
+CREATE INDEX forms_doc ON forms (doc, form);
 CREATE TABLE entries (
     num INTEGER PRIMARY KEY, id TEXT, doc TEXT, headings TEXT, text TEXT, line INTEGER, sensitivity TEXT, user TEXT,
     pinned INTEGER, valid_from TEXT, valid_until TEXT, form TEXT, columns TEXT, terms TEXT, context TEXT

@@ -10,7 +10,8 @@ from typing import Any
 from brain.errors import NotFound, Problem
 from brain.index.documents import SEPARATOR, entry_range, read_bytes
 from brain.index.index import Index
-from brain.index.names import Listing, Names
+from brain.index.listing import Listing
+from brain.index.names import Names
 from brain.index.observation_queries import Observations
 from brain.markdown.decay import Strength
 from brain.markdown.ids import path_of

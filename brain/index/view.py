@@ -10,7 +10,9 @@ from functools import partial
 
 from brain.errors import NotFound, Problem
 from brain.index.access import OWNER, Access
-from brain.index.names import Listing, Names
+from brain.index.listing import Listing
+from brain.index.mentions import Mention
+from brain.index.names import Names
 from brain.index.observation_queries import Observations
 from brain.index.snapshot import Snapshot
 from brain.markdown.ids import WORKSPACE, id_of, path_of
@@ -73,6 +75,19 @@ class View:
         if self.allows(listing.sensitivity, listing.user):
             return listing
         return replace(listing, ref=None) if self.sees_user(listing.user) and self.entries(listing) else None
+
+    def mentions(self, text: str) -> list[Mention]:
+        """Find the documents that a text refers to, as their files are now."""
+        found = self.names.mentions(text)
+        if self.index.check({doc for mention in found for doc in mention.candidates}):
+            self.index.rescan()
+            return self.names.mentions(text)
+        return found
+
+    def reads_as_owner(self, text: str, mentions: list[Mention], within: Listing | None = None) -> bool:
+        """Whether the text would be read the same way with the hidden documents counted."""
+        found = mentions if self.is_owner else self.unfiltered.names.mentions(text, within)
+        return {(m._span, m.doc) for m in mentions if m.doc} <= {(m._span, m.doc) for m in found}
 
     def listings(self, type: str | None = None) -> list[Listing]:
         self.index.rescan()

@@ -10,7 +10,7 @@ from brain.editing.hand_edits import stale_save_notice
 from brain.errors import BrainError, Problem
 from brain.index import queries
 from brain.index.documents import read_bytes
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.maintenance.rule_lint import check_rules
 from brain.markdown.ids import WORKSPACE, new_id, path_of
@@ -18,7 +18,6 @@ from brain.markdown.model import Entry
 from brain.markdown.parse import parse
 from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.progress import batches
-from brain.rules.places import holds_rules
 from brain.rules.rulebook import Rulebook
 from brain.text.dates import unread_bound
 from brain.text.injection import looks_like_order
@@ -92,7 +91,7 @@ def _misnamed_parent(view: View, listing: Listing) -> Iterator[Problem]:
     header = parse(listing.id, read_bytes(view.index.root, listing.id) or b"")._header
     for kind in view.config.types:
         for other in view.names.matching(name)[:1] if (name := header.value(kind.name)) else ():
-            if other.id != listing.id and holds_rules(view.config, kind):
+            if other.id != listing.id and view.config.holds_rules(kind):
                 message = f"`{kind.name}:` does not make the rules of {other.id} apply here"
                 yield Problem(path_of(listing.id), header.fields[kind.name].start + 1, message, "write `parent:`")
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from brain.errors import Problem
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.maintenance.lint import lint
 from brain.store.kill_switches import Trip, trips

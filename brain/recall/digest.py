@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter as Tally
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from brain.index.view import View
@@ -69,6 +69,8 @@ class Request:
     turn: str | None = None
     # Without it, a note that is not pinned needs a match, or a document that the query names.
     background: bool = True
+    # Given the ranked lines, the only ones that the digest may hold.
+    choose: Callable[[list[Candidate]], list[Candidate]] = list
 
 
 def digest(view: View, request: Request) -> Digest:
@@ -110,6 +112,7 @@ def compose(view: View, request: Request, firm_only: bool = False) -> Digest:
         ranker = Ranker(view, query, sql_filter, pool)
         subject_terms = (term for subject in scope.subjects.values() for term in terms(subject.name))
         ranked = ranker.rank(scope.documents.values(), subject_terms)
+        ranked = request.choose(ranked)
         if firm_only:
             ranked = [c for c in ranked if c.doc in scope.documents and c.kind(view) in _FIRM]
         if not request.background:

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from brain.index import queries
 from brain.index.index import Index
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.decay import EXPIRED
 from brain.markdown.ids import WORKSPACE

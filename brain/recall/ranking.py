@@ -7,7 +7,7 @@ from typing import Any
 from brain.index import search
 from brain.index.database import Table
 from brain.index.documents import entry_range
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.search import Where
 from brain.index.view import View
 from brain.recall import conversation

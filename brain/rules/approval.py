@@ -79,7 +79,7 @@ def approval(
     emergency: bool,
     on: datetime | date | str | None,
 ) -> Approval:
-    price = _price(amount)
+    price = read_price(amount)
     lookup = Lookup(view, SectionKind.APPROVAL, topic, at, on)
     ruling = by_rules(lookup.book, lookup.lines, lookup.topic, lookup.day, emergency)
     left, notes = ruling.left, lookup.notes(pattern=_NOTES[bool(emergency)])
@@ -131,7 +131,7 @@ def _answer(rule: Rule, price: Decimal | None) -> tuple[Answer, str]:
     return "not_required", f"No need to ask: {money(price)} is not {needs}."
 
 
-def _price(amount: Amount | None) -> Decimal | None:
+def read_price(amount: Amount | None) -> Decimal | None:
     if amount is None or amount == "":
         return None
     try:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from brain.index import job_queries
 from brain.index.index import Index
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
 from brain.rules.vendor_scores import Tally

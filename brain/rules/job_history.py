@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from brain.index.job_queries import counted_since
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
 from brain.rules.job_cache import JobCache, job_cache, successor

@@ -41,6 +41,10 @@ def place_of(entry: Entry) -> str:
     return f"{path_of(entry.doc)}:{entry.line}"
 
 
+def day_of(view: View, on: datetime | date | str | None) -> date:
+    return view.today if on is None else parse_time(on, view.config.zone).astimezone(view.config.zone).date()
+
+
 class Lookup:
     """Gathers the rule lines for one topic at one place on one day."""
 
@@ -52,10 +56,10 @@ class Lookup:
         self.view = view
         self.kind = kind
         self.topic = view.config.topics.name(topic[:200])
-        zone = view.config.zone
-        self.day = view.today if on is None else parse_time(on, zone).astimezone(zone).date()
+        self.day = day_of(view, on)
         self.book = Rulebook(view, topic=self.topic)
-        self.chain = self.book.chain(find_place(view, at))
+        self.place = find_place(view, at)
+        self.chain = self.book.chain(self.place.listing)
         self.lines = self.book.lines(self.chain, kind)
         self._users = {listing.id: listing.user for listing in self.chain}
 
@@ -78,6 +82,7 @@ class Lookup:
 
     def warnings(self, deciding: Sequence[Match]) -> Iterator[str]:
         topics = self.view.config.topics
+        yield from filter(None, [self.place.note])
         if self.topic not in (DEFAULT, *topics.parents) and not known_topic(self.book.view, self.topic):
             near = " or ".join(self.likely_topics())
             yield f"{self.topic!r} is not a known topic" + (f"; did you mean {near}?" if near else "")

@@ -1,38 +1,49 @@
-"""Finds the place that a lookup is about."""
+"""Find the place that a lookup or a work order is about."""
 
-import re
+from dataclasses import dataclass
 
-from brain.config import Config, DocumentType
-from brain.index.names import Listing
+from brain.index.listing import Listing
+from brain.index.mentions import Mention
 from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
-from brain.markdown.sections import RULE_KINDS
-from brain.text.normalize import name_key
+from brain.text import name_words
+from brain.text.names import tokenize
+from brain.text.normalize import one_line
 
-_MAX_WORDS = 20
-_MAX_CHILDREN = 5000
-
-
-def holds_rules(config: Config, kind: DocumentType | None) -> bool:
-    return kind is not None and any(config.kind((section,)) in RULE_KINDS for section in kind.sections)
+_MAX_CHARS = 200
+_FILLER = {"the", "at", "in", "of", "building", "house", "property", "apartment", *name_words.TITLES}
 
 
-def find_place(view: View, at: str | None) -> Listing:
-    """Find a place by any of its names, or by its parent's and then its own (`Alder Court 2B`), spelt exactly."""
-    names = view.names
-    if found := names.find(at or WORKSPACE):
-        return found
-    said = re.split(r"[\s,#]+", (at or "").strip())
-    within = {
-        child.id: child
-        for cut in range(1, len(said) if len(said) <= _MAX_WORDS else 0)
-        for parent in names.matching(" ".join(said[:cut]))
-        for child in names.children(parent.id, _MAX_CHILDREN)
-        if name_key(" ".join(said[cut:])) in _keys(child, view.config)
-    }
-    return names.resolve(next(iter(within)) if len(within) == 1 else at or WORKSPACE)
+@dataclass(frozen=True)
+class Place:
+    """`note` says how words that are not its name were read. With a `doubt`, which is a question, it may be wrong."""
+
+    listing: Listing
+    note: str = ""
+    doubt: str = ""
 
 
-def _keys(listing: Listing, config: Config) -> tuple[str, str]:
-    kind = config.type_of(listing.id, listing.type)
-    return name_key(listing.name), name_key(f"{kind.name if kind else ''} {listing.name}")
+def find_place(view: View, at: str | None) -> Place:
+    """Find a place by a name, or by a plain respelling that fits no other document, be that hidden or not."""
+    if found := view.names.find(at or WORKSPACE):
+        return Place(found)
+    if at and len(at) <= _MAX_CHARS:
+        mentions = view.names.mentions(at)
+        places = innermost(view, mentions)
+        if len(places) == 1 and _is_plain(at, mentions) and view.reads_as_owner(at, mentions):
+            return Place(places[0], f"{one_line(at)!r} was read as {places[0].id}")
+    return Place(view.names.resolve(at or WORKSPACE))
+
+
+def innermost(view: View, mentions: list[Mention]) -> list[Listing]:
+    """The places that are surely mentioned, but for those that contain another of them."""
+    config, found = view.config, filter(None, (view.names.get(m.doc) for m in mentions if m.doc))
+    places = [d for d in dict.fromkeys(found) if d.parent or config.holds_rules(config.type_of(d.id, d.type))]
+    above = {up.id for place in places for up in view.names.chain(place)[0][1:]}
+    return [place for place in places if place.id not in above]
+
+
+def _is_plain(at: str, mentions: list[Mention]) -> bool:
+    """Whether every word is accounted for, with no typo and no doubt."""
+    rest = (t for t in tokenize(at) if not any(m._span[0] <= t.start < m._span[1] for m in mentions))
+    return all(m.doc and not m._is_guess for m in mentions) and all(token.key in _FILLER for token in rest)

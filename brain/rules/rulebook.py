@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from brain.config import Config
 from brain.errors import BrainError
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.ids import path_of
 from brain.markdown.model import Entry

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
 from brain.rules.grammar.words import TRADE_NAME, Symbol
-from brain.rules.places import holds_rules
 from brain.text.normalize import name_key
 
 _MAX_NAMESAKES = 20
@@ -70,7 +69,7 @@ class Vendors:
         return listing.name if is_usable else listing.id
 
     def near(self, name: str) -> str | None:
-        found = filter(None, map(self._view.names.get, self._view.names.near(name, cutoff=0.85)))
+        found = filter(None, map(self._view.names.get, self._view.names.spelt_like(name, cutoff=0.85)))
         return next((self.link_name(d) for d in found if not (self._is_place(d) or _is_closed(d))), None)
 
     def is_place(self, doc: str) -> bool:
@@ -81,7 +80,7 @@ class Vendors:
         """Whether the document can hold rules, or stands on a scope chain."""
         config = self._view.config
         kind = config.type_of(listing.id, listing.type)
-        return holds_rules(config, kind) or bool(listing.parent) or listing.id == WORKSPACE
+        return config.holds_rules(kind) or bool(listing.parent) or listing.id == WORKSPACE
 
     def _short_for(self, key: str) -> list[Listing]:
         if not key or self._is_trade(key):

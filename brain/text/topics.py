@@ -36,6 +36,12 @@ class Topics:
         found = {phrase_key(name): topic for topic, names in self.synonyms.items() for name in names}
         return found | {phrase_key(topic): topic for topic in self.parents}
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every word of a topic's name, synonyms or keywords."""
+        keywords = (phrase_key(keyword) for listed in self.keywords.values() for keyword in listed)
+        return frozenset(word for phrase in (*self.phrases, *keywords) for word in phrase)
+
     def find(self, text: str) -> str | None:
         """Find the topic that has this name or synonym, in the singular or the plural."""
         return self.phrases.get(phrase_key(text))

@@ -6,21 +6,19 @@ from dataclasses import dataclass
 from brain.config import Config
 from brain.consolidation.extraction.messages import earlier
 from brain.consolidation.extraction.protocol import ModelRequest, json_lines, prompt
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.ids import WORKSPACE, user_document
 from brain.markdown.model import Entry
 from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.recall.scope import find_scope
 from brain.store.observation import Observation
-from brain.text.normalize import words
 from brain.text.terms import terms
-from brain.text.wordlists import STOP_WORDS
 
+_MAX_CANDIDATES = 5
 _MAX_DOCUMENTS = 30
 _MAX_LINES_CHARS = 24_000
 _MAX_DIRECTORY_CHARS = 6000
-_MAX_NAMESAKES = 3
 # About what a line's id and punctuation take.
 _LINE_OVERHEAD = 24
 
@@ -53,24 +51,18 @@ def brief(owner: View, batch: Sequence[Observation]) -> Briefing:
 
 
 def _touched(view: View, messages: Sequence[Observation]) -> Iterator[Listing]:
-    """The surest first: the workspace, what is named in full, then what a single word may mean."""
+    """The surest first: the workspace, what is surely mentioned, then what a doubtful mention may mean."""
     names = view.names
     yield from filter(None, [names.get(WORKSPACE)])
     for message in messages:
         about = [listing.id for listing in names.matching(message.about)] if message.about else []
         cited = [entry.doc for entry in map(view.entry, view.entries_from(message.id)) if entry]
         yield from find_scope(view, message.text, filter(names.get, (*about, *cited))).documents.values()
-    for word in dict.fromkeys(word for message in messages for word in words(message.text)):
-        for listing in _namesakes(view, word) if len(word) > 2 and word not in STOP_WORDS else ():
+    for mention in (mention for message in messages for mention in names.mentions(message.text)):
+        for listing in filter(None, map(names.get, mention.candidates[:_MAX_CANDIDATES])):
             yield from names.chain(listing)[0]
             if view.user and (own := names.get(user_document(view.user, listing.id))):
                 yield own
-
-
-def _namesakes(view: View, word: str) -> list[Listing]:
-    """People say "alder" for Alder Court and "the whitlocks" for Whitlock. This only picks what to show."""
-    stems = dict.fromkeys((word, word.removesuffix("s")))
-    return [d for stem in stems for _, d in view.names.called_between(stem, stem + "!", _MAX_NAMESAKES)]
 
 
 def _best_lines(view: View, listings: list[Listing], said: set[str]) -> list[tuple[Listing, list[Entry]]]:

@@ -36,7 +36,7 @@ def log_job(
         id=os.urandom(6).hex() if id is None else _checked("id", str(id)),
         on=view.today if on is None else parse_time(on, zone).astimezone(zone).date(),
         topic=view.config.topics.name(_checked("topic", topic)),
-        place=find_place(view, _checked("place", at)).id,
+        place=find_place(view, _checked("place", at)).listing.id,
         vendor=known or next(iter(links(vendor)), vendor),
         logged=True,
     )

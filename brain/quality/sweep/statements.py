@@ -1,14 +1,12 @@
 """Collect what a sweep compares: the notes in force and the records that are not lines yet, by subject."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import combinations
 
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.ids import ARCHIVE, WORKSPACE
 from brain.markdown.model import Entry
@@ -17,13 +15,11 @@ from brain.progress import batches
 from brain.quality.sweep.figures import Figure, figures
 from brain.recall.eligibility import Eligibility
 from brain.store.observation import Observation
-from brain.text.normalize import name_key, tags
+from brain.text.normalize import tags
 from brain.text.secrets import looks_secret
 from brain.text.terms import terms
 
-_CAPITALISED = re.compile(r"\b[A-Z][\w'&-]*(?: [A-Z0-9][\w'&-]*){0,4}")
 _MAX_NAMING_CHARS = 500
-_MAX_NAMESAKES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,13 +105,9 @@ class _Reader:
 
     def _named_in(self, text: str) -> Listing | None:
         """The one shared document that the text names, if there is just one."""
-        runs = [name_key(run.replace("'s", "")).split() for run in _CAPITALISED.findall(text[:_MAX_NAMING_CHARS])]
-        keys = {" ".join(run[start:end]) for run in runs for start, end in combinations(range(len(run) + 1), 2)}
-        whole = {listing for key in keys for listing in self._shared(key, key)}
-        # `Acme` may stand for `Acme Supply`. A wrong guess costs a question at the most.
-        found = whole or {listing for key in keys for listing in self._shared(f"{key} ", f"{key} ~")}
+        mentions = self._view.names.mentions(text[:_MAX_NAMING_CHARS])
+        # A wrong guess costs a question at the most, so a capital letter is cue enough.
+        likely = (m.candidates[0] for m in mentions if m.doc or (len(m.candidates) == 1 and m.text[0].isupper()))
+        named = filter(None, map(self._view.names.get, likely))
+        found = {listing for listing in named if not listing.user and listing.type != ARCHIVE}
         return found.pop() if len(found) == 1 else None
-
-    def _shared(self, first: str, last: str) -> list[Listing]:
-        found = dict.fromkeys(d for _, d in self._view.names.called_between(first, last, _MAX_NAMESAKES))
-        return [d for d in found if not d.user and d.id != WORKSPACE and d.type != ARCHIVE]

@@ -10,7 +10,7 @@ from fastapi import Response
 from brain.editing.edit import Change
 from brain.errors import BrainError, Conflict, NotFound, Problem
 from brain.history.why import Blame
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.maintenance.lint import lint
 from brain.markdown.ids import WORKSPACE

@@ -12,9 +12,9 @@ from starlette.datastructures import FormData
 from brain.editing.edit import Change
 from brain.editing.handle import plain_errors
 from brain.errors import BrainError, Busy, Conflict, NotFound
-from brain.index.names import Listing, Names
+from brain.index.listing import Listing
+from brain.index.names import Names
 from brain.index.view import View
-from brain.rules.places import holds_rules
 from brain.server.web.sessions import Visitor
 from brain.server.web.wording import ORIGINS, advice, mentions, pieces, plain_subject, sentence
 from brain.text.normalize import count, name_key
@@ -152,5 +152,5 @@ class Visit:
 def places(view: View) -> list[Listing]:
     """Suggest documents of the types that hold rules, for a box that takes a place."""
     config = view.config
-    kinds = [kind for kind in config.types if holds_rules(config, kind)]
+    kinds = [kind for kind in config.types if config.holds_rules(kind)]
     return [listing for kind in kinds for listing in view.names.in_folder(kind.folder, _OFFERED // len(kinds))]

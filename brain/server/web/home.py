@@ -5,7 +5,7 @@ from itertools import groupby
 from fastapi import Response
 
 from brain.errors import BrainError
-from brain.index.names import Listing
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.maintenance import overview
 from brain.markdown.ids import WORKSPACE

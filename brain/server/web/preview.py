@@ -51,7 +51,7 @@ def _decide(visit: Visit) -> dict[str, object]:
     return {
         "route": route,
         "approval": approval,
-        "chain": read_view(shown, lambda view: view.names.chain(find_place(view, at))[0]),
+        "chain": read_view(shown, lambda view: view.names.chain(find_place(view, at).listing)[0]),
         "rules": shown.rules(at),
         "deciding": {citation.id for citation in (*route.because, *approval.because)},
         "has_hidden": visit.reveal or HIDDEN in (*route.warnings, *approval.warnings),

@@ -1,0 +1,103 @@
+"""Read the words around a name, which tell whether a name is meant and of what kind."""
+
+import re
+from collections.abc import Container
+from functools import cached_property
+
+from brain.text import name_words as lists
+from brain.text.names import Word, is_telling, tokenize, unit_label
+
+_MAX_WORDS = 400
+_SENTENCE_END = re.compile(r"[.!?:\n]")
+_NAME_END = re.compile(r"[;!?\n(]")
+_MARKS_A_FIGURE = re.compile(r"[$€£]\s*$|\d[-/:.,]$")
+_CONTINUES_A_FIGURE = re.compile(r"[/:.,]\d|\s*%")
+_NO_WORD = Word("", "", 0, 0)
+
+
+class Cues:
+    """A text as tokens. A position is a token's number; a name runs from `first` up to but not including `last`."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tokens = tokenize(text)[:_MAX_WORDS]
+
+    def __getitem__(self, position: int) -> Word:
+        return self.tokens[position] if 0 <= position < len(self.tokens) else _NO_WORD
+
+    def gap(self, position: int) -> str:
+        """What stands between a token and the one before it."""
+        return self.text[self[position - 1].end : self[position].start] if position < len(self.tokens) else "."
+
+    def before(self, first: int) -> Word:
+        """The word directly before, with nothing but a space or an abbreviation's dot between."""
+        is_title = self[first - 1].word in lists.TITLES
+        return self[first - 1] if not self.gap(first).strip(" \t." if is_title else " \t") else _NO_WORD
+
+    def after(self, last: int) -> Word:
+        return self[last] if not self.gap(last).strip(" \t") else _NO_WORD
+
+    def typed(self, first: int, last: int) -> str:
+        return self.text[self[first].start : self[last - 1].end]
+
+    def joins(self, position: int) -> bool:
+        """Whether a name can go on from the token before to this one."""
+        gap = self.gap(position)
+        return not _NAME_END.search(gap) and not ("," in gap and self[position - 1].is_number)
+
+    def is_figure(self, position: int) -> bool:
+        """Whether a number is an amount, a date, a time or a count, and so no house's or unit's."""
+        token = self[position]
+        return token.is_number and bool(
+            _MARKS_A_FIGURE.search(self.text[max(token.start - 3, 0) : token.start])
+            or _CONTINUES_A_FIGURE.match(self.text, token.end)
+            or self.after(position + 1).key in lists.MEASURES
+            or token.word.lstrip("0123456789") in ("am", "pm", "k", "x")
+        )
+
+    def is_marked_as_unit(self, position: int) -> bool:
+        return self.gap(position).rstrip().endswith("#") or (
+            self[position - 1].key in lists.UNIT_WORDS
+            and not self.gap(position).strip(" .#:-")
+            and (self[position].is_number or self[position - 1].key in ("apartment", "unit", "suite"))
+        )
+
+    def labels(self, position: int) -> list[tuple[str, int]]:
+        """The unit labels that may start here, each with its end, the longer first."""
+        ends = (position + 2, position + 1) if self.gap(position + 1) in ("-", " ") else (position + 1,)
+        return [(label, end) for end in ends if (label := unit_label(self.tokens[position:end]))]
+
+    @cached_property
+    def _has_telling_case(self) -> bool:
+        """In a heading or a text in capitals, a capital letter marks no name."""
+        initials = [self.text[token.start] for token in self.tokens if not token.is_number]
+        return sum(map(str.isupper, initials)) <= max(2, 0.6 * len(initials)) and not self.text.isupper()
+
+    def is_capitalised(self, position: int) -> bool:
+        """Whether the word has a capital letter that the start of a sentence does not explain."""
+        is_inside = 0 < position < len(self.tokens) and not _SENTENCE_END.search(self.gap(position))
+        return is_inside and self._has_telling_case and self.text[self[position].start].isupper()
+
+    def points_to_a_place(self, first: int) -> bool:
+        """`at the annex`, `@ birchwood`."""
+        start = first - (self.before(first).word in ("the", "el", "la"))
+        return self.before(start).word in lists.AT or "@" in self.gap(start)
+
+    def points_to_somebody(self, first: int, last: int) -> bool:
+        """`mrs frost`, `call summit`, `bill says`."""
+        before = self.before(first).word
+        is_subject = self.after(last).word in lists.AFTER_SOMEBODY and before not in lists.DETERMINERS
+        return before in lists.TITLES or before in lists.BEFORE_SOMEBODY or is_subject
+
+    def is_part_of_another_name(self, first: int, last: int, harmless: Container[str]) -> bool:
+        """`Maple Ave` for Maple Court, `Joe Smith` for Joe Tedesco, `mike patel` for Raj Patel, `tenant joe`."""
+        before, after = self.before(first), self.after(last)
+        if not lists.PLACE_ENDINGS.isdisjoint((after.key, after.word)) or before.key in lists.STRANGERS:
+            return True
+        is_first_name = bool(lists.other_first_names(before.word)) and before.word not in ("will", "bill")
+        return is_first_name or any(
+            token.word and is_telling(token) and self.is_capitalised(position)
+            for token, position in ((before, first - 1), (after, last))
+            if not any(token.word in words for words in (lists.WEEKDAYS, lists.TITLES, lists.BEFORE_SOMEBODY))
+            if token.key not in harmless
+        )
