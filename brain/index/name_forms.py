@@ -18,12 +18,12 @@ CHILD = "d.parent_key IN (SELECT key FROM names WHERE doc = ? UNION SELECT ?)"
 
 
 def forms_of(document: Document) -> set[tuple[str, Fit]]:
-    """A `ref`, a path, and the copies that users and the archive have of a document count only when written whole."""
+    """A `ref` and a path count only when written whole, as do the names of users' own and archived copies."""
     if document.id == WORKSPACE:
         return set()
     found = {form for name in (document.name, *document.aliases) for form in forms(name, bool(document.parent))}
     if document.user or document.type == ARCHIVE:
-        found = {(form, fit) for form, fit in found if fit == Fit.NAME}
+        return {(form, fit) for form, fit in found if fit == Fit.NAME}
     found.update(islice(forms(document.ref or "", False), 1))
     # A file that is called by a short form of the name is no better a fit than that short form.
     paths = {

@@ -176,3 +176,10 @@ def test_names_follow_the_files(workspace_with):
     ws.edit([SetField("owners/a", "name", "Ada Morrow")], "human")
     (ws.path / "owners/b.md").write_text(header("Bo Quennell"))
     assert [mention.doc for mention in ws.mentions("quennell paid")] == ["owners/b"]
+
+
+def test_a_users_own_notes_on_a_document_do_not_take_its_name(workspace_with):
+    ws = workspace_with({"vendors/tarrow.md": header("Tarrow Plumbing")})
+    ws.observe("Pays late", source="human", kind="fact", about="vendors/tarrow", user="ana")
+    ws.consolidate()
+    assert [mention.doc for mention in ws.mentions("tarrow came")] == ["vendors/tarrow"]
