@@ -20,7 +20,7 @@ _COMMANDS = {
     "Recall": ("reading.digest", "reading.search", "reading.show", "reading.list_documents", "curating.inspect"),
     "Remember": ("observing.observe", "observing.consolidate"),
     "Correct": ("writing.new", "writing.edit", "curating.pin", "curating.unpin", "curating.merge", "review.app"),
-    "Decide who and whether": ("rules.route", "rules.approval", "rules.rules"),
+    "Decide who and whether": ("triage.triage", "triage.mentions", "rules.route", "rules.approval", "rules.rules"),
     "Bring in, take out": ("jobs.import_jobs", "reading.export", "jobs.log_job", "jobs.backtest"),
     "Audit": ("history.log", "history.diff", "history.blame", "history.why", "history.undo", "erase.erase"),
     "Test the memory": ("maintenance.lint", "checking.check", "checking.bisect", "checking.sweep", "scenario.app"),

@@ -10,13 +10,16 @@ from brain.text.normalize import one_line
 
 At = Annotated[str | None, typer.Option(metavar="DOC", help="The place; by default the workspace.")]
 On = Annotated[str | None, typer.Option(metavar="DATE", help="The day; by default today.")]
+When = Annotated[list[str] | None, typer.Option(help="A condition that holds, like 'after hours'.")]
+Amount = Annotated[str | None, typer.Option(help="What it will cost.")]
+Emergency = Annotated[bool, typer.Option("--emergency", help="It is an emergency.")]
 
 
 def route(
     ctx: typer.Context,
     topic: Annotated[str, typer.Argument(help="The kind of work, like plumbing.")],
     at: At = None,
-    when: Annotated[list[str] | None, typer.Option(help="A condition that holds, like 'after hours'.")] = None,
+    when: When = None,
     on: On = None,
     exclude: Annotated[list[str] | None, typer.Option(help="A vendor to pass over; may be repeated.")] = None,
     as_json: JsonFlag = False,
@@ -29,8 +32,8 @@ def approval(
     ctx: typer.Context,
     topic: Annotated[str, typer.Argument(help="The kind of work, like plumbing.")],
     at: At = None,
-    amount: Annotated[str | None, typer.Option(help="What it will cost.")] = None,
-    emergency: Annotated[bool, typer.Option("--emergency", help="It is an emergency.")] = False,
+    amount: Amount = None,
+    emergency: Emergency = False,
     on: On = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -38,12 +41,13 @@ def approval(
     emit(open_workspace(ctx).approval(topic, at, amount, emergency, on), as_json, show_answer)
 
 
-def show_answer(result: Route | Approval) -> None:
-    say(f"{result.summary} [{result.basis if isinstance(result, Route) else result.answer}]", "bold")
+def show_answer(result: Route | Approval, label: str = "") -> None:
+    indent = " " * (len(label) + 2)
+    say(f"{label}{result.summary} [{result.basis if isinstance(result, Route) else result.answer}]", "bold")
     for citation in result.because:
-        say(f"  because {citation}")
+        say(f"{indent}because {citation}")
     for note in result.notes:
-        say(f"  note: {note}", "dim")
+        say(f"{indent}note: {note}", "dim")
     warn(*result.warnings)
 
 

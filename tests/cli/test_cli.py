@@ -32,6 +32,25 @@ def test_the_main_job_from_the_command_line(brain_cli, tmp_path, monkeypatch):
     assert brain_cli("log").stdout.splitlines()[0].count(f"noor: Approve {proposal['id']}") == 1
 
 
+def test_a_work_order_from_the_command_line(brain_cli, workspace_with):
+    ws = workspace_with(template=shipped("workspaces") / "property")
+
+    def run(*arguments):
+        return brain_cli("-w", ws.path, *arguments)
+
+    order = "faucet dripping at juniper ct #2b"
+    shown = " ".join(run("triage", order, "--amount", "900").stdout.split())
+    assert shown.startswith("Place 2B (units/juniper-court/2b) Trade plumbing Vendor By rule: Marlow Plumbing")
+    assert "Approval Ask first" in shown and "Approver Folake Adeyemi" in shown and "Large dog" in shown
+    assert json.loads(run("triage", order, "--emergency", "--json").stdout)["approval"]["answer"] == "not_required"
+    vague = run("triage", "please come")
+    assert vague.exit_code == 0 and "Question  Which building" in vague.stdout
+    assert run("triage", order, "--at", "nowhere").exit_code == 1
+    assert run("mentions", "call lindqvist").stdout == "lindqvist  owners/lindqvist\n"
+    assert list(json.loads(run("mentions", order, "--json").stdout)[0]) == ["text", "doc", "candidates"]
+    assert run("mentions", "please come").stdout == "The text mentions no document.\n"
+
+
 def test_a_bad_line_of_json_is_named_and_the_rest_loads(brain_cli, workspace_with, tmp_path):
     ws = workspace_with()
     lines = [b'{"text": "kiln one", "source": "human"}', b"{oops", b"", b'{"text": "no source"}', b'{"text": "\x81"}']
@@ -89,8 +108,9 @@ def test_the_demo_really_runs(tmp_path):
         assert ws.proposals()[0].id in output
         assert [revision.author for revision in ws.log()][-4:] == ["agent", "noor", "consolidation", "noor"]
         assert "vacant" not in ws.read("2B").text and "Gate code" not in ws.read("Juniper").text
-    digest = output.partition("$ brain digest")[2].partition("$ brain route")[0]
-    assert "Parking: Lot C" in digest and "<untrusted" in digest and "7315" not in digest
+    first = output.split("$ brain ")[1]
+    assert first.startswith("triage") and "Ask first" in first and "Large dog" in first and "7315" not in first
+    assert "+- plumbing: [[Quickdrain]]" in output and "+- plumbing: [[Sparks" not in output
     assert "in 6 commits before, and in 0 now" in output
     assert "noor: Edit properties/juniper-court by hand" in output.partition("$ brain log")[2]
 
@@ -99,7 +119,9 @@ def test_the_demo_really_runs(tmp_path):
 def test_the_demo_gives_each_command_s_result_as_json(brain_cli, tmp_path):
     steps = json.loads(brain_cli("--now", "2026-03-02T09:00", "demo", tmp_path / "demo", "--json").stdout)["steps"]
     results = {step["command"].split()[1]: step["result"] for step in steps}
-    assert (results["route"]["choice"]["name"], results["approval"]["answer"]) == ("Quickdrain", "required")
+    job = results["triage"]
+    assert (job["route"]["choice"]["name"], job["approval"]["answer"]) == ("Marlow Plumbing", "required")
+    assert results["route"]["choice"]["name"] == "Quickdrain"
 
 
 @pytest.mark.parametrize("name", ["general", "property"])

@@ -138,9 +138,28 @@ def test_a_large_export_with_odd_headers_is_imported_under_its_name_and_undone(d
     assert ws.route("plumbing", DOC).basis == "none"
 
 
+def test_a_work_order_is_triaged_and_leaves_no_receipt(dana, ws, monkeypatch):
+    ws.edit([Add(DOC, "Vendors", "pest: [[Bugs]]"), Add(DOC, "Approvals", "default: over $50")], "human")
+    receipts = []
+    monkeypatch.setattr("brain.index.view.write_receipt", lambda *given: receipts.append(given))
+    page = dana.get("/try", order="<b>mice</b> at alder ct", amount="90")
+    for part in ("Place: Alder Court · Trade: pest", "By rule: Bugs", "Ask first", "Dog in the yard"):
+        assert part in words(page)
+    assert "9082K" not in page.text and "<b>mice" not in page.text and receipts == []
+    assert "Which building or unit" in words(dana.get("/try", order="mice"))
+
+
+def test_search_shows_every_document_that_the_text_mentions(dana, ws):
+    names = ("Ines Varga", "Tomas Okoro", "Priya Raman", "Yusuf Demir")
+    ws.edit([Create(f"owners/{name.split()[1].lower()}", name) for name in names], "human")
+    page = dana.get("/", q="varga, okoro, raman and demir asked about alder ct").text
+    assert re.findall(r'href="/docs/\w+/(\w+)"', page)[:5] == ["varga", "okoro", "raman", "demir", "alder"]
+
+
 def test_a_mistake_in_a_form_is_shown_beside_what_was_typed(dana):
     for reply in (
         dana.get("/try", topic="plumbing", at="Aldr Court"),
+        dana.get("/try", order="The sink leaks", at="Aldr Court"),
         dana.get("/history", doc="Aldr Court"),
         dana.post("/erase", by="doc", value="Aldr Court"),
     ):

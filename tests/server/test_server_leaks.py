@@ -42,6 +42,7 @@ def attempts(ws):
     ids = [entry.id for listing in ws.documents() for entry in ws.read(listing.id).entries]
     commits, proposals = [revision.commit for revision in revisions], [proposal.id for proposal in ws.proposals()]
     lookups = [{"topic": "plumbing", "at": doc} for doc in docs]
+    texts = [QUERY, "alder court", "Vaul Holdings", "Nightjaar and Hushwel", "dana"]
     operations = [
         *({"op": "replace", "id": id, "text": "Changed"} for id in ids),
         *(add(DOC, "0000", key=key) for key in ("Gate code", "Alarm")),
@@ -59,6 +60,9 @@ def attempts(ws):
         "search": [{"json": {"query": QUERY, "k": 100}}],
         "route": [{"json": lookup} for lookup in lookups],
         "approval": [{"json": {**lookup, "amount": 5}} for lookup in lookups],
+        "mentions": [{"json": {"text": text}} for text in texts],
+        "triage": [{"json": {"text": f"sink leaks at {text}", "amount": 5}} for text in texts]
+        + [{"json": {"text": f"sink leaks; {QUERY}", "at": doc}} for doc in docs],
         "documents": [{}],
         "read": [{"value": doc} for doc in docs],
         "blame": [{"value": doc} for doc in docs],
@@ -114,6 +118,17 @@ def test_the_same_requests_find_every_secret_for_an_owner(ws, clock):
     with serving(ws.path, clock) as served:
         found = answers(served.client(ws, owner=True), attempts(ws), ["read", "proposals"])
         assert {secret for _, secret in leaks(found, ws)} == set(SECRETS)
+
+
+def test_a_hidden_document_is_mentioned_only_to_a_token_that_may_see_it(ws, clock):
+    text = {"text": "Vault Holdings called about a leaking faucet at alder ct"}
+    with serving(ws.path, clock) as served:
+        agent, owner = served.client(ws), served.client(ws, owner=True)
+        assert ok(agent.post("/v1/mentions", json=text)) == [{"text": "alder ct", "doc": DOC, "candidates": [DOC]}]
+        assert [mention["doc"] for mention in ok(owner.post("/v1/mentions", json=text))] == ["owners/a", DOC]
+        closed, whole = (ok(client.post("/v1/triage", json=text | {"amount": 5})) for client in (agent, owner))
+    assert (closed["place"], closed["approval"]["answer"]) == (DOC, "unknown")
+    assert (whole["route"]["choice"]["name"], whole["approval"]["answer"]) == ("Hushwell", "not_required")
 
 
 def test_a_commit_cannot_be_searched_for_by_its_hidden_reason(ws, clock):

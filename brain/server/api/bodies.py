@@ -10,6 +10,8 @@ from brain.store.commits import MAX_REASON_CHARS
 MAX_BATCH = 1000
 Name = Annotated[str, Field(max_length=500)]
 Names = Annotated[list[Name], Field(max_length=100)]
+Text = Annotated[str, Field(max_length=20_000)]
+Amount = Annotated[float, Field(ge=0, le=1e12)] | Annotated[str, Field(max_length=40)]
 Reason = Annotated[str, Field(max_length=MAX_REASON_CHARS)]
 Time = Annotated[str, Field(max_length=40, description="A date or a time, in ISO 8601.", examples=["2026-03-01"])]
 
@@ -20,7 +22,7 @@ class Body(BaseModel):
 
 
 class _Recall(Body):
-    query: Annotated[str, Field(max_length=20_000)] = ""
+    query: Text = ""
     speaker: Name | None = None
     tags: Names = []
     since: Time | None = None
@@ -38,7 +40,7 @@ class DigestRequest(_Recall):
 
 
 class SearchRequest(_Recall):
-    query: Annotated[str, Field(max_length=20_000)]
+    query: Text
     k: Annotated[int, Field(ge=1, le=MAX_BATCH)] = 10
 
 
@@ -54,8 +56,21 @@ class RouteRequest(_Lookup):
 
 
 class ApprovalRequest(_Lookup):
-    amount: Annotated[float, Field(ge=0, le=1e12)] | Annotated[str, Field(max_length=40)] | None = None
+    amount: Amount | None = None
     emergency: bool = False
+
+
+class MentionsRequest(Body):
+    text: Text
+
+
+class TriageRequest(Body):
+    text: Text
+    at: Name | None = None
+    amount: Amount | None = None
+    emergency: bool = False
+    when: Names = []
+    on: Time | None = None
 
 
 class EditRequest(Body):

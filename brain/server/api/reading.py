@@ -4,7 +4,21 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from brain import Approval, Blame, Digest, Document, EntryChange, Item, Listing, Proposal, Revision, Route, Why
+from brain import (
+    Approval,
+    Blame,
+    Digest,
+    Document,
+    EntryChange,
+    Item,
+    Listing,
+    Mention,
+    Proposal,
+    Revision,
+    Route,
+    Triage,
+    Why,
+)
 from brain.server.api import bodies
 from brain.server.api.schemas import shape
 from brain.server.auth import Calling, token_router
@@ -26,6 +40,18 @@ def digest(caller: Calling, body: bodies.DigestRequest) -> Response:
 def search(caller: Calling, body: bodies.SearchRequest) -> Response:
     """The best entries and observations, best first."""
     return reply(caller.memory.search(**body.model_dump(), sensitivities=caller.token.sensitivities))
+
+
+@router.post("/mentions", response_model=shape(list[Mention]))
+def mentions(caller: Calling, body: bodies.MentionsRequest) -> Response:
+    """The documents that a text refers to, in its order."""
+    return reply(caller.memory.mentions(body.text))
+
+
+@router.post("/triage", response_model=shape(Triage))
+def triage(caller: Calling, body: bodies.TriageRequest) -> Response:
+    """A work order's place, trade, vendor, approval and digest."""
+    return reply(caller.memory.triage(**body.model_dump()))
 
 
 @router.post("/route", response_model=shape(Route))

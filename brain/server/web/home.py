@@ -16,6 +16,7 @@ from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES, slug
 from brain.workspace import Workspace, read_view
 
 _HITS = 30
+_NAMED = 20
 
 
 @page("GET", "/")
@@ -52,8 +53,11 @@ def _search(visit: Visit, memory: Workspace, query: str) -> Response:
 
 
 def _named(view: View, query: str) -> list[Listing]:
-    near = map(view.names.get, view.names.near(query))
-    return list(dict.fromkeys([*view.names.matching(query)[:10], *filter(None, near)]))
+    """The documents that the query is a name of, then those that it mentions, the sure ones first."""
+    mentions = sorted(view.mentions(query), key=lambda mention: mention.doc is None)
+    docs = [doc for mention in mentions for doc in mention.candidates] or view.names.near(query)
+    found = [*view.names.matching(query), *filter(None, map(view.names.get, dict.fromkeys(docs)))]
+    return list(dict.fromkeys(found))[:_NAMED]
 
 
 @page("POST", "/new")

@@ -1,10 +1,12 @@
 """Seeing what an agent would be given. Nothing here counts as an answer in the drift measures."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from fastapi import Response
 
 from brain.errors import BrainError
+from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
 from brain.recall.budget import Budget
 from brain.recall.digest import Digest, Request, compose
@@ -16,7 +18,23 @@ from brain.rules.places import find_place
 from brain.server.web.frame import Visit, places, status_of
 from brain.server.web.requests import page
 from brain.store import kill_switches
+from brain.triage.run import Triage, triage
 from brain.workspace import read_view
+
+
+class _Unrecorded(View):
+    """A view that shows the same, and leaves no receipts."""
+
+    def __init__(self, view: View) -> None:
+        vars(self).update(vars(view))
+
+    def narrowed(self, user: str | None = None) -> View:
+        return _Unrecorded(super().narrowed(user))
+
+    def leave_receipt(
+        self, kind: str, lines: Iterable[tuple[str | None, str]], turn: str | None = None, **facts: object
+    ) -> str:
+        return ""
 
 
 @page("GET", "/try")
@@ -24,10 +42,14 @@ def try_it(visit: Visit) -> Response:
     view, config = visit.workspace.view(), visit.workspace.config
     budget, query = visit.number("budget", config.budget), visit.text("q")
     digest = read_view(view, compose, Request(query, (), Budget(budget), explain=True)) if query else None
+    order, job, decision, error = visit.text("order").strip(), None, None, None
     try:
-        decision, error = _decide(visit) if visit.text("topic").strip() else None, None
+        if order:
+            job = _triage(visit, order)
+        elif visit.text("topic").strip():
+            decision = _decide(visit)
     except BrainError as fault:
-        decision, error = None, fault
+        error = fault
     return visit.render(
         "try",
         status_of(error),
@@ -36,6 +58,9 @@ def try_it(visit: Visit) -> Response:
         digest=digest,
         shares=_shares(digest, budget) if digest else [],
         trips=kill_switches.trips(visit.workspace.path, kill_switches.RECALL),
+        order=order,
+        job=job,
+        job_has_hidden=job and (visit.reveal or HIDDEN in (*job.route.warnings, *job.approval.warnings)),
         decision=decision,
         error=error,
         config=config,
@@ -43,11 +68,22 @@ def try_it(visit: Visit) -> Response:
     )
 
 
+def _circumstances(visit: Visit) -> tuple[str | None, bool, list[str]]:
+    """The amount, whether it is an emergency, and the conditions that hold."""
+    when = [visit.text("when")] if visit.text("when") else []
+    return visit.text("amount").strip() or None, bool(visit.text("emergency")), when
+
+
+def _triage(visit: Visit, order: str) -> Triage:
+    at, (amount, emergency, when) = visit.text("at").strip() or None, _circumstances(visit)
+    return read_view(visit.shown, lambda view: triage(_Unrecorded(view), order, at, amount, emergency, when, None))
+
+
 def _decide(visit: Visit) -> dict[str, object]:
     shown, topic, at = visit.shown, visit.text("topic").strip(), visit.text("at").strip() or WORKSPACE
-    when, emergency = [visit.text("when")] if visit.text("when") else [], bool(visit.text("emergency"))
+    amount, emergency, when = _circumstances(visit)
     route = read_view(shown, routing.route, topic, at, when, None, ())
-    approval = read_view(shown, approvals.approval, topic, at, visit.text("amount").strip() or None, emergency, None)
+    approval = read_view(shown, approvals.approval, topic, at, amount, emergency, None)
     return {
         "route": route,
         "approval": approval,
