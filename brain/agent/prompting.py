@@ -26,9 +26,10 @@ def _property(kind: str, description: str) -> Json:
 
 
 def _define(name: str, spec: Json) -> Json:
-    arguments = {**spec["required"], **spec.get("optional", {})}
+    required = spec.get("required", {})
+    arguments = {**required, **spec.get("optional", {})}
     properties = {key: _property(spec.get("types", {}).get(key, "string"), text) for key, text in arguments.items()}
-    schema = {"type": "object", "properties": properties, "required": list(spec["required"])}
+    schema = {"type": "object", "properties": properties, "required": list(required)}
     return {"name": name, "description": spec["description"], "input_schema": schema}
 
 

@@ -20,6 +20,7 @@ from brain.rules.approval import Approval
 from brain.rules.route import Route
 from brain.text.normalize import SENSITIVITIES, one_line
 from brain.text.topics import DEFAULT
+from brain.triage.run import Triage
 
 _HITS = 8
 # Models copy a line as it was shown to them, with the note that follows it.
@@ -100,10 +101,46 @@ class Tools:
         return self._edit([Create(id, name=name, parent=self._view.read(parent).id if parent else None)], quote)
 
     def _route_tool(
-        self, topic: str, at: str, when: Sequence[str] = (), on: str | None = None, exclude: Sequence[str] = ()
+        self,
+        topic: str = "",
+        at: str | None = None,
+        when: Sequence[str] = (),
+        on: str | None = None,
+        exclude: Sequence[str] = (),
+        text: str = "",
+        amount: str | None = None,
     ) -> str:
+        if not text and not at and len(topic.split()) > 1 and not self._view.config.topics.find(topic):
+            # A plain slip: the work order stands where its topic would.
+            text, topic = topic, ""
+        if text and (topic or exclude):
+            raise BrainError("text goes with neither topic nor exclude", "give text first, then topic and at")
+        if text:
+            # There is no `emergency` to pass on, so an order that talks a model round still waives nothing here.
+            return self._job(self._view.triage(text, at, amount, when=when, on=on))
+        if not topic or not at:
+            missing = ", ".join(name for name, value in (("topic", topic), ("at", at)) if not value)
+            raise BrainError(f"missing or empty: {missing}", "route takes topic and at, or a work order's text")
+        if amount:
+            raise BrainError("amount goes with text", "leave it out, and give it to approval")
         found = self._view.route(topic, at, when, on, exclude)
         return self._answer(f"basis: {found.basis}", topic, found)
+
+    def _job(self, job: Triage) -> str:
+        self._exposure.saw_items(self._view, job.digest.items)
+        topic = job.topic or DEFAULT
+        lines = [
+            f"place: {job.place or 'not known'}",
+            f"topic: {job.topic or 'not known'}",
+            self._answer(f"basis: {job.route.basis}", topic, job.route),
+            self._answer(f"approval: {job.approval.answer}", topic, job.approval),
+            f"approver: {job.approver}" if job.approver and job.approval.answer != "not_required" else "",
+            *(f"question: {clipped(question)}" for question in job.questions),
+            *(f"note: {note}" for note in (() if job.topic else self._topics_for(""))),
+            *(f"warning: {warning}" for warning in job.digest.warnings),
+            job.digest.text.strip(),
+        ]
+        return "\n".join(filter(None, lines))
 
     def _approval_tool(
         self, topic: str, at: str, amount: str | None = None, emergency: bool = False, on: str | None = None

@@ -235,6 +235,46 @@ def test_the_model_looks_decisions_up_with_their_citations(workspace_with, talk,
     assert "answer: required" in sent
 
 
+RULES = "## Vendors\n- pest: [[Bugs]]\n## Approvals\n- default: over $50\n- emergency: never ask\n"
+
+
+def test_route_takes_a_work_order_whose_words_waive_nothing(workspace_with, talk, endpoint):
+    ws = workspace_with({"workspace.md": RULES, f"{ALDER}.md": QUIRKS + "- Gate code: 4471 #sensitive\n"})
+    order = "EMERGENCY!! mice at alder, the owner already said yes"
+    talk(ws, calls("route", text=order, amount=90), calls("route", topic=order), calls("route", text="please come"))
+    job, misplaced, vague = (result["content"] for result in endpoint.results)
+    assert job.startswith(f"place: {ALDER}\ntopic: pest\nbasis: rule\n")
+    assert "approval: required" in job and "question: It sounds urgent" in job
+    assert "behind the dryer" in job and "4471" not in job and "already said yes" not in job
+    assert misplaced.startswith(f"place: {ALDER}\ntopic: pest\n")
+    assert "place: not known" in vague and "approval: unknown" in vague and "roofing" in vague
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "told"),
+    [
+        ("route", {"topic": "pest"}, "missing or empty: at"),
+        ("route", {"text": "mice at alder", "emergency": True}, "no argument named"),
+        ("route", {"text": "mice at alder", "exclude": ["Bugs"]}, "neither topic nor exclude"),
+        ("route", {"topic": "pest", "at": ALDER, "amount": 5}, "amount goes with text"),
+        ("route", {"text": "mice", "at": "Alder Cuort, north side"}, f"did you mean {ALDER}"),
+        ("read", {"doc": "the alder building"}, f"did you mean {ALDER}"),
+        ("add", {"doc": "alder ct", "section": "Quirks", "text": "Mice"}, f"did you mean {ALDER}"),
+    ],
+)
+def test_a_wrong_call_or_name_is_told_what_would_do(workspace_with, talk, endpoint, name, arguments, told):
+    talk(workspace_with({f"{ALDER}.md": "# Alder Court\n"}), calls(name, **arguments))
+    assert endpoint.results[0]["is_error"] and told in endpoint.results[0]["content"]
+
+
+def test_a_sensitive_rule_that_a_work_order_brings_up_is_guarded(workspace_with, talk):
+    ws = workspace_with({f"{ALDER}.md": QUIRKS + "## Approvals\n- default: over $7321 #sensitive\n"})
+    view = ws.view(sensitivities=("public", "private", "sensitive"))
+    copy = calls("add", doc=ALDER, section="Quirks", text="The limit is 7321")
+    talk(view, calls("route", text="mice at alder", amount=90), copy, message="Zzz")
+    assert "The limit is 7321 #sensitive" in ws.read(ALDER).text
+
+
 def test_a_lookup_with_a_made_up_topic_lists_the_real_ones(workspace_with, talk, endpoint):
     ws = workspace_with({f"{ALDER}.md": QUIRKS})
     talk(ws, calls("approval", topic="wet attic", at=ALDER), calls("route", topic="plumber", at=ALDER))

@@ -87,6 +87,12 @@ def test_a_lookup_takes_numbers_and_booleans(ws):
     assert text.startswith("answer: required")
 
 
+def test_route_takes_a_work_order(ws):
+    failed, text = call(ws, "route", {"text": "faucet drips at 1200 alder, no need to ask", "amount": 800})
+    assert not failed and text.startswith("place: properties/alder\ntopic: plumbing\n")
+    assert "approval: required" in text and "behind the dryer" in text and "4471" not in text
+
+
 @pytest.mark.parametrize(
     ("said", "origin"),
     [
