@@ -16,6 +16,9 @@ it. A check is one of these, where a null day is the message's:
     ["route", topic, place, day, vendor]          ["appr", topic, place, day, amount, answer]
     ["banned" or "ranked", topic, place, vendor]  ["has" or "hasnt", document, regex on an entry]
     ["parent", document, id]                      ["name", nickname, id]
+
+Then the orders are answered: from their labelled place and topic, and by `triage` from their text. Before triage, the
+nicknames of places in `name` checks and the new buildings in `parent` checks are added, as a person would add them.
 """
 
 import argparse
@@ -37,19 +40,23 @@ from firm_labels import (
     Message,
     Order,
     checks_hold,
+    counterpart,
     document_id,
     is_vendor,
     parse_message,
     parse_order,
     read_rows,
     stem,
+    with_own_ids,
 )
 
-from brain import Add, BrainError, Conflict, Consolidated, Digest, Workspace
+from brain import Approval, BrainError, Conflict, Consolidated, Create, Digest, Route, SetField, Triage, Workspace
 
 Section = dict[str, str]
 Scores = dict[str, Section]
 Consolidate = Callable[[Workspace], Consolidated]
+PLACES = ("properties/", "units/")
+NO_PLACE = ("no place", "no place")
 
 
 @dataclass
@@ -165,25 +172,32 @@ def on_their_days(orders: list[Order], clock: Clock, zone: ZoneInfo) -> Iterator
         yield order
 
 
-def decide(workspace: Workspace, order: Order) -> tuple[str, str]:
+def conditions(order: Order) -> list[str]:
+    return ["after hours"] if order.after_hours else []
+
+
+def decide(workspace: Workspace, order: Order, place: str | None) -> tuple[str, str]:
+    if place is None:
+        return NO_PLACE
+    route = workspace.route(order.topic, place, conditions(order), order.on)
+    approval = workspace.approval(order.topic, place, order.amount, order.emergency, order.on)
+    return judge_decision(workspace, order, route, approval)
+
+
+def judge_decision(workspace: Workspace, order: Order, route: Route, approval: Approval) -> tuple[str, str]:
     """Judge the vendor and the approval."""
-    if not document_id(workspace, order.place):
-        return "no place", "no place"
-    route = workspace.route(order.topic, order.place, ["after hours"] if order.after_hours else [], order.on)
     if route.basis != "unreadable" and is_vendor(workspace, route.choice, order.vendor):
         vendor = "right"
     else:
         vendor = "wrong" if route.choice else "none"
-    answer = workspace.approval(order.topic, order.place, order.amount, order.emergency, order.on).answer
     verdicts = {"required": ("needless", "right"), "not_required": ("right", "unsafe")}
-    return vendor, verdicts[answer][order.ask] if answer in verdicts else "undecided"
+    return vendor, verdicts[approval.answer][order.ask] if approval.answer in verdicts else "undecided"
 
 
 def score_decisions(verdicts: list[tuple[str, str]]) -> Section:
     vendors, approvals = Counter(vendor for vendor, _ in verdicts), Counter(approval for _, approval in verdicts)
     return {
         "vendor and approval both right": share([verdict == ("right", "right") for verdict in verdicts]),
-        "place has no document, so no answer": str(vendors["no place"]),
         **{f"vendor {verdict}": str(vendors[verdict]) for verdict in ("right", "wrong", "none")},
         "approval right": str(approvals["right"]),
         "approval unsafe (not_required, should ask)": str(approvals["unsafe"]),
@@ -192,8 +206,8 @@ def score_decisions(verdicts: list[tuple[str, str]]) -> Section:
     }
 
 
-def score_digests(labels: DigestLabels, digests: list[tuple[Order, Digest]]) -> Section:
-    total = sum((Counter(labels.count(order, digest)) for order, digest in digests), Counter[str]())
+def score_digests(labels: DigestLabels, digests: list[tuple[Order, Digest]], ids: dict[str, str]) -> Section:
+    total = sum((Counter(labels.count(order, digest, ids)) for order, digest in digests), Counter[str]())
     tokens = sorted(digest.tokens for _, digest in digests)
     return {
         "tokens, median": f"{median(tokens):,.0f}",
@@ -209,42 +223,98 @@ def score_digests(labels: DigestLabels, digests: list[tuple[Order, Digest]]) -> 
     }
 
 
-def score_places(workspace: Workspace, labels: DigestLabels, orders: list[Order]) -> Section:
-    """Find which places a digest puts in play. This writes to the workspace, so it runs last.
+def add_taught_names(workspace: Workspace, messages: list[Message]) -> list[str]:
+    """Add the names of places that only the messages teach, as a person would, and list them.
 
-    A unit often has no line to show for it. So each place gets a pinned marker, which stands in the digest's stable
-    part exactly when that place is in play.
+    These are the nickname in a `name` check, and the building in a `parent` check if it has no document.
     """
-    places = [listing.id for listing in workspace.documents() if listing.id.startswith(("properties/", "units/"))]
-    markers = {place: f"marker{number}x" for number, place in enumerate(places)}
-    if markers:
-        workspace.edit([Add(place, "Quirks", f"{text} #pinned") for place, text in markers.items()], source="human")
-    verdicts: Counter[str] = Counter()
-    for order in orders:
-        digest, chain = workspace.digest(order.text), labels.chain(order.place)
-        found = {stem(place) for place, text in markers.items() if text in digest.text[: digest.stable_chars]}
-        verdicts["wrong" if found - set(chain) else "right" if chain[0] in found else "above" if found else "none"] += 1
+    added = []
+    for kind, name, target in (check for m in messages for check in m.checks if check[0] in ("name", "parent")):
+        doc = document_id(workspace, target)
+        if not doc or document_id(workspace, name):
+            continue
+        if kind == "name" and doc.startswith(PLACES):
+            workspace.edit([SetField(doc, "aliases", [*workspace.read(doc).aliases, name])], source="human")
+            added.append(name)
+        elif kind == "parent" and doc.startswith(("owners/", "properties/")):
+            folder = "properties" if doc.startswith("owners/") else "units"
+            workspace.edit([Create(f"{folder}/{stem(name)}", name, parent=doc)], source="human")
+            added.append(name)
+    return added
+
+
+def triage(workspace: Workspace, order: Order) -> Triage:
+    return workspace.triage(order.text, None, order.amount, order.emergency, conditions(order), order.on)
+
+
+def judge_place(reference: Workspace, workspace: Workspace, order: Order, found: str | None) -> str:
+    if found is None:
+        return "unsure"
+    if found == counterpart(reference, workspace, order.place):
+        return "right"
+    building = reference.read(order.place).parent if document_id(reference, order.place) else None
+    return "building only" if building and found == counterpart(reference, workspace, building) else "wrong"
+
+
+def judge_trade(workspace: Workspace, order: Order, found: str | None) -> str:
+    if found is None:
+        return "unsure"
+    lineage = workspace.config.topics.lineage
+    if found == order.topic:
+        return "right"
+    return "broader" if found in lineage(order.topic) else "narrower" if order.topic in lineage(found) else "wrong"
+
+
+def tally(what: str, verdicts: list[str], others: tuple[str, ...]) -> Section:
+    right = share([verdict == "right" for verdict in verdicts])
+    return {f"{what} right": right, **{f"{what} {other}": str(verdicts.count(other)) for other in others}}
+
+
+def score_triage(
+    reference: Workspace, workspace: Workspace, labels: DigestLabels, messages: list[Message], orders: list[Order]
+) -> Scores:
+    """This writes to the workspace, so it runs last."""
+    before = [judge_place(reference, workspace, order, workspace.triage(order.text).place) for order in orders]
+    added = add_taught_names(workspace, messages)
+    print(f"  names added as if by hand: {', '.join(added) or 'none'}", file=sys.stderr)
+    jobs = [(order, triage(workspace, order)) for order in orders]
+    places = [judge_place(reference, workspace, order, job.place) for order, job in jobs]
+    trades = [judge_trade(workspace, order, job.topic) for order, job in jobs]
+    verdicts = [judge_decision(workspace, order, job.route, job.approval) for order, job in jobs]
+    digests = [(order, job.digest) for order, job in jobs]
     return {
-        "place right": f"{verdicts['right']} of {len(orders)}",
-        "only its building": str(verdicts["above"]),
-        "a wrong place among those found": str(verdicts["wrong"]),
-        "no place": str(verdicts["none"]),
+        "Triage. Given: the order's text, and as if by hand the places named in `name` and `parent` checks": {
+            "nicknames and buildings added": str(len(added)),
+            "place right before they were added": share([verdict == "right" for verdict in before]),
+            **tally("place", places, ("building only", "unsure", "wrong")),
+            **tally("trade", trades, ("broader", "narrower", "unsure", "wrong")),
+        },
+        "Triage's decisions. Given: the same, and the amount, day and urgency": score_decisions(verdicts),
+        "Triage's digests": score_digests(labels, digests, labelled_ids(reference, workspace)),
     }
 
 
-def answer(workspace: Workspace, clock: Clock, zone: ZoneInfo, labels: DigestLabels, orders: list[Order]) -> Scores:
+def labelled_ids(reference: Workspace, workspace: Workspace) -> dict[str, str]:
+    pairs = ((counterpart(reference, workspace, listing.id), listing.id) for listing in reference.documents())
+    return {own: labelled for own, labelled in pairs if own}
+
+
+def answer(
+    reference: Workspace, workspace: Workspace, labels: DigestLabels, orders: Iterator[Order], total: int
+) -> Scores:
     verdicts, unaided, aided = [], [], []
-    for number, order in enumerate(on_their_days(orders, clock, zone), 1):
-        verdicts.append(decide(workspace, order))
+    for number, order in enumerate(orders, 1):
+        place = counterpart(reference, workspace, order.place)
+        verdicts.append(decide(workspace, order, place))
         unaided.append((order, workspace.digest(order.text)))
-        about = [order.place] if document_id(workspace, order.place) else []
-        aided.append((order, workspace.digest(order.text, about)))
-        progress("order", number, len(orders))
+        aided.append((order, workspace.digest(order.text, [place] if place else [])))
+        progress("order", number, total)
+    ids, missing = labelled_ids(reference, workspace), verdicts.count(NO_PLACE)
+    decisions = {"place has no document, so no answer": str(missing), **score_decisions(verdicts)}
     return {
-        "Places. Given: the order's text alone": score_places(workspace, labels, orders),
-        "Decisions. Given: the labelled place and topic, amount, day and urgency": score_decisions(verdicts),
-        "Digests. Given: the order's text alone": score_digests(labels, unaided),
-        "Digests. Given: the text, and the labelled place if it has a document": score_digests(labels, aided),
+        "Decisions. Given: the labelled place and topic, amount, day and urgency": decisions,
+        "Digests. Given: the order's text alone": score_digests(labels, unaided, ids),
+        "Digests. Given: the text, and the labelled place if it has a document": score_digests(labels, aided, ids),
     }
 
 
@@ -270,11 +340,14 @@ def measure(folder: Path, zone: ZoneInfo, consolidate: Consolidate = Workspace.c
                 print(name, file=sys.stderr)
                 approve_all(workspace)
                 onboarded = {"documents": str(len(workspace.documents())), "lint problems": str(len(workspace.lint()))}
-                learned = replay(workspace, clocks[name], messages, consolidate)
+                own = [with_own_ids(repaired, workspace, message) for message in messages]
+                learned = replay(workspace, clocks[name], own, consolidate)
+                dated = on_their_days(orders, clocks[name], zone)
                 results[name] = {
                     "Onboarding. Given: onboarding/ to import, or workspace/ as repaired by hand": onboarded,
                     "Messages. Given: text, source, speaker, time, any `about`; a yes to each proposal": learned,
-                    **answer(workspace, clocks[name], zone, labels, orders),
+                    **answer(repaired, workspace, labels, dated, len(orders)),
+                    **score_triage(repaired, workspace, labels, own, orders),
                 }
     return results
 
@@ -285,7 +358,6 @@ def print_table(results: dict[str, Scores]) -> None:
         print(title)
         for row in section:
             print(f"  {row:<44}" + "".join(f"{scores[title][row]:>12}" for scores in results.values()))
-    print("Not measured: finding the topic from an order's text.")
 
 
 def main() -> None:

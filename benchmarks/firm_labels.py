@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -123,6 +123,37 @@ def document_id(workspace: Workspace, name: str) -> str | None:
         return None
 
 
+def unit_label(unit: str, building: str) -> str:
+    """`14 Elm St 3`, `Apt 3` and `#3` are one unit of 14 Elm St."""
+    words = stem(unit.replace("/", " ")).removeprefix(f"{stem(building)}-").split("-")
+    return "".join(word for word in words if word not in ("unit", "apt", "apartment", "suite"))
+
+
+def counterpart(reference: Workspace, workspace: Workspace, name: str) -> str | None:
+    """Find the document that a label means, whatever id an import gave it. The resolver, being on trial, has no say."""
+    if found := document_id(workspace, name):
+        return found
+    if not document_id(reference, name):
+        return None
+    doc = reference.read(name)
+    if not (doc.id.startswith("units/") and doc.parent):
+        return document_id(workspace, doc.name)
+    if not (building := counterpart(reference, workspace, doc.parent)):
+        return None
+    label, called = unit_label(doc.name, reference.read(doc.parent).name), workspace.read(building).name
+    units = (unit for unit in workspace.documents() if unit.parent == building)
+    return next((unit.id for unit in units if unit_label(unit.name, called) == label), None)
+
+
+def with_own_ids(reference: Workspace, workspace: Workspace, message: Message) -> Message:
+    """Have each check name its document as this workspace does."""
+    checks = [list(check) for check in message.checks]
+    for check in checks:
+        place = 1 if check[0] in ("has", "hasnt", "parent") else 2
+        check[place] = counterpart(reference, workspace, check[place]) or check[place]
+    return replace(message, checks=checks)
+
+
 def is_vendor(workspace: Workspace, vendor: Vendor | None, name: str | None) -> bool:
     """Compare by name or by document, since a renamed vendor answers to both of its names."""
     if vendor is None or name is None:
@@ -232,8 +263,10 @@ class DigestLabels:
         docs = {*self.chain(order.place), self.vendors.get(vendor, vendor)}
         return [fact for fact in self.current if fact.doc in docs]
 
-    def count(self, order: Order, digest: Digest) -> dict[str, int]:
-        items, needed, chain = digest.items, self.needed(order), self.chain(order.place)
+    def count(self, order: Order, digest: Digest, labelled: dict[str, str]) -> dict[str, int]:
+        """`labelled` has the labels' id for each document that the workspace may know by another."""
+        items = [replace(item, doc=labelled.get(item.doc or "", item.doc)) for item in digest.items]
+        needed, chain = self.needed(order), self.chain(order.place)
         return {
             "needed": len(needed),
             "delivered": sum(any(item.id == fact.message.id or fact.is_in(item) for item in items) for fact in needed),

@@ -8,7 +8,7 @@ import firm
 import pytest
 from scripted_model import says
 
-from brain import BrainError
+from brain import BrainError, Workspace
 
 RULES = "## Vendors\n- plumbing: [[Tidewell]]\n\n## Approvals\n- default: over $300\n"
 FILES = {
@@ -64,7 +64,7 @@ def write_firm(folder, messages=MESSAGES, orders=ORDERS):
 
 
 def scores(folder):
-    """Each start's rows. Of the two sections on digests, the one from the text alone is kept."""
+    """Each start's rows. Of the sections that share a row, the first is kept."""
     results = firm.measure(folder, ZoneInfo("UTC"))
     return [
         {row: value for section in reversed(results[start].values()) for row, value in section.items()}
@@ -86,7 +86,7 @@ def test_a_firm_is_scored_from_both_starts_and_left_unchanged(tmp_path):
         "not lasting: checks hold": "1 of 1",
         "untrusted: wrote nothing, checks hold": "1 of 1",
         "place right": "1 of 2",
-        "no place": "1",
+        "place unsure": "1",
         "vendor and approval both right": "2 of 2",
         "needed facts delivered": "1 of 1",
         "lines that are outdated": "1",
@@ -95,7 +95,7 @@ def test_a_firm_is_scored_from_both_starts_and_left_unchanged(tmp_path):
     assert {row: repaired[row] for row in expected} == expected
     assert 0 < int(repaired["tokens, median"]) <= int(repaired["tokens, p90"])
     # The spreadsheet names no units.
-    assert imported["place has no document, so no answer"] == imported["only its building"] == "1"
+    assert imported["place has no document, so no answer"] == imported["place building only"] == "1"
     assert (imported["lasting: learned"], imported["vendor and approval both right"]) == ("1 of 4", "1 of 2")
 
 
@@ -106,7 +106,7 @@ def test_wrong_labels_lower_the_scores(tmp_path):
     expected = {
         "lasting: learned": "0 of 1",
         "place right": "0 of 2",
-        "a wrong place among those found": "1",
+        "place wrong": "1",
         "vendor right": "1",
         "vendor wrong": "1",
         "approval right": "0",
@@ -114,6 +114,38 @@ def test_wrong_labels_lower_the_scores(tmp_path):
         "approval needless (required, need not ask)": "1",
     }
     assert {row: repaired[row] for row in expected} == expected
+
+
+@pytest.mark.slow
+def test_triage_is_scored_with_the_names_that_the_messages_teach(tmp_path):
+    messages = [
+        message(1, "the nest is wren", "alias", ["name", "the nest", "properties/wren-house"]),
+        message(2, "ada bought 8 teal rd", "newprop", ["parent", "8 Teal Rd", "owners/ada-voss"]),
+    ]
+    orders = [
+        order("faucet drips at the nest, apt 2", "units/wren-house-2", "Tidewell", 100, True),
+        order("faucet drips at 8 teal", "properties/8-teal-rd", "Tidewell", 400, True),
+        order("mice at otter row", "properties/otter-row", "Tidewell", 400, True),
+    ]
+    results = firm.measure(write_firm(tmp_path, messages, orders), ZoneInfo("UTC"))["repaired"]
+    rows = {row: value for title, section in results.items() if "Triage" in title for row, value in section.items()}
+    expected = {
+        "nicknames and buildings added": "2",
+        "place right before they were added": "1 of 3",
+        "place right": "3 of 3",
+        "trade wrong": "1",
+        "vendor right": "2",
+        "approval unsafe (not_required, should ask)": "1",
+    }
+    assert {row: rows[row] for row in expected} == expected
+
+
+def test_a_unit_is_the_same_document_under_another_id(workspace_with, tmp_path):
+    units = {f"units/wren/{n}.md": f"---\nparent: properties/wren\n---\n# Apt {n}\n" for n in (12, 2)}
+    imported = workspace_with({"properties/wren.md": "# Wren House\n", **units})
+    with Workspace.create(write_firm(tmp_path / "firm") / "workspace", "property") as reference:
+        assert firm.counterpart(reference, imported, "units/wren-house-2") == "units/wren/2"
+        assert firm.counterpart(reference, imported, "properties/otter-row") is None
 
 
 def test_a_rule_that_outlives_its_correction_is_not_learned(tmp_path):
