@@ -208,7 +208,7 @@ class Workspace:
         until: Time | None = None,
         kinds: Iterable[str] = (),
     ) -> list[Item]:
-        """The `k` best entries and observations, best first."""
+        """The `k` best entries, observations and past jobs, best first."""
         access, filters = self._access.narrowed(user, sensitivities), Filters(speaker, tags, since, until, kinds)
         return self._handle.read(access, lambda view: search(view, query, k, filters, is_view(self)))
 

@@ -12,7 +12,9 @@ _Speaker = Annotated[str | None, typer.Option(help="Only what this speaker said.
 _Tags = Annotated[list[str] | None, typer.Option("--tag", help="Only lines with this tag; may be repeated.")]
 _Since = Annotated[str | None, typer.Option(metavar="TIME", help="Only lines from this time on.")]
 _Until = Annotated[str | None, typer.Option(metavar="TIME", help="Only lines up to this time.")]
-_Kinds = Annotated[list[str] | None, typer.Option("--kind", help="pinned, rules, notes, habits or observations.")]
+_Kinds = Annotated[
+    list[str] | None, typer.Option("--kind", help="pinned, rules, notes, habits, observations; search also has jobs.")
+]
 
 
 def show(
@@ -24,6 +26,7 @@ def show(
     """Print a document."""
     document = open_workspace(ctx).read(doc)
     emit(document, as_json, _show_entries if ids else lambda d: say(d.text.rstrip("\r\n")))
+    warn(*([f"{document.id} is archived"] if document.archived else []))
     for problem in document.problems:
         report(problem)
     if not document._whole:
@@ -56,8 +59,9 @@ def list_documents(
 def _show_listings(listings: list[Listing]) -> None:
     width = max((len(listing.id) for listing in listings), default=0)
     for listing in listings:
+        name = f"{listing.name}  (archived)" if listing.archived else listing.name
         used = f"  (used {listing.last_used.date()})" if listing.last_used else ""
-        say(f"{listing.id:<{width}}  {listing.type or '':<10} {listing.entries:>4}  {listing.name}{used}")
+        say(f"{listing.id:<{width}}  {listing.type or '':<10} {listing.entries:>4}  {name}{used}")
 
 
 def digest(
@@ -120,7 +124,7 @@ def search(
     kinds: _Kinds = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Find entries and observations, best first."""
+    """Find entries, observations and past jobs, best first."""
     filters = _filters(speaker, tags, since, until, kinds)
     emit(open_workspace(ctx).search(query, k, user, sensitivities(sensitive), **filters), as_json, _show_hits)
 
@@ -130,7 +134,7 @@ def _show_hits(hits: list[Item]) -> None:
         said = " ".join(filter(None, (f"{hit.at:%Y-%m-%d}" if hit.at else "", hit.speaker)))
         say(
             f"{f'{hit.doc}.md:{hit.line}' if hit.doc else said}  [{hit.id}"
-            f" {hit.origin}{', older' if hit.outdated else ''}]",
+            f" {hit.origin}{', older' if hit.outdated else ''}{', archived' if hit.archived else ''}]",
             "dim",
         )
         say(f"  {one_line(hit.text)}")

@@ -9,11 +9,12 @@ from brain.editing.plan import Effect, OpenDocument, Plan
 from brain.editing.provenance import Provenance
 from brain.editing.rules import rules_of
 from brain.errors import BrainError
+from brain.index.archived import find_archived
 from brain.index.listing import Listing
 from brain.index.search import entries_with
 from brain.markdown.draft import Slot
 from brain.markdown.ids import WORKSPACE
-from brain.markdown.model import Entry
+from brain.markdown.model import ARCHIVED, Entry
 from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.rules import approval, route
 from brain.rules.rulebook import Match, Overlay, Rulebook, RuleEntry
@@ -29,10 +30,33 @@ SPENDS = "an inference would let money be spent without asking"
 def objections(plan: Plan, effects: Sequence[Effect], provenance: Provenance) -> Iterator[str]:
     if any(_lifts_anothers_ban(plan, effect, provenance) for effect in effects):
         yield "it lifts a ban that somebody else set"
+    if any(_changes_what_is_archived(plan, effect) for effect in effects):
+        yield "it changes what is archived"
     if provenance.origin == "inferred":
         if any(_redirects_a_name(plan, effect) for effect in effects):
             yield CHANGES_ANSWER
         yield from _Comparison(plan, effects).objections()
+
+
+def _changes_what_is_archived(plan: Plan, effect: Effect) -> bool:
+    """Besides the field, a move or a merge can; so can the loss of a name that rules or children use."""
+
+    def since(*docs: str) -> date | None:
+        return min((found.since for doc in docs if (found := find_archived(plan.view.index, doc))), default=None)
+
+    doc, field = effect.open.doc, effect.key if effect.action == "set" else None
+    if field == "parent":
+        parents = (d.id for name in effect.fields[0][1] for d in plan.view.unfiltered.names.matching(name))
+        own = effect.open.draft.document._archived_from
+        return effect.open.data is not None and since(doc) != min(filter(None, (own, since(*parents))), default=None)
+    if effect.action == "merge":
+        return since(doc) != since(effect.to or doc)
+    if field in ("name", "title", "aliases", "ref"):
+        had = effect.open.draft.document._header.values(field) or (
+            [effect.open.draft.document.name] * (field == "name")
+        )
+        return since(doc) is not None and not set(had) <= set(effect.fields[0][1])
+    return field == ARCHIVED or (effect.action in ("rename", "delete") and since(doc) is not None)
 
 
 def _lifts_anothers_ban(plan: Plan, effect: Effect, provenance: Provenance) -> bool:

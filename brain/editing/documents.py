@@ -10,9 +10,9 @@ from brain.errors import BrainError
 from brain.markdown.draft import Draft, Slot
 from brain.markdown.header import field_name, write_field
 from brain.markdown.ids import WORKSPACE, collision_key, new_id, path_of
-from brain.markdown.model import Entry, field_entry
+from brain.markdown.model import ARCHIVED, Entry, field_entry
 from brain.markdown.operations import Create
-from brain.markdown.parse import parse
+from brain.markdown.parse import ARCHIVED_HINT, parse, read_archived
 from brain.markdown.sections import RULE_KINDS
 from brain.rules.rulebook import subheadings
 from brain.store import files
@@ -20,6 +20,8 @@ from brain.store.commits import Claim
 from brain.text import normalize as texts
 
 _MAX_VALUE_CHARS = 1000
+# A merge does not carry these over.
+_OWN_FIELDS = ("name", "title", "sensitivity", "aliases", ARCHIVED)
 
 
 def find_document(plan: Plan, name: str) -> OpenDocument | None:
@@ -94,6 +96,8 @@ def _values(plan: Plan, name: str, value: str | Sequence[str] | None, open: Open
         raise BrainError(f"the value of {name!r} is too long for a header", "put long text in an entry")
     if name == "sensitivity" and values and values[0] not in texts.SENSITIVITIES:
         raise BrainError(f"{values[0]!r} is not a sensitivity", f"use one of {', '.join(texts.SENSITIVITIES)}")
+    if name == ARCHIVED and values:
+        _check_archived(values[0], open)
     if name == "user" and not all(map(plan.view.sees_user, values)):
         raise BrainError("this view cannot write for another user")
     if name == "parent" and values:
@@ -104,6 +108,15 @@ def _values(plan: Plan, name: str, value: str | Sequence[str] | None, open: Open
             raise BrainError(f"{parent.id} is inside {open.doc}, so it cannot be its parent")
         return (parent.id or parent.doc,)
     return values
+
+
+def _check_archived(value: str, open: OpenDocument | None) -> None:
+    if open and open.doc == WORKSPACE:
+        raise BrainError("the workspace itself cannot be archived", "archive its owners, buildings or vendors")
+    try:
+        read_archived(value)
+    except ValueError:
+        raise BrainError(f"I can't read {value[:40]!r} as true, false or a day", ARCHIVED_HINT) from None
 
 
 def _refuse_closed(plan: Plan, open: OpenDocument) -> None:
@@ -179,7 +192,7 @@ def merge(plan: Plan, open: OpenDocument, into: OpenDocument, provenance: Proven
     names = [*into.draft.values("aliases"), old.name, *old.aliases, old.id, *spare_ref]
     yield from set_field(plan, into, "aliases", _distinct(names, new.name), provenance)
     for name, field in old._header.fields.items():
-        is_own = name in ("name", "title", "sensitivity", "aliases") or (name == "parent" and new.id == WORKSPACE)
+        is_own = name in _OWN_FIELDS or (name == "parent" and new.id == WORKSPACE)
         if not is_own and not into.draft.values(name):
             yield from set_field(plan, into, name, field.values, provenance)
 

@@ -1,8 +1,9 @@
 """Query the job history."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date
+from typing import Literal
 
 from brain.index.index import Index
 from brain.index.jobs import COLUMNS, NEWEST_FIRST
@@ -22,6 +23,24 @@ def topics(index: Index) -> list[str]:
 
 def places(index: Index) -> list[str]:
     return index.db.column(_DISTINCT.format("place", "1"))
+
+
+def undocumented(index: Index, column: Literal["place", "vendor"]) -> list[str]:
+    """List the places or vendors of jobs that are not a document's id: plain names, and former ids."""
+    distinct = _DISTINCT.format(column, "live" if column == "vendor" else "1")
+    return index.db.column(f"{distinct} AND value != '' AND value NOT IN (SELECT id FROM documents)")
+
+
+def latest(index: Index, among: Mapping[str, Collection[str]], first: date, last: date, limit: int) -> list[Row]:
+    """List the jobs between two days, newest first. `among` gives a column the values that it may have."""
+    tests = "".join(f" AND {column} IN (SELECT value FROM json_each(?))" for column in among)
+    values = (json.dumps(sorted(listed)) for listed in among.values())
+    condition = f"live{tests} AND day BETWEEN ? AND ? ORDER BY day DESC, path DESC, line DESC LIMIT ?"
+    return list(_select(index, condition, *values, first.toordinal(), last.toordinal(), limit))
+
+
+def is_empty(index: Index) -> bool:
+    return not index.db.value("SELECT 1 FROM jobs LIMIT 1")
 
 
 def parents(index: Index) -> dict[str, str | None]:

@@ -8,7 +8,7 @@ from brain.errors import Problem
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """What the header says of a document, and how many entries it has."""
+    """What the header says of a document, and how many entries it has. `archived` counts its parents too."""
 
     id: str
     name: str
@@ -21,3 +21,4 @@ class Listing:
     _number: int = 0
     problems: tuple[Problem, ...] = ()
     last_used: datetime | None = None
+    archived: bool = False

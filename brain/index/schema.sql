@@ -6,10 +6,11 @@ CREATE TABLE ignored (path TEXT PRIMARY KEY) WITHOUT ROWID;
 -- Row numbers derive from the content, not from the order of indexing, so that ties break alike after a rebuild.
 CREATE TABLE documents (
     id TEXT PRIMARY KEY, num INTEGER UNIQUE, signature TEXT, checksum BLOB, name TEXT, type TEXT, parent TEXT,
-    ref TEXT, user TEXT, sensitivity TEXT, size INTEGER, folded TEXT, parent_key TEXT
+    ref TEXT, user TEXT, sensitivity TEXT, size INTEGER, folded TEXT, parent_key TEXT, archived_from TEXT
 ) WITHOUT ROWID;
 CREATE INDEX documents_folded ON documents (folded);
 CREATE INDEX documents_parent ON documents (parent_key);
+CREATE INDEX documents_archived ON documents (archived_from) WHERE archived_from IS NOT NULL;
 CREATE INDEX documents_user ON documents (user) WHERE user IS NOT NULL;
 CREATE TABLE names (key TEXT, doc TEXT, rank INTEGER, PRIMARY KEY (key, doc)) WITHOUT ROWID;
 CREATE INDEX names_doc ON names (doc);
@@ -71,6 +72,7 @@ CREATE INDEX jobs_path ON jobs (path);
 CREATE INDEX jobs_id ON jobs (id);
 CREATE INDEX jobs_place ON jobs (place);
 CREATE INDEX jobs_topic ON jobs (topic, place, day, vendor, live) WHERE live;
+CREATE INDEX jobs_vendor ON jobs (vendor) WHERE live;
 CREATE INDEX jobs_logged ON jobs (day) WHERE logged;
 -- Tallies of jobs are kept in memory for as long as the stamps stand, whichever process writes the index.
 CREATE TRIGGER documents_added AFTER INSERT ON documents BEGIN REPLACE INTO meta VALUES ('names stamp', random()); END;

@@ -6,10 +6,12 @@ so `tests/test_layout.py` lists where it may.
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from datetime import date
 from functools import partial
 
 from brain.errors import NotFound, Problem
 from brain.index.access import OWNER, Access
+from brain.index.archived import Archived, any_archived, find_archived
 from brain.index.listing import Listing
 from brain.index.mentions import Mention
 from brain.index.names import Names
@@ -89,17 +91,27 @@ class View:
         found = mentions if self.is_owner else self.unfiltered.names.mentions(text, within)
         return {(m._span, m.doc) for m in mentions if m.doc} <= {(m._span, m.doc) for m in found}
 
+    def archived(self, doc: str, day: date | None = None) -> Archived | None:
+        """Say why a document counts as archived on a day, or today. A closed header holds too, and is not named."""
+        found = find_archived(self.index, doc)
+        if found is None or found.since > (day or self.today):
+            return None
+        by = self.unfiltered.names.get(found.by)
+        return found if by and self.allows(by.sensitivity, by.user) else Archived(date.min, "", doc)
+
     def listings(self, type: str | None = None) -> list[Listing]:
         self.index.rescan()
         faulty = {problem.path for problem in self.problems()}
         found = (d if self.allows(d.sensitivity, d.user) else replace(d, parent=None) for d in self.names.all(type))
+        if any_archived(self.index):
+            found = (replace(d, archived=True) if self.archived(d.id) else d for d in found)
         return [replace(d, problems=tuple(self.problems([d.id]))) if path_of(d.id) in faulty else d for d in found]
 
     def read(self, name: str) -> Document:
         document = self.document(self.names.resolve(name).id)[0]
         if document is None:
             raise NotFound(f"there is no document {name!r}", "`brain list` shows the documents")
-        return document
+        return replace(document, archived=True) if self.archived(document.id) else document
 
     def document(self, doc: str) -> tuple[Document | None, bool]:
         """Return what the reader may see of the file with this id, and whether that is all of it."""

@@ -9,15 +9,18 @@ from brain.checks.runner import read_checks
 from brain.editing.hand_edits import stale_save_notice
 from brain.errors import BrainError, Problem
 from brain.index import queries
+from brain.index.archived import any_archived
 from brain.index.documents import read_bytes
 from brain.index.listing import Listing
 from brain.index.view import View
 from brain.maintenance.rule_lint import check_rules
-from brain.markdown.ids import WORKSPACE, new_id, path_of
+from brain.markdown.ids import ARCHIVE, WORKSPACE, new_id, path_of
 from brain.markdown.model import Entry
 from brain.markdown.parse import parse
 from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.progress import batches
+from brain.rules import insurance
+from brain.rules.archived_vendors import archived_vendor
 from brain.rules.rulebook import Rulebook
 from brain.text.dates import unread_bound
 from brain.text.injection import looks_like_order
@@ -32,7 +35,7 @@ def lint(view: View, docs: Sequence[str] | None = None) -> list[Problem]:
     view.index.rescan()
     listings = view.names.all() if docs is None else [d for doc in docs if (d := view.names.get(doc))]
     problems = view.problems(docs and [listing.id for listing in listings])
-    book = Rulebook(view)
+    book, has_archived = Rulebook(view), any_archived(view.index)
     for batch in batches(listings, 500, "checking documents"):
         for listing in batch:
             entries = view.entries(listing)
@@ -40,6 +43,9 @@ def lint(view: View, docs: Sequence[str] | None = None) -> list[Problem]:
             is_place = book.vendors.is_place(listing.id)
             problems += check_rules(book, entries, is_place)
             problems += _misnamed_parent(view, listing) if is_place and not listing.parent else ()
+            if not view.archived(listing.id):
+                problems += insurance.problems(view, listing) if not is_place and _may_be_vendor(view, listing) else ()
+                problems += _only_archived_vendors(view, book, entries) if has_archived else ()
             problems += (problem for entry in entries for problem in _entry(view, entry))
     problems += _namesakes(view, {listing.id for listing in listings})
     problems += _stale_saves(view, {path_of(listing.id) for listing in listings})
@@ -94,6 +100,25 @@ def _misnamed_parent(view: View, listing: Listing) -> Iterator[Problem]:
             if other.id != listing.id and view.config.holds_rules(kind):
                 message = f"`{kind.name}:` does not make the rules of {other.id} apply here"
                 yield Problem(path_of(listing.id), header.fields[kind.name].start + 1, message, "write `parent:`")
+
+
+def _may_be_vendor(view: View, listing: Listing) -> bool:
+    """Where nobody is dispatched, a note about insurance is somebody's own business."""
+    config = view.config
+    if listing.user or listing.type == ARCHIVE:
+        return False
+    is_called_one = listing.type == "vendor" or listing.id.startswith("vendors/")
+    return is_called_one or any(config.holds_rules(kind, SectionKind.ROUTING) for kind in config.types)
+
+
+def _only_archived_vendors(view: View, book: Rulebook, entries: list[Entry]) -> Iterator[Problem]:
+    for entry in (entry for entry in entries if view.config.kind(entry._headings) == SectionKind.ROUTING):
+        for rule in book.read(entry).rules:
+            if rule.vendors and rule.verb != "ban" and rule.in_force(view.today):
+                docs = (archived_vendor(book, name, view.today) for name in rule.vendors)
+                if all(doc and view.names.get(doc) for doc in docs):
+                    message = "every vendor of this rule is archived"
+                    yield Problem(path_of(entry.doc), entry.line, message, "name another, or remove the line")
 
 
 def _entry(view: View, entry: Entry) -> Iterator[Problem]:

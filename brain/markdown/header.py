@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from brain.errors import BrainError, Problem
-from brain.markdown.model import Field, Header
+from brain.markdown.model import ARCHIVED, Field, Header
 from brain.text.normalize import SENSITIVITIES, one_line, plain
 
 MAX_HEADER_CHARS = 65_536
@@ -17,7 +17,7 @@ _NOT_A_STRING = re.compile(r"[\d.:_eE+-]+|0[xo]\w+|y|n|yes|no|on|off|true|false|
 _COMMENT = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^"'])*?(\s+#.*)""")
 _FIELD_NAME = re.compile(r"[^\W\d][\w -]{0,60}")
 _MEANT_SENSITIVE = re.compile(r"\s*sen[sc]\w{4,10}\s*[:=：]\s*\W?sensitive\b", re.IGNORECASE)
-_KNOWN = ("type", "name", "aliases", "parent", "ref", "user", "sensitivity")
+_KNOWN = ("type", "name", "aliases", "parent", "ref", "user", "sensitivity", ARCHIVED)
 
 
 def read_header(lines: list[str], path: str) -> Header:

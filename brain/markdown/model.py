@@ -14,6 +14,7 @@ Origin = Literal["hand", "stated", "record", "inferred"]
 # A label is a bold line or `Name:` that would be a heading if anything stood under it.
 Form = Literal["item", "row", "paragraph", "block", "label", "field"]
 HEADER = "(header)"
+ARCHIVED = "archived"
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +96,9 @@ class Document:
     user: str | None = None
     sensitivity: str = "private"
     problems: tuple[Problem, ...] = ()
+    # Whether it, or a document above it, is archived on the day on which it is read.
+    archived: bool = False
+    _archived_from: date | None = field(default=None, repr=False)
     _header: Header = field(default=Header(), repr=False)
     _sections: tuple[Section, ...] = field(default=(), repr=False)
     _encoding: Encoding = field(default=Encoding(), repr=False)

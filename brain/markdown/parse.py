@@ -4,19 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import UTC, date
 
 from brain.errors import BrainError, Problem
 from brain.markdown.blocks import LABEL_LEVEL, Block, read_blocks
 from brain.markdown.header import read_header
-from brain.markdown.ids import path_of
-from brain.markdown.model import Document, Entry, Header, Section, entry_id
+from brain.markdown.ids import WORKSPACE, path_of
+from brain.markdown.model import ARCHIVED, Document, Entry, Header, Section, entry_id
 from brain.text import normalize as texts
-from brain.text.dates import date_span
+from brain.text.dates import date_span, day_readings
 from brain.text.encoding import Encoding, decode
 
 MAX_DOCUMENT_BYTES = 4 * 1024 * 1024
 MAX_DOCUMENT_LINES = 100_000
 _MAX_REPEATED_CHARS = 20_000_000
+ARCHIVED_HINT = "write `archived: true`, or the first day, like `archived: 2027-08-31`"
 TOP = Section((), 0, 0, 0)
 # A subheading with nothing under it that says something, such as a ban typed large.
 _STATEMENT = re.compile(r"^(?:never|do not|don.?t) \w+ \S|\w: \S", re.IGNORECASE)
@@ -53,6 +55,7 @@ def _parse_text(doc: str, text: str, encoding: Encoding) -> Document:
     title = sections[0].title if sections and sections[0].level == 1 else None
     name = header.value("name") or header.value("title") or title or doc.rpartition("/")[2]
     _check_repeats(name, entries)
+    archived_from = _archived_from(doc, header, problems)
     return Document(
         id=doc,
         name=name,
@@ -65,6 +68,7 @@ def _parse_text(doc: str, text: str, encoding: Encoding) -> Document:
         user=header.value("user"),
         sensitivity=sensitivity,
         problems=(*header.problems, *faults, *problems),
+        _archived_from=archived_from,
         _header=header,
         _sections=tuple(sections),
         _encoding=encoding,
@@ -83,6 +87,34 @@ def _check_repeats(name: str, entries: tuple[Entry, ...]) -> None:
 def header_sensitivity(header: Header) -> str:
     typed = (header.value("sensitivity") or "private").lower()
     return typed if typed in texts.SENSITIVITIES and not header.is_doubtful else "sensitive"
+
+
+def read_archived(typed: str) -> date | None:
+    """Read the first day on which a value of `archived` holds. One that is no answer and no day raises ValueError."""
+    if typed.lower() in ("", "false", "no", "off", "0", "null", "~"):
+        return None
+    if typed.lower() in ("true", "yes", "on", "1"):
+        return date.min
+    day, other = day_readings(typed, UTC)
+    if len(days := set(filter(None, (day, other)))) != 1:
+        raise ValueError(typed)
+    return days.pop()
+
+
+def _archived_from(doc: str, header: Header, problems: list[Problem]) -> date | None:
+    """A value that cannot be read counts as archived, so that a slip sends nobody and spends nothing."""
+    if ARCHIVED not in header.fields:
+        return None
+    path, line = path_of(doc), header.fields[ARCHIVED].start + 1
+    if doc == WORKSPACE:
+        problems.append(Problem(path, line, "the workspace itself cannot be archived", "remove this field"))
+        return None
+    try:
+        return read_archived(header.value(ARCHIVED) or "")
+    except ValueError:
+        message = "I can't read this as true, false or a day, so the document counts as archived"
+        problems.append(Problem(path, line, message, ARCHIVED_HINT))
+        return date.min
 
 
 def _blank_conflict_markers(lines: list[str], path: str) -> list[Problem]:

@@ -5,14 +5,17 @@ from collections import Counter as Tally
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from brain.index.archived import Archived
 from brain.index.view import View
 from brain.markdown.ids import ARCHIVE
+from brain.recall.archived import REASON, split_off_archived
 from brain.recall.budget import Budget, Counter, Packer, Room
 from brain.recall.eligibility import HIDDEN
 from brain.recall.filters import Filters, SqlFilter, checked_query
 from brain.recall.items import Candidate, Item
 from brain.recall.layout import assemble, in_order, stable_length
 from brain.recall.ranking import POOL, Ranker
+from brain.recall.render import ARCHIVED_NOTE
 from brain.recall.scope import find_scope
 from brain.recall.selection import Selection
 from brain.recall.tokens import estimate_tokens
@@ -108,22 +111,42 @@ def compose(view: View, request: Request, firm_only: bool = False) -> Digest:
     query, sql_filter = checked_query(request.query), SqlFilter(view, request.filters)
     pool = int(min(_MAX_POOL, max(POOL, Room.of(request.budget).tokens / _TOKENS_A_LINE)))
     while True:
-        scope = find_scope(view, query, request.about)
+        scope = find_scope(view, query, request.about, with_archived=False)
         ranker = Ranker(view, query, sql_filter, pool)
         subject_terms = (term for subject in scope.subjects.values() for term in terms(subject.name))
-        ranked = ranker.rank(scope.documents.values(), subject_terms)
+        ranked, archived = split_off_archived(view, ranker.rank(scope.documents.values(), subject_terms))
+        if len(archived) > pool / 2 and len(ranked) < len(archived) and pool < _MAX_POOL:
+            pool = min(4 * pool, _MAX_POOL)  # They may have taken the places of lines that can be given.
+            continue
         ranked = request.choose(ranked)
         if firm_only:
             ranked = [c for c in ranked if c.doc in scope.documents and c.kind(view) in _FIRM]
         if not request.background:
             ranked = [c for c in ranked if c.score or c.doc in scope.subjects or c.kind(view) in _FIRM]
         selection = Selection(view, scope, ranked, Packer(request.budget, request.kinds, request.counter))
+        selection.verdicts |= dict.fromkeys(archived, REASON)
+        notice = _reserve_notice(selection.packer, scope.archived)
         note, overflow = _select(selection, ranked, ranker.unread)
+        note = "\n".join(filter(None, (notice, note)))
         docs = {*scope.documents, *(candidate.doc for candidate in selection.chosen if candidate.doc)}
-        if not view.index.check(docs):
-            warnings = (*scope.warnings, *ranker.warnings, *sorted(map(str, view.problems(docs))))
-            return replace(_result(request, selection, ranked, note, overflow), warnings=warnings)
+        if not view.index.check(docs | {found.by or found.doc for found in scope.archived}):
+            warnings = (
+                *map(str, scope.archived),
+                *scope.warnings,
+                *ranker.warnings,
+                *sorted(map(str, view.problems(docs))),
+            )
+            return replace(_result(request, selection, ranked + archived, note, overflow), warnings=warnings)
         view.index.rescan()
+
+
+def _reserve_notice(packer: Packer, archived: list[Archived]) -> str:
+    """Take room to say that documents which were asked about are archived, unless that needs half of the budget."""
+    notice = f"({'; '.join(map(str, archived))}. {ARCHIVED_NOTE})"
+    if not archived or not packer.room.times(1 / 2).holds(packer.cost(notice)):
+        return ""
+    packer.room.spend(packer.cost(notice))
+    return notice
 
 
 def _select(selection: Selection, ranked: list[Candidate], unread: Mapping[str, int]) -> tuple[str, bool]:

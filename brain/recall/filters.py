@@ -7,7 +7,7 @@ from datetime import date, datetime
 from brain.errors import BrainError
 from brain.index import search
 from brain.index.view import View
-from brain.recall.items import KINDS, Candidate
+from brain.recall.items import JOBS, KINDS, Candidate
 from brain.store import observation
 from brain.text.normalize import tags
 from brain.times import parse_time
@@ -41,14 +41,21 @@ def _listed(given: Iterable[str]) -> set[str]:
 class SqlFilter:
     """The filters as SQL, so that they narrow the search itself. `None` stands for a table that cannot match."""
 
-    def __init__(self, view: View, filters: Filters) -> None:
+    def __init__(self, view: View, filters: Filters, with_jobs: bool = False) -> None:
         self._view = view
         self._tags, self._kinds = _listed(filters.tags), _listed(filters.kinds)
-        if unknown := self._kinds - {*KINDS, *observation.KINDS}:
-            raise BrainError(f"{min(unknown)!r} is not a kind", f"use {', '.join((*KINDS, *observation.KINDS))}")
+        known = (*KINDS, *observation.KINDS, *([JOBS] if with_jobs else []))
+        if unknown := self._kinds.difference(known):
+            raise BrainError(f"{min(unknown)!r} is not a kind", f"use {', '.join(known)}")
         zone = view.config.zone
         since = parse_time(filters.since, zone) if filters.since else None
         until = parse_time(filters.until, zone, end_of_day=True) if filters.until else None
+        self.days = (
+            since.astimezone(zone).date() if since else date.min,
+            until.astimezone(zone).date() if until else date.max,
+        )
+        self.has_jobs = not filters.speaker and not self._tags and (JOBS in self._kinds or not self._kinds)
+        self.wants_jobs = JOBS in self._kinds
         self.is_narrow = bool(self._tags or self._kinds)
         of_entries, said = self._kinds & set(KINDS[:-1]), self._kinds & set(observation.KINDS)
         if "observations" in self._kinds or not self._kinds:

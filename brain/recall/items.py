@@ -13,15 +13,16 @@ from brain.markdown.sections import RULE_KINDS
 from brain.store.observation import FIELDS, Observation
 
 KINDS = ("pinned", "rules", "notes", "habits", "observations")
+JOBS = "jobs"
 _ABOUT, _SPEAKER, _SESSION = map(FIELDS.index, ("about", "speaker", "session"))
 
 
 @dataclass(frozen=True)
 class Item:
-    """An entry or an observation, as a digest or a search returns it. An observation has no `doc`.
+    """An entry or an observation, as a digest or a search returns it; or a job that a search found.
 
-    It is `outdated` if a newer line says the same with another value.
-    `contradicts` has the ids of live entries that disagree.
+    Only an entry has a `doc`, and it is `archived` if that is. It is `outdated` if a newer line says the same
+    with another value. `contradicts` has the ids of live entries that disagree.
     """
 
     id: str
@@ -36,6 +37,7 @@ class Item:
     at: datetime | None = None
     outdated: bool = False
     contradicts: tuple[str, ...] = ()
+    archived: bool = False
 
 
 class Candidate:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from brain.index.archived import any_archived
 from brain.index.view import View
 from brain.markdown.contradictions import contradictions
 from brain.markdown.model import Entry
@@ -12,6 +13,7 @@ from brain.recall.eligibility import Eligibility
 from brain.recall.items import Candidate, Item
 from brain.recall.render import FENCE_CLOSE, FENCE_OPEN, bullet, defuse
 from brain.recall.scope import Scope
+from brain.rules.archived_vendors import archived_vendor
 from brain.store.observation import Observation
 from brain.text.normalize import heading_key, one_line
 
@@ -84,10 +86,20 @@ class Layout:
             provenance += f"; contradicts {', '.join(item.contradicts[:3])}"
         if item.kind == "rules" and self._eligibility.book.read(entry).flaw:
             provenance += "; not understood as a rule"
+        if item.kind == "rules":
+            provenance += "".join(f"; {doc} is archived" for doc in self._archived_vendors(entry))
         if proposal := self._waiting.get(entry.id):
             provenance += f"; proposal {proposal} is pending"
         place = (part, rank, entry.doc, entry.line)
         return DigestLine(item, f"{bullet(entry.text)} [{provenance}]", tuple(groups), place)
+
+    def _archived_vendors(self, entry: Entry) -> list[str]:
+        """A model that reads `plumbing: [[Marlow]]` would send Marlow, unless the line says otherwise."""
+        view, book = self._view, self._eligibility.book
+        rules = book.read(entry).rules if any_archived(view.index) else ()
+        named = (name for rule in rules if rule.verb != "ban" for name in rule.vendors)
+        docs = dict.fromkeys(archived_vendor(book, name, view.today) for name in named)
+        return [doc for doc in docs if doc and view.names.get(doc)]
 
     def _observation(self, item: Item, observation: Observation, number: int) -> DigestLine:
         speaker = observation.speaker or _SPEAKERS.get(observation.source)

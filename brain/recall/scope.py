@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from brain.index.archived import Archived
 from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.ids import ARCHIVE, WORKSPACE, user_document
@@ -20,13 +21,18 @@ class Scope:
     named: set[str] = field(default_factory=set)
     documents: dict[str, Listing] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    # Those that were named or mentioned, and are not in play because they are archived.
+    archived: list[Archived] = field(default_factory=list)
 
 
-def find_scope(view: View, query: str, about: Iterable[str]) -> Scope:
+def find_scope(view: View, query: str, about: Iterable[str], with_archived: bool = True) -> Scope:
     names = view.names
     named = [names.resolve(name) for name in about]
     subjects = {listing.id: listing for listing in (*named, *_mentioned(view, query))}
-    scope = Scope(subjects, {listing.id for listing in named}, dict(subjects))
+    archived = [] if with_archived else list(filter(None, map(view.archived, subjects)))
+    for found in archived:
+        del subjects[found.doc]
+    scope = Scope(subjects, {listing.id for listing in named}, dict(subjects), archived=archived)
     for subject in subjects.values():
         chain, fault = names.chain(subject)
         scope.documents |= {listing.id: listing for listing in chain}

@@ -1,7 +1,8 @@
-"""Find the best lines for a query, with no budget and no layout."""
+"""Find the best lines and jobs for a query, with no budget and no layout."""
 
 import logging
 import math
+from dataclasses import replace
 from itertools import islice
 
 from brain.index.view import View
@@ -16,10 +17,12 @@ _log = logging.getLogger("brain")
 
 
 def search(view: View, query: str, k: int, filters: Filters, is_view: bool) -> list[Item]:
+    from brain.recall.jobs import with_jobs  # A digest has no use for it.
+
     number("a whole number, 1 or more", most=math.inf).check("k", k)
     if is_view:  # The owner's search stays, for the audit.
         kill_switches.refuse_if_stopped(view.index.root, kill_switches.RECALL)
-    query, sql_filter = checked_query(query), SqlFilter(view, filters)
+    query, sql_filter = checked_query(query), SqlFilter(view, filters, with_jobs=True)
     if not query.strip() and filters == Filters():
         return []
     while True:
@@ -29,5 +32,6 @@ def search(view: View, query: str, k: int, filters: Filters, is_view: bool) -> l
         if not view.index.check({hit.doc for hit in hits if hit.doc}):
             for warning in ranker.warnings:
                 _log.warning("%s", warning)
-            return hits
+            hits = [replace(hit, archived=True) if hit.doc and view.archived(hit.doc) else hit for hit in hits]
+            return with_jobs(view, query, sql_filter, hits, k)
         view.index.rescan()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from brain.index.view import View
+from brain.recall.archived import REASON, speaks_only_of_archived
 from brain.recall.budget import Packer, Room
 from brain.recall.eligibility import Eligibility
 from brain.recall.items import Candidate
@@ -104,6 +105,8 @@ class Selection:
 
     def _is_refused(self, candidate: Candidate) -> bool:
         objection = self.eligibility.objection(candidate.source)
+        if objection is None and speaks_only_of_archived(self._view, candidate):
+            objection = REASON
         if objection is None and _statement(candidate) in self._said:
             objection = "another line says the same"
         if objection:

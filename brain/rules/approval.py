@@ -81,10 +81,13 @@ def approval(
 ) -> Approval:
     price = read_price(amount)
     lookup = Lookup(view, SectionKind.APPROVAL, topic, at, on)
+    if lookup.archived:
+        warned = (str(lookup.archived), *lookup.caveats())
+        return Approval("unknown", None, f"Unknown, so ask: {lookup.archived}.", (), warned, ())
     ruling = by_rules(lookup.book, lookup.lines, lookup.topic, lookup.day, emergency)
     left, notes = ruling.left, lookup.notes(pattern=_NOTES[bool(emergency)])
     if not all(lookup.may_see(match.line.entry) for match in left):
-        return Approval("unknown", None, f"Unknown, so ask: {HIDDEN}.", (), (HIDDEN,), notes)
+        return Approval("unknown", None, f"Unknown, so ask: {HIDDEN}.", (), (HIDDEN, *lookup.caveats()), notes)
     warnings = list(lookup.warnings(left))
     if emergency and not ruling.is_emergency_rule:
         warnings.insert(0, "no rule here speaks of emergencies, so the usual ones apply")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
+from typing import Literal
 
 from brain.index import job_queries
 from brain.index.index import Index
@@ -38,6 +39,7 @@ class JobCache:
         self._config = index.config
         self._stored_topics = job_queries.topics(index)
         self._keys: dict[str, str] = {}
+        self._undocumented: dict[str, dict[str, Listing | None]] = {}
         self._children: dict[str, list[str]] | None = None
         self._tallies: dict[tuple[str, tuple[str, ...]], Tally] = {}
 
@@ -48,6 +50,13 @@ class JobCache:
         for stored in self._stored_topics:
             found[self._config.topics.name(stored)].append(stored)
         return dict(found)
+
+    def undocumented(self, view: View, column: Literal["place", "vendor"]) -> dict[str, Listing | None]:
+        """Each stored place or vendor that is no document's id, with the document that it means, if any."""
+        if column not in self._undocumented:
+            stored = job_queries.undocumented(view.index, column)
+            self._undocumented[column] = {name: successor(view, name) for name in stored}
+        return self._undocumented[column]
 
     def vendor_key(self, view: View, stored: str) -> str:
         """The key into `vendors` for a stored id or name."""

@@ -1,17 +1,18 @@
 """Suggests a vendor from job history where no rule speaks."""
 
 import heapq
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
 
-from brain.index.job_queries import counted_since
+from brain.index.job_queries import counted_since, is_empty, latest
 from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
 from brain.rules.job_cache import JobCache, job_cache, successor
 from brain.rules.vendor_scores import VendorScore, topic_steps
 from brain.rules.vendors import Vendor
+from brain.store.jobs import Row
 from brain.text.normalize import count
 
 _MAX_RANKED = 5
@@ -66,7 +67,25 @@ def known_topic(view: View, topic: str) -> bool:
 
 def recent_jobs(view: View, since: date, logged_only: bool = True) -> list[Job]:
     """The jobs from that day on that are not cancelled, oldest first."""
-    rows = list(counted_since(view.index, since, logged_only)) if _may_see_jobs(view) else []
+    return _shown(view, list(counted_since(view.index, since, logged_only)) if _may_see_jobs(view) else [])
+
+
+def has_jobs(view: View) -> bool:
+    return _may_see_jobs(view) and not is_empty(view.index)
+
+
+def latest_jobs(view: View, among: Mapping[str, Collection[str]], first: date, last: date, most: int) -> list[Job]:
+    """The newest jobs between two days that the reader may see. `among` gives the stored values to look for."""
+    limit = most
+    while _may_see_jobs(view):
+        rows = latest(view.index, among, first, last, limit)
+        if len(jobs := _shown(view, rows)) >= most or len(rows) < limit:
+            return jobs[:most]
+        limit *= 16
+    return []
+
+
+def _shown(view: View, rows: list[Row]) -> list[Job]:
     cache = job_cache(view)
     places = {place: successor(view, place) for place in {row.place for row in rows}}
     topics = {topic: topic and view.config.topics.name(topic) for topic in {row.topic for row in rows}}

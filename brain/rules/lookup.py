@@ -60,6 +60,7 @@ class Lookup:
         self.book = Rulebook(view, topic=self.topic)
         self.place = find_place(view, at)
         self.chain = self.book.chain(self.place.listing)
+        self.archived = view.archived(self.place.listing.id, self.day)
         self.lines = self.book.lines(self.chain, kind)
         self._users = {listing.id: listing.user for listing in self.chain}
 
@@ -80,9 +81,18 @@ class Lookup:
                 found[entry.id] = Citation(entry.id, path_of(entry.doc), entry.line, origin, entry.text, reason)
         return tuple(found.values())
 
+    def caveats(self) -> Iterator[str]:
+        """Say how the question was taken, which holds whatever the answer is."""
+        yield from filter(None, [self.place.note])
+        if self.day < self.view.today and not self.view.index.pinned:
+            yield (
+                f"this used today's rules, as they apply to {self.day}; for the rules as they stood then,"
+                f' use as_of("{self.day}"), or --as-of on the command line'
+            )
+
     def warnings(self, deciding: Sequence[Match]) -> Iterator[str]:
         topics = self.view.config.topics
-        yield from filter(None, [self.place.note])
+        yield from self.caveats()
         if self.topic not in (DEFAULT, *topics.parents) and not known_topic(self.book.view, self.topic):
             near = " or ".join(self.likely_topics())
             yield f"{self.topic!r} is not a known topic" + (f"; did you mean {near}?" if near else "")

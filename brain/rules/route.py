@@ -1,7 +1,7 @@
 """Decides which vendor to send."""
 
 import difflib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal
@@ -9,6 +9,8 @@ from typing import Literal
 from brain.errors import BrainError
 from brain.index.view import View
 from brain.markdown.sections import SectionKind
+from brain.rules import insurance
+from brain.rules.archived_vendors import archived_vendor
 from brain.rules.grammar.tokens import vocabulary_of
 from brain.rules.grammar.words import TRADE_NAME
 from brain.rules.job_history import suggest
@@ -45,6 +47,8 @@ class RouteRuling:
     applied_bans: list[Match] = field(default_factory=list)
     conflicts: list[tuple[Match, Match]] = field(default_factory=list)
     blockers: list[RuleEntry] = field(default_factory=list)
+    # The ids of the vendors that were passed over because they are archived.
+    archived: list[str] = field(default_factory=list)
 
 
 def _precedence(match: Match) -> tuple[object, ...]:
@@ -74,12 +78,14 @@ def by_rules(
             vendor = book.vendor(name)
             if ban := next(filter(None, map(ruling.bans.get, sorted(book.vendors.keys(name)))), None):
                 ruling.applied_bans.append(ban)
+            elif doc := archived_vendor(book, name, day):
+                ruling.archived.append(doc)
             elif vendor._key not in (*exclude, *(other._key for other in ruling.ranked)):
                 ruling.ranked.append(vendor)
         if match.rule.verb in ("only", "nobody"):
             break
     if others:
-        is_banned = ruling.applied_bans and ruling.deciding[-1].rule.verb != "nobody"
+        is_banned = ruling.applied_bans and not ruling.archived and ruling.deciding[-1].rule.verb != "nobody"
         ruling.basis = "rule" if ruling.ranked else "banned" if is_banned else "nobody"
     _find_blockers(book, ruling, lines, topic, day)
     return ruling
@@ -130,19 +136,22 @@ def route(
     if not all(isinstance(v, str | Vendor) for v in exclude):
         raise BrainError("`exclude` takes vendors or their names")
     excluded = {key for v in exclude for key in ([v._key] if isinstance(v, Vendor) else book.vendors.keys(v))}
+    if lookup.archived:
+        warned = (str(lookup.archived), *lookup.caveats())
+        return Route(None, (), "nobody", f"Send nobody: {lookup.archived}.", (), warned, ())
     ruling = by_rules(book, lookup.lines, lookup.topic, lookup.day, conditions, excluded)
     summary = _from_history(lookup, ruling, excluded) if ruling.basis == "none" else ""
     deciding = _leading(book, ruling)
     telling = (*deciding, *(match for match in ruling.deciding if match.rule.vendors))
     if not all(lookup.may_see(match.line.entry) for match in telling):
-        return Route(None, (), "unreadable", f"No choice: {HIDDEN}.", (), (HIDDEN,), ())
+        return Route(None, (), "unreadable", f"No choice: {HIDDEN}.", (), (HIDDEN, *lookup.caveats()), ())
     ruling.ranked = [_as_seen(lookup, ruling, vendor) for vendor in ruling.ranked]
     ranked = () if ruling.blockers else tuple(ruling.ranked)
     conflicts = (
         f"{place_of(winner.line.entry)} and {place_of(loser.line.entry)} conflict; the lower line comes first"
         for winner, loser in ruling.conflicts
     )
-    warnings += (*conflicts, *lookup.warnings(ruling.deciding))
+    warnings += (*_about_vendors(lookup, ruling.archived, ranked[:1]), *conflicts, *lookup.warnings(ruling.deciding))
     because = lookup.cite(ruling.blockers or [*deciding, *ruling.applied_bans, *ruling.deciding[len(deciding) :]])
     names = [name for vendor in ranked[:1] for name in (vendor.name, vendor.name.split()[0]) if len(name) > 3]
     return Route(
@@ -154,6 +163,16 @@ def route(
         warnings=tuple(dict.fromkeys(warnings)),
         notes=lookup.notes(names),
     )
+
+
+def _about_vendors(lookup: Lookup, archived: list[str], chosen: Sequence[Vendor]) -> Iterator[str]:
+    """Warn of those who were passed over, and of the chosen one's insurance, as far as the reader may know."""
+    view = lookup.view
+    for listing in filter(None, map(view.names.get, archived)):
+        if view.allows(listing.sensitivity, listing.user):
+            yield f"{listing.name} was passed over: {view.archived(listing.id, lookup.day)}"
+    for listing in filter(None, (view.names.get(vendor.id) for vendor in chosen if vendor.id)):
+        yield from insurance.warnings(view, listing, lookup.day)
 
 
 def _as_seen(lookup: Lookup, ruling: RouteRuling, vendor: Vendor) -> Vendor:
@@ -173,7 +192,12 @@ def _leading(book: Rulebook, ruling: RouteRuling) -> list[Match]:
 
 
 def _from_history(lookup: Lookup, ruling: RouteRuling, excluded: set[str]) -> str:
+    archived: list[str] = []
+
     def is_allowed(vendor: Vendor) -> bool:
+        if vendor.id and lookup.view.archived(vendor.id, lookup.day):
+            archived.append(vendor.id)
+            return False
         if not ruling.bans and not excluded:
             return True
         keys = {vendor._key, name_key(vendor.name)}
@@ -182,6 +206,7 @@ def _from_history(lookup: Lookup, ruling: RouteRuling, excluded: set[str]) -> st
 
     suggestion = suggest(lookup.view, lookup.topic, lookup.chain, is_allowed, lookup.day)
     if suggestion is None:
+        ruling.archived = archived
         return ""
     ruling.basis, ruling.ranked = "history", list(suggestion.ranked)
     _find_blockers(lookup.book, ruling, lookup.lines, lookup.topic, lookup.day)

@@ -227,3 +227,11 @@ def test_a_browser_is_refused_with_a_page_and_a_program_with_json(dana, monkeypa
         (dana.get("/drift"), 500, "went wrong"),
     ]:
         assert (reply.status_code, said in words(reply), "<h1>" in reply.text) == (status, True, True)
+
+
+def test_a_document_is_archived_and_brought_back(dana, ws):
+    assert "out of digests" in words(dana.post(f"/docs/{DOC}", action="archive", text=""))
+    assert ws.read(DOC).archived
+    assert "out of digests" not in words(dana.post(f"/docs/{DOC}", action="unarchive"))
+    assert "To be archived from 2031-01-31" in words(dana.post(f"/docs/{DOC}", action="archive", text="2031-01-31"))
+    assert not ws.read(DOC).archived

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from difflib import SequenceMatcher
 from itertools import groupby
 
@@ -14,7 +15,7 @@ from brain.index.listing import Listing
 from brain.index.view import View
 from brain.maintenance.lint import lint
 from brain.markdown.ids import WORKSPACE
-from brain.markdown.model import Document, Entry
+from brain.markdown.model import ARCHIVED, Document, Entry
 from brain.markdown.operations import Add, Operation, Overwrite, Remove, Rename, Replace, SetField
 from brain.rules.listing import RuleLine
 from brain.server.web.frame import Visit, places
@@ -33,6 +34,8 @@ _DONE = {
     "mask": "Marked sensitive.",
     "fix": "Rewritten.",
     "rename": "Renamed.",
+    "archive": "Archived, with all that is below it.",
+    "unarchive": "It is no longer archived.",
 }
 
 
@@ -73,6 +76,7 @@ def document(visit: Visit) -> Response:
         doc=doc,
         as_of=as_of,
         above=chain[:0:-1],
+        archived=read_view(memory, View.archived, doc.id, date.max),
         below=below[:_CHILDREN],
         has_more_below=len(below) > _CHILDREN,
         has_hidden=any(rule.source.id in hidden for rule in rules),
@@ -155,6 +159,8 @@ def _apply(visit: Visit, doc: Document, action: str) -> Change:
         "edit": [Replace(id, text)],
         "remove": [Remove(id)],
         "parent": [SetField(doc.id, "parent", text.strip() or None)],
+        "archive": [SetField(doc.id, ARCHIVED, text.strip() or "true")],
+        "unarchive": [SetField(doc.id, ARCHIVED, None)],
         "rename": [SetField(doc.id, "name", text)]
         if doc.id == WORKSPACE
         else [Rename(doc.id, text.replace("/", " "), text)],
