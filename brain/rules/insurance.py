@@ -18,8 +18,11 @@ from brain.text.normalize import plain, split_lines, tags
 
 _NOTICE = timedelta(days=31)
 _MAX_CHARS = 2000
-_WORKERS = r"work(?:er|m[ae]n)'?s?'? ?comp(?:ensation)?|w/?c"
-_INSURANCE = re.compile(rf"\b(?:insurance|insured|ins|cois?|c\.o\.i|liability|c?gl|{_WORKERS})\b")
+_WORKERS = r"(?:work(?:er|m[ae]n)'?s?'? ?comp(?:ensation)?|w/?c)(?!\w*:? (?:exempt|waive))"
+_INSURANCE = re.compile(
+    rf"\b(?:insurance|insured|(?<!-)ins|cois?|c\.o\.i|liability(?! for)|c?gl|{_WORKERS}"
+    r"|^(?:policy|coverage)(?= (?:exp|end|renew|lapse)))\b"
+)
 _KINDS = {
     "workers' comp insurance": re.compile(rf"\b(?:{_WORKERS})\b"),
     "auto insurance": re.compile(r"\b(?:auto|vehicle)\b"),
@@ -156,7 +159,9 @@ def read_expiries(text: str, is_insurance: bool = False) -> Iterator[tuple[str, 
 def _kinds(lead: str, before: list[str]) -> list[str]:
     """Find the kinds of cover that the words before a date speak of; without any, those spoken of before."""
     named = max((found.end() for found in _INSURANCE.finditer(lead)), default=0)
-    if _OTHER.search(lead, named) and not re.match(r" (?:and|&) ", lead[named:] if "insured" not in lead else ""):
+    other = _OTHER.search(lead, named)
+    # `Insurance and license expire in May` speaks of both.
+    if other and not (named and lead[named : other.start()].strip() in ("and", "&", "/")):
         return []
     kinds = [kind for kind, pattern in _KINDS.items() if pattern.search(lead)] if named or before else []
     return kinds or (["insurance"] if named else before)

@@ -25,6 +25,9 @@ COMP = "workers' comp insurance"
         "COI received 2025-04-02, expires 2026-03-31",
         "Insurance renewed until 31-Mar-2026, ask Pat for a copy",
         "Insurance expires ~~2025-03-31~~ 2026-03-31",
+        "Policy expires 2026-03-31",
+        "WC exempt, GL exp 3/31/26",
+        "Insurance and license expire 2026-03-31",
         "Insurance (until 2026-03-31)",
         "Insurance:\n- carrier: Harbor Mutual\n- expires 2026-03-31",
     ],
@@ -42,6 +45,8 @@ def test_an_expiry_is_read(text):
         "COI requested 2026-01-05",
         "Fully insured, license expires 2026-01-31",
         "Insured; away until 2026-01-31",
+        "Great on walk-ins until 5pm",
+        "Fixes WC and sinks, open until 6pm",
         "Contract ends 2026-01-31",
         "Does insurance jobs through their adjuster",
         "Insured through Harbor Mutual",
@@ -52,7 +57,15 @@ def test_other_dates_and_remarks_are_no_expiry(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["Insurance expires: soon", "COI: 2026-02-30", "insured until 3/15", "COI: next spring", "Insurance lapsed"]
+    "text",
+    [
+        "Insurance expires: soon",
+        "COI: 2026-02-30",
+        "insured until 3/15",
+        "COI: next spring",
+        "COI on file 2026-03-31",
+        "Insurance lapsed",
+    ],
 )
 def test_a_date_that_cannot_be_read_is_not_passed_over(text):
     assert list(read_expiries(text)) == [("insurance", ())]
