@@ -42,6 +42,7 @@ class Vectors:
         self._known: dict[bytes, Matrix] = {}
         self._rows: list[tuple[Table, int]] = []
         self._matrix: Matrix | None = None
+        self._phrases: tuple[tuple[str, ...], Matrix] | None = None
         self._state: object = None
         self._failure: tuple[float, BrainError] | None = None
 
@@ -89,6 +90,12 @@ class Vectors:
             file.unlink(missing_ok=True)
             raise BrainError(f"the cache of embeddings was damaged, and is deleted: {error}", "try again") from None
         return len(missing[:limit]), len(missing) - len(missing[:limit])
+
+    def likeness(self, text: str, phrases: tuple[str, ...]) -> list[float]:
+        """The cosine between the text and each phrase. The phrases' vectors are kept for the next call."""
+        if not self._phrases or self._phrases[0] != phrases:
+            self._phrases = phrases, self._encoder().encode(phrases)
+        return [float(cosine) for cosine in self._phrases[1] @ self._encoder().encode([text])[0]]
 
     def closest(self, query: str, limit: int) -> dict[Table, dict[int, float]]:
         if self._matrix is None:

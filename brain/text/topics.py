@@ -8,6 +8,8 @@ from brain.text.normalize import slug, words
 
 DEFAULT = "default"
 EMERGENCY = "emergency"
+# A keyword is found with or without these: "clean gutter" in "clean the gutters". Not "a", for the sake of "a/c".
+ARTICLES = frozenset(("the", "my", "our", "her", "his", "their", "el", "la", "los", "las", "mi", "su"))
 
 
 def singular(word: str) -> str:
@@ -21,6 +23,10 @@ def singular(word: str) -> str:
 def phrase_key(text: str) -> tuple[str, ...]:
     """Make a key that is equal for `Water heaters`, `water-heater` and `water_heater`."""
     return tuple(map(singular, words(text.replace("&", " and "))))
+
+
+def _without_articles(phrase: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(word for word in phrase if word not in ARTICLES)
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,17 @@ class Topics:
         """Every word of a topic's name, synonyms or keywords."""
         keywords = (phrase_key(keyword) for listed in self.keywords.values() for keyword in listed)
         return frozenset(word for phrase in (*self.phrases, *keywords) for word in phrase)
+
+    @cached_property
+    def meanings(self) -> dict[tuple[str, ...], tuple[str, ...]]:
+        """The topics that each name, synonym or keyword shows, in the order of their listing. A name has only one."""
+        found: dict[tuple[str, ...], tuple[str, ...]] = {}
+        for listed, keywords in self.keywords.items():
+            topic = self.name(listed)
+            for phrase in dict.fromkeys(_without_articles(phrase_key(keyword)) for keyword in keywords):
+                found[phrase] = (*found.get(phrase, ()), topic)
+        found |= {_without_articles(phrase): (topic,) for phrase, topic in self.phrases.items()}
+        return {phrase: topics for phrase, topics in found.items() if phrase}
 
     def find(self, text: str) -> str | None:
         """Find the topic that has this name or synonym, in the singular or the plural."""
