@@ -94,7 +94,7 @@ class ClueFinder:
                     role = Role.THING
                 if not _is_ruled_out(clause, n, end):
                     yield Clue(self._meanings[phrase], _role(clause, n, end, role), n, end, phrase[-1])
-            elif is_circumstance:
+            elif is_circumstance or (n == 0 and word in ("outside", "inside")):
                 continue
             elif word in lists.VERBS or (word == "0" and n and clause[n - 1] in lists.ON):
                 role = Role.THING
@@ -172,8 +172,13 @@ def _role(clause: Clause, start: int, end: int, role: Role) -> Role:
     if not _SYMPTOMS.isdisjoint((head, *_stems(head))):
         return Role.SYMPTOM
     before = clause[start - 1] if start else ""
-    if end - start == 1 and (before in lists.BEFORE_A_VERB or (before == "to" and head in lists.PARTS)):
+    if end - start == 1 and (
+        before in lists.BEFORE_A_VERB or (before == "to" and head in lists.PARTS and role is not Role.NEARBY)
+    ):
         return Role.SYMPTOM
+    owned = clause[start - 2] if start > 1 else ""
+    if role is Role.SITE and (owned in lists.TROUBLES or (before == "on" and owned in lists.PARTS)):
+        role = Role.THING
     if end - start == 1 and head in lists.SURFACES:
         return Role.SITE if role is Role.THING else Role.NEARBY
     is_noun = first in lists.WORKS or first in lists.NOUNS_IN_ING or before in lists.WANTING
@@ -191,13 +196,15 @@ def _join_compounds(clause: Clause, clues: list[Clue]) -> None:
             two.role = Role.NEARBY
         elif two.head in lists.WORKS and two.role is Role.THING and between[:1] in (["need"], ["necesita"]):
             one.role = Role.NEARBY
+        elif _stems(clause[two.start]) and clause[two.start].endswith("ed"):
+            continue  # "Boiler locked out" is a sentence, and no compound.
         elif not between or (between[0] in lists.OF and len(between) <= 2):
             head, other = (one, two) if between else (two, one)
             if other is whole or (_is_part(head) and _has_parts(other)):
                 head.role, whole = Role.MODIFIER, head
             else:
                 other.role = Role.MODIFIER
-        elif between in (["in"], ["on"], ["inside"], ["en"]) and _is_part(one) and _has_parts(two):
+        elif between[-1] in ("in", "on", "inside", "en") and _is_part(one) and _has_parts(two):
             # The light in the oven is the oven's, and the light in the shower an electrician's.
             one.topics = tuple(dict.fromkeys((*one.topics, *two.topics)))
             two.role = Role.MODIFIER

@@ -1,7 +1,7 @@
 """Tell the trade of a job from the words of its description, for triage and for imports alike.
 
 1. Each clause names a job by its thing, or by a symptom that fits the place where it shows.
-2. With no such clause, the symptoms decide, and failing those the places.
+2. With no such clause, the symptoms decide, and failing those a surface such as the carpet.
 3. Each job is narrowed to a subtopic that another of the words shows.
 """
 
@@ -61,10 +61,14 @@ class TradeReader:
         return found
 
     def _jobs(self, clause: Clause, clues: list[Clue]) -> list[str]:
-        symptoms = _having(clues, Role.SYMPTOM)
+        symptoms = list({(clue.topics, clue.head): clue for clue in _having(clues, Role.SYMPTOM)}.values())
         if things := _having(clues, Role.THING):
             things += [] if lists.BLOWS.isdisjoint(clause) else _having(clues, Role.SITE, Role.SOURCE)
-            return [topic for thing in things for topic in self._meaning_of(thing, clues)]
+            # "The doorknob made a hole in the wall" may be either's job.
+            surfaces = (clue for clue in _having(clues, Role.NEARBY) if clue.head in lists.SURFACES)
+            faults = [clue for clue in symptoms if clue.head in lists.HOLES]
+            damaged = [topic for clue in surfaces for topic in self._agreeing(clue.topics, faults)]
+            return [*(topic for thing in things for topic in self._meaning_of(thing, clues)), *damaged]
         if sources := _having(clues, Role.SOURCE):
             # Water from a light is not the light's.
             passing = [] if self._agreeing(sources[0].topics, symptoms) or not _is_part(sources[0]) else symptoms
@@ -87,7 +91,8 @@ class TradeReader:
     def _by_symptoms(self, clues: list[Clue]) -> list[str]:
         symptoms = _having(clues, Role.SYMPTOM)
         if not symptoms:
-            return _topics_of(_having(clues, Role.SITE))
+            # Of "a bird in the dryer vent" only the place is understood, and that is no answer.
+            return _topics_of(clue for clue in _having(clues, Role.SITE) if clue.head in lists.SURFACES)
         # "Leak" belongs to four trades, and counts only where no other word tells them apart.
         telling = [clue for clue in symptoms if len(clue.topics) == 1]
         return _topics_of([*(telling or symptoms), *_places(clues)])

@@ -39,14 +39,17 @@ ASIDES = _set("code codigo mat knock enter entry permission leave dog wet soaked
 BLOWS = _set("fell fallen hit crashed landed cayo")
 # Everyday words that are one slip from a likely keyword.
 NO_SLIPS = _set("single certain router timber crystal heather header scream pointer facet sprinkle tarp trial form")
+# These name no fault, so the place after them is the thing: "a problem in the elevator".
+TROUBLES = _set("problem issue trouble wrong look work service repair noise problema falla ruido")
 ORDINALS = _set("first second third fourth fifth top ground upper lower primer segundo tercer ultimo")
 
 # What can be wrong with many things. One that is denied says nothing.
 FAULTS = _set(
-    """leak leaky drip clog plugged blocked blockage backed backup overflow puddle hole crack dent stain damage spark
-    flicker rip torn trash debris junk dirty fuga gotea tapado tapada tapo atascado atascada charco hoyo agujero
+    """leak leaky drip clog plugged blocked blockage backed backup overflow puddle hole crack dent stain wet damage
+    spark flicker rip torn trash debris junk dirty fuga gotea tapado tapada tapo atascado atascada charco hoyo agujero
     grieta mancha chispa basura sucio sucia"""
 )
+HOLES = _set("hole dent hoyo agujero")
 WATER = _set("water agua ice hielo")
 # What a thing may lack, and what is a job by itself where no thing is named.
 SUPPLIES = _set("heat power electricity corriente electricidad caliente")
@@ -56,7 +59,8 @@ SURFACES = _set("wall ceiling floor carpet yard lawn pared paredes techo piso al
 PARTS = _set(
     """light bulb door handle knob hinge switch valve fan filter screen drain vent hose line pipe drawer shelf shelves
     glass pump heater thermostat compressor burner element seal gasket belt motor cord rack tub keypad remote part
-    luz foco puerta manija perilla filtro manguera cajon vidrio bomba quemador hornilla pieza"""
+    pilot button latch timer luz foco puerta manija perilla filtro manguera cajon vidrio bomba quemador
+    hornilla pieza"""
 )
 # The weather that causes a fault shows its trade wherever it stands.
 CAUSES = _set("rain raining rained lluvia llueve llovio")

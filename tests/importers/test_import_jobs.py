@@ -166,7 +166,7 @@ def test_propertyware_orders_take_their_trade_from_the_description(ws, load):
     assert [(d.name, d.ref, d.parent) for d in ws.documents("property")] == [
         ("Fir House", "propertyware:55", "owners/portfolio-4")
     ]
-    assert ",plumbing," in stored(ws)
+    assert ",drains," in stored(ws)
 
 
 def directory(limit, owner="Okafor, Ada"):
