@@ -54,7 +54,8 @@ def import_jobs(
 
 
 def _show_imported(result: Imported, dry_run: bool, what: str) -> None:
-    parts = [count(result.imported, what)]
+    is_directory = what == "job" and not result.imported and result.entries
+    parts = [] if is_directory else [count(result.imported, what)]
     for number, noun in ((result.updated, "update"), (len(result.created), "new document"), (result.entries, "record")):
         parts += [count(number, noun)] if number else []
     commit = f" [{result.commit[:8]}]" if result.commit else ""

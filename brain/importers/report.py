@@ -1,7 +1,8 @@
 """What an import did, and what it left out."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 _MAX_LINES = 20
 
@@ -28,6 +29,22 @@ class Imported:
     proposals: tuple[str, ...]
     warnings: tuple[str, ...]
     commit: str | None = None
+
+
+def combined(results: Mapping[str, Imported], left_out: Sequence[str]) -> Imported:
+    """Add up the imports of several files, given by name. The commit is the last one."""
+    parts = results.values()
+    return Imported(
+        sum(part.imported for part in parts),
+        sum(part.updated for part in parts),
+        sum(part.entries for part in parts),
+        sum(part.skipped for part in parts) + len(left_out),
+        tuple(replace(r, reason=f"{name}: {r.reason}") for name, part in results.items() for r in part.reasons),
+        tuple(dict.fromkeys(doc for part in parts for doc in part.created)),
+        tuple(dict.fromkeys(id for part in parts for id in part.proposals)),
+        (*(warning for part in parts for warning in part.warnings), *left_out),
+        next((part.commit for part in reversed(list(parts)) if part.commit), None),
+    )
 
 
 class Skips:

@@ -46,6 +46,24 @@ _CREDENTIALS = (
     r"hooks\.slack\.com/services/(?P<secret>\w\S*)",
 )
 _VALUE = r"[*_\"'`]*\s*(?:(?:for|at|to|of|on|in) [\w -]{1,40}?\s*)?(?:is |are |was |[:=#-]\s*)?[*_\"'`\s]*"
+_ROOMS = r"room|rm|closet|basement|cellar|laundry|boiler|shed|pool|lobby|elevator|storage|padlock|key ?(?:box|safe)"
+# Three to eight digits that are no part of a phone number, a date or an amount.
+_CODE = r"(?<![\w$/.,-])(?:\d{3,8}|\d\d?(?:-\d\d?){2,5})(?![\w/%]|[-.,]\d|\)? \d{3}[ -]?\d)"
+_SAME_CLAUSE = r"[^.;\n]{0,40}?"
+_DOOR_CODE = (
+    rf"\b(?:{LOCKS}|{_ROOMS})\.? (?:code|combo)s?\b[\s:=#*-]*(?:(?:is|now|changed to)\b[\s:#*]*){{0,2}}{_CODE}"
+    rf"|\b(?:code|combo) (?:for|to|on|at) {_SAME_CLAUSE}\b(?:{LOCKS}|{_ROOMS})\b{_SAME_CLAUSE}{_CODE}"
+    rf"|\b(?:gate|alarm|key ?pad|padlock|key ?(?:box|safe))\b[\s:=#*-]*(?:is [#*]?)?(?=\d{{4}}){_CODE}"
+)
+# In a property firm's own notes these are codes too. Elsewhere they are as often exit codes and room numbers.
+_LIKELY_CODE = (
+    r"(?<!zip )(?<!area )(?<!error )(?<!fault )(?<!postal )(?<!tax )(?<!gl )(?<!paint )(?<!color )"
+    rf"\b(?:codes?|c[oó]digo|clave|combos?|combinations?|pins?|lock ?box(?:es)?|lb|key ?pad|key ?(?:box|safe)|padlock"
+    rf"|disarm\w*)\b{_SAME_CLAUSE}(?:{_CODE}|\b[a-z]{{1,2}}\d{{3,8}}\b|\b\d{{3,8}}[a-z]\b)"
+    rf"|{_CODE}[#*]? (?:is the|opens|unlocks|for the|to) {_SAME_CLAUSE}\b(?:code|combo|{LOCKS})\b"
+    rf"|\b(?:{LOCKS}|{_ROOMS})\b(?:[\s:=#*-]|is\b){{1,6}}(?=\d{{4}}){_CODE}"
+    rf"|\b(?:{LOCKS})\b{_SAME_CLAUSE}(?:[#*]\d{{4}}|{_CODE}[#*])"
+)
 # A code, a password or an account number, with its value.
 _STATED = (
     rf"\b(?:(?:{LOCKS})[ -]?(?:code|combo|combination|pin)s?|pin(?: code| number)?|combination|passcode|lock ?box)\b"
@@ -62,8 +80,13 @@ _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 def looks_secret(text: str) -> bool:
     """Tell whether a text states a secret. A yes can hide the line from recall, so a label alone is not enough."""
     text = plain(text)
-    is_found = any(re.search(pattern, text, re.IGNORECASE) for pattern in (_STATED, _TOKEN, *_CREDENTIALS))
+    is_found = any(re.search(pattern, text, re.IGNORECASE) for pattern in (_STATED, _DOOR_CODE, _TOKEN, *_CREDENTIALS))
     return is_found or any(map(_passes_luhn, _CARD.findall(text)))
+
+
+def may_hold_a_code(text: str) -> bool:
+    """Tell whether a note about a building states a secret. It says yes to more than `looks_secret` does."""
+    return looks_secret(text) or bool(re.search(_LIKELY_CODE, plain(text), re.IGNORECASE))
 
 
 def blanked(text: str) -> str:

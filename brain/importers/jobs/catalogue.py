@@ -69,6 +69,21 @@ class Catalogue:
     def is_shared(self, name: str) -> bool:
         return len(self._by_key[name_key(name)]) > 1
 
+    def buildings(self) -> dict[str | None, list[Known]]:
+        """The properties of each owner."""
+        found = defaultdict(list)
+        for known in self._by_id.values():
+            if known.type == "property" and known.exists:
+                found[known.parent].append(known)
+        return found
+
+    def take_name(self, known: Known, name: str) -> Known:
+        """Give a document a further name, unless another has it. Return the one that has it."""
+        if not self._by_key[key := name_key(name)]:
+            self._by_key[key].append(known)
+            known.keys.add(key)
+        return self._by_key[key][0]
+
     def ensure(self, type: str, party: Party, parent: Known | None = None) -> Known:
         """`parent` is a unit's property, or the owner that a new property gets."""
         key = (type, party, parent if type == "unit" else None)

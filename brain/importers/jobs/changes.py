@@ -20,7 +20,7 @@ class Changes:
         self._changeset = changeset
         self._provenance = Provenance("record", self.plan.view.now)
 
-    def make(self, operation: Operation, may_ask: bool = True) -> bool:
+    def make(self, operation: Operation, may_ask: bool = True, doubts: tuple[str, ...] = ()) -> bool:
         """Say whether it changed anything. What the gate holds back becomes a proposal, with `may_ask`."""
         try:
             effects = list(effects_of(self.plan, operation, self._provenance))
@@ -31,4 +31,5 @@ class Changes:
                 raise
             self.warnings.append(str(error))
             return False
-        return self._changeset.submit(effects, self._provenance, [operation] if may_ask else []).outcome == "applied"
+        decision = self._changeset.submit(effects, self._provenance, [operation] if may_ask else [], doubts)
+        return decision.outcome == "applied"

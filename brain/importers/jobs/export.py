@@ -36,6 +36,9 @@ def read_export(
         elif table.columns.kind != "jobs":
             export.listed.extend(read_directory(table, config, dates, export.skips, warnings))
         elif any(name in table.columns for name in ("category", "description", "trades")):
+            for header in table.columns.unread_dates()[:3]:
+                advice = f'if {header!r} is when they were opened, add --map "date={header}"'
+                warnings.append(f"{table.path}: the jobs are dated by their completion; {advice}")
             export.orders.extend(OrderReader(table, config, dates, export.skips).orders())
         else:
             raise missing_column(table, "category")

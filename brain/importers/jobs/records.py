@@ -1,13 +1,21 @@
-"""Writing down what a directory says: owners, limits, vendors not to use."""
+"""Writing down what a directory says: owners, addresses, units, limits, details and vendors not to use."""
 
+from collections import defaultdict
+from decimal import Decimal
+
+from brain.editing.rules import rules_of
+from brain.markdown.model import Entry
+from brain.rules.grammar.model import money
+from brain.text.secrets import may_hold_a_code
+from brain.text.topics import DEFAULT
 from brain.importers.jobs.catalogue import Catalogue, Known
 from brain.importers.jobs.changes import Changes
-from brain.importers.jobs.directories import Listed
+from brain.importers.jobs.directories import INSURANCE, Listed
 from brain.index import queries
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.operations import Add, Remove, SetField
 from brain.markdown.sections import SectionKind
-from brain.text.normalize import gist, links, text_print
+from brain.text.normalize import gist, links, name_key, tags, text_print, with_tag
 
 _BAN_REASON = "marked do not use in the vendor directory"
 
@@ -18,23 +26,102 @@ class Records:
         self._changes = changes
         self._catalogue = catalogue
         self._view = changes.plan.view
+        self._owners: dict[Known, Known] = {}
+        self._limits: dict[Known, Decimal] = {}
+        # The values under each label of each document, and whether they stood in a column of codes.
+        self._facts: defaultdict[tuple[Known, str], dict[str, bool]] = defaultdict(dict)
 
     def take(self, listed: Listed) -> None:
+        """Make a row's documents, and collect its lines and its limit for `finish`."""
         owner = self._catalogue.ensure("owner", listed.owner) if listed.owner else None
         known = self._catalogue.ensure(listed.type, listed.party, owner)
         if listed.do_not_use is not None:
             self._ban(known, listed.do_not_use)
         if not known.exists:
             return
-        if owner:
+        if owner and self._owners.setdefault(known, owner) is owner:
             self.set_owner(known, owner)
+        elif owner:
+            self._changes.warnings.append(f"line {listed.line} gives {known.id} a second owner; the first one stays")
         if listed.limit:
-            amount = f"{listed.limit:,.2f}".removesuffix(".00")
-            self._add(known.id, self._section(SectionKind.APPROVAL, "Approvals"), f"default: over ${amount}")
-        notes = self._view.config.notes_section(known.id, known.type)
-        for key, value in (("Trades", listed.trades), ("Liability insurance expires", listed.insured_until)):
-            if value:
-                self._add(known.id, notes, f"{key}: {value}", key)
+            if self._limits.setdefault(known, listed.limit) != listed.limit:
+                self._changes.warnings.append(f"the rows give {known.id} several limits; the lowest counts")
+            self._limits[known] = min(self._limits[known], listed.limit)
+        if listed.street and listed.type == "property":
+            self._alias(known, listed.street)
+        units = [self._catalogue.ensure("unit", unit, known) for unit in listed.units]
+        for fact in listed.facts:
+            subject = {"row": known, "owner": owner, "unit": next(iter(units), None)}[fact.subject]
+            if subject and subject.exists:
+                self._facts[subject, fact.label][fact.value] = fact.is_code
+
+    def finish(self) -> None:
+        """Write what several rows may speak of, once."""
+        for (known, label), values in self._facts.items():
+            # Others read one date from this line. The earliest is the one to warn of.
+            text = f"{label}: {min(values) if label == INSURANCE else '; '.join(values)}"
+            if any(values.values()) or may_hold_a_code(text):
+                text = with_tag(text, "sensitive")
+            self._add(known.id, self._view.config.notes_section(known.id, known.type), text, label)
+        buildings = self._catalogue.buildings() if self._limits else {}
+        for parent in dict.fromkeys(known.parent for known in self._limits):
+            self._write_limits(parent, buildings.get(parent, []))
+        for known, limit in self._limits.items():
+            if known.type != "property":
+                self._set_limit(known.id, limit)
+
+    def _write_limits(self, owner: str | None, buildings: list[Known]) -> None:
+        """Put a limit that all of an owner's buildings share on the owner, where one later line can change it."""
+        given = {known: self._limits[known] for known in buildings if known in self._limits}
+        above = self._catalogue.current(owner) if owner else None
+        if above and above.exists and above not in self._limits and len(given) == len(buildings) > 1:
+            if len(set(given.values())) == 1:
+                self._set_limit(above.id, limit := given[buildings[0]])
+                if limit in (amount for _, amount, _ in self._defaults(above.id)):
+                    for known in buildings:
+                        self._drop_limit(known.id)
+                return
+            self._drop_limit(above.id)
+        inherited = self._defaults(above.id) if above and above.exists else []
+        for known, limit in given.items():
+            if any(amount == limit for _, amount, _ in inherited):
+                self._drop_limit(known.id)
+            else:
+                is_looser = any(amount < limit and not is_ours for _, amount, is_ours in inherited)
+                self._set_limit(known.id, limit, ("it loosens a limit that the owner has set",) if is_looser else ())
+
+    def _defaults(self, doc: str) -> list[tuple[Entry, Decimal, bool]]:
+        """A document's standing limits for all work, each with its line and whether a directory wrote it."""
+        plan = self._changes.plan
+        return [
+            (slot.after, rule.limit or Decimal(0), bool((claim := plan.claim(slot)) and claim.origin == "record"))
+            for slot in plan.open(doc).draft.slots
+            for rule in rules_of(plan.book, slot.after)
+            if slot.after and rule.verb in ("over", "from", "always") and DEFAULT in rule.topics
+            if not (rule.condition or rule.start or rule.end)
+        ]
+
+    def _set_limit(self, doc: str, limit: Decimal, doubts: tuple[str, ...] = ()) -> None:
+        text = f"default: over {money(limit)}"
+        if not self._was_refused(doc, text):
+            section = self._section(SectionKind.APPROVAL, "Approvals")
+            self.written += self._changes.make(Add(doc, section, text), doubts=doubts)
+
+    def _drop_limit(self, doc: str) -> None:
+        for entry, _, is_ours in self._defaults(doc):
+            self.written += is_ours and self._changes.make(Remove(entry.id))
+
+    def _alias(self, known: Known, street: str) -> None:
+        if name_key(street) in known.keys:
+            return
+        if (holder := self._catalogue.take_name(known, street)) is not known:
+            self._changes.warnings.append(f"{street!r} names {holder.id}, so in {known.id} it is a line and no alias")
+            self._facts[known, "Address"][street] = False
+            return
+        removals = self._view.unfiltered.removals(known.id)
+        if not any(removal.text.startswith("aliases:") and street in removal.text for removal in removals):
+            aliases = self._changes.plan.open(known.id).draft.values("aliases")
+            self.written += self._changes.make(SetField(known.id, "aliases", [*aliases, street]))
 
     def set_owner(self, known: Known, owner: Known) -> None:
         if known.exists and owner.exists and known.parent != owner.id:
@@ -71,6 +158,7 @@ class Records:
     def _was_refused(self, doc: str, text: str) -> bool:
         """A directory that still says what a person has since removed or overruled brings no news."""
         if any(gist(removal.text) == gist(text) for removal in self._view.unfiltered.removals(doc)):
-            self._changes.warnings.append(f"a person removed or rejected {text!r} in {doc}, so it stays out")
+            shown = text.partition(":")[0] if "sensitive" in tags(text) else text
+            self._changes.warnings.append(f"a person removed or rejected {shown!r} in {doc}, so it stays out")
             return True
         return queries.record_was_overruled(self._view.index, doc, text_print(text))

@@ -56,6 +56,7 @@ def _take_all(export: Export, changes: Changes) -> tuple[Imported, list[Row]]:
             records.take(listed)
         except Ambiguous as error:
             skips.add(str(error), listed.line)
+    records.finish()
     for order in (item for batch in batches(export.orders, 1000, "matching jobs") for item in batch):
         try:
             if reason := merger.take(order):

@@ -15,7 +15,7 @@ from brain.server.web.frame import Visit
 from brain.server.web.requests import page
 
 MAX_UPLOAD_BYTES = 50 * 1024 * 1024
-_FIELDS = ("date", "property", "unit", "vendor", "category", "description", "status", "id")
+_FIELDS = ("date", "property", "unit", "vendor", "category", "description", "status", "id", "owner", "units", "limit")
 _DATES: dict[str, Literal["dmy", "mdy"]] = {"dmy": "dmy", "mdy": "mdy"}
 
 
