@@ -21,12 +21,12 @@ from brain.importers.files import json_lines, read_bytes, read_text
 from brain.importers.jobs import run
 from brain.importers.jobs.export import Export, read_export
 from brain.importers.notes import Filer, is_firm
-from brain.markdown.model import Document
 from brain.importers.report import Imported, Skips, combined
 from brain.importers.wrapping import wrapped
 from brain.index.access import OWNER
 from brain.index.view import View
 from brain.markdown.ids import WORKSPACE, is_hidden, new_id
+from brain.markdown.model import Document
 from brain.markdown.operations import Add, Operation, Overwrite
 from brain.markdown.parse import MAX_DOCUMENT_BYTES, parse
 from brain.progress import batches

@@ -17,7 +17,7 @@ from brain.rules.grammar.model import Rule
 from brain.rules.grammar.reader import cleaned
 from brain.rules.grammar.words import WARY
 from brain.rules.rulebook import Rulebook
-from brain.text.normalize import with_tag, words
+from brain.text.normalize import gist, with_tag, words
 from brain.text.secrets import may_hold_a_code
 from brain.text.topics import DEFAULT
 
@@ -68,7 +68,14 @@ class Filer:
             if above[:1] == (title,) and self._is_plain_title(above[0]):
                 above = above[1:]
             self._take(note._replace(above=(*named, *above)))
-        return self._adds
+        return [add for add in self._adds if not self._was_removed(add)]
+
+    def _was_removed(self, add: Add) -> bool:
+        """An old file of notes does not bring back a line that a person has since changed or removed."""
+        was_removed = any(gist(old.text) == gist(add.text) for old in self._view.unfiltered.removals(add.doc))
+        if was_removed:
+            self._warnings.append(f"{self._name}: a person removed one of its lines from {add.doc}, so that stays out")
+        return was_removed
 
     def _is_plain_title(self, title: str) -> bool:
         found = self._finder.of(_AUTHOR.sub("", title))
@@ -150,7 +157,9 @@ class Filer:
             for kind in dict.fromkeys(filter(None, (context.kind, *RULE_KINDS))):
                 reader = self._book.reader(kind)
                 rules = reader.read(text, context.topics, columns).rules
-                is_meant = kind == context.kind or self._is_plainly_a_rule(rules, " ".join((*note.above, *columns, text)))
+                is_meant = kind == context.kind or self._is_plainly_a_rule(
+                    rules, " ".join((*note.above, *columns, text))
+                )
                 if rules and is_meant and self._view.config.section_for(kind, ()):
                     return rules, text if reader.read(text).rules == rules else None
         return (), None
@@ -162,7 +171,9 @@ class Filer:
             if mention.doc == found.places[0].id:
                 name = rf"(?:(?:mrs?|ms|dr)\.? )?{re.escape(mention.text)}(?:['’]s)?(?: (?:buildings?|propert\w+))?"
                 pattern = rf"^(?:(?:at|for|in) )?{name}[,:]? | (?:at|for|in) {name}\b"
-                yield tagged_like(re.sub(pattern, "", cleaned(found.rest), count=1, flags=re.IGNORECASE), found.rest)
+                for stand_in in ("", "owner ") if self._finder.type_of(mention.doc) == "owner" else ("",):
+                    text = re.sub(pattern, stand_in, cleaned(found.rest), count=1, flags=re.IGNORECASE)
+                    yield tagged_like(text, found.rest)
 
     def _is_plainly_a_rule(self, rules: tuple[Rule, ...], text: str) -> bool:
         """Outside a rule section, `roof: $9,000` may be a cost, and a vendor's name alone a reminder."""

@@ -102,4 +102,6 @@ class SubjectFinder:
         is_titled = is_short and (bare.isupper() or bare.istitle()) and not re.search(r"[.!$]|\d{3}", bare)
         found = self.of(text)
         is_name = self.is_only_a_name(text) and not found.vendors
-        return bare.endswith(":") or is_name or (not found.vendors and (is_titled or (is_short and self.is_general(bare))))
+        return (
+            bare.endswith(":") or is_name or (not found.vendors and (is_titled or (is_short and self.is_general(bare))))
+        )

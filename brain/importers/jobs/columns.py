@@ -24,7 +24,7 @@ _HEADERS = {
     "property_id": "property id, building id, site id, property code",
     "address": "property address",
     "unit": "unit name, unit, unit number, apartment, apt, suite, flat, unidad",
-    "units": "units, unit list, unit numbers, unit names, apartments, apts, suites, unidades",
+    "units": "units, unit list, unit numbers, unit names, apartments, apts, suites, unidades, apt number, suite number",
     "unit_id": "unit id, unit ids",
     "owner": "owners, owner, owner name, owner names, property owner, landlord, propietario, portfolio name, owned by",
     "owner_id": "owner id, owner ids, portfolio id",

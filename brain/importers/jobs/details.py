@@ -23,7 +23,7 @@ _READ = {
 
 
 class Detail(NamedTuple):
-    """A column that becomes a line. `subject` is `owner`, `unit`, `row` (what it lists), or `either` of the last two."""
+    """A column that becomes a line. `subject` is `owner`, `unit`, `row` (what it lists), or `either` of those two."""
 
     position: int
     label: str

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from brain.config import Config
 from brain.importers.jobs import parties
 from brain.importers.jobs.dates import DateOrder, read_dates
+from brain.importers.jobs.details import Layout
 from brain.importers.jobs.orders import is_overfull, is_total
 from brain.importers.jobs.parties import Party
 from brain.importers.jobs.tables import Table, missing_column
 from brain.importers.jobs.units import unit_names
-from brain.importers.jobs.details import Layout
 from brain.importers.report import Skips
 from brain.text.normalize import count, normalized, one_line
 
@@ -24,7 +24,8 @@ _COMMA = re.compile(r"(\d{1,3}(?:\.\d{3}){1,3}|\d{1,12}),(\d\d?)")
 _FLAGS = dict.fromkeys(("yes", "y", "true", "1", "x", "si", "sí"), True)
 _FLAGS |= dict.fromkeys(("no", "n", "false", "0"), False)
 _STREET = re.compile(
-    r"\d.{1,60}?\b(?:st|street|ave|avenue|rd|road|blvd|ln|lane|dr|drive|way|ct|pl)\b\.?(?: [NSEW]{1,2}\b)?", re.IGNORECASE
+    r"\d.{1,60}?\b(?:st|street|ave|avenue|rd|road|blvd|ln|lane|dr|drive|way|ct|pl)\b\.?(?: [NSEW]{1,2}\b)?",
+    re.IGNORECASE,
 )
 _STATE_AND_ZIP = re.compile(r" ?[A-Z]{2},? +\d{5}")
 INSURANCE = "Liability insurance expires"
@@ -53,6 +54,7 @@ class Listed:
     do_not_use: bool | None = None
     street: str = ""
     units: tuple[Party, ...] = ()
+    trades: str = ""
     facts: tuple[Fact, ...] = ()
 
 
@@ -81,8 +83,8 @@ def read_directory(
                 warnings.append(f"{table.path}:{line}: I can't read {text[:40]!r} as {what}; the cell was left out")
         unset += amount == 0
         street, address = _address(layout, cells)
-        facts = [Fact("row", "Trades", one_line(cells[layout.trades])[:200])] if layout.trades is not None else []
-        facts.append(Fact("row", INSURANCE, str(insured or "")))
+        trades = one_line(cells[layout.trades])[:200] if layout.trades is not None else ""
+        facts = [Fact("row", INSURANCE, str(insured or ""))]
         facts.append(Fact("row", "Address", address if type != "property" or address != street else ""))
         owner, units, is_unit = None, list[Party](), False
         if type == "property":
@@ -94,11 +96,11 @@ def read_directory(
                 subject = "unit" if is_unit and n not in shared[party.key] else "row"
             is_own = subject == type or (subject == "unit" and not is_unit) or (subject == "owner" and not owner)
             label = f"{subject} {label}".capitalize() if is_own and subject != type else label
-            if len(value := one_line(cells[n])) > _MAX_CELL_CHARS:
+            if len(text := one_line(cells[n])) > _MAX_CELL_CHARS:
                 warnings.append(f"{table.path}:{line}: {label} is cut to {_MAX_CELL_CHARS:,} characters")
-            facts.append(Fact("row" if is_own else subject, label, value[:_MAX_CELL_CHARS], is_code))
+            facts.append(Fact("row" if is_own else subject, label, text[:_MAX_CELL_CHARS], is_code))
         said = tuple(fact for fact in facts if fact.value)
-        yield Listed(line, type, party, owner, amount or None, banned, street, tuple(units), said)
+        yield Listed(line, type, party, owner, amount or None, banned, street, tuple(units), trades, said)
     if unset:
         warnings.append(f"a limit of 0 is how exports say that none is set, so {unset:,} of the rows gave no rule")
     if counts:
@@ -156,6 +158,8 @@ def _units(table: Table, cells: list[str], building: Party, has_more_rows: bool)
     """A row's units, and whether the row is about one unit."""
     cell, system = table.columns.cell, table.columns.system
     one, several = cell(cells, "unit"), cell(cells, "units")[:_MAX_CELL_CHARS]
+    if not one and table.columns.key("units").endswith("number"):
+        one, several = several, ""
     names = unit_names(one[:_MAX_CELL_CHARS] or several)
     is_unit = bool(one or (several and has_more_rows and "unit" not in table.columns)) and len(names) < 2
     id = cell(cells, "unit_id") if is_unit else ""

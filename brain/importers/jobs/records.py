@@ -4,18 +4,18 @@ from collections import defaultdict
 from decimal import Decimal
 
 from brain.editing.rules import rules_of
-from brain.markdown.model import Entry
-from brain.rules.grammar.model import money
-from brain.text.secrets import may_hold_a_code
-from brain.text.topics import DEFAULT
 from brain.importers.jobs.catalogue import Catalogue, Known
 from brain.importers.jobs.changes import Changes
 from brain.importers.jobs.directories import INSURANCE, Listed
 from brain.index import queries
 from brain.markdown.ids import WORKSPACE
+from brain.markdown.model import Entry
 from brain.markdown.operations import Add, Remove, SetField
 from brain.markdown.sections import SectionKind
+from brain.rules.grammar.model import money
 from brain.text.normalize import gist, links, name_key, tags, text_print, with_tag
+from brain.text.secrets import may_hold_a_code
+from brain.text.topics import DEFAULT
 
 _BAN_REASON = "marked do not use in the vendor directory"
 
@@ -50,6 +50,8 @@ class Records:
         if listed.street and listed.type == "property":
             self._alias(known, listed.street)
         units = [self._catalogue.ensure("unit", unit, known) for unit in listed.units]
+        if listed.trades:
+            self._facts[known, "Trades"][listed.trades] = False
         for fact in listed.facts:
             subject = {"row": known, "owner": owner, "unit": next(iter(units), None)}[fact.subject]
             if subject and subject.exists:

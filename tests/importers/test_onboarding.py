@@ -1,0 +1,260 @@
+"""Onboarding a firm from its spreadsheets and notes. Every name is invented."""
+
+from datetime import date
+
+import openpyxl
+import pytest
+from support import texts
+
+from brain import Add, Remove, Workspace
+from brain.config import FILE, load_config
+from brain.importers.jobs.export import read_export
+from brain.importers.jobs.units import unit_names
+from brain.store.templates import template_files
+from brain.text.secrets import looks_secret, may_hold_a_code
+
+CONFIG = load_config(template_files("property")[FILE])
+RENT_ROLL = """Building|Street Address|City|Apt #|Tenant|Phone|Landlord|Cell|Owner E-mail|NTE|Comments|Lockbox
+Heron House|41 Tern Ave|Dunmere|1F|Una Quill|555-0190|Ibarra, Noor|555-0141|noor@example.invalid|$350|slate roof|7310
+Heron House|41 Tern Ave|Dunmere|2R|Ole Brack|555-0191|Ibarra, Noor|555-0141|noor@example.invalid|$350|slate roof|7311
+Larch Row|6 Fenn St|Dunmere|1|||Ibarra, Noor|555-0141||350|new stove|
+|||2
+12 Weir Rd|12 Weir Rd|||||Piet Vandal|555-0142||900
+18 Weir Rd|18 Weir Rd|||||Piet Vandal|555-0142||600"""
+SHEETS = {
+    "Rent roll": [[int(cell) if cell.isdigit() else cell for cell in row.split("|")] for row in RENT_ROLL.splitlines()],
+    "Subs": [
+        ["Contractor", "Specialty", "Tel.", "COI good through", "Workers comp expires"],
+        ["Tapp Plumbing", "plumbing", "555-0161", date(2031, 4, 5), date(2030, 1, 2)],
+        ["Ostler Plumbing", "plumbing, drains", "555-0162", "", ""],
+        ["Zinc Electric", "electrical", "555-0163", "", ""],
+    ],
+}
+NOTES = """# Office binder
+
+## Who to call
+### Plumbing
+- Tapp
+- Ostler
+
+## Approvals
+- default: over $200
+- Larch Row: roofing: always ask
+- over $50 for painting at Heron House
+- weir rd: never ask
+
+## Heron House
+Bins go out on Monday.
+Side gate 5582#
+
+### Vendors
+- plumbing: Ostler
+
+### Apt 2R
+- skylight sticks
+
+## Kestrel Yard
+### Vendors
+- electrical: Zinc
+
+## Odds and ends
+- Vandal
+  - prefers email
+  - never use Tapp
+- Heron House and Larch Row share a dumpster
+- Zinc bills monthly
+- Office closes at four
+- 12 Weir: roof: $9,000
+
+Larch Row
+
+- crawlspace floods
+
+## Alarm codes
+| Building | Front |
+|---|---|
+| 18 Weir Rd | 90417 |
+"""
+
+
+@pytest.fixture(scope="module")
+def firm(tmp_path_factory):
+    folder, book = tmp_path_factory.mktemp("brought"), openpyxl.Workbook()
+    for title, rows in SHEETS.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(folder / "portfolio.xlsx")
+    (folder / "binder.md").write_text(NOTES)
+    (folder / "larch-row.txt").write_text("Meters are behind the shed\nPark on the street\n")
+    (folder / "logo.png").write_bytes(b"\0")
+    with Workspace.create(tmp_path_factory.mktemp("firm") / "w", template="property") as ws:
+        yield ws, ws.import_memory(folder), folder
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("doc", "lines"),
+    [
+        ("Noor Ibarra", ["default: over $350", "Cell: 555-0141", "Email: noor@example.invalid"]),
+        ("Piet Vandal", ["Cell: 555-0142", "Odds and ends: prefers email", "never use Tapp"]),
+        ("units/heron-house/2r", ["Lockbox: 7311 #sensitive", "skylight sticks"]),
+        ("units/larch-row/1", ["Comments: new stove"]),
+        ("units/larch-row/2", []),
+        ("18 Weir Rd", ["default: over $600", "Alarm codes: Front: 90417 #sensitive"]),
+        ("Zinc Electric", ["Trades: electrical", "Phone: 555-0163", "Odds and ends: Zinc bills monthly"]),
+        ("Tapp Plumbing", ["Trades: plumbing", "Liability insurance expires: 2031-04-05", "Phone: 555-0161"]),
+    ],
+)
+def test_each_line_is_on_the_document_that_it_is_about(firm, doc, lines):
+    assert sorted(texts(firm[0], doc)) == sorted(lines)
+
+
+@pytest.mark.slow
+def test_headings_lead_ins_and_file_names_say_where_notes_go(firm):
+    heron, larch = texts(firm[0], "41 Tern Ave"), texts(firm[0], "6 Fenn St")
+    assert {"Comments: slate roof", "Bins go out on Monday.", "Side gate 5582# #sensitive"} <= set(heron)
+    assert {"Odds and ends: crawlspace floods", "Meters are behind the shed", "Park on the street"} <= set(larch)
+    assert all("share a dumpster" in " ".join(lines) for lines in (heron, larch))
+
+
+@pytest.mark.slow
+def test_a_rule_holds_only_where_it_was_meant_to(firm):
+    ws = firm[0]
+    places = ("Larch Row", "Heron House", "12 Weir Rd")
+    assert [vendor.name for vendor in ws.route("plumbing").ranked] == ["Tapp Plumbing", "Ostler Plumbing"]
+    assert [ws.route("plumbing", at=at).choice.name[:4] for at in places] == ["Tapp", "Ostl", "Ostl"]
+    assert ws.route("electrical").choice is None
+    assert [ws.approval("roofing", at=at, amount=100).answer == "required" for at in places] == [True, False, False]
+    assert [ws.approval("painting", at=at, amount=100).answer == "required" for at in places] == [False, True, False]
+    assert ws.approval("roofing", at="12 Weir Rd", amount=5000).answer == "required"
+
+
+@pytest.mark.slow
+def test_what_is_in_doubt_or_not_used_is_named_and_residents_stay_out(firm):
+    ws, result, _ = firm
+    unsorted = [entry.text for entry in ws.read("workspace").entries if entry.section == "Unsorted"]
+    assert unsorted == ["Approvals: weir rd: never ask", "Kestrel Yard: Vendors: electrical: Zinc"]
+    said = "\n".join(result.warnings)
+    expected = ("'Tenant', 'Phone'", "'Workers comp expires'", "binder.md:12", "Kestrel", "several doc", "logo.png")
+    assert [part for part in expected if part not in said] == []
+    everything = "".join(ws.read(listing.id).text for listing in ws.documents())
+    assert [word for word in ("Quill", "555-0190", "closes at four") if word in everything] == ["closes at four"]
+
+
+@pytest.mark.slow
+def test_importing_the_folder_again_changes_nothing(firm):
+    ws, _, folder = firm
+    again = ws.import_memory(folder)
+    assert (again.commit, again.proposals, again.created) == (None, (), ())
+
+
+@pytest.fixture
+def load(workspace_with, tmp_path):
+    ws = workspace_with()
+
+    def run(content, name="list.csv"):
+        (tmp_path / name).write_text(content)
+        return (ws.import_jobs if name.endswith(".csv") else ws.import_memory)(tmp_path / name)
+
+    return ws, run
+
+
+def directory(fir, oak, phone="555-0101"):
+    return f"Property,Owner,Owner Phone,Maintenance Limit\nFir,Ada Lund,{phone},{fir}\nOak,Ada Lund,{phone},{oak}\n"
+
+
+@pytest.mark.slow
+def test_a_changed_directory_moves_its_limits_and_updates_its_lines(load):
+    ws, run = load
+    apart = [["Phone: 555-0101"], ["default: over $300"], ["default: over $450"]]
+    shared = [["default: over $500", "Phone: 555-0102"], [], []]
+    for content, expected in ((directory(300, 450), apart), (directory(500, 500, "555-0102"), shared)) * 2:
+        assert run(content).proposals == ()
+        assert [texts(ws, doc) for doc in ("Ada Lund", "Fir", "Oak")] == expected
+
+
+@pytest.mark.slow
+def test_a_limit_stays_off_an_owner_who_has_a_building_that_the_file_leaves_out(load):
+    ws, run = load
+    run("Property,Owner\nElm,Ada Lund\n")
+    run(directory(500, 500))
+    assert ws.approval("pest", at="Elm", amount=100).answer == "unknown"
+
+
+@pytest.mark.slow
+def test_a_directory_asks_before_it_loosens_what_an_owner_has_said(load, clock):
+    ws, run = load
+    run(directory(300, 450))
+    clock.advance(days=1)
+    said = ws.observe("Lund wants a call above 200", source="human")
+    ws.edit([Add("Ada Lund", "Approvals", "default: over $200"), Remove(ws.read("Fir").entries[0].id)], evidence=said)
+    assert len(run(directory(300, 450)).proposals) == 1
+    assert ws.approval("pest", at="Fir", amount=250).answer == "required"
+
+
+@pytest.mark.slow
+def test_old_notes_do_not_undo_a_persons_change(load):
+    ws, run = load
+    run("## Approvals\n- default: over $900\n", "notes.md")
+    ws.edit([Add("workspace", "Approvals", "default: over $100")], source="human")
+    assert run("## Approvals\n- default: over $900\n", "notes.md").commit is None
+
+
+@pytest.mark.slow
+def test_an_agents_instructions_stay_whole_whatever_they_mention(load):
+    ws, run = load
+    run(directory(1, 2))
+    run("## Testing\n- Ada Lund reviews the fixtures\n", "CLAUDE.md")
+    assert texts(ws, "workspace") == ["Ada Lund reviews the fixtures"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "names"),
+    [
+        *(("1;2;3", "1 2 3"), ("1A, 1B", "1A 1B"), ("101-103", "101 102 103"), ("A–C", "A B C"), ("2B", "2B")),
+        *(("Apt 1, 2 and 3", "1 2 3"), ("08-10; B1 to B2", "08 09 10 B1 B2"), ("Upper/Lower", "Upper Lower")),
+        *(("1 2", "1 2"), ("4", ""), ("4.0", ""), ("12 units", ""), ("duplex", ""), ("2031-01-04", "")),
+        *(("101-304", ""), ("1-99999999", ""), ("", "")),
+    ],
+)
+def test_lists_of_units(cell, names):
+    assert unit_names(cell) == names.split()
+
+
+@pytest.mark.parametrize("closed", ["Completed Date", "Date Closed", "WO Completion Date"])
+@pytest.mark.parametrize("opened", ["Opened Date", "submitted_on", "dateReceived", "Date of Call", "Ticket Open Date"])
+def test_a_job_is_dated_by_its_opening(tmp_path, opened, closed):
+    rows = "2026-02-09,2026-01-02,Fir,Tapp,pest\n,2026-01-03,Fir,Tapp,pest\n"
+    (file := tmp_path / "jobs.csv").write_text(f"{closed},{opened},Property,Vendor,Category\n{rows}")
+    assert [order.on.day for order in read_export(file, CONFIG, None, None).orders] == [2, 3]
+
+
+def test_dating_jobs_by_their_completion_beside_an_unknown_date_is_reported(tmp_path):
+    (file := tmp_path / "jobs.csv").write_text(
+        "Intake Date,Closed,Site,Vendor,Trade\n2026-01-02,2026-02-09,Fir,A,pest\n"
+    )
+    assert "date=Intake Date" in read_export(file, CONFIG, None, None).warnings[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("boiler rm code 2290", "Gate #2290", "alarm: 2290", "code for the back door is 2290", "combo 12-24-36"),
+        *("lockbox on the rail, 0229", "LB 2290", "2290 opens the garage", "front door: 2290", "code is A2290"),
+    ],
+)
+def test_codes_as_people_write_them(text):
+    assert may_hold_a_code(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["zip code 97301", "alarm company 555-0100", "gate: $1200", "furnace shows error code 3301", "gate fixed in 2024"],
+)
+def test_other_numbers_are_no_codes(text):
+    assert not may_hold_a_code(text)
+
+
+def test_a_programs_codes_are_no_secrets():
+    assert not any(map(looks_secret, ("exit code 137", "the status code is 404", "code for the parser is in 2048.py")))
