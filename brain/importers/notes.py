@@ -24,6 +24,7 @@ from brain.text.topics import DEFAULT
 UNSORTED = "Unsorted"
 _ASKING = re.compile(r"\b(?:ask|approv|limit|ok\b|okay|sign|nte\b|permission|call|threshold)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.;!])(?<!\b(?:rm|st|no|dr|mr|ms|rd|ct)\.)(?<!\b(?:apt|ave|mrs)\.) +", re.IGNORECASE)
+_NARROWING = re.compile(r"^(?:at|for) |\b(?:only|just) (?:at|for|in)\b|\bonly$", re.IGNORECASE)
 _AUTHOR = re.compile(r"^\w+['’]s (?=\w*\s?(?:notes|list|sheet)\b)", re.IGNORECASE)
 _ADDRESS = re.compile(r"\b\d{1,5} [^\W\d]+ (?:st|street|ave|avenue|rd|road|ln|lane|dr|drive|way|ct)\b", re.IGNORECASE)
 
@@ -124,6 +125,10 @@ class Filer:
         doubts = [mention.text for mention in found.doubts if named.isdisjoint(mention.candidates)]
         if context.doubt or (doubts and not places):
             self._hold(note, f"I can't tell which document {context.doubt or doubts[0]!r} means")
+        elif not (context.places or found.is_labelled) and _is_narrowed(found, rules):
+            self._hold(note, "its remark may limit the rule to some places")
+        elif not places and _ADDRESS.match(cleaned(note.text)):
+            self._hold(note, "it opens with an address that no document has")
         elif len(places) > 1 or (doubts and not within):
             self._report(note, f"it names several documents; it is copied to {', '.join(p.id for p in places)}")
             for place in places:
@@ -170,7 +175,7 @@ class Filer:
         for mention in found.mentions if len(found.places) == 1 else ():
             if mention.doc == found.places[0].id:
                 name = rf"(?:(?:mrs?|ms|dr)\.? )?{re.escape(mention.text)}(?:['’]s)?(?: (?:buildings?|propert\w+))?"
-                pattern = rf"^(?:(?:at|for|in) )?{name}[,:]? | (?:at|for|in) {name}\b"
+                pattern = rf"^(?:(?:at|for|in) )?{name}[,:]? | (?:at|for|in|to) {name}\b"
                 for stand_in in ("", "owner ") if self._finder.type_of(mention.doc) == "owner" else ("",):
                     text = re.sub(pattern, stand_in, cleaned(found.rest), count=1, flags=re.IGNORECASE)
                     yield tagged_like(text, found.rest)
@@ -236,6 +241,14 @@ class Filer:
 
     def _report(self, note: Note, message: str) -> None:
         self._warnings.append(f"{self._name}:{note.line}: {message}")
+
+
+def _is_narrowed(found: Subjects, rules: tuple[Rule, ...]) -> bool:
+    """Whether a rule's reason says where it holds, as in `-- not at Alder Court`. The grammar reads no reason."""
+    reasons = " ".join(rule.reason for rule in rules)
+    places = {place.id for place in found.places}
+    names_a_place = any(mention.doc in places and mention.text in reasons for mention in found.mentions)
+    return names_a_place or bool(not places and _NARROWING.search(reasons))
 
 
 def _closed(text: str) -> str:

@@ -11,6 +11,7 @@ from brain.text.normalize import with_tag
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]) +")
 # A line of a paragraph that is as long as this was probably wrapped by an editor.
 _WRAPPED_CHARS = 68
+_RUNS_ON = re.compile(r"(?:it|its|which|and|but|or|except|unless)\b", re.IGNORECASE)
 _MAX_DEPTH = 6
 
 
@@ -47,6 +48,8 @@ def _pieces(entry: Entry) -> Iterator[Note]:
     elif entry._form == "paragraph":
         lines, start = entry.text.split("\n"), 0
         for end, line in enumerate(lines, 1):
+            if end < len(lines) and _RUNS_ON.match(lines[end]):
+                continue
             if end == len(lines) or len(line) < _WRAPPED_CHARS or line.endswith((".", "!")) or ":" in lines[end][:30]:
                 yield Note(entry.line + start, "\n".join(lines[start:end]).strip().removeprefix("• "), ())
                 start = end

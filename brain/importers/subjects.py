@@ -55,7 +55,10 @@ class SubjectFinder:
                 if found.places:
                     return Subjects(text[label.end() :], found.places, is_labelled=True)
                 whole = self.of(text, within)
-                return Subjects(text, whole.places, found.vendors, whole.doubts, whole.mentions, True)
+                # In `Tapp Plumbing: ask for Noor`, Noor works there, though an owner has that first name.
+                said = {tuple(words(mention.text)) for mention in whole.mentions}
+                places = [p for p in whole.places if self.type_of(p.id) != "owner" or (*words(p.name)[:1],) not in said]
+                return Subjects(text, places, found.vendors, whole.doubts, whole.mentions, True)
         return self.of(text, within)
 
     def of(self, text: str, within: Listing | None = None) -> Subjects:

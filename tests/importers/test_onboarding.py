@@ -40,7 +40,7 @@ NOTES = """# Office binder
 ## Approvals
 - default: over $200
 - Larch Row: roofing: always ask
-- over $50 for painting at Heron House
+- painting: over $50 at Heron House
 - weir rd: never ask
 
 ## Heron House
@@ -199,6 +199,15 @@ def test_old_notes_do_not_undo_a_persons_change(load):
     run("## Approvals\n- default: over $900\n", "notes.md")
     ws.edit([Add("workspace", "Approvals", "default: over $100")], source="human")
     assert run("## Approvals\n- default: over $900\n", "notes.md").commit is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("line", ["over $900 -- only for the annex", "over $900 -- not at Fir", "9 Weir Rd: over $900"])
+def test_a_rule_with_an_unclear_scope_is_no_rule(load, line):
+    ws, run = load
+    run("Property,Owner\nFir,Ada Lund\n")
+    assert "Unsorted" in run(f"## Approvals\n- {line}\n", "notes.md").warnings[0]
+    assert ws.approval("pest", at="Fir", amount=100).answer == "unknown"
 
 
 @pytest.mark.slow

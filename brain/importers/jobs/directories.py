@@ -118,8 +118,9 @@ def _named_rows(table: Table, layout: Layout, skips: Skips) -> Iterator[tuple[in
         if is_total(cells) and (party is None or party.name.lower().endswith(("total", "totals"))):
             continue
         # With a row for each unit, people name the building in its first row only.
-        if party is None and table.columns.kind == "properties" and table.columns.cell(cells, "unit"):
-            party = None if table.columns.cell(cells, "owner") else above
+        has_unit = table.columns.cell(cells, "unit") or table.columns.cell(cells, "units")
+        if party is None and table.columns.kind == "properties" and has_unit:
+            party = None if table.columns.cell(cells, "owner") or table.columns.key("units") == "units" else above
         if party is None or is_overfull(table, cells):
             skips.add("no name" if party is None else "more cells than the header has", line)
             above = None
