@@ -205,7 +205,15 @@ class Filer:
             elif not first:
                 text = typed if typed and len(rules) == 1 else tagged_like(str(rule), note.text)
                 self._adds.append(Add(doc, section, _closed(text)))
+            if rule.kind == SectionKind.APPROVAL and DEFAULT in rule.topics and doc != WORKSPACE:
+                self._report_nearer_limits(note, doc)
             self._rules.update({(doc, slot): (position, rule) for slot in rule.slots})
+
+    def _report_nearer_limits(self, note: Note, doc: str) -> None:
+        for below in self._view.names.below(doc):
+            lines = self._book.lines([below], SectionKind.APPROVAL) if below.id != doc and below.entries else []
+            if any(DEFAULT in rule.topics for line in lines for rule in line.reading.rules):
+                self._report(note, f"{below.id} has a limit of its own, which counts there instead")
 
     def _keep(self, note: Note, doc: str, text: str, context: _Context, kind: SectionKind | None) -> None:
         """Add a line that is no rule. One that may be meant as a rule stays among them, so that lookups stay wary."""

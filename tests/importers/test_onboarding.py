@@ -194,6 +194,14 @@ def test_a_directory_asks_before_it_loosens_what_an_owner_has_said(load, clock):
 
 
 @pytest.mark.slow
+def test_notes_name_the_buildings_where_an_owners_limit_does_not_count(load):
+    _, run = load
+    run(directory(300, 450))
+    warnings = run("## Approvals\n- Lund: over $100\n", "notes.md").warnings
+    assert sorted(warning.split()[1] for warning in warnings) == ["properties/fir", "properties/oak"]
+
+
+@pytest.mark.slow
 def test_old_notes_do_not_undo_a_persons_change(load):
     ws, run = load
     run("## Approvals\n- default: over $900\n", "notes.md")
