@@ -21,9 +21,17 @@ _LASTING = re.compile(
 )
 _SWEEPING = re.compile(r"\b(?:all|always|never|any\w*|every\w*|no longer|from now on|going forward)\b", re.IGNORECASE)
 _PARTICULAR = re.compile(r"\b(?:the (?!owner|limit|threshold)\w|job\b|issue\b|problem\b|here\b)", re.IGNORECASE)
+_STANDING = re.compile(r"\b(?:always|never|default|from now on|going forward)\b", re.IGNORECASE)
+# People use these words for the job in hand as often as for a rule: "call me before you do anything".
+_CONVERSATIONAL = (
+    *(Symbol.ME, Symbol.WE, Symbol.MAY, Symbol.MAY_NOT, Symbol.SPEND, Symbol.COSTS),
+    *(Symbol.BEFORE, Symbol.ASKING, Symbol.APPROVES, Symbol.BEYOND, Symbol.MAY_BE_DONE),
+)
 _QUOTED = re.compile(r'"|^\'')
 _BANNING = frozenset(words("never not dont stop banned ban blacklisted longer"))
-_ASKING = frozenset(words("approval approvals ask ok okay approved limit threshold permission over"))
+_ASKING = frozenset(
+    words("approval approvals ask ok okay approved limit threshold permission over asking spend spending")
+)
 _PLACE = re.compile(r"\b(?:at|for|in) ", re.IGNORECASE)
 _OPENING = re.compile(r"^(?:(?:ok|okay|so|also|and|fyi|btw|new rule|rule|remember|note)[,:!] )+", re.IGNORECASE)
 
@@ -57,6 +65,10 @@ def _whole_rule(book: Rulebook, message: str) -> Spoken | None:
             is_general = has(tokens, Symbol.VENDOR, Symbol.AMOUNT) and (is_lasting or has(tokens, Symbol.NEVER))
             if not names_work and not is_general:
                 return None  # "ok up to 500", "never ask" and "not Rivas" may answer a question about one job.
+            is_conversational = has(tokens, *_CONVERSATIONAL)
+            is_hearsay = has(tokens, Symbol.APPROVES) and not has(tokens, Symbol.WE)
+            if is_hearsay or (is_conversational and not is_lasting):
+                return None
             speaks_of_asking = kind == SectionKind.ROUTING or text == str(rules[0]) or _speaks_of_asking(tokens)
             if not speaks_of_asking and {"is", "are"} & set(words(text)):
                 return None  # "Everything is fine" and "the roof is over 5000" are news.
@@ -66,6 +78,7 @@ def _whole_rule(book: Rulebook, message: str) -> Spoken | None:
                 or (_PARTICULAR.search(text) and not _SWEEPING.search(text))
                 or any(rule.reason for rule in rules)
                 or has(tokens, Symbol.PLACE)
+                or (is_conversational and not _STANDING.search(text))
             )
             is_habitual = has(tokens, Symbol.FOR, Symbol.USE) and not has(tokens, Symbol.SEND, Symbol.NOBODY)
             is_firm = is_lasting or (is_habitual and names_work) or len(rules) > 1
@@ -75,6 +88,7 @@ def _whole_rule(book: Rulebook, message: str) -> Spoken | None:
 
 def _speaks_of_asking(tokens: Sequence[Token]) -> bool:
     asks = has(tokens, Symbol.ASK, Symbol.NEEDS, Symbol.APPROVAL, Symbol.LIMIT, Symbol.NEVER, Symbol.ALWAYS)
+    asks = asks or has(tokens, Symbol.ASKING, Symbol.APPROVES, Symbol.RUN)
     return asks or (has(tokens, Symbol.AMOUNT) and has(tokens, Symbol.GO_AHEAD, Symbol.OK))
 
 

@@ -13,8 +13,9 @@ from brain.text import normalize as texts
 
 _NAME = r"\[\[[^\[\]]+\]\]"
 _CANONICAL = re.compile(
-    rf"(?:[a-z0-9 ,()-]+: )?(?:(?:only |never )?{_NAME}(?:, (?:then )?{_NAME})*|nobody|(?:always|never)(?: ask)?|\$0"
-    r"|over \$[\d,.]+|\$[\d,.]+ or more)(?: \((?:from|until) [\d-]{10}\))*(?: -- .*)?(?: #\w+)*"
+    rf"(?:[a-z0-9 ,()-]+: )?(?:(?:only |never |backup )?{_NAME}(?:, (?:then )?{_NAME})*|nobody|\$0"
+    r"|(?:always|never)(?: ask)?|over \$[\d,.]+|\$[\d,.]+ or more)"
+    r"(?: \((?:from|until) [\d-]{10}\))*(?: -- .*)?(?: #\w+)*"
 )
 
 
@@ -44,7 +45,9 @@ def tagged_like(line: str, text: str) -> str:
 
 def canonical(rules: tuple[Rule, ...], text: str) -> str:
     """Write a rule in its canonical form, the only one that machines write."""
-    return text if len(rules) != 1 or _CANONICAL.fullmatch(text) else tagged_like(str(rules[0]), text)
+    # `backup plumber: [[A]]` has the canonical shape, but its label is no topic.
+    is_kept = len(rules) != 1 or (_CANONICAL.fullmatch(text) and rules[0].is_backup == (": backup [[" in text))
+    return text if is_kept else tagged_like(str(rules[0]), text)
 
 
 def rule_section(book: Rulebook, draft: Draft, text: str) -> Section | None:
@@ -82,7 +85,8 @@ def lain_over(book: Rulebook, draft: Draft, rule: Rule) -> list[Slot]:
     """List the rules for the same work that a dated rule would put out of force for a while."""
 
     def is_covered(old: Rule) -> bool:
-        is_same_work = (old.kind, old.condition) == (rule.kind, rule.condition) and set(old.topics) & set(rule.topics)
+        is_alike = (old.kind, old.condition, old.is_backup) == (rule.kind, rule.condition, rule.is_backup)
+        is_same_work = is_alike and set(old.topics) & set(rule.topics)
         overlaps = max(old.start or date.min, rule.start or date.min) <= min(old.end or date.max, rule.end or date.max)
         return bool(is_same_work) and overlaps and "ban" not in (old.verb, rule.verb) and not _restates(book, rule, old)
 

@@ -23,12 +23,14 @@ _EXAMPLES = {
     SectionKind.APPROVAL: '"{}: over $500" or "{}: always ask", with',
 }
 _DISPATCH = re.compile(
-    r"\b(?:use|send|call|hire|only|never|ban|banned|goes to|go to|does|handles|avoid|not allowed|blacklisted)\b|:",
+    r"\b(?:use|send|call|hire|only|never|ban|banned|goes to|go to|does|handles|avoid|not allowed|blacklisted|backup)\b"
+    r"|:",
     re.IGNORECASE,
 )
 _APPROVAL = re.compile(
     r"\b(?:needs?|requires?|without|get|no) (?:[\w']+ )?(?:approvals?|ok|permission)\b|\b(?:always|never) ask\b"
     r"|\b(?:ask|call|text|check with) (?:the )?owner (?:first )?(?:before|over|above)\b"
+    r"|\bbefore (?:\w+ )?spend|\$[\d,.k]+ without asking\b"
     r"|\b(?:nte|not to exceed|limit):? \$",
     re.IGNORECASE,
 )

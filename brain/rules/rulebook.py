@@ -178,12 +178,17 @@ class Rulebook:
             return "\n".join(lines)
         return rewrites.rewrite(reader, entry.text, subheadings(self.config, entry), self.vendors.near)
 
-    def matches(self, lines: Sequence[RuleEntry], topics: Sequence[str], day: date) -> Iterator[Match]:
-        """The rules in force on the day for any of `topics`, which go from narrow to broad."""
+    def matches(
+        self, lines: Sequence[RuleEntry], topics: Sequence[str], day: date, with_backups: bool = False
+    ) -> Iterator[Match]:
+        """The rules in force on the day for any of `topics`, which go from narrow to broad.
+
+        A backup overrides nothing, so it is left out unless the caller ranks it.
+        """
         for line in lines:
             for rule in line.reading.rules:
                 breadth = next((n for n, topic in enumerate(topics) if topic in rule.topics), None)
-                if breadth is not None and rule.in_force(day):
+                if breadth is not None and rule.in_force(day) and (with_backups or not rule.is_backup):
                     yield Match(rule, line, breadth)
 
     def lineage(self, topic: str) -> list[str]:

@@ -1,14 +1,18 @@
 """Resolves the vendor names in rules and jobs to documents."""
 
+import re
 from dataclasses import dataclass
 
 from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
-from brain.rules.grammar.words import TRADE_NAME, Symbol
+from brain.rules.grammar.words import BUSINESS, REMARKS, TRADE_NAME, Symbol
 from brain.text.normalize import name_key
+from brain.text.topics import singular
 
 _MAX_NAMESAKES = 20
+# Towing, Sanitation, Waterworks: no list has every trade.
+_NAMES_A_TRADE = re.compile(r".{3,}(?:ing|tion|ical|work|scape|care|tech|ist|ment|ance|ry)s?")
 
 
 @dataclass(frozen=True)
@@ -83,11 +87,24 @@ class Vendors:
         return config.holds_rules(kind) or bool(listing.parent) or listing.id == WORKSPACE
 
     def _short_for(self, key: str) -> list[Listing]:
+        """List the firms whose name is this and then words for a trade or a business."""
         if not key or self._is_trade(key):
             return []
         longer = self._view.names.called_between(f"{key} ", f"{key} ~", _MAX_NAMESAKES)
-        found = {listing for name, listing in longer if self._is_trade(name[len(key) :])}
-        return sorted((listing for listing in found if not self._is_place(listing)), key=lambda listing: listing.id)
+        firms = [(name[len(key) :], listing) for name, listing in longer if not self._is_place(listing)]
+        found = {listing for rest, listing in firms if self._is_trade(rest)}
+        is_distinctive = key not in REMARKS and not all(map(self._is_business, key.split()))
+        others = [rest.split() for rest, listing in firms if listing not in found] if is_distinctive else []
+        # These words are weaker evidence, so every firm that starts alike counts as a rival, and all must be known.
+        is_short = any(all(self._is_business(w) or _NAMES_A_TRADE.fullmatch(w) for w in rest) for rest in others)
+        if is_short and (found or len(longer) < _MAX_NAMESAKES):
+            found = {listing for _, listing in firms}
+        return sorted(found, key=lambda listing: listing.id)
+
+    def _is_business(self, word: str) -> bool:
+        return self._is_trade(word) or any(
+            singular(word) in known for known in (BUSINESS, self._view.config.topics.words)
+        )
 
     def _is_trade(self, text: str) -> bool:
         return all(word in TRADE_NAME or self._view.config.topics.find(word) for word in text.split())

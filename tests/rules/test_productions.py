@@ -7,13 +7,15 @@ import pytest
 from brain import Workspace
 from brain.markdown.sections import SectionKind
 from brain.rules.grammar.notation import Grammar
-from brain.rules.grammar.productions import PRODUCTIONS, parse
+from brain.rules.grammar.parse import parse
+from brain.rules.grammar.productions import PRODUCTIONS
 from brain.rules.grammar.reader import Reader
 from brain.rules.grammar.tokens import Token, vocabulary_of
 from brain.rules.grammar.words import Symbol
 
 VERBS = {name: {name} for name in ("ban", "nobody", "only", "send", "always", "never")}
-VERBS |= {"limit": {"over", "from"}, "unless": {"over", "from", "always"}}
+VERBS |= {"limit": {"over", "from"}, "unless": {"over", "from", "always"}, "backs_up": {"send"}}
+VERBS |= {"allowance": {"over", "from"}, "both_sides": {"over", "from"}}
 
 
 def alternatives():

@@ -7,6 +7,7 @@ from brain.markdown.blocks import MARKER, split_cells
 from brain.markdown.sections import SectionKind
 from brain.rules.grammar.model import Rule
 from brain.rules.grammar.productions import matches
+from brain.rules.grammar.ranks import rank_of_a_thing
 from brain.rules.grammar.tokens import Token, has, significant, values
 from brain.rules.grammar.words import WARY, Symbol
 from brain.text.normalize import words
@@ -42,6 +43,7 @@ class Context:
     topics: tuple[str, ...] = ()
     condition: str | None = None
     bans: bool = False
+    backups: bool = False
 
     def under(self, title: str, tokens: Sequence[Token]) -> "Context":
         """Return the context below one more heading."""
@@ -50,6 +52,8 @@ class Context:
             return self
         if matches("banned", tokens) or key in (("avoid",), ("ban",), ("banned", "vendor")):
             return replace(self, bans=True)
+        if matches("backups", tokens) and not rank_of_a_thing(title, tokens, is_backup=True):
+            return replace(self, backups=True, topics=values(tokens, Symbol.TOPIC) or self.topics)
         if not matches("heading", tokens):
             raise Unreadable(f"I don't know what {title!r} above it means for a rule")
         topics = (EMERGENCY,) if has(tokens, Symbol.EMERGENCY) else values(tokens, Symbol.TOPIC)
@@ -62,6 +66,10 @@ class Context:
             if not matches("name_list", tokens):
                 raise Unreadable("it stands in a list of bans, and does not read as one")
             rule = replace(rule, verb="ban")
+        if self.backups and rule.verb != "ban":
+            if rule.verb != "send" or has(tokens, Symbol.FIRST):
+                raise Unreadable("it stands in a list of backups, and does not read as one")
+            rule = replace(rule, is_backup=True)
         topics, condition = rule.topics or self.topics, rule.condition or self.condition
         both = {rule.topics, self.topics}
         if (EMERGENCY,) in both and len(both - {()}) > 1 and rule.topics != (DEFAULT,):
@@ -72,10 +80,11 @@ class Context:
             raise Unreadable("an approval rule takes no condition")
         if not topics and rule.kind == SectionKind.ROUTING and rule.verb != "ban" and not condition:
             raise Unreadable("it does not say for which work")
-        says_when = has(tokens, Symbol.AMOUNT) or (tokens[1:] and has(tokens, Symbol.ALWAYS, Symbol.NEVER, Symbol.NOT))
+        sweeping = Symbol.ALWAYS, Symbol.NEVER, Symbol.NOT, Symbol.WITHOUT, Symbol.SPEND
+        says_when = has(tokens, Symbol.AMOUNT) or (tokens[1:] and has(tokens, *sweeping))
         if not topics and rule.kind == SectionKind.APPROVAL and not says_when:
             raise Unreadable("it does not say when to ask")
-        is_listed = rule.verb == "send" and not rule.topics and bool(self.topics)
+        is_listed = rule.is_backup or (rule.verb == "send" and not rule.topics and bool(self.topics))
         return replace(rule, topics=topics or (DEFAULT,), condition=condition, is_listed=is_listed)
 
 

@@ -25,6 +25,8 @@ class Rule:
     reason: str = ""
     # One of a list of vendors under a topic's heading: it ranks after those above it instead of overriding them.
     is_listed: bool = False
+    # It names no first choice: its vendors rank after the one that another line gives.
+    is_backup: bool = False
 
     @property
     def kind(self) -> SectionKind:
@@ -36,7 +38,8 @@ class Rule:
     @property
     def slots(self) -> set[tuple[object, ...]]:
         """Its keys, one for each topic. A new rule replaces one that has the same key."""
-        return {(self.kind, topic, self.condition, self.start, self.end, self.verb == "ban") for topic in self.topics}
+        rest = self.condition, self.start, self.end, self.verb == "ban", self.is_backup
+        return {(self.kind, topic, *rest) for topic in self.topics}
 
     def __str__(self) -> str:
         head = ", ".join(self.topics) + (f" ({self.condition})" if self.condition else "")
@@ -48,7 +51,7 @@ class Rule:
         names = [f"[[{name}]]" for name in self.vendors]
         amount = money(self.limit or Decimal(0))
         return {
-            "send": ", then ".join(names),
+            "send": ("backup " if self.is_backup else "") + ", then ".join(names),
             "only": "only " + ", then ".join(names),
             "nobody": "nobody",
             "ban": "never " + ", ".join(names),

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
-from brain.rules.grammar.productions import MAX_TOKENS, matches
+from brain.rules.grammar.parse import MAX_TOKENS
+from brain.rules.grammar.productions import matches
 from brain.rules.grammar.reader import Reader
 from brain.rules.grammar.tokens import Token, has
 from brain.rules.grammar.words import WARY, Symbol
@@ -56,7 +57,7 @@ def _names(text: str, tokens: Sequence[Token]) -> list[tuple[int, int]]:
     typed = [text[token.start : token.end] for token in tokens]
     runs: list[tuple[int, int]] = []
     for n, (token, word) in enumerate(zip(tokens, typed, strict=True)):
-        if token.symbol in (Symbol.UNKNOWN, Symbol.TOPIC) and word[:1].isupper() and not word.isupper():
+        if token.symbol in (Symbol.UNKNOWN, Symbol.TOPIC, Symbol.ROLE) and word[:1].isupper() and not word.isupper():
             if runs and typed[runs[-1][1] + 1 : n] in ([], ["&"]):
                 runs[-1] = runs[-1][0], n
             elif token.symbol is Symbol.UNKNOWN:

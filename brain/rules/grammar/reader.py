@@ -11,7 +11,9 @@ from brain.markdown.sections import SectionKind
 from brain.rules.grammar.dates import split_dates
 from brain.rules.grammar.layouts import Context, Unreadable, row_lines, split_children
 from brain.rules.grammar.model import Reading, Rule
-from brain.rules.grammar.productions import MAX_TOKENS, matches, parse
+from brain.rules.grammar.parse import MAX_TOKENS, parse
+from brain.rules.grammar.productions import matches
+from brain.rules.grammar.ranks import rank_of_a_thing
 from brain.rules.grammar.tokens import NameLookup, Token, Vocabulary, has, no_names, significant, tokenize, values
 from brain.rules.grammar.words import RULE_CONTENT, WARY, Symbol
 from brain.text.normalize import plain, words
@@ -76,21 +78,31 @@ class Reader:
     def context(self, headings: Sequence[str]) -> Context:
         context = Context()
         for title in headings:
-            context = context.under(title, self.tokens(cleaned(title)))
+            context = context.under(cleaned(title), self.tokens(cleaned(title)))
         return context
 
     def _item(self, text: str, context: Context) -> list[Rule]:
         own, children = split_children(text)
         if children:
             with suppress(Unreadable):
-                inner = context.under(" ".join(own), self.tokens(cleaned(" ".join(own))))
-                return [r for child in children if not child.startswith("[ ]") for r in self.line(child, inner)]
+                inner = context.under(title := cleaned(" ".join(own)), self.tokens(title))
+                rules = [r for child in children if not child.startswith("[ ]") for r in self.line(child, inner)]
+                return self._ranked_together(rules, [" ".join(own), *children], ", ", context)
             return self._joined([" ".join(own), *children], ", ", context)
         if len(own) > 1:
             # Lines typed without bullets; or one wrapped line, if some of them cannot stand alone.
             with suppress(Unreadable):
-                return [rule for line in own for rule in self.line(line, context)]
+                rules = [rule for line in own for rule in self.line(line, context)]
+                return self._ranked_together(rules, own, " ", context)
         return self._joined(own, " ", context)
+
+    def _ranked_together(self, rules: list[Rule], lines: Sequence[str], joint: str, context: Context) -> list[Rule]:
+        """Prefer one ranking where a backup's line continues the line above it."""
+        if any(rule.is_backup for rule in rules) and not any(line.startswith("[ ]") for line in lines):
+            with suppress(Unreadable):
+                if len(joined := self._joined(lines, joint, context)) == 1 and not rules[0].is_backup:
+                    return joined
+        return rules
 
     def _joined(self, lines: Sequence[str], joint: str, context: Context) -> list[Rule]:
         """Read several lines as one. A reason may run on over them, but must not swallow a rule."""
@@ -134,6 +146,8 @@ class Reader:
         rules = parse(tokens, self.kind)
         if not rules or (len(rules) > 1 and (dated.start or dated.end)):
             raise Unreadable(_flaw(dated.text, tokens, self.kind))
+        if thing := rank_of_a_thing(dated.text, tokens, any(rule.is_backup for rule in rules)):
+            raise Unreadable(f"{thing!r} may be the work, and not a vendor's rank")
         if context.topics and any(re.search("else|other", rest) for rest in values(tokens, Symbol.EVERYTHING)):
             raise Unreadable("it stands under one topic, and speaks of the others")
         return [

@@ -12,6 +12,7 @@ from brain.rules.grammar.dates import DATE
 from brain.rules.grammar.layouts import Context, Unreadable
 from brain.rules.grammar.model import Reading, Rule
 from brain.rules.grammar.new_vendors import with_new_vendors
+from brain.rules.grammar.productions import matches
 from brain.rules.grammar.reader import MAX_LINE_CHARS, Reader, cleaned
 from brain.rules.grammar.tokens import Token, has, significant, values
 from brain.rules.grammar.words import RULE_CONTENT, WARY, Symbol
@@ -24,6 +25,7 @@ _GENERAL = frozenset(
     words("all any anything everything every default other others else except unless but besides rest")
 )
 _BEFORE_REMARK = (Symbol.STOP, Symbol.COMMA, Symbol.OPEN, Symbol.COLON, Symbol.PHONE)
+_SUM = r"\$\d[\d,.]*k?"
 _MIN_TYPO_CHARS = 5
 _MAX_CUTS = 12
 
@@ -75,7 +77,12 @@ def _guesses(reader: Reader, line: str, context: Context) -> Iterator[list[Rule]
     if reader.kind == SectionKind.APPROVAL:
         line = re.sub(r"\b(?:nte|not to exceed|max(?:imum)?)\b", "limit", line, flags=re.IGNORECASE)
         line = re.sub(r"(^|: )(?:up to )?(\$?\d[\d,.]*k?)(?=$| \(| --)", r"\1limit \2", line, flags=re.IGNORECASE)
+        line = re.sub(rf"(^|: |\bspend )({_SUM} without\b)", r"\1up to \2", line, flags=re.IGNORECASE)
+        line = re.sub(
+            rf"(\bbefore (?:\w+ )?spend(?:ing)? {_SUM})(?=\.?$| on )", r"\1 or more", line, flags=re.IGNORECASE
+        )
     yield _attempt(reader, line, context)
+    yield _first_choice_from_condition(reader, line, context)
     if switch := _SWITCH.fullmatch(line):
         for first in _attempt(reader, switch[1], context):
             later = _attempt(reader, switch[2], Context(first.topics, first.condition))
@@ -91,9 +98,23 @@ def _guesses(reader: Reader, line: str, context: Context) -> Iterator[list[Rule]
             yield [replace(rules[0], reason=remark)]
 
 
+def _first_choice_from_condition(reader: Reader, line: str, context: Context) -> list[Rule]:
+    """Guess that `Rivas if Marlow is busy` makes Marlow the first choice."""
+    tokens = reader.tokens(line)
+    for n in range(len(tokens)):
+        if matches("IF VENDOR BUSY", tokens[n : n + 3]):
+            rest = line[: tokens[n].start] + line[tokens[n + 2].end :].lstrip(" ,")
+            rules = _attempt(reader, rest, context)
+            if len(rules) == 1 and rules[0].verb == "send" and len(rules[0].vendors) == 1:
+                vendors = tuple(dict.fromkeys((tokens[n + 1].value, *rules[0].vendors)))
+                return [replace(rules[0], vendors=vendors, is_backup=False)]
+            break
+    return []
+
+
 def _is_harmless(remark: str, tokens: Sequence[Token], rule: Rule) -> bool:
     """Whether the remark can be set aside as a reason without changing what the line means."""
     if re.match(r"(?:was|previously|changed)\b", remark, re.IGNORECASE) and rule.kind == SectionKind.APPROVAL:
         return True
     wary = WARY.intersection(words(remark)) - ({"dont"} if re.search(r"\b(?:text|call)\b", remark) else set())
-    return not wary and not has(tokens, *RULE_CONTENT, Symbol.PLACE)
+    return not wary and not has(tokens, *RULE_CONTENT, Symbol.PLACE, Symbol.BACKUP, Symbol.BEYOND)

@@ -84,15 +84,23 @@ def read_amount(text: str) -> Decimal | None:
 def tokenize(text: str, kind: SectionKind, vocabulary: Vocabulary, names: NameLookup) -> list[Token]:
     """Cut the text into tokens, taking the longest phrase or name at each place. On a tie the phrase wins."""
     pieces = list(_PIECE.finditer(text))
-    tokens = []
+    tokens: list[Token] = []
     position = 0
     while position < len(pieces):
         ahead = pieces[position : position + _MAX_PHRASE_PIECES]
         options = [*_named(text, ahead, names), *_phrased(text, ahead, kind, vocabulary)]
+        if ahead[1:] and ahead[1][0] == "," and vocabulary.topics.find(ahead[0][0]) and _calls_for_work(tokens):
+            # "For plumbing, Rivas" is not Rivas Plumbing with its last name first.
+            options = [option for option in options if option[0] == 1]
         length, symbol, value = max(reversed(options), key=lambda option: option[0], default=_single(ahead[0]))
         tokens.append(Token(symbol, value, ahead[0].start(), ahead[length - 1].end()))
         position += length
     return tokens
+
+
+def _calls_for_work(tokens: Sequence[Token]) -> bool:
+    last = [token.symbol for token in tokens[-4:] if token.symbol is not Symbol.FILLER]
+    return last[-1:] in ([Symbol.FOR], [Symbol.AS]) or last[-2:] == [Symbol.TOPIC, Symbol.AND]
 
 
 def has(tokens: Iterable[Token], *symbols: Symbol) -> bool:
