@@ -5,7 +5,9 @@ from collections.abc import Container
 from functools import cached_property
 
 from brain.text import name_words as lists
-from brain.text.names import Word, is_telling, tokenize, unit_label
+from brain.text.names import Word, is_ordinary, is_telling, tokenize, unit_label
+from brain.text.terms import is_past
+from brain.text.wordlists import AUXILIARIES, CONTRACTIONS
 
 _MAX_WORDS = 400
 _SENTENCE_END = re.compile(r"[.!?:\n]")
@@ -43,7 +45,12 @@ class Cues:
     def joins(self, position: int) -> bool:
         """Whether a name can go on from the token before to this one."""
         gap = self.gap(position)
-        return not _NAME_END.search(gap) and not ("," in gap and self[position - 1].is_number)
+        return not _NAME_END.search(gap) and not ("," in gap and self._parts_clauses(position))
+
+    def _parts_clauses(self, position: int) -> bool:
+        """The comma of `Acme, Inc.` or `Chen, Mei` is inside a name, and that of `sure, lock it` is not."""
+        before, word = self[position - 1], self[position]
+        return before.is_number or (is_telling(word) and (is_ordinary(before) or is_ordinary(word)))
 
     def is_figure(self, position: int) -> bool:
         """Whether a number is an amount, a date, a time or a count, and so no house's or unit's."""
@@ -51,15 +58,28 @@ class Cues:
         return token.is_number and bool(
             _MARKS_A_FIGURE.search(self.text[max(token.start - 3, 0) : token.start])
             or _CONTINUES_A_FIGURE.match(self.text, token.end)
-            or self.after(position + 1).key in lists.MEASURES
+            or (token.word.isdigit() and self.after(position + 1).key in lists.MEASURES)
+            or (self.after(position + 1).word in ("to", "or") and self[position + 2].is_number)
             or token.word.lstrip("0123456789") in ("am", "pm", "k", "x")
         )
+
+    def may_count(self, last: int) -> bool:
+        """In `casa azul 2 radiators cold`, the number may count the radiators."""
+        after = self.after(last)
+        return (
+            after.word == after.key + "s"
+            and is_telling(after)
+            and not any(after.word in words for words in (lists.AFTER_SOMEBODY, lists.WEEKDAYS))
+        )
+
+    def is_possessive(self, last: int) -> bool:
+        return self.typed(last - 1, last).lower().endswith(("'s", "’s"))
 
     def is_marked_as_unit(self, position: int) -> bool:
         return self.gap(position).rstrip().endswith("#") or (
             self[position - 1].key in lists.UNIT_WORDS
             and not self.gap(position).strip(" .#:-")
-            and (self[position].is_number or self[position - 1].key in ("apartment", "unit", "suite"))
+            and (self[position].is_number or self[position - 1].key not in ("no", "num", "number", "room", "rm"))
         )
 
     def labels(self, position: int) -> list[tuple[str, int]]:
@@ -81,6 +101,8 @@ class Cues:
     def points_to_a_place(self, first: int) -> bool:
         """`at the annex`, `@ birchwood`."""
         start = first - (self.before(first).word in ("the", "el", "la"))
+        if self[first].word in lists.TIMES_OF_DAY and not self.is_capitalised(first):
+            return False
         return self.before(start).word in lists.AT or "@" in self.gap(start)
 
     def points_to_somebody(self, first: int, last: int) -> bool:
@@ -91,13 +113,38 @@ class Cues:
 
     def is_part_of_another_name(self, first: int, last: int, harmless: Container[str]) -> bool:
         """`Maple Ave` for Maple Court, `Joe Smith` for Joe Tedesco, `mike patel` for Raj Patel, `tenant joe`."""
-        before, after = self.before(first), self.after(last)
+        before, after = self.before(first), _NO_WORD if self.is_possessive(last) else self.after(last)
         if not lists.PLACE_ENDINGS.isdisjoint((after.key, after.word)) or before.key in lists.STRANGERS:
             return True
-        is_first_name = bool(lists.other_first_names(before.word)) and before.word not in ("will", "bill")
-        return is_first_name or any(
-            token.word and is_telling(token) and self.is_capitalised(position)
-            for token, position in ((before, first - 1), (after, last))
-            if not any(token.word in words for words in (lists.WEEKDAYS, lists.TITLES, lists.BEFORE_SOMEBODY))
-            if token.key not in harmless
+        if lists.other_first_names(before.word) and not is_ordinary(before):
+            return True
+        # A sentence starts with a capital anyway, so there only a word that is not an everyday one counts.
+        is_opening_name = (
+            self.is_capitalised(first) and self.typed(first - 1, first).istitle() and not is_ordinary(before)
+        )
+        is_named = (is_opening_name and not is_past(before.word)) or self.is_capitalised(first - 1)
+        known = (lists.WEEKDAYS, lists.TITLES, lists.BEFORE_SOMEBODY, harmless)
+        return any(
+            is_name and is_telling(word) and not any(word.key in words or word.word in words for words in known)
+            for word, is_name in ((before, is_named), (after, self.is_capitalised(last)))
+        )
+
+    def is_from_elsewhere(self, last: int) -> bool:
+        """`Margaret from the housing authority`."""
+        link, following = self.after(last).word, self[last + 1]
+        return link in ("from", "at") and (
+            following.word == "the" or (link == "from" and self.is_capitalised(last + 1))
+        )
+
+    def may_be_somebody(self, first: int, last: int, nouns: Container[str]) -> bool:
+        """Whether a word stands where a name can: it opens a clause, follows a preposition, or comes before a verb."""
+        before, after = self.before(first), self.after(last).word
+        is_verb = after in AUXILIARIES or after in CONTRACTIONS or is_past(after) or self.is_possessive(last)
+        is_free = not before.word or before.is_number or before.key in nouns or before.word in lists.BEFORE_A_NAME
+        return (
+            is_verb
+            or is_free
+            or before.word in lists.DETERMINERS
+            or is_past(before.word)
+            or before.word.endswith("ing")
         )

@@ -7,6 +7,7 @@
 Where two documents fit, or a name may not be meant, the mention has candidates and no document.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -21,7 +22,9 @@ from brain.text.wordlists import STOP_WORDS
 # A shorter word is one slip away from too many others to be taken for a name by itself.
 _TYPO_ALONE, _TYPO_IN_A_NAME = 6, 4
 _MAX_TYPOS = 12
+_SHORT_STREET = 6
 _FAR = 1000
+_MIXED_LABEL = re.compile(r"\d[a-z]|[a-z]\d")
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class Resolver:
     def mentions(self, within: Listing | None = None) -> list[Mention]:
         names = list(self._names())
         matches = self._with_units(names, within)
-        sure = [match.listings[0].id for match in matches if match.is_sure and len(match.listings) == 1]
+        sure = [match.listings[0] for match in matches if match.is_sure and len(match.listings) == 1]
         for match in names:
             self._narrow_to_children(match, sure)
         return [self._mention(match) for match in sorted(matches, key=lambda match: match.first)]
@@ -74,13 +77,19 @@ class Resolver:
     # Step 1: forms
 
     def _names(self) -> Iterator[_Match]:
-        others = self._other_spellings()
+        text, others = self._text, self._other_spellings()
         spans = [list(self._spans(first, others)) for first in range(len(self._text.tokens))]
         known = self._forms.known({form for starting in spans for form, _, _ in starting})
         position = 0
         while position < len(spans):
-            fitting = (self._match(position, *span) for span in reversed(spans[position]) if span[0] in known)
-            if match := next(filter(None, fitting), None):
+            fitting = (self._match(position, *span, others) for span in reversed(spans[position]) if span[0] in known)
+            matches = filter(None, fitting)
+            if match := next(matches, None):
+                # A unit that is called by its building's name and a label is left to step 3, which reads the label.
+                shorter = next(matches, None) if text.labels(match.last - 1) else None
+                if shorter and shorter.is_sure and len(shorter.listings) == 1:
+                    units = self._units(shorter.listings[0], text.labels(shorter.last))
+                    match = shorter if [unit for unit, _ in units] == match.listings else match
                 yield match
             position = match.last if match else position + 1
 
@@ -115,7 +124,7 @@ class Resolver:
 
     # Step 2: cues
 
-    def _match(self, first: int, form: str, last: int, is_guess: bool) -> _Match | None:
+    def _match(self, first: int, form: str, last: int, is_guess: bool, others: dict[int, list[str]]) -> _Match | None:
         text, tokens = self._text, self._text.tokens[first:last]
         if self._is_label(first, last) or (last - first > 1 and text.is_figure(last - 1)):
             return None
@@ -129,19 +138,53 @@ class Resolver:
         if is_guess and len(tokens) == 1 and not self._may_stand_for(tokens[0], form, listings):
             return None
         is_numbered = self._has_another_number(first, listings)
-        if is_numbered and is_street and not is_whole:
+        is_address = (is_street and not is_whole) or text.after(last).key in lists.PLACE_ENDINGS
+        if is_numbered and is_address:
             return None  # 18 Elm is not 14 Elm, nor a candidate for it.
+        # `89 Acequia` is the building, though its unit `89 Acequia Casita` starts the same way.
+        below = {
+            unit for d in listings if listings[1:] and self._is_site(d) for unit in self._forms.children(d.id, form)
+        }
+        listings = [listing for listing in listings if listing not in below]
         match = _Match(first, last, listings, is_whole=is_whole and not is_guess, is_guess=is_guess)
+        if not is_whole:
+            self._extend(match, others)
         is_pointed_to = self._narrow_by_kind(match)
-        if not is_whole and not tokens[0].is_number:
-            harmless = self._config.topics.words if all(map(self._is_site, match.listings)) else ()
-            match.is_refuted = text.is_part_of_another_name(first, last, harmless)
-        elif not is_whole:
-            match.is_refuted = text.after(last).key in lists.PLACE_ENDINGS
-        match.is_refuted |= has_more or (is_numbered and (is_street or not is_whole))
-        match.is_refuted |= tokens[0].is_number and text.gap(first) in ("-", "/") and text[first - 1].is_number
-        match.is_sure = not match.is_refuted and (is_pointed_to or self._is_meant(match))
+        match.is_refuted = (
+            has_more or (is_numbered and (is_street or not is_whole)) or self._is_another(match, is_whole)
+        )
+        # The name of a street by itself may be any word.
+        is_bare_street = is_street and not is_whole and text[match.last - 1].key not in lists.PLACE_ENDINGS
+        if is_bare_street and not any(tokens[0].word in d.name.lower().split()[:1] for d in match.listings):
+            is_rare = len(form) > _SHORT_STREET and not all(map(self._is_ordinary, tokens))
+            before = text.before(first).word
+            is_meant = before in ("on", "off") or (is_rare and before not in ("in", *lists.DETERMINERS))
+        else:
+            is_meant = self._is_meant(match)
+        match.is_sure = not match.is_refuted and (is_pointed_to or is_meant)
         return match
+
+    def _extend(self, match: _Match, others: dict[int, list[str]]) -> None:
+        """Take in the next words for as long as they are parts of the same name, as in `Bob Whitcomb`."""
+        while is_telling(word := self._text.after(match.last)):
+            fitting = (self._forms.fitting(key).listings for key in (word.key, *others[match.last]))
+            if not (shared := {listing for found in fitting for listing in found}.intersection(match.listings)):
+                return
+            match.is_guess |= not self._forms.known([word.key])
+            match.listings, match.last = [d for d in match.listings if d in shared], match.last + 1
+
+    def _is_another(self, match: _Match, is_whole: bool) -> bool:
+        """Whether the words around it show that another address or person of a like name is meant."""
+        text, first, last = self._text, match.first, match.last
+        if text[first].is_number:
+            is_range = text.gap(first) in ("-", "/") and text[first - 1].is_number
+            return is_range or (not is_whole and text.after(last).key in lists.PLACE_ENDINGS)
+        if all(map(self._is_site, match.listings)):
+            return not is_whole and text.is_part_of_another_name(first, last, self._config.topics.words)
+        if text.after(last).word in ("estate", "place"):  # Somebody's, as in "the Thibodeau estate".
+            return False
+        is_stranger = last - first == 1 and text.is_from_elsewhere(last) and not text.points_to_somebody(first, last)
+        return not is_whole and (is_stranger or text.is_part_of_another_name(first, last, ()))
 
     def _is_label(self, first: int, last: int) -> bool:
         """Whether the words are only a unit's label, which is for step 3."""
@@ -181,19 +224,32 @@ class Resolver:
     def _is_meant(self, match: _Match) -> bool:
         """Whether words that nothing points to are meant as a name."""
         text, first, last = self._text, match.first, match.last
-        tokens, before = text.tokens[first:last], text.before(first).word
-        if len(tokens) == len(text.tokens) or (tokens[0].is_number and tokens[1:]):
+        if last - first == len(text.tokens) or (text[first].is_number and last - first > 1):
             return True
-        if len(tokens) == 1 and tokens[0].is_number:
-            return len(tokens[0].word) > 3 and not text.is_figure(first)
-        if not all(map(self._is_ordinary, tokens)) or text.is_capitalised(first):
-            return True
+        if text[first].is_number:
+            return len(text[first].word) > 3 and not text.is_figure(first)
+        first += text[first].word in lists.DETERMINERS and last - first > 1
+        tokens, before, after = text.tokens[first:last], text.before(first).word, text.after(last)
+        is_site = all(map(self._is_site, match.listings))
+        if before in lists.DETERMINERS and not (match.is_whole or is_site):
+            # "The Whitlocks" and "the Marlow invoice" are names, and "a roadrunner in the hall" is none.
+            is_family = (
+                tokens[-1].word == tokens[-1].key + "s" and tokens[-1].word not in match.listings[0].name.lower()
+            )
+            if before != "the" or not (is_family or is_telling(after) or after.key in lists.GENERIC):
+                return False
+        are_ordinary = all(self._is_ordinary(token) and token.word.isalpha() for token in tokens)
+        if text.is_capitalised(first):
+            return not are_ordinary or is_site or match.is_whole or before not in lists.DETERMINERS
+        if not are_ordinary:
+            # No list holds every ordinary word, so one that may be somebody's name must also stand like one.
+            is_single = len(tokens) == 1 and not is_site and not match.is_whole
+            return not is_single or text.may_be_somebody(first, last, self._config.topics.words)
         if len(tokens) == 1:
-            is_possessive = text.typed(first, last).lower().endswith(("'s", "’s"))
-            return is_possessive and before not in lists.DETERMINERS
+            return text.is_possessive(last) and (first > match.first or before not in lists.DETERMINERS)
         if match.is_whole or tokens[-1].key in lists.PLACE_ENDINGS:
             return before not in ("a", "an")
-        return before not in lists.DETERMINERS and text.after(last).word != "of"
+        return before not in lists.DETERMINERS and after.word != "of"
 
     def _is_ordinary(self, token: Word) -> bool:
         return is_ordinary(token) or token.key in self._config.topics.words
@@ -222,12 +278,14 @@ class Resolver:
                 continue
             start = position - (text[position - 1].key in lists.UNIT_WORDS and position - 1 not in taken)
             beside = next((m for m in sites if any(self._is_beside(m, start, end) for _, end in labels)), None)
-            is_label = is_marked or (text[position].is_number and not labels[0][0][1:].isdigit())
+            is_label = is_marked or bool(
+                _MIXED_LABEL.search(labels[0][0]) and " " not in text.typed(position, labels[0][1])
+            )
             if not is_label and not (beside and text[position].is_number):
                 continue
             building = beside or min(sites, key=lambda m: self._distance(m, start), default=None)
             if unit := self._unit_of(building, start, labels, is_label) if building else self._lone_unit(start, labels):
-                listed = unit.last if is_marked else -1
+                listed = unit.last
                 taken.update(range(unit.first, unit.last))
                 if beside and beside in found and unit.is_sure == beside.is_sure:
                     found.remove(beside)
@@ -237,19 +295,18 @@ class Resolver:
 
     def _continues_a_list(self, position: int, end_of_label: int) -> bool:
         """`units 2 and 3`, `apt 2 & 3`."""
-        if position == end_of_label:
-            return self._text.gap(position).strip() in ("&", "+") and self._text[position].is_number
-        return (
-            position == end_of_label + 1 > 0
-            and self._text[position - 1].word in ("and", "y")
-            and self._text[position].is_number
-        )
+        text = self._text
+        is_next = position == end_of_label and text.gap(position).strip() in ("&", "+")
+        is_joined = position == end_of_label + 1 and text[position - 1].word in ("and", "y")
+        return (is_next or is_joined) and text[position].is_number and not text.may_count(position + 1)
 
     def _is_beside(self, building: _Match, first: int, last: int) -> bool:
         if building.last == first:
             return not self._text.gap(first).strip(" \t,.#:/(-–—")
         if building.first == last + 1:
-            return self._text[last].word in ("at", "in", "of", "en") and self._text.is_marked_as_unit(first + 1)
+            return self._text[last].word in ("at", "in", "of", "en") and (
+                self._text.is_marked_as_unit(first + 1) or len(self._text[first].word) > 2
+            )
         return building.first == last and not self._text.gap(last).strip(" \t,-–@")
 
     def _distance(self, building: _Match, position: int) -> tuple[bool, int]:
@@ -267,9 +324,7 @@ class Resolver:
             and (is_label or len(building.listings) == 1 or building.last == first)
         ):
             building.listings, building.is_sure = sites, True
-        # In "casa azul 2 radiators cold" the number may count the radiators.
-        after = self._text.after(units[0][1])
-        may_count = not is_label and after.word != after.key and after.word.endswith("s") and is_telling(after)
+        may_count = not is_label and self._text.may_count(units[0][1])
         is_sure = building.is_sure and len(building.listings) == 1 and not may_count
         return _Match(first, units[0][1], [unit for unit, _ in units], is_sure, is_guess=building.is_guess)
 
@@ -291,11 +346,11 @@ class Resolver:
                 return _Match(first, last, listings, not has_more and not is_elsewhere, is_guess=not is_all)
         return None
 
-    def _narrow_to_children(self, match: _Match, parents: list[str]) -> None:
-        """Of several that fit, keep the one whose parent the text names too, as in `patel's oak st building`."""
-        if len(match.listings) > 1 or (match.is_whole and not match.is_sure):
-            text = self._text
-            form = form_of([token.key for token in text.tokens[match.first : match.last]])
-            children = [child for parent in parents for child in self._forms.children(parent, form)]
-            if len(children) == 1 and text.before(match.first).word not in lists.DETERMINERS:
-                match.listings, match.is_sure = children, match.is_sure or match.is_whole
+    def _narrow_to_children(self, match: _Match, parents: list[Listing]) -> None:
+        """Keep the one whose parent the text names too: `patel's oak st building`, `the penthouse at the Overlook`."""
+        if match.is_refuted or (match.is_sure and len(match.listings) == 1):
+            return
+        form = form_of([token.key for token in self._text.tokens[match.first : match.last]])
+        found = [(parent, child) for parent in parents for child in self._forms.children(parent.id, form)]
+        if len(found) == 1:
+            match.listings, match.is_sure = [found[0][1]], match.is_sure or self._is_site(found[0][0])

@@ -14,7 +14,7 @@ _SHORT = """street st str, avenue ave av avenida, road rd, court ct crt, place p
     boulevard blvd,
     apartment apt apts apto, building bldg, house hse, suite ste, north n, south s, east e, west w, mount mt, fort ft,
     brothers bros, company co, center centre ctr, management mgmt, 1st first, 2nd second, 3rd third, 4th fourth,
-    5th fifth, 6th sixth, 7th seventh, 8th eighth, 9th ninth, 10th tenth"""
+    5th fifth, 6th sixth, 7th seventh, 8th eighth, 9th ninth, 10th tenth, 11th eleventh, 12th twelfth"""
 ABBREVIATIONS = {short: group[0] for group in _groups(_SHORT) for short in group[1:]} | {"saint": "street"}
 DIRECTIONS = _set("north south east west ne nw se sw")
 # What ends the name of a street or a building. `Maple Ave` is not `Maple Court`.
@@ -35,29 +35,44 @@ NUMBERS = {word: group[0] for group in _groups(_COUNTING) for word in group[1:]}
 # A number before one of these counts something, and is no unit's.
 MEASURES = _set(
     """am pm min minute hr hrs hour day night week month year yr yrs time unit floor story bed bedroom br bath inch in
-    foot feet fort gallon dollar buck percent degree more of or to"""
+    foot feet fort gallon dollar buck percent degree more of"""
 )
 # After one of these, a word is meant in its everyday sense.
-DETERMINERS = _set("a an the this that my our your his her their some any no another every un una el la los las mi su")
+DETERMINERS = _set(
+    "a an the this that my our your his her their some any no another every un una el la los las mi mis su sus"
+)
 # Somebody of this kind has no document, though an owner or a vendor may share the name.
-STRANGERS = _set("tenant resident neighbor neighbour cousin brother sister son daughter inquilino inquilina")
-WEEKDAYS = _set("monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri today asap")
+STRANGERS = _set(
+    """tenant resident applicant neighbor neighbour roommate friend boyfriend girlfriend husband wife partner mom mother
+    dad father cousin brother sister son daughter nephew niece inquilino inquilina esposo esposa hijo hija"""
+)
+WEEKDAYS = _set("monday tuesday wednesday thursday friday saturday sunday mon tue tues wed weds thu thurs fri asap")
+TIMES_OF_DAY = _set("dawn sunrise noon sunset dusk night midnight")
 AT = _set("at en")
-TITLES = _set("mr mrs ms miss mx dr sr sra srta senor senora owner vendor landlord")
+TITLES = _set("mr mrs ms miss mx dr sr sra srta senor senora owner vendor landlord attorney")
 # Verbs that stand before or after somebody's name.
-BEFORE_SOMEBODY = _set("send sent call called use used ask asked tell told text email hire dispatch per")
+BEFORE_SOMEBODY = _set(
+    """send sent sending book booked call called use used ask asked
+    tell told text email hire dispatch per"""
+)
+BEFORE_A_NAME = _set(
+    """to for by with from about of and or but then if when because that not is was has have get give let try pay
+    cc hi hey ok yes no also only maybe said says thanks backup did can does will should a de con para y que usa"""
+)
 AFTER_SOMEBODY = _set("says said wants called texted emailed approved asked quoted agreed charges owns")
 _NICKNAMES = """abigail abby, albert al, alexander alexandra alex, andrew andy drew, anthony tony, barbara barb,
     benjamin ben, catherine katherine kathleen kate katie kathy cathy, charles charlie chuck,
     christopher christine chris, cynthia cindy, daniel dan danny, david dave, deborah deb debbie, dennis denny,
     donald don, douglas doug,
-    edward ed eddie ted, eduardo lalo, elizabeth liz beth betty, francisco paco pancho, frederick fred, gabriel gabe,
+    edward ed eddie ted, eduardo lalo, elizabeth liz beth betty, francis francisco frank paco pancho,
+    frederick fred, gabriel gabe,
     gerald jerry, gregory greg, guadalupe lupe, guillermo memo, henry hank, jacob jake, james jim jimmy, jeffrey jeff,
     jennifer jen jenny, jessica jess, john johnny, jonathan jon, jose pepe, joseph joe joey, joshua josh,
     kenneth ken kenny, lawrence larry, leonard len lenny, margaret maggie meg peggy, matthew matt, michael mike mikey,
     nathan nathaniel nate, nicholas nick, pamela pam, patricia pat patty trish, patrick pat, peter pete, philip phil,
     raymond ray, rebecca becky, richard rick ricky rich dick, robert bob bobby rob robbie, ronald ron ronnie,
-    samuel samantha sam sammy, sandra sandy, stephen steven steve, susan sue susie, theodore ted theo, thomas tom tommy,
+    samuel samantha sam sammy, sandra sandy, stanley stan,
+    stephen steven steve, susan sue susie, theodore ted theo, thomas tom tommy,
     timothy tim timmy, victoria vicky, vincent vince vinny, walter walt wally, william bill billy will, zachary zach"""
 _NICKNAME_GROUPS = _groups(_NICKNAMES)
 

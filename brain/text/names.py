@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import takewhile
 from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -18,7 +19,9 @@ _TOKEN = re.compile(rf"[{CHARACTER_WORDS}]|{_LETTER}+(?:['’]{_LETTER}+)*(?:\+\
 _UNIT_LABEL = re.compile(r"[a-z]{0,2}\d{1,5}[a-z]{0,2}")
 _SPLIT_LABEL = re.compile(r"\d+ [a-z]|[a-z] \d+")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
-_DERIVED = re.compile(r".{5,}(?:ing|ity|ics)|.{3,}(?:tion|sion|ment|ness|ical|ance|ence|ology|ware|works)s?")
+_DERIVED = re.compile(
+    r".{5,}(?:ing|ity|ics)|.{3,}(?:[ts]ion|ment|[ln]ess|[ct]al|[ae]nce|ology|ware|work|able|ful|ive)s?"
+)
 
 
 class Fit(IntEnum):
@@ -59,6 +62,7 @@ def _read(typed: str) -> tuple[str, str] | None:
 
 def form_of(keys: Sequence[str]) -> str:
     """Join keys so that `All Night` and `AllNight` are one form, but `2 3rd` and `23rd` are two."""
+    keys = [key for n, key in enumerate(keys) if key != "and" or n in (0, len(keys) - 1)]  # `&` is no word.
     pairs = zip(keys, ("", *keys), strict=False)
     return "".join(f" {key}" if key[0].isdigit() and before[-1:].isdigit() else key for key, before in pairs)
 
@@ -100,15 +104,19 @@ def forms(name: str, has_parent: bool) -> Iterator[tuple[str, Fit]]:
     if tokens[0].word in ("the", "la", "el") and tokens[1:]:
         tokens = tokens[1:]
         yield form_of([token.key for token in tokens]), Fit.NAME
-    is_address = tokens[0].is_number and len(tokens) > 1 and not _ORDINAL.fullmatch(tokens[0].word)
-    undirected = [token for token in tokens if token.key not in lists.DIRECTIONS]
-    runs = [(tokens, Fit.PART), (undirected, Fit.PART)]
-    runs += [(tokens[1:], Fit.STREET), (undirected[1:], Fit.STREET)] if is_address else []
-    for run, fit in runs:
-        for end in range(1, len(run) + 1):
-            if run[end - 1].word not in STOP_WORDS and any(map(is_telling, run[:end])):
-                yield form_of([token.key for token in run[:end]]), fit
-    if not is_address:
+    houses = list(takewhile(lambda token: token.is_number and not _ORDINAL.fullmatch(token.word), tokens))
+    rest = tokens[len(houses) :]
+    for run in (rest, [token for token in rest if token.key not in lists.DIRECTIONS]):
+        for end in (n for n in range(1, len(run) + 1) if run[n - 1].word not in STOP_WORDS):
+            keys = [token.key for token in run[:end]]
+            is_initials = end > 1 and all(len(key) == 1 or key == "and" for key in keys)
+            if is_initials or any(map(is_telling, run[:end])):
+                yield form_of(keys), Fit.STREET if houses else Fit.PART
+            # After a house number, even `Center` is the name of a street. `62-64 Elm` is at either number.
+            if houses and keys[-1] not in lists.DIRECTIONS:
+                numbers = [house.key for house in houses]
+                yield from ((form_of([*own, *keys]), Fit.PART) for own in (numbers, numbers[:1], numbers[-1:]))
+    if not houses:
         yield from ((token.key, Fit.PART) for token in tokens if is_telling(token))
 
 
