@@ -61,7 +61,7 @@ class Tools:
     def _read_tool(self, doc: str, section: str | None = None) -> str:
         document = self._view.read(doc)
         entries = _entries_under(document, section) if section else document.entries
-        lines = [f"# {document.name} ({document.id})"]
+        lines = [f"# {document.name} ({document.id}){' (archived)' * bool(document.archived)}"]
         room, heading = RESULT_CHARS, ""
         for number, entry in enumerate(entries):
             line = f"{bullet(entry.text)} [{entry.id} {entry.origin}]"
@@ -178,7 +178,7 @@ def _entries_under(doc: Document, section: str) -> Sequence[Entry]:
 
 def _hit_line(hit: Item, zone: tzinfo) -> str:
     if hit.doc or not hit.at:
-        return f"- {hit.doc}: {clipped(hit.text)} [{hit.id} {hit.origin}]"
+        return f"- {hit.doc}: {clipped(hit.text)} [{hit.id} {hit.origin}{'; archived' * hit.archived}]"
     return f"- {hit.at.astimezone(zone):%Y-%m-%d}, {hit.speaker or 'someone'} ({hit.origin}): {clipped(hit.text)}"
 
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, get_args
 
 from brain.errors import BrainError, Problem
-from brain.index.access import OWNER
 from brain.index.view import View
 from brain.recall.budget import Budget
 from brain.recall.digest import Request, compose
@@ -15,7 +13,7 @@ from brain.rules.approval import Approval, approval
 from brain.rules.route import Basis, Route, route
 from brain.rules.vendors import Vendors
 from brain.store import files
-from brain.text.normalize import DEFAULT_SENSITIVITIES, plain
+from brain.text.normalize import plain
 
 if TYPE_CHECKING:
     from brain.checks.file import Check
@@ -33,15 +31,6 @@ class Checked:
     line: int
     # The ids of the entries and observations that decided it.
     _provenance: tuple[str, ...] = field(default=(), repr=False)
-
-
-class _Unrecorded(View):
-    """A check is nobody's recall, so it must not count as a use of a line."""
-
-    def leave_receipt(
-        self, kind: str, lines: Iterable[tuple[str | None, str]], turn: str | None = None, **facts: object
-    ) -> str:
-        return ""
 
 
 def read_checks(view: View) -> tuple[list[Check], list[Problem]]:
@@ -70,8 +59,7 @@ def run_checks(view: View) -> list[Checked]:
 
 def ask(view: View, check: Check, written_only: bool = False) -> Checked:
     """With `written_only`, an observation may hold what a digest must lack, as long as no entry does."""
-    access = OWNER.narrowed(check.user, DEFAULT_SENSITIVITIES) if check.kind == "digest" else OWNER
-    reader = _Unrecorded(view.unfiltered, access)
+    reader = (view.as_owner().narrowed(check.user) if check.kind == "digest" else view.as_owner()).unrecorded()
     try:
         if check.kind == "digest":
             return _digest(reader, check, written_only)

@@ -97,7 +97,7 @@ def _propose_vendor(book: Rulebook, queue: ReviewQueue, doc: str, topic: str, jo
     sections = (entry.section for listing in chain[:1] for entry in book.entries(listing))
     title = book.config.section_for(SectionKind.ROUTING, sections)
     is_against_rule = ruling.basis == "rule" and chosen != ruling.ranked[0] and chosen._key not in ruling.bans
-    if not is_against_rule or times * 2 <= len(jobs) or not title:
+    if not is_against_rule or times * 2 <= len(jobs) or not title or (chosen.id and view.archived(chosen.id)):
         return False
     names = tuple(vendor.name for vendor in dict.fromkeys([chosen, *ruling.ranked]))
     question = (

@@ -32,9 +32,10 @@ _MAX_CODES = 5
 class View:
     """The memory as one reader may see it at one moment. The owner's view hides nothing."""
 
-    def __init__(self, snapshot: Snapshot, access: Access = OWNER) -> None:
+    def __init__(self, snapshot: Snapshot, access: Access = OWNER, leaves_receipts: bool = True) -> None:
         self.unfiltered = snapshot
         self._access = access
+        self._leaves_receipts = leaves_receipts and not snapshot.index.pinned
         self.is_owner, self.user, self.allows = access.every_user, access.user, access.allows
         self.index, self.config, self.now = snapshot.index, snapshot.config, snapshot.now
         self.today = self.now.date()
@@ -59,7 +60,11 @@ class View:
 
     def narrowed(self, user: str | None = None) -> "View":
         """Return the view that a prompt or a model gets unless somebody asks for more: nothing sensitive."""
-        return View(self.unfiltered, self._access.narrowed(user, DEFAULT_SENSITIVITIES))
+        return View(self.unfiltered, self._access.narrowed(user, DEFAULT_SENSITIVITIES), self._leaves_receipts)
+
+    def unrecorded(self) -> "View":
+        """The same view for a check or a preview, which is nobody's recall and so leaves no receipt."""
+        return View(self.unfiltered, self._access, leaves_receipts=False)
 
     def sees_user(self, user: str | None) -> bool:
         """Tell whether what belongs to this user, or with `None` to everybody, is open to the reader."""
@@ -211,6 +216,6 @@ class View:
             given.setdefault(doc or "", []).append(id)
         fields = {"kind": kind, "commit": self.index.meta("head"), "user": self.user, "turn": turn, "lines": given}
         try:
-            return "" if self.index.pinned else write_receipt(self.index.root, self.now, {**fields, "facts": facts})
+            return write_receipt(self.index.root, self.now, {**fields, "facts": facts}) if self._leaves_receipts else ""
         except OSError:
             return ""

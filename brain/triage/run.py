@@ -54,10 +54,12 @@ def triage(
     trades = trades_of(view, _without_names(text, mentions))
     topic = trades[0] if len(trades) == 1 else None
 
+    is_archived = bool(place and view.archived(place.id, day))
     sent = Route(None, (), "none", f"No choice: the {'trade' if place else 'place'} is not known.", (), (), ())
     asked = Approval("unknown", None, "Unknown, so ask: the place is not known.", (), (), ())
     if place:
-        sent = with_receipt(view, route(view, topic, place.id, when, on, ())) if topic else sent
+        if topic or is_archived:
+            sent = with_receipt(view, route(view, topic or DEFAULT, place.id, when, on, ()))
         asked = approval(view, topic or DEFAULT, place.id, amount, emergency, on)
         # An emergency rule holds for every trade.
         is_open = bool(doubt) or not (topic or (emergency and _rests_on_emergency(view, place, asked, on)))
@@ -67,7 +69,7 @@ def triage(
         asked = with_receipt(view, asked)
 
     urgent = is_urgent(text)
-    questions = (doubt, *_questions(trades, asked, urgent and not emergency))
+    questions = (doubt,) if is_archived else (doubt, *_questions(trades, asked, urgent and not emergency))
     shown = job_digest(view.narrowed(), text, place, topic, sent, asked, day)
     approver = _approver(view, place) if place else None
     return Triage(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from brain import BrainError, NotFound
+from brain import BrainError, NotFound, SetField
 
 FIRM = {
     "workspace.md": """## Vendors
@@ -128,3 +128,10 @@ def test_the_owners_digest_leaves_out_a_sensitive_building(ws):
     job = ws.triage("toilet leaking at wickham gardens")
     assert (job.place, job.route.choice.name) == ("properties/wickham", "Tarrow Plumbing")
     assert "Wickham" not in job.digest.text
+
+
+def test_an_archived_place_gets_nobody_and_says_why(ws):
+    ws.edit([SetField("owners/ibarra", "archived", "true")], source="human")
+    job = ws.triage("something is wrong at larkspur 4b", amount=50)
+    assert (job.route.choice, job.approval.answer, job.questions) == (None, "unknown", ())
+    assert "archived" in job.route.summary

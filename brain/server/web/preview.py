@@ -1,12 +1,10 @@
 """Seeing what an agent would be given. Nothing here counts as an answer in the drift measures."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from fastapi import Response
 
 from brain.errors import BrainError
-from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
 from brain.recall.budget import Budget
 from brain.recall.digest import Digest, Request, compose
@@ -20,21 +18,6 @@ from brain.server.web.requests import page
 from brain.store import kill_switches
 from brain.triage.run import Triage, triage
 from brain.workspace import read_view
-
-
-class _Unrecorded(View):
-    """A view that shows the same, and leaves no receipts."""
-
-    def __init__(self, view: View) -> None:
-        vars(self).update(vars(view))
-
-    def narrowed(self, user: str | None = None) -> View:
-        return _Unrecorded(super().narrowed(user))
-
-    def leave_receipt(
-        self, kind: str, lines: Iterable[tuple[str | None, str]], turn: str | None = None, **facts: object
-    ) -> str:
-        return ""
 
 
 @page("GET", "/try")
@@ -76,7 +59,7 @@ def _circumstances(visit: Visit) -> tuple[str | None, bool, list[str]]:
 
 def _triage(visit: Visit, order: str) -> Triage:
     at, (amount, emergency, when) = visit.text("at").strip() or None, _circumstances(visit)
-    return read_view(visit.shown, lambda view: triage(_Unrecorded(view), order, at, amount, emergency, when, None))
+    return read_view(visit.shown, lambda view: triage(view.unrecorded(), order, at, amount, emergency, when, None))
 
 
 def _decide(visit: Visit) -> dict[str, object]:
