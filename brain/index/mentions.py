@@ -343,7 +343,10 @@ class Resolver:
                     for n in others
                 )
                 is_all = last - first == len(text.tokens)
-                return _Match(first, last, listings, not has_more and not is_elsewhere, is_guess=not is_all)
+                # `A-1` by itself may be a firm.
+                is_label = text[first].is_number or text[first].key in lists.UNIT_WORDS or "#" in text.gap(first)
+                is_sure = not has_more and not is_elsewhere and (is_all or is_label)
+                return _Match(first, last, listings, is_sure, is_guess=not is_all)
         return None
 
     def _narrow_to_children(self, match: _Match, parents: list[Listing]) -> None:
