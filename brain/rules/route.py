@@ -55,6 +55,21 @@ def _precedence(match: Match) -> tuple[object, ...]:
     return match.line.distance, match.breadth, match.rule.condition is None, match.recency
 
 
+def _order(match: Match) -> tuple[object, ...]:
+    rule, place = match.rule, match.line.place
+    return _precedence(match), rule.is_backup, rule.is_listed, place if rule.is_listed else -place
+
+
+def _backups_after_first(deciding: list[Match]) -> tuple[list[Match], list[str]]:
+    """Rank the rules and their vendors. Backups that would come before the first choice go right after it."""
+    start = next((n for n, match in enumerate(deciding) if not match.rule.is_backup), 0)
+    backups, rest = deciding[:start], deciding[start:]
+    if rest and rest[0].rule.verb == "nobody":
+        return rest, []
+    spare, names = ([name for match in part for name in match.rule.vendors] for part in (backups, rest))
+    return [*rest[:1], *backups, *rest[1:]], [*names[:1], *spare, *names[1:]]
+
+
 def by_rules(
     book: Rulebook,
     lines: Sequence[RuleEntry],
@@ -64,26 +79,28 @@ def by_rules(
     exclude: Collection[str] = (),
 ) -> RouteRuling:
     ruling = RouteRuling()
-    matches = [m for m in book.matches(lines, book.lineage(topic), day) if m.rule.condition in (None, *when)]
+    in_force = book.matches(lines, book.lineage(topic), day, with_backups=True)
+    matches = [match for match in in_force if match.rule.condition in (None, *when)]
     for match in (match for match in matches if match.rule.verb == "ban"):
         ruling.bans |= {key: match for name in match.rule.vendors for key in book.vendors.keys(name)}
     others = [match for match in matches if match.rule.verb != "ban"]
-    others.sort(key=lambda m: (_precedence(m), m.rule.is_listed, m.line.place if m.rule.is_listed else -m.line.place))
+    others.sort(key=_order)
     for match in others:
         first = next(other for other in others if _precedence(other) == _precedence(match))
         if not match.rule.is_listed and (first.rule.verb, first.rule.vendors) != (match.rule.verb, match.rule.vendors):
             ruling.conflicts.append((first, match))
         ruling.deciding.append(match)
-        for name in match.rule.vendors:
-            vendor = book.vendor(name)
-            if ban := next(filter(None, map(ruling.bans.get, sorted(book.vendors.keys(name)))), None):
-                ruling.applied_bans.append(ban)
-            elif doc := archived_vendor(book, name, day):
-                ruling.archived.append(doc)
-            elif vendor._key not in (*exclude, *(other._key for other in ruling.ranked)):
-                ruling.ranked.append(vendor)
         if match.rule.verb in ("only", "nobody"):
             break
+    ruling.deciding, names = _backups_after_first(ruling.deciding)
+    for name in names:
+        vendor = book.vendor(name)
+        if ban := next(filter(None, map(ruling.bans.get, sorted(book.vendors.keys(name)))), None):
+            ruling.applied_bans.append(ban)
+        elif doc := archived_vendor(book, name, day):
+            ruling.archived.append(doc)
+        elif vendor._key not in (*exclude, *(other._key for other in ruling.ranked)):
+            ruling.ranked.append(vendor)
     if others:
         is_banned = ruling.applied_bans and not ruling.archived and ruling.deciding[-1].rule.verb != "nobody"
         ruling.basis = "rule" if ruling.ranked else "banned" if is_banned else "nobody"
@@ -95,7 +112,7 @@ def _find_blockers(book: Rulebook, ruling: RouteRuling, lines: Sequence[RuleEntr
     """Record the lines that were not understood and may ban the choice, or name a better one."""
     choice = next(iter(ruling.ranked), None)
     winners = (m for m in ruling.deciding if not choice or choice in map(book.vendor, m.rule.vendors))
-    reach = next((match.line.distance for match in winners), len(lines) + 1000)
+    reach = next((match.line.distance for match in winners if not match.rule.is_backup), len(lines) + 1000)
     lineage = book.lineage(topic)
     ruling.blockers = [
         line

@@ -151,3 +151,25 @@ def test_talk_of_the_job_in_hand_sets_no_limit(workspace_with):
     ws.consolidate()
     assert [line.understood for line in ws.rules()] == [("default: over $700",)]
     assert len(ws.proposals()) == 1
+
+
+@pytest.mark.parametrize(
+    ("workspace", "building", "ranked"),
+    [
+        ("- plumbing: [[A]], then [[B]]", "- Backup plumber: [[C]]", "ACB"),
+        ("- Backup plumber: [[C]]", "- plumbing: [[A]], then [[B]]", "ABC"),
+        ("", "- Backup plumber: [[C]]\n- plumbing: [[A]]\n- Backup plumber: [[B]]", "ACB"),
+        ("", "### Plumbing\n- Backup: [[C]]\n- [[A]]", "AC"),
+        ("- Backup plumber: [[C]]", "- plumbing: only [[A]]", "A"),
+        ("- plumbing: only [[A]]", "- Backup plumber: [[C]]", "AC"),
+        ("- plumbing: nobody", "- Backup plumber: [[C]]", ""),
+        ("- plumbing: [[A]] - fired", "- Backup plumber: [[C]]", ""),
+        ("- plumbing: [[A]]\n- never [[A]]", "- Backup plumber: [[C]]", "C"),
+        ("", "- Backup plumber: [[C]]", "C"),
+    ],
+)
+def test_a_backup_ranks_after_the_first_choice(workspace_with, workspace, building, ranked):
+    ws = workspace_with({"workspace.md": f"## Vendors\n{workspace}\n", f"{ALDER}.md": f"## Vendors\n{building}\n"})
+    route = ws.route("plumbing", ALDER)
+    assert "".join(vendor.name for vendor in route.ranked) == ranked
+    assert not any("conflict" in warning for warning in route.warnings)
