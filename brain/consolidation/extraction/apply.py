@@ -1,9 +1,10 @@
 """Put a checked reply through the gate. Any fault raises, and then the whole plan is discarded."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from brain.consolidation.extraction.briefing import Briefing
+from brain.consolidation.extraction.messages import read_mark, unread
 from brain.consolidation.extraction.validate import CheckedOperation, Checker
 from brain.consolidation.run import Run
 from brain.editing.entries import Superseded
@@ -19,9 +20,9 @@ from brain.text.trust import trust
 _PRIVATE = ("it was said in one user's own conversation",)
 
 
-def apply_reply(briefing: Briefing, operations: Sequence[Json], run: Run) -> None:
-    pending = run.plan.view.observations.get_pending
-    if any(not (held := pending(message.id)) or held.text != message.text for message in briefing.messages):
+def apply_reply(briefing: Briefing, operations: Sequence[Json], backlog: Container[str], run: Run) -> None:
+    view = run.plan.view
+    if any(not (held := unread(view, m, m.id in backlog)) or held.text != m.text for m in briefing.messages):
         raise Conflict("its messages were consolidated or erased during the call")
     steps = [step for step in Checker(run.plan, briefing).steps(operations) if step.operations]
     by_id = [step for step in steps if isinstance(step.operations[0], Replace | Remove)]
@@ -36,11 +37,9 @@ def apply_reply(briefing: Briefing, operations: Sequence[Json], run: Run) -> Non
                 _add(run, step.operations[0], step)
             elif not isinstance(step.operations[0], Create | Replace | Remove):
                 _settle(run, [step], _effects(run, step))
-        if own:
+        run.changes.consumed.append(read_mark(message.id))
+        if view.observations.get_pending(message.id):
             run.consumed.append(message.id)
-        else:
-            # What the rule grammar understands with no model is not lost by having one.
-            run.take(message)
     run.tend(())
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from brain.index import queries
 from brain.index.view import View
 from brain.recall.render import bears_our_marks
 from brain.store.observation import Observation
@@ -22,6 +23,18 @@ def is_for_model(view: View, observation: Observation) -> bool:
         and not bears_our_marks(observation.text)
         and view.narrowed(observation.user).may_see(observation)
     )
+
+
+def read_mark(id: str) -> str:
+    """Make the mark, among a commit's consumed ids, of a message that a model has read."""
+    return f"read:{id}"
+
+
+def unread(view: View, message: Observation, is_backlog: bool) -> Observation | None:
+    """Look a message up again: since it was listed it may have been consumed, read, dismissed or erased."""
+    if queries.was_consumed(view.index, read_mark(message.id)):
+        return None
+    return view.observations.get(message.id) if is_backlog else view.observations.get_pending(message.id)
 
 
 def in_batches(messages: Iterable[Observation]) -> list[list[Observation]]:

@@ -1,12 +1,12 @@
 """Consolidate with a model: the facts first, then a call and a commit at a time, with no lock in a call."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from functools import partial
 
 from brain.consolidation.extraction.apply import apply_reply
 from brain.consolidation.extraction.briefing import brief
-from brain.consolidation.extraction.messages import MAX_CHARS, in_batches, is_for_model
+from brain.consolidation.extraction.messages import MAX_CHARS, in_batches, is_for_model, unread
 from brain.consolidation.extraction.protocol import BadReply, ModelRequest, operations_in, tool
 from brain.consolidation.extraction.tidy import apply_merges, untidy
 from brain.consolidation.run import Consolidated, Run, Work, consolidate, preview
@@ -28,7 +28,16 @@ _MAX_BAD_REPLIES_IN_A_ROW = 7
 class Extraction:
     """Consolidates with a model. It connects only to ask something, so an idle run does not load the SDK."""
 
-    def __init__(self, handle: Handle, connect: Callable[[], Model], dry_run: bool, stop: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        handle: Handle,
+        connect: Callable[[], Model],
+        dry_run: bool,
+        stop: Callable[[], bool],
+        backlog: Sequence[Observation] = (),
+    ) -> None:
+        """`backlog` holds consumed messages that no model has read, to be read with the pending ones."""
+        self._backlog = {message.id: message for message in backlog}
         self._handle = handle
         self._connect = connect
         self._dry_run = dry_run
@@ -57,15 +66,17 @@ class Extraction:
         """All that needs no model is committed first, so that a failing one cannot hold it up."""
         view, rest = run.plan.view, []
         self._waiting, self._warnings = [], []
-        for observation in view.observations.pending():
-            if not is_for_model(view, observation):
+        pending = {observation.id: observation for observation in view.observations.pending()}
+        for observation in sorted((self._backlog | pending).values(), key=lambda observation: observation.at):
+            if not is_for_model(view, observation) or not unread(view, observation, observation.id in self._backlog):
                 rest.append(observation)
             elif len(observation.text) > MAX_CHARS:
                 rest.append(observation)
                 self._warnings.append(f"message {observation.id} is too long for the model; it is recalled as it is")
             else:
                 self._waiting.append(observation)
-        run.take_all(rest)
+        left = {observation.id for observation in rest}
+        run.take_all([observation for id, observation in pending.items() if id in left])
 
     def _extract(self) -> None:
         batches = deque((batch, False) for batch in in_batches(self._waiting))
@@ -95,9 +106,9 @@ class Extraction:
                 self._warnings.append(f"{left} left for a later run")
 
     def _extract_from(self, batch: list[Observation]) -> None:
-        if batch := self._handle.read(OWNER, partial(_still_waiting, batch)):
+        if batch := self._handle.read(OWNER, partial(_still_waiting, batch, self._backlog)):
             briefing = self._handle.read(OWNER, lambda view: brief(view, batch))
-            self._commit(partial(apply_reply, briefing, self._ask(briefing.request)))
+            self._commit(partial(apply_reply, briefing, self._ask(briefing.request), self._backlog))
 
     def _tidy(self) -> None:
         last = self._calls + _MAX_TIDY_CALLS
@@ -149,7 +160,7 @@ class Extraction:
         )
 
 
-def _still_waiting(batch: list[Observation], view: View) -> list[Observation]:
+def _still_waiting(batch: list[Observation], backlog: Container[str], view: View) -> list[Observation]:
     """During an earlier call, a message may have been consumed, erased or made sensitive."""
-    found = (view.observations.get_pending(message.id) for message in batch)
+    found = (unread(view, message, message.id in backlog) for message in batch)
     return [message for message in found if message and is_for_model(view, message)]
