@@ -132,7 +132,7 @@ def ws(tmp_path_factory):
         ("saw a nightowl on the roof", ""),
         ("the cannery downtown is hiring", ""),
         ("Thomas from Hydrocorp will read the meter", ""),
-        ("the whole place smells tarrow inside", ""),
+        ("the whole place looks tarrow inside", ""),
         ("hollis is a nice name", ""),
         ("my husband thomas let them in", ""),
         ("mail it to 140 Cannery Street", ""),
