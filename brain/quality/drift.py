@@ -1,13 +1,15 @@
 """Measure drift, week by week, from this machine's receipts and the log."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from statistics import mean
 
-from brain.index import queries
 from brain.index.view import View
+from brain.quality.deletions import unexplained_deletions
 from brain.quality.margin import Margin, margin
+from brain.quality.rates import percent
 from brain.store.receipts import read_receipts
 
 
@@ -34,6 +36,8 @@ class Week:
     deletions_per_100: float | None
     contradiction_rate: float | None
     margin: Margin
+    # The counts behind each measure that is a rate: so many, out of so many.
+    _counts: Mapping[str, tuple[int, int]] = field(default_factory=dict, repr=False, compare=False)
 
 
 @dataclass
@@ -54,7 +58,7 @@ def gather(view: View, first: date) -> Evidence:
     since = datetime.combine(first, time.min, view.config.zone)
     records = [record for record in read_receipts(view.index.root, since) if record.at <= view.now]
     feedback = {record.facts.get("on"): record.facts for record in records if record.kind == "feedback"}
-    found = Evidence(deletions=[at for at in queries.deletion_times(view.index) if since <= at <= view.now])
+    found = Evidence(deletions=unexplained_deletions(view, since))
     turns: dict[object, Answer] = {}
     for number, record in enumerate(records):
         facts, said = record.facts, feedback.get(record.id, {})
@@ -101,17 +105,19 @@ def _week(start: date, found: Evidence, min_sample: int) -> Week:
     recalls = sum(answer.used_recall for answer in found.answers)
     users = {user: memories for _, user, memories in found.memories}
     _, checked, contradicted = found.sweeps[-1] if found.sweeps else (None, 0, 0)
+    counts = {
+        "recall_share": (recalls, sum(not answer.held_out for answer in found.answers)),
+        "deletions_per_100": (len(found.deletions), recalls),
+        "contradiction_rate": (contradicted, checked),
+    }
     return Week(
         start=start,
         answers=len(found.answers),
         recalls=recalls,
         memories_per_user=round(mean(users.values()), 1) if users else None,
-        recall_share=percent(recalls, sum(not answer.held_out for answer in found.answers)),
-        deletions_per_100=percent(len(found.deletions), recalls),
-        contradiction_rate=percent(contradicted, checked),
+        recall_share=percent(*counts["recall_share"]),
+        deletions_per_100=percent(*counts["deletions_per_100"]),
+        contradiction_rate=percent(*counts["contradiction_rate"]),
         margin=margin_of(found.answers, min_sample),
+        _counts=counts,
     )
-
-
-def percent(part: int, whole: int) -> float | None:
-    return round(100 * part / whole, 2) if whole else None

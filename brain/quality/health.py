@@ -10,6 +10,7 @@ from brain.quality import drift, kill_criteria
 from brain.quality.drift import Week
 from brain.quality.kill_criteria import Criterion
 from brain.quality.margin import Margin
+from brain.quality.rates import interval
 from brain.validation import number
 
 _MAX_WEEKS = 520
@@ -43,13 +44,17 @@ def health(write: WriteTransaction, weeks: int) -> Health:
 
 
 def _out_of_band(view: View, weeks: list[Week]) -> Iterator[str]:
-    """Each measure is judged on this week once that has enough answers, and until then on the last."""
+    """Each measure is judged on this week once that has enough answers, and until then on the last.
+
+    A rate is outside its band only if its whole interval is.
+    """
     limits = view.config.monitor
     for name, (low, high) in limits.bands.items():
         for week in reversed(weeks):
             sample = week.recalls if name == "deletions_per_100" else week.answers
             value = getattr(week, name)
             if value is not None and (sample >= limits.min_sample or name == "contradiction_rate"):
-                if not low <= value <= high:
+                least, most = interval(*week._counts[name]) if name in week._counts else (value, value)
+                if least > high or most < low:
                     yield f"{name} is {value} in the week of {week.start}, outside {low} to {high}"
                 break

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from itertools import takewhile
 from typing import Literal
 
+from brain.config import Monitor
 from brain.editing.edit import Change, identity
 from brain.editing.handle import Handle
 from brain.editing.writer import WriteTransaction
@@ -14,7 +16,8 @@ from brain.errors import Busy, NotFound
 from brain.index.access import OWNER
 from brain.index.view import View
 from brain.quality import drift
-from brain.quality.drift import Evidence, Week
+from brain.quality.drift import Answer, Week
+from brain.quality.rates import interval
 from brain.store import files, kill_switches, receipts
 from brain.store.commits import Message
 from brain.store.git import Identity
@@ -23,6 +26,8 @@ from brain.store.transaction import Rewrite
 
 _AUTHOR = Identity("monitor", "monitor@brain.invalid")
 _WRONG_WINDOW = timedelta(weeks=4)
+# A small firm's two weeks prove little, so a run of bad weeks counts together, up to this many.
+_POOLED_WEEKS = 8
 _log = logging.getLogger("brain")
 
 
@@ -36,7 +41,7 @@ class Criterion:
 def judge(view: View) -> list[Criterion]:
     """Judge each criterion. What happened before a person lifted a trip does not count towards the next."""
     limits = view.config.monitor
-    first = drift.monday(view.today) - timedelta(weeks=max(limits.margin_weeks, limits.deletions_weeks, 4))
+    first = drift.monday(view.today) - timedelta(weeks=max(limits.margin_weeks, limits.deletions_weeks, _POOLED_WEEKS))
     evidence = drift.gather(view, first)
     whole_weeks = drift.by_week(view, evidence, first)[:-1]
     lifted = dict(_lifts(view))
@@ -45,18 +50,18 @@ def judge(view: View) -> list[Criterion]:
         start = lifted[name].astimezone(view.config.zone).date() if name in lifted else date.min
         return [week for week in whole_weeks[-number:] if week.start >= start]
 
+    since = max(filter(None, (view.now - _WRONG_WINDOW, lifted.get("wrong"))))
     found = [
-        _margin(view, weeks("margin", limits.margin_weeks)),
-        _wrong(view, evidence, max(filter(None, (view.now - _WRONG_WINDOW, lifted.get("wrong"))))),
-        _deletions(view, weeks("deletions", limits.deletions_weeks)),
+        _margin(limits, weeks("margin", limits.margin_weeks)),
+        _wrong(limits, [answer for answer in evidence.answers if answer.used_recall and answer.at > since]),
+        _deletions(limits, weeks("deletions", max(limits.deletions_weeks, _POOLED_WEEKS))),
         Criterion("cross-user", "ok", "no recall across users is confirmed"),
     ]
     standing = {trip.criterion: trip.reason for trip in kill_switches.trips(view.index.root)}
     return [Criterion(c.name, "tripped", standing[c.name]) if c.name in standing else c for c in found]
 
 
-def _margin(view: View, weeks: list[Week]) -> Criterion:
-    limits = view.config.monitor
+def _margin(limits: Monitor, weeks: list[Week]) -> Criterion:
     points = [week.margin.points for week in weeks if week.margin.points is not None]
     if len(points) < limits.margin_weeks:
         detail = f"{len(points)} of {limits.margin_weeks} weeks have enough rated turns, with and without recall"
@@ -66,25 +71,30 @@ def _margin(view: View, weeks: list[Week]) -> Criterion:
     return Criterion("margin", "tripped" if max(points) < limits.margin_points else "ok", detail)
 
 
-def _wrong(view: View, evidence: Evidence, since: datetime) -> Criterion:
-    limits = view.config.monitor
-    recalls = [answer for answer in evidence.answers if answer.used_recall and answer.at > since]
+def _wrong(limits: Monitor, recalls: list[Answer]) -> Criterion:
     wrong, limit = sum(answer.wrong for answer in recalls), limits.wrong_percent
-    detail = f"a memory made {wrong} of {len(recalls)} answers that used recall wrong; the limit is {limit}%"
+    low, _ = interval(wrong, len(recalls))
+    detail = f"a memory made {wrong} of {len(recalls)} answers that used recall wrong"
     # So many that one mistake alone is under the limit.
     if len(recalls) < max(limits.min_sample, 100 / limit if limit else 0):
-        return Criterion("wrong", "too few", detail)
-    return Criterion("wrong", "tripped" if 100 * wrong > limit * len(recalls) else "ok", detail)
+        return Criterion("wrong", "too few", f"{detail}; the limit is {limit}%")
+    detail += f", a rate of at least {low:.1f}%; the limit is {limit}%"
+    return Criterion("wrong", "tripped" if low > limit else "ok", detail)
 
 
-def _deletions(view: View, weeks: list[Week]) -> Criterion:
-    limits = view.config.monitor
-    rates = [week.deletions_per_100 or 0 for week in weeks if week.recalls >= limits.min_sample]
-    if len(rates) < limits.deletions_weeks:
-        return Criterion("deletions", "too few", f"{len(rates)} of {limits.deletions_weeks} weeks have enough recalls")
-    weekly = ", ".join(map(str, rates))
-    detail = f"people deleted {weekly} lines per 100 recalls by week; the limit is {limits.deletions_per_100}"
-    return Criterion("deletions", "tripped" if min(rates) > limits.deletions_per_100 else "ok", detail)
+def _deletions(limits: Monitor, weeks: list[Week]) -> Criterion:
+    """Trip on a run of weeks over the limit, if the interval of their joint rate is over it too."""
+    needed, limit = limits.deletions_weeks, limits.deletions_per_100
+    if (enough := sum(week.recalls >= limits.min_sample for week in weeks[-needed:])) < needed:
+        return Criterion("deletions", "too few", f"{enough} of {needed} weeks have enough recalls")
+    run = list(takewhile(lambda week: (week.deletions_per_100 or 0) > limit, reversed(weeks)))
+    judged = weeks[-max(len(run), needed) :]
+    deleted, recalls = map(sum, zip(*(week._counts["deletions_per_100"] for week in judged), strict=True))
+    low, _ = interval(deleted, recalls)
+    weekly = ", ".join(str(week.deletions_per_100) for week in judged)
+    detail = f"people deleted {weekly} lines per 100 recalls by week, a rate of at least {low:.1f}"
+    is_met = len(run) >= needed and low > limit
+    return Criterion("deletions", "tripped" if is_met else "ok", f"{detail}; the limit is {limit}")
 
 
 def _lifts(view: View) -> Iterator[tuple[str, datetime]]:

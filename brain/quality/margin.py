@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_Z = 1.96
+from brain.quality.rates import interval
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,9 @@ def margin(given: Sequence[bool], held: Sequence[bool], min_sample: int) -> Marg
     """Newcombe's interval for the difference of two shares, which holds up near 0 and 100%."""
     if min(len(given), len(held)) < min_sample:
         return Margin(None, None, None, len(given), len(held))
-    (one, one_low, one_high), (other, other_low, other_high) = _wilson(given), _wilson(held)
+    one, other = (100 * sum(arm) / len(arm) for arm in (given, held))
+    (one_low, one_high), (other_low, other_high) = (interval(sum(arm), len(arm)) for arm in (given, held))
     difference = one - other
     low = difference - math.hypot(one - one_low, other_high - other)
     high = difference + math.hypot(one_high - one, other - other_low)
-    return Margin(round(100 * difference, 1), round(100 * low, 1), round(100 * high, 1), len(given), len(held))
-
-
-def _wilson(outcomes: Sequence[bool]) -> tuple[float, float, float]:
-    size, share = len(outcomes), sum(outcomes) / len(outcomes)
-    centre = (share + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
-    reach = _Z * math.sqrt(share * (1 - share) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
-    return share, centre - reach, centre + reach
+    return Margin(round(difference, 1), round(low, 1), round(high, 1), len(given), len(held))

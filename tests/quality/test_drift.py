@@ -72,7 +72,8 @@ def test_an_over_generalising_writer_moves_the_measures_trips_the_freeze_and_is_
         < sum(week.margin.points for week in weeks[:12]) / 12
     )
     (freeze,) = [revision for revision in ws.log(author="monitor") if "deletions" in revision.subject]
-    assert freeze.at.date() == weeks[14].start
+    # About 14 deletions for each 100 recalls, on 40 recalls a week: it takes three weeks to be sure of over 8.
+    assert freeze.at.date() == weeks[15].start
     (ws.path / "checks.yaml").write_text("- name: parking\n  digest: Where to park at Alder?\n  lacks: Every site\n")
     culprit = ws.bisect("parking")
     assert (culprit.commit, culprit.author, "the bins go in bay 1301" in culprit.evidence[0].text) == (

@@ -79,10 +79,11 @@ def test_wrong_answers_trip_only_on_a_sample_and_count_afresh_after_a_lift(works
     ws = workspace_with(RULES)
     answers(ws, 2, wrong=True)
     assert not ws.digest().degraded
-    answers(ws, 40)
+    answers(ws, 2, wrong=True)
+    answers(ws, 38)
     clock.advance(days=1)
     ws.consolidate()
-    assert "2 of 42" in ws.digest().warnings[0]
+    assert "4 of 42" in ws.digest().warnings[0]
     (ws.path / "_trips/wrong.json").unlink()
     assert ([c.state for c in ws.health().criteria if c.name == "wrong"], git(ws, "status", "--porcelain")) == (
         ["too few"],
@@ -105,15 +106,15 @@ def test_a_margin_that_stays_low_turns_recall_off(workspace_with, clock):
 def test_deletions_freeze_machine_writes_and_nothing_else(workspace_with, clock):
     ws = workspace_with(RULES)
     ws.configure("monitor.min_sample", "10")
-    for word in ("Quokka", "Axolotl"):
-        ws.edit([Add(DOC, "Quirks", word), Add(DOC, "Quirks", f"Lift {len(word)} is slow")])
+    for word, other in (("Quokka", "Numbat"), ("Axolotl", "Tapir")):
+        ws.edit([Add(DOC, "Quirks", text) for text in (word, other, f"Lift {len(word)} is slow")])
         answers(ws, 10)
-        hand_edit(ws, f"- {word}\n", "")
+        hand_edit(ws, f"- {word}\n- {other}\n", "")
         hand_edit(ws, "is slow\n", "is very slow.\n")
         ws.edit([])
         clock.advance(weeks=1)
     result = ws.health(weeks=2)
-    assert [week.deletions_per_100 for week in result.weeks] == [10, 10, None]
+    assert [week.deletions_per_100 for week in result.weeks] == [20, 20, None]
     fact(ws, "Waits its turn")
     for write in (ws.consolidate, lambda: ws.edit([Add(DOC, "Quirks", "By a machine")])):
         with pytest.raises(BrainError, match="frozen"):
