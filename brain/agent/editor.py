@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from brain.agent.memory import Memory
 from brain.editing.edit import Change
-from brain.markdown.operations import Add, Create, Operation, Replace
+from brain.markdown.operations import Add, Create, Operation, Rename, Replace, SetField
 from brain.text.normalize import with_tag
 from brain.text.wordlists import CHARACTER_WORDS
 
@@ -94,9 +94,14 @@ def _applied(change: Change) -> str:
 
 
 def _new_words(operation: Operation) -> str:
-    if isinstance(operation, Create):
-        return operation.name or ""
-    return operation.text if isinstance(operation, Add | Replace) else ""
+    match operation:
+        case Add(text=text) | Replace(text=text) | Create(name=str(text)) | SetField(value=str(text)):
+            return text
+        case SetField(value=[*values]):
+            return " ".join(values)
+        case Rename(to=to, name=name):
+            return f"{to} {name or ''}"
+    return ""
 
 
 def _evidence_for(quote: str, messages: dict[str, str]) -> list[str]:

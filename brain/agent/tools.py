@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import tzinfo
 
+from brain.agent import headers
 from brain.agent.editor import UNCHANGED, Editor
 from brain.agent.memory import Memory
 from brain.agent.prompting import RESULT_CHARS, checked_arguments, for_model, tool_result
@@ -21,6 +22,7 @@ from brain.rules.route import Route
 from brain.text.normalize import SENSITIVITIES, one_line
 from brain.text.topics import DEFAULT
 from brain.triage.run import Triage
+from brain.workspace import read_view
 
 _HITS = 8
 # Models copy a line as it was shown to them, with the note that follows it.
@@ -62,7 +64,10 @@ class Tools:
         document = self._view.read(doc)
         entries = _entries_under(document, section) if section else document.entries
         lines = [f"# {document.name} ({document.id}){' (archived)' * bool(document.archived)}"]
-        room, heading = RESULT_CHARS, ""
+        if not section:
+            lines += read_view(self._view, headers.describe, document)
+        self._exposure.saw("\n".join(lines))
+        room, heading = RESULT_CHARS - sum(map(len, lines)), ""
         for number, entry in enumerate(entries):
             line = f"{bullet(entry.text)} [{entry.id} {entry.origin}]"
             room -= len(line)
@@ -99,6 +104,19 @@ class Tools:
 
     def _create_tool(self, id: str, name: str, parent: str | None = None, quote: str = "") -> str:
         return self._edit([Create(id, name=name, parent=self._view.read(parent).id if parent else None)], quote)
+
+    def _update_document_tool(
+        self, doc: str, aliases: Sequence[str] = (), parent: str = "", name: str = "", id: str = "", quote: str = ""
+    ) -> str:
+        if not (any(map(str.strip, aliases)) or parent or name or id):
+            raise BrainError("there is nothing to change", "give aliases, parent, name or id")
+        if self._exposure.secrets.are_in(" ".join([*aliases, name, id])):
+            raise BrainError("a document's names cannot hold sensitive text", "add it as an entry, with #sensitive")
+        document = self._view.read(doc)
+        # Its present names are written again, and are not borrowed from untrusted text that has them too.
+        self._exposure.saw(" ".join([document.id, document.name, *document.aliases]))
+        operations = read_view(self._view, headers.changes, document, aliases, parent, name, id)
+        return self._edit(operations, quote) if operations else UNCHANGED
 
     def _route_tool(
         self,

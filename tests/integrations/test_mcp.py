@@ -57,7 +57,7 @@ def moving_the_shutoff(ws):
 def test_the_tools_are_few_small_and_hinted(ws):
     tools = talk(ws, lambda client: client.list_tools()).tools
     sent = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
-    assert len(tools) <= 8 and estimate_tokens(sent) < 2000
+    assert len(tools) <= 10 and estimate_tokens(sent) < 2000
     assert {t.name for t in tools if t.annotations.read_only_hint} == {"digest", "read", "route", "approval"}
     names = {name for tool in tools for name in (tool.name, *tool.input_schema["properties"])}
     assert not names & {"source", "approve", "undo", "erase", "observe", "user", "evidence", "author"}

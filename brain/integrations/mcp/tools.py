@@ -1,19 +1,21 @@
 """Run the memory tools for a host's model, apart from the protocol. Every method may be called from any thread."""
 
 import copy
+import threading
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from brain.agent.editor import Editor
 from brain.agent.memory import Memory
-from brain.agent.prompting import RESULT_CHARS, for_model
-from brain.agent.tools import Tools, clipped
+from brain.agent.prompting import for_model
+from brain.agent.tools import Tools
 from brain.editing.edit import Change
 from brain.errors import BrainError, NotFound
 from brain.index.view import View
+from brain.integrations.mcp import unwritten
 from brain.integrations.mcp.wording import TOOLS, directory, prompt
 from brain.model import ToolCall
-from brain.recall.eligibility import Eligibility
 from brain.store.observation import Observation
 from brain.workspace import Workspace, read_view
 
@@ -22,8 +24,6 @@ _AUTHOR = "mcp"
 _DIGEST_CHARS = 20_000
 # The more turns there are to quote, the likelier it is that any three words were said at some time.
 _QUOTABLE = 200
-_REVIEWED = 2000
-_SHOWN_CHARS = 2000
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class MemoryTools:
         self.view = self._memory.view
         self._shown: list[Observation] = []
         self._answered: set[str] = set()
+        self._updating = threading.Lock()
 
     def call(self, name: str, arguments: Mapping[str, object]) -> Result:
         """Run a tool. A mistake becomes a failed result, for the model to mend."""
@@ -51,7 +52,9 @@ class MemoryTools:
                 raise BrainError(f"there is no tool named {name[:80]!r}", f"the tools are {', '.join(TOOLS)}")
             if name == "digest":
                 return Result(self._digest(arguments))
-            return self._run(ToolCall("", name, dict(arguments)))
+            # An update reads the aliases and writes them all, so two side by side would lose one.
+            with self._updating if name == "update_document" else nullcontext():
+                return self._run(ToolCall("", name, dict(arguments)))
         except BrainError as error:
             return Result(for_model(error), failed=True)
 
@@ -67,18 +70,12 @@ class MemoryTools:
 
     def consolidation(self, page: int) -> str:
         """The prompt that has the host's model write down what was said. Page 1 is the newest."""
-        pages = read_view(self.view, _unwritten)
+        pages = read_view(self.view, unwritten.pages)
         if page > len(pages):
             return prompt("nothing", directory=directory(self.view))
-        self._shown, zone = pages[page - 1], self.view.config.zone
-        lines = (
-            f"- {turn.at.astimezone(zone):%A %Y-%m-%d}, {turn.speaker or 'the person'}: "
-            f"{clipped(turn.text, _SHOWN_CHARS)}"
-            for turn in reversed(self._shown)
-        )
-        return prompt(
-            "consolidate", directory=directory(self.view), page=page, pages=len(pages), messages="\n".join(lines)
-        )
+        shown = pages[page - 1]
+        self._shown = shown.messages
+        return prompt("consolidate", directory=directory(self.view), page=page, pages=len(pages), messages=shown.text)
 
     def _digest(self, arguments: Mapping[str, object]) -> str:
         query = arguments.get("query") or ""
@@ -96,7 +93,7 @@ class MemoryTools:
         memory = copy.copy(self._memory)
         memory.warnings, memory.quotable = [], {}
         if isinstance(call.arguments, dict) and call.arguments.get("quote"):
-            for turn in (*reversed(self._shown), *reversed(read_view(self.view, View.quotable_turns, _QUOTABLE))):
+            for turn in (*self._shown, *reversed(read_view(self.view, View.quotable_turns, _QUOTABLE))):
                 memory.quotable[turn.id] = turn.text
                 memory.exposure.saw(turn.text)
         editor = Editor(memory, _AUTHOR, ask=None, on_change=None)
@@ -108,24 +105,3 @@ class MemoryTools:
         if change.status != "proposed" or change.diff in self._answered:
             return False
         return any(proposal.id == change.proposal for proposal in self.view.proposals())
-
-
-def _unwritten(view: View) -> list[list[Observation]]:
-    """List the person's turns that are behind no entry or proposal, newest first, in pages.
-
-    Whether one is pending says nothing here: a consolidation without a model consumes what it cannot read.
-    """
-    eligibility = Eligibility(view)
-    proposed = {id for proposal in view.proposals() for id in proposal.evidence}
-    pages: list[list[Observation]] = []
-    room = 0
-    for turn in view.observations.human_messages(view.user, _REVIEWED):
-        if turn.id in proposed or view.entries_from(turn.id) or eligibility.objection(turn):
-            continue
-        cost = min(len(turn.text), _SHOWN_CHARS) + 40
-        if cost > room:
-            pages.append([])
-            room = RESULT_CHARS
-        pages[-1].append(turn)
-        room -= cost
-    return pages

@@ -9,7 +9,7 @@ from brain.workspace import Workspace
 
 READING = ("digest", "read", "route", "approval")
 _ADDING = ("add", "create")
-CHANGING = ("replace", "remove")
+CHANGING = ("replace", "remove", "update_document")
 _MAX_LISTED = 50
 prompt = Prompts(__file__)
 _DEFINED = {"digest": tomllib.loads(prompt.read("digest.toml")), **_LOOP_TOOLS}
