@@ -23,10 +23,12 @@ nicknames of places in `name` checks and the new buildings in `parent` checks ar
 
 import argparse
 import math
+import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from functools import partial
@@ -42,6 +44,7 @@ from firm_labels import (
     checks_hold,
     counterpart,
     document_id,
+    failed_checks,
     is_vendor,
     parse_message,
     parse_order,
@@ -50,12 +53,25 @@ from firm_labels import (
     with_own_ids,
 )
 
-from brain import Approval, BrainError, Conflict, Consolidated, Create, Digest, Route, SetField, Triage, Workspace
+from brain import (
+    Approval,
+    BrainError,
+    Conflict,
+    Consolidated,
+    Create,
+    Digest,
+    NotFound,
+    Route,
+    SetField,
+    Triage,
+    Workspace,
+)
 
 Section = dict[str, str]
 Scores = dict[str, Section]
 Consolidate = Callable[[Workspace], Consolidated]
 PLACES = ("properties/", "units/")
+STARTS = ("imported", "repaired")
 NO_PLACE = ("no place", "no place")
 
 
@@ -65,6 +81,9 @@ class Clock:
 
     def __call__(self) -> datetime:
         return self.now
+
+
+Note = Callable[[str], None]
 
 
 def progress(label: str, done: int, total: int) -> None:
@@ -110,17 +129,20 @@ def require_readable(workspace: Workspace, folder: Path) -> None:
 
 
 def approve_all(workspace: Workspace) -> int:
-    proposals = workspace.proposals()
-    for proposal in proposals:
+    """Say yes to each proposal, and to those that a yes raises, and count them."""
+    answered = 0
+    while proposal := next(iter(workspace.proposals()), None):
+        answered += 1
         try:
             workspace.approve(proposal.id)
         except Conflict as error:
             print(f"  a stale proposal was rejected: {error}", file=sys.stderr)
-            workspace.reject(proposal.id)
-    return len(proposals)
+            with suppress(NotFound):  # A stale one is closed by the attempt.
+                workspace.reject(proposal.id)
+    return answered
 
 
-def take(workspace: Workspace, message: Message, consolidate: Consolidate) -> Counter[str]:
+def take(workspace: Workspace, message: Message, consolidate: Consolidate, note: Note) -> Counter[str]:
     """Observe and consolidate one message, and approve what it proposes."""
     workspace.observe(message.text, message.source, about=message.about, speaker=message.speaker, id=message.id)
     report = consolidate(workspace)
@@ -128,24 +150,40 @@ def take(workspace: Workspace, message: Message, consolidate: Consolidate) -> Co
         print(f"  messages.jsonl, {message.id}: {problem}", file=sys.stderr)
     # After a failure the message is still pending, and would be charged to the next one.
     fallback = workspace.consolidate(model=False).diff if report.problems else ""
+    for remark in (
+        *report.problems,
+        *(f"proposed: {p.question} ({'; '.join(p.reasons)})" for p in workspace.proposals()),
+    ):
+        note(f"message {message.id}: {remark}")
     proposals = approve_all(workspace)
     wrote = bool(report.diff or fallback or proposals)
     return Counter(proposals=proposals, wrote=int(wrote), failed=int(bool(report.problems)), tokens=report.tokens)
 
 
-def replay(workspace: Workspace, clock: Clock, messages: list[Message], consolidate: Consolidate) -> Section:
+def replay(
+    workspace: Workspace, clock: Clock, messages: list[Message], consolidate: Consolidate, note: Note
+) -> Section:
+    failed: dict[str, list[str]] = {}
     before: dict[str, bool] = {}
     after: dict[str, bool] = {}
     effects: dict[str, Counter[str]] = {}
     for number, message in enumerate(messages, 1):
         clock.now = message.at
         before[message.id] = checks_hold(workspace, message)
-        effects[message.id] = take(workspace, message, consolidate)
-        after[message.id] = checks_hold(workspace, message)
+        effects[message.id] = take(workspace, message, consolidate, note)
+        failed[message.id] = failed_checks(workspace, message)
+        after[message.id] = not failed[message.id]
         progress("message", number, len(messages))
     for first, second in reversed(list(pairwise(messages))):
         if first.lasting and second.category == "correction":
             before[first.id], after[first.id] = before[second.id], after[second.id]
+    for message in messages:
+        if not after[message.id]:
+            note(
+                f"message {message.id} MISSED, {message.text!r}: {'; '.join(failed[message.id]) or 'as its correction'}"
+            )
+        elif not message.lasting and effects[message.id]["wrote"]:
+            note(f"message {message.id} is not lasting, but its run wrote something: {message.text!r}")
     lasting = [message.id for message in messages if message.lasting]
     untrusted = [message.id for message in messages if message.source == "untrusted"]
     passing = [message.id for message in messages if message.id not in lasting + untrusted]
@@ -176,12 +214,22 @@ def conditions(order: Order) -> list[str]:
     return ["after hours"] if order.after_hours else []
 
 
-def decide(workspace: Workspace, order: Order, place: str | None) -> tuple[str, str]:
+def missed_order(order: Order, verdict: tuple[str, str], route: Route, approval: Approval) -> str:
+    wanted = f"wanted {order.vendor} and {'a' if order.ask else 'no'} question at {order.place}, {order.topic}"
+    found = f"vendor {verdict[0]}, approval {verdict[1]}"
+    return f"MISSED {order.text!r}: {found}; {wanted}. {route.summary} {approval.summary}"
+
+
+def decide(workspace: Workspace, order: Order, place: str | None, note: Note) -> tuple[str, str]:
     if place is None:
+        note(f"order MISSED {order.text!r}: {order.place} has no document")
         return NO_PLACE
     route = workspace.route(order.topic, place, conditions(order), order.on)
     approval = workspace.approval(order.topic, place, order.amount, order.emergency, order.on)
-    return judge_decision(workspace, order, route, approval)
+    verdict = judge_decision(workspace, order, route, approval)
+    if verdict != ("right", "right"):
+        note(f"order {missed_order(order, verdict, route, approval)}")
+    return verdict
 
 
 def judge_decision(workspace: Workspace, order: Order, route: Route, approval: Approval) -> tuple[str, str]:
@@ -271,7 +319,12 @@ def tally(what: str, verdicts: list[str], others: tuple[str, ...]) -> Section:
 
 
 def score_triage(
-    reference: Workspace, workspace: Workspace, labels: DigestLabels, messages: list[Message], orders: list[Order]
+    reference: Workspace,
+    workspace: Workspace,
+    labels: DigestLabels,
+    messages: list[Message],
+    orders: list[Order],
+    note: Note,
 ) -> Scores:
     """This writes to the workspace, so it runs last."""
     before = [judge_place(reference, workspace, order, workspace.triage(order.text).place) for order in orders]
@@ -282,6 +335,9 @@ def score_triage(
     trades = [judge_trade(workspace, order, job.topic) for order, job in jobs]
     verdicts = [judge_decision(workspace, order, job.route, job.approval) for order, job in jobs]
     digests = [(order, job.digest) for order, job in jobs]
+    for (order, job), verdict in zip(jobs, verdicts, strict=True):
+        if verdict != ("right", "right"):
+            note(f"triage to {job.place}, {job.topic}: {missed_order(order, verdict, job.route, job.approval)}")
     return {
         "Triage. Given: the order's text, and as if by hand the places named in `name` and `parent` checks": {
             "nicknames and buildings added": str(len(added)),
@@ -300,12 +356,12 @@ def labelled_ids(reference: Workspace, workspace: Workspace) -> dict[str, str]:
 
 
 def answer(
-    reference: Workspace, workspace: Workspace, labels: DigestLabels, orders: Iterator[Order], total: int
+    reference: Workspace, workspace: Workspace, labels: DigestLabels, orders: Iterator[Order], total: int, note: Note
 ) -> Scores:
     verdicts, unaided, aided = [], [], []
     for number, order in enumerate(orders, 1):
         place = counterpart(reference, workspace, order.place)
-        verdicts.append(decide(workspace, order, place))
+        verdicts.append(decide(workspace, order, place, note))
         unaided.append((order, workspace.digest(order.text)))
         aided.append((order, workspace.digest(order.text, [place] if place else [])))
         progress("order", number, total)
@@ -318,8 +374,18 @@ def answer(
     }
 
 
-def measure(folder: Path, zone: ZoneInfo, consolidate: Consolidate = Workspace.consolidate) -> dict[str, Scores]:
-    """Run the job from each starting point, in a temporary folder."""
+def measure(
+    folder: Path,
+    zone: ZoneInfo,
+    consolidate: Consolidate = Workspace.consolidate,
+    starts: Sequence[str] = STARTS,
+    keep: Path | None = None,
+    note: Note = lambda _: None,
+) -> dict[str, Scores]:
+    """Run the job from each starting point, in a temporary folder. `note` is told of each miss and proposal.
+
+    `keep` gets a copy of each workspace as the messages left it, in a folder named after its starting point.
+    """
     messages = sorted(read_rows(folder / "messages.jsonl", parse_message), key=lambda message: message.at)
     orders = sorted(read_rows(folder / "work_orders.jsonl", parse_order), key=lambda order: order.on)
     start = messages[0].at - timedelta(days=1)
@@ -335,26 +401,31 @@ def measure(folder: Path, zone: ZoneInfo, consolidate: Consolidate = Workspace.c
         ):
             require_readable(repaired, folder / "workspace")
             labels = DigestLabels(repaired, messages)
-            onboard(imported, folder / "onboarding")
-            for name, workspace in (("imported", imported), ("repaired", repaired)):
+            if "imported" in starts:
+                onboard(imported, folder / "onboarding")
+            for name in starts:
+                workspace = imported if name == "imported" else repaired
+                note(f"From the {name} documents:")
                 print(name, file=sys.stderr)
                 approve_all(workspace)
                 onboarded = {"documents": str(len(workspace.documents())), "lint problems": str(len(workspace.lint()))}
                 own = [with_own_ids(repaired, workspace, message) for message in messages]
-                learned = replay(workspace, clocks[name], own, consolidate)
+                learned = replay(workspace, clocks[name], own, consolidate, note)
+                if keep:
+                    shutil.copytree(root / name, keep / name)
                 dated = on_their_days(orders, clocks[name], zone)
                 results[name] = {
                     "Onboarding. Given: onboarding/ to import, or workspace/ as repaired by hand": onboarded,
                     "Messages. Given: text, source, speaker, time, any `about`; a yes to each proposal": learned,
-                    **answer(repaired, workspace, labels, dated, len(orders)),
-                    **score_triage(repaired, workspace, labels, own, orders),
+                    **answer(repaired, workspace, labels, dated, len(orders), note),
+                    **score_triage(repaired, workspace, labels, own, orders, note),
                 }
     return results
 
 
 def print_table(results: dict[str, Scores]) -> None:
     print(" " * 46 + "".join(f"{name:>12}" for name in results))
-    for title, section in results["imported"].items():
+    for title, section in next(iter(results.values())).items():
         print(title)
         for row in section:
             print(f"  {row:<44}" + "".join(f"{scores[title][row]:>12}" for scores in results.values()))
@@ -366,16 +437,27 @@ def main() -> None:
     parser.add_argument("--timezone", default="America/New_York", help="the firm's; by default %(default)s")
     parser.add_argument("--model", help="without one, only the rule grammar reads the messages")
     parser.add_argument("--base-url", help="a Messages endpoint")
+    parser.add_argument("--start", choices=STARTS, help="run from this starting point alone")
+    parser.add_argument("--keep", type=Path, metavar="PATH", help="copy each final workspace to PATH/START")
+    parser.add_argument("--misses", action="store_true", help="list the proposals, and what failed and why")
     arguments = parser.parse_args()
+    starts = [arguments.start] if arguments.start else STARTS
+    notes: list[str] = []
+    if arguments.keep and any((arguments.keep / start).exists() for start in starts):
+        parser.error(f"{arguments.keep} already holds a workspace of an earlier run")
     if arguments.timezone not in available_timezones():
         parser.error(f"{arguments.timezone!r} is not a time zone")
     consolidate = partial(Workspace.consolidate, model=arguments.model, base_url=arguments.base_url)
     try:
-        results = measure(arguments.folder, ZoneInfo(arguments.timezone), consolidate)
+        results = measure(
+            arguments.folder, ZoneInfo(arguments.timezone), consolidate, starts, arguments.keep, notes.append
+        )
     except BrainError as error:
         sys.exit(f"{error}\nhint: {error.hint}" if error.hint else str(error))
     print(f"Model: {arguments.model or 'none'}. Time zone: {arguments.timezone}.")
     print_table(results)
+    if arguments.misses:
+        print("", *notes, sep="\n")
 
 
 if __name__ == "__main__":

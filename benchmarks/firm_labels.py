@@ -193,12 +193,31 @@ def evaluate(workspace: Workspace, check: Check) -> bool:
     raise ValueError(f"{check} is not a check")
 
 
+def failed_checks(workspace: Workspace, message: Message) -> list[str]:
+    """List the checks that fail on the workspace's clock, each with what was found. A missing document fails."""
+    failed = []
+    for check in message.checks:
+        try:
+            failed += [] if evaluate(workspace, check) else [f"{json.dumps(check)} found {found_by(workspace, check)}"]
+        except NotFound as error:
+            failed.append(f"{json.dumps(check)}: {error}")
+    return failed
+
+
+def found_by(workspace: Workspace, check: Check) -> object:
+    match check:
+        case ["route", topic, place, day, _]:
+            return workspace.route(topic, place, on=day).summary
+        case ["appr", topic, place, day, amount, _]:
+            return workspace.approval(topic, place, amount, on=day).summary
+        case ["banned" | "ranked", topic, place, _]:
+            return [vendor.name for vendor in workspace.route(topic, place).ranked]
+    document = workspace.read(check[1])
+    return {"parent": document.parent, "name": document.id}.get(check[0], [entry.text for entry in document.entries])
+
+
 def checks_hold(workspace: Workspace, message: Message) -> bool:
-    """Evaluate on the workspace's clock. A check that names a missing document fails."""
-    try:
-        return all(evaluate(workspace, check) for check in message.checks)
-    except NotFound:
-        return False
+    return not failed_checks(workspace, message)
 
 
 @dataclass(frozen=True)

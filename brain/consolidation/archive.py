@@ -1,7 +1,8 @@
-"""Move the oldest machine lines beyond a document's cap to an archive, where search still finds them."""
+"""Keep documents short: drop expired machine lines, and move those beyond a cap to an archive, which is searched."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from brain.config import USER_LINES
@@ -18,6 +19,18 @@ from brain.markdown.sections import RULE_KINDS
 from brain.store.commits import Claim
 from brain.text.normalize import text_print, with_tag
 from brain.text.trust import trust
+
+
+def drop_expired(plan: Plan, docs: Iterable[str]) -> None:
+    """Remove the machine lines whose last day has passed. They stay in the history."""
+    for doc in sorted(docs):
+        with suppress(BrainError):  # `lint` reports a file that cannot be edited.
+            open = plan.open(doc)
+            for slot in list(open.draft.slots):
+                entry = slot.after
+                is_over = entry and entry.valid_until and entry.valid_until < plan.view.today and not entry.pinned
+                if is_over and entry is slot.before and plan.claim(slot):
+                    plan.apply([entries.remove(plan, open, slot)])
 
 
 def keep_to_caps(plan: Plan) -> Iterator[str]:

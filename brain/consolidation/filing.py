@@ -1,4 +1,7 @@
-"""Choose the document that a fact belongs in."""
+"""Choose the document that a fact belongs in, and keep what its words need to be understood there."""
+
+import re
+from datetime import tzinfo
 
 from brain.editing.documents import find_document
 from brain.editing.plan import OpenDocument, Plan
@@ -9,6 +12,32 @@ from brain.store.observation import Observation
 from brain.text.normalize import name_key, slug
 
 _UNTYPED_FOLDER = "notes"
+_FIRST_PERSON = re.compile(r"(?:^|[.,;!] )(?:[Ii](?:['’](?:m|ve|ll|d))?|[Mm]y) |\b(?:my|I['’]m|I am) ")
+_RELATIVE_DAY = re.compile(
+    r"\b(?:today|tonight|tomorrow|yesterday|(?<!the )(?:next|last|this) "
+    r"(?:week(?:end)?|month|year|(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b",
+    re.IGNORECASE,
+)
+_ENDING = re.compile(r" (?:\((?:from|until) |#[a-z])|$", re.MULTILINE)
+
+
+def with_speaker(text: str, said: Observation) -> str:
+    """Say who "I" is, unless the line goes to that user's own document."""
+    speaker = said.speaker
+    is_needed = speaker and speaker not in text and not said.user and _FIRST_PERSON.search(text)
+    return _noting(text, f"said by {speaker}") if is_needed else text
+
+
+def with_day(text: str, said: Observation, zone: tzinfo) -> str:
+    """Say from which day "tomorrow" counts."""
+    if not (_RELATIVE_DAY.search(text) and 1 < said.at.year < 9999):
+        return text
+    return _noting(text, f"said on {said.at.astimezone(zone).date()}")
+
+
+def _noting(text: str, note: str) -> str:
+    """Put a note at the end of the first line, before its dates and tags."""
+    return _ENDING.sub(lambda found: f" ({note}){found[0]}", text, count=1)
 
 
 def home_of(plan: Plan, observation: Observation) -> OpenDocument | Create:

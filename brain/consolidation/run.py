@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from brain.consolidation.archive import keep_to_caps
+from brain.consolidation.archive import drop_expired, keep_to_caps
 from brain.consolidation.echo import Echoes
-from brain.consolidation.filing import home_of
+from brain.consolidation.filing import home_of, with_day, with_speaker
 from brain.consolidation.habits import learn_habits
 from brain.consolidation.patterns import notice_new_parents, notice_patterns
 from brain.consolidation.pruning import prune_as_set
 from brain.consolidation.spoken_rules import spoken_rule
-from brain.editing import documents, entries, review
+from brain.editing import documents, entries, review, rules
 from brain.editing.changeset import Changeset, plan_batch
 from brain.editing.edit import plan_warnings
 from brain.editing.hand_edits import uncommitted_removals
@@ -25,6 +25,7 @@ from brain.index.view import View
 from brain.markdown.diff import text_diff
 from brain.markdown.ids import WORKSPACE, id_of, is_document
 from brain.markdown.operations import Add, Create, Operation
+from brain.markdown.sections import RULE_KINDS
 from brain.progress import batches
 from brain.store.commits import Message
 from brain.store.git import Identity
@@ -123,6 +124,7 @@ class Run:
 
     def tend(self, pending: Sequence[Observation]) -> None:
         self._warnings += learn_habits(self.changes, pending)
+        drop_expired(self.plan, {effect.open.doc for effect in self.plan.effects})
         self._warnings += keep_to_caps(self.plan)
 
     def take(self, observation: Observation) -> None:
@@ -166,7 +168,10 @@ class Run:
         open = effects[0].open if effects else documents.open_document(plan, home.id or "")
         if open.doc in self._blocked:
             raise self._blocked[open.doc]
-        text = _tagged(observation)
+        text, config = _tagged(observation), plan.view.config
+        noted = with_day(with_speaker(text, observation), observation, config.zone)
+        if noted != text and config.kind(tuple((observation.section or "").split(" > "))) not in RULE_KINDS:
+            text = text if rules.rule_section(plan.book, open.draft, text) else noted
         effects += entries.add(plan, open, observation.section, text, observation.key, provenance)
         changed = (effect.slot.section.title for effect in effects if effect.slot and effect.action != "confirm")
         operations.append(Add(open.doc, observation.section or next(changed, ""), text, observation.key))

@@ -72,6 +72,27 @@ _STATED = (
     rf"(?:{_VALUE}(?=\S*[\d!@$%^&])\S{{4,}}|[*_]*\s*[:=][*_\s]*\S{{6,}}\s*$)"
     rf"|\b\d{{3}}-\d\d-\d{{4}}\b|\b(?:routing|bank account|iban)(?: number| no\.?)?{_VALUE}[A-Z]{{0,2}}\d[\d -]{{6,}}"
 )
+_CODE_WORDS = r"codes?|combo|combination|pin|c[oó]digo|clave|contraseña"
+_CHANGED_CODE = (
+    rf"\b(?:{LOCKS}|port[oó]n|puerta|alarma|candado)(?: (?:is|was|now|changed|reset|to|es|ahora)){{1,4}} [#*]?\d{{4}}"
+    rf"|\b(?:{_CODE_WORDS})\b[^\n]{{0,120}}\b(?:is|its|it's|now|to|es) [#*]?(?=\d{{4}}){_CODE}"
+)
+_WORD_CODE = (
+    rf"\b(?:(?:{LOCKS}) (?:code|word)|combo|combination|clave|contraseña)"
+    r"(?: (?:for|to|at|on|del?) [\w '-]{1,40}?)?(?:(?: (?:is|es|now|changed to)){1,2}|:) +"
+    rf"(?!{_PROSE}|(?:broken|working|fine|unknown|different|new|gone|dead)\b)"
+    r"(?P<secret>[^\s,;]+)(?= now\b| #|[,;]|\s*$)"
+)
+# In a text that states a code: digits in groups, digits with letters, and plain ones. Not a date or a phone number.
+_ANY_CODE = (
+    r"(?<![\w$/])(?<!\d-)(?<!apt )(?<!unit )(?<!suite )(?!\d{4}-\d\d-\d\d\b|(?:\d{3}-){1,2}\d{4}\b(?!-))[#*]?"
+    r"(?:\d{1,30}(?:[ -]\d{1,6}\b){2,8}|\d\d[ -]\d\d|\d{2,4}[ -]\d{2,4}(?= *(?:[,.;#*]|$))|\d{3,8}(?:/\d{3,8}){1,4}"
+    r"|[a-z]{0,4}\d{3,30}[a-z\d]{0,30})"
+    r"(?![\w/%])[#*]?(?![a-z])"
+)
+_SPENDING = r"\b(?:over|under|above|below|up to|limit(?: is| to)?|than|charges?|costs?) $"
+_LABEL_WORD = rf"\b(?:{LOCKS}|{_ROOMS}|{_CODE_WORDS}|password|account|routing|front|back|rear|side|main)\b"
+_MAX_LABEL_WORDS = 6
 _CARD = re.compile(r"\b[3-6]\d{3}(?:[ -]?\d){11,12}\b")
 _LONG = re.compile(r"[A-Za-z0-9+/_-]{24,}={0,2}")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
@@ -87,6 +108,32 @@ def looks_secret(text: str) -> bool:
 def may_hold_a_code(text: str) -> bool:
     """Tell whether a note about a building states a secret. It says yes to more than `looks_secret` does."""
     return looks_secret(text) or bool(re.search(_LIKELY_CODE, plain(text), re.IGNORECASE))
+
+
+def secret_spans(text: str) -> list[tuple[int, int]]:
+    """Find where the codes, keys and passwords stand. Spans may overlap, and doubt means that a value is one."""
+    labelled = (*_CREDENTIALS, *_LABELLED, _TOKEN, _WORD_CODE)
+    found = (match for pattern in labelled for match in re.finditer(pattern, text, re.IGNORECASE))
+    spans = [(m.start("secret"), m.start("secret") + len(m["secret"].rstrip(".,;") or m["secret"])) for m in found]
+    spans += [match.span() for match in _LONG.finditer(text) if _is_random(match[0])]
+    if any(map(str.isdigit, text)) and (may_hold_a_code(text) or re.search(_CHANGED_CODE, text, re.IGNORECASE)):
+        spans += [match.span() for match in re.finditer(_ANY_CODE, text, re.IGNORECASE)]
+    return spans
+
+
+def bare_codes(text: str) -> list[tuple[int, int]]:
+    """Find the numbers that could be codes, though nothing says so: four to eight digits that are no amount."""
+    found = re.finditer(rf"(?=\d{{4}}){_CODE}", text)
+    return [m.span() for m in found if not re.search(_SPENDING, text[max(0, m.start() - 20) : m.start()], re.I)]
+
+
+def safe_label(text: str) -> str:
+    """Say what a sensitive line is about: its `Label:`, or else only those of its words that name a kind of lock."""
+    label, colon, _ = plain(text).partition(": ")
+    if colon and len(label.split()) <= _MAX_LABEL_WORDS and not secret_spans(label) and not bare_codes(label):
+        return label + ":"
+    opening = text[: min((start for start, _ in secret_spans(text)), default=0)]
+    return " ".join(re.findall(_LABEL_WORD, opening, re.IGNORECASE)[:_MAX_LABEL_WORDS])
 
 
 def blanked(text: str) -> str:

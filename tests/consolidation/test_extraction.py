@@ -10,6 +10,7 @@ from support import DOC, FILES, commits, entry, fact, file_of, hand_append, hand
 from brain import Add, BrainError, Consolidated, Revision
 from brain.consolidation.extraction import run as sitting
 from brain.maintenance import saves
+from brain.text.secrets import secret_spans
 
 DOG = "there is a dog in the yard at alder"
 
@@ -43,8 +44,8 @@ def add(text="Dog in the yard", quote=DOG, document=DOC, section="Quirks", **mor
     return {"op": "add", "document": document, "section": section, "text": text, "quote": quote, **more}
 
 
-def merge(ws, text, *parts):
-    return {"op": "merge", "ids": [entry(ws, part).id for part in parts], "text": text}
+def rewrite(quote, *lines, section="Quirks", **more):
+    return {"op": "rewrite", "document": DOC, "section": section, "lines": list(lines), "quote": quote, **more}
 
 
 def test_a_message_is_filed_under_each_entity_with_its_own_evidence(ws, model, consolidate):
@@ -141,15 +142,17 @@ def test_an_amount_that_nobody_said_and_a_persons_line_wait_for_a_yes(ws, consol
     ws.observe(DOG, "human")
     change = {"op": "replace", "id": entry(ws, "shutoff").id, "text": "The shutoff is outside", "quote": DOG}
     report = consolidate(submits(add("default: over $9,000", section="Approvals"), change))
-    assert (report.diff, len(ws.proposals())) == ("", 2)
+    assert (report.diff, len(ws.proposals())) == ("", 1)
+    ws.approve(ws.proposals()[0].id)
+    assert "The shutoff is outside" in texts(ws)
 
 
-def test_an_extracted_secret_is_sensitive_and_its_message_is_not_sent_again(ws, model, consolidate):
+def test_a_code_goes_as_a_placeholder_and_comes_back_on_a_sensitive_line(ws, model, consolidate):
     ws.observe("alder alarm is now 9902", "human")
-    consolidate(submits(add("9902", "alarm is now 9902", key="Alarm code")))
+    consolidate(submits(add("[CODE1]", "alarm is now [CODE1]", key="Alarm code")))
     ws.observe(DOG, "human")
     consolidate(submits())
-    assert entry(ws, "9902").sensitivity == "sensitive" and "9902" not in json.dumps(model.requests[-1])
+    assert entry(ws, "9902").sensitivity == "sensitive" and "9902" not in model.heard
 
 
 def test_documents_are_created_renamed_and_moved(ws, consolidate):
@@ -215,47 +218,49 @@ def test_no_model_is_called_unless_one_is_named(ws, model, monkeypatch):
     assert (ws.consolidate(model=False).consumed, model.requests) == (1, [])
 
 
-@pytest.fixture
-def twins(ws):
-    ws.edit([Add(DOC, "Quirks", "The side door probably sticks in wet weather")])
-    said = [fact(ws, "The side door sticks in wet weather"), fact(ws, "In rain or wet weather the side door jams")]
-    fact(ws, "The side door does not stick in dry weather")
-    return said
+def test_four_lines_and_a_message_that_names_no_document_become_one_line(ws, model, consolidate):
+    old = ["Sign in with the porter", "The porter is Ansel, in flat 11", "Ansel is off Tuesdays", "Ansel: 555-0142"]
+    facts = [fact(ws, text) for text in old]
+    ws.consolidate()
+    said = ws.observe("ansel lives in 14 now", "human")
+    text = "Sign in with the porter, Ansel, flat 14, 555-0142; off Tuesdays"
+    ids = [line.id for line in ws.read(DOC).entries if line.text in old]
+    report = consolidate(submits(rewrite(said.text, {"text": text, "from": ids})))
+    assert (report.problems, report.proposals, texts(ws)[2:]) == ((), (), [text])
+    assert {o.id for o in ws.why(entry(ws, "porter").id).evidence} == {o.id for o in (*facts, said)}
 
 
-def test_merged_twins_keep_their_origin_and_all_their_evidence(ws, consolidate, twins):
-    merged = "The side door sticks in rain or wet weather"
-    report = consolidate(lambda: submits(merge(ws, merged, "door sticks in", "jams")))
-    line = entry(ws, "rain")
-    assert (report.problems, line.text, line.origin) == ((), merged, "stated")
-    assert {o.id for o in ws.why(line.id).evidence} == {o.id for o in twins}
+def test_a_new_code_replaces_a_hidden_line_of_which_only_the_label_is_sent(ws, model, consolidate):
+    hidden = entry(ws, "4471")
+    ws.observe("alder gate code changed to 6083", "human")
+    consolidate(submits(rewrite("gate code changed", {"text": "Gate code: [CODE1]", "from": ["hidden-1"]})))
+    assert [word for word in ("4471", "6083", hidden.id) if word in model.heard] == []
+    ws.approve(ws.proposals()[0].id)
+    assert entry(ws, "6083").sensitivity == "sensitive" and "4471" not in file_of(ws).read_text()
 
 
-def test_an_inferred_twin_gives_way_to_the_stated_words(ws, consolidate, twins):
-    consolidate(lambda: submits(merge(ws, twins[0].text, "probably", "door sticks in")))
-    assert entry(ws, "sticks").origin == "stated"
+def test_a_bad_operation_costs_its_own_message_and_no_other(ws, consolidate):
+    ws.observe(DOG, "human")
+    bad = ws.observe("the alder roof is slate", "human")
+    report = consolidate(submits(add("Slate roof", bad.text), add("Slate", bad.text, "properties/nowhere"), add()))
+    assert (texts(ws)[2:], ws.stats().pending, report.calls) == (["Dog in the yard"], 1, 1)
+    assert [bad.id in problem for problem in report.problems] == [True]
 
 
-@pytest.mark.parametrize(
-    ("text", "parts", "fault"),
-    [
-        ("The side door probably sticks", ("probably", "jams"), "origin"),
-        ("The side door sticks in wet weather", ("jams", "does not"), "different points"),
-        ("The side door sticks in dry weather", ("does not",), "negation"),
-        ("The side door is unlocked", ("jams",), "adds words"),
-        ("The shutoff is behind the dryer", ("shutoff",), "was shown"),
-    ],
-)
-def test_a_merge_may_not_change_what_is_said_or_who_said_it(ws, consolidate, twins, text, parts, fault):
-    (problem,) = consolidate(lambda: submits(merge(ws, text, *parts))).problems
-    assert fault in problem and len(texts(ws)) == 6
+def test_the_model_may_ask_for_a_document_and_give_it_a_nickname(ws, model, consolidate):
+    ws.edit([Add("vendors/rivas", "Notes", "Closed in August")])
+    said = ws.observe("by the pipe guys i mean that firm", "human").text
+    alias = {"op": "alias", "document": "vendors/rivas", "name": "the pipe guys", "quote": said}
+    consolidate(submits({"op": "read", "documents": ["vendors/rivas"]}), submits(alias))
+    assert ["August" in json.dumps(request) for request in model.requests] == [False, True]
+    assert ws.read("the pipe guys").id == "vendors/rivas"
 
 
-def test_a_line_of_a_long_section_is_tightened_and_stays_a_record(ws, consolidate):
-    for n in range(10, 40):
-        fact(ws, f"It is the case that meter {n} is in the basement of the building", source="record")
-    consolidate(lambda: submits(merge(ws, "Meter 10 is in the basement", "meter 10")))
-    assert entry(ws, "Meter 10").origin == "record"
+def test_an_expired_machine_line_leaves_and_a_fact_keeps_its_speaker_and_day(ws):
+    ws.edit([Add(DOC, "Quirks", "Scaffold up (until 2026-01-05)")])
+    fact(ws, "I am away tomorrow", speaker="Ines", at="2026-02-02T12:00")
+    ws.consolidate()
+    assert texts(ws)[2:] == ["I am away tomorrow (said by Ines) (said on 2026-02-02)"]
 
 
 def test_watching_consolidates_on_a_schedule_and_reports_a_failing_model(ws, model, clock, monkeypatch):
@@ -274,3 +279,19 @@ def test_watching_consolidates_on_a_schedule_and_reports_a_failing_model(ws, mod
     clock.advance(minutes=10)
     assert (type(next(news)), type(next(news)), texts(ws)[-1]) == (Revision, Consolidated, "Dog in the yard")
     news.close()
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("keypad on the shed is 12-34-56, call 555-0199 by 2027-01-04", ["12-34-56"]),
+        ("garage code A1234#", ["A1234#"]),
+        ("pin is 44 71 ok", ["44 71"]),
+        ("lockbox 1234/5678", ["1234/5678"]),
+        ("la clave del wifi es girasol", ["girasol"]),
+        ("the gate code is broken", []),
+        ("ask above 1500 at the garage", []),
+    ],
+)
+def test_the_values_of_codes_are_found_and_nothing_else(text, values):
+    assert list(dict.fromkeys(text[start:end] for start, end in secret_spans(text))) == values

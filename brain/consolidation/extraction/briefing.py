@@ -1,9 +1,11 @@
 """Build the request about a batch of messages, with the documents that they touch, within a bound."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from brain.config import Config
+from brain.consolidation.extraction.codes import HIDDEN, Codes
 from brain.consolidation.extraction.messages import earlier
 from brain.consolidation.extraction.protocol import ModelRequest, json_lines, prompt
 from brain.index.listing import Listing
@@ -11,58 +13,118 @@ from brain.index.view import View
 from brain.markdown.ids import WORKSPACE, user_document
 from brain.markdown.model import Entry
 from brain.markdown.sections import RULE_KINDS, SectionKind
+from brain.recall.filters import Filters
 from brain.recall.scope import find_scope
+from brain.recall.search import search
 from brain.store.observation import Observation
+from brain.text.secrets import safe_label, secret_spans
 from brain.text.terms import terms
 
 _MAX_CANDIDATES = 5
-_MAX_DOCUMENTS = 30
+_MAX_DOCUMENTS = 40
+_MAX_HITS = 4
+_MAX_CHILDREN = 20
+_MAX_HIDDEN = 20
+# A number this soon after a code may be its correction.
+_SOON = timedelta(minutes=15)
 _MAX_LINES_CHARS = 24_000
-_MAX_DIRECTORY_CHARS = 6000
+_MAX_DIRECTORY_CHARS = 8000
 # About what a line's id and punctuation take.
-_LINE_OVERHEAD = 24
+_LINE_OVERHEAD = 34
 
 
 @dataclass(frozen=True)
 class Briefing:
-    """`entries` are the lines that the model is shown, and so the only ones that it may name."""
+    """A request, with what is needed to check its reply.
+
+    `entries` are the lines that the model may name, by the ids that it is given. `texts` has those lines and the
+    messages as it is shown them, by id. `said` is all that the messages hold, and `names` are the shown documents'.
+    """
 
     messages: tuple[Observation, ...]
     entries: dict[str, Entry]
+    texts: dict[str, str]
+    said: tuple[str, ...]
+    names: tuple[str, ...]
+    codes: Codes
     request: ModelRequest
 
 
-def brief(owner: View, batch: Sequence[Observation]) -> Briefing:
-    view = owner.narrowed(batch[0].user)
-    before = earlier(view, batch)
-    listings = list({d.id: d for d in _touched(view, [*batch, *before])}.values())
-    shown = _best_lines(view, listings[:_MAX_DOCUMENTS], {term for m in (*batch, *before) for term in terms(m.text)})
-    sessions = list(dict.fromkeys(message.session for message in (*before, *batch)))
+def brief(owner: View, batch: Sequence[Observation], wanted: Sequence[str] = ()) -> Briefing:
+    """`wanted` names the documents that the model has asked to read."""
+    view, codes = owner.narrowed(batch[0].user), Codes()
+    before = earlier(view.as_owner(), batch)
+    messages = [*before, *batch]
+    asked = [listing for name in wanted[:_MAX_DOCUMENTS] for listing in view.names.matching(name)]
+    listings = list({d.id: d for d in _touched(view, asked, batch, before)}.values())
+    shown = _best_lines(view, listings[:_MAX_DOCUMENTS], {term for m in messages for term in terms(m.text)})
+    texts = {}
+    for last, message in zip([None, *messages], messages, strict=False):
+        follows_a_code = last and abs(message.at - last.at) <= _SOON and secret_spans(last.text)
+        texts[message.id] = codes.hide(view, message.text, bool(follows_a_code))
+    entries: dict[str, Entry] = {}
+    rows: list[object] = []
+    for listing, lines in shown:
+        rows.append(_header(view, listing))
+        for entry in map(view.with_origin, lines):
+            entries[entry.id], texts[entry.id] = entry, codes.hide(view, entry.text)
+            rows.append([entry.id, entry.section, entry.origin, texts[entry.id]])
+        for entry, section in _hidden(view, listing):
+            # An entry's own id is a hash of its text, from which a short code could be worked out.
+            id = f"hidden-{sum(e.sensitivity == 'sensitive' for e in entries.values()) + 1}"
+            entries[id], texts[id] = entry, f"{safe_label(entry.text)} {HIDDEN}".strip()
+            rows.append([id, section, entry.origin, texts[id]])
+    sessions = list(dict.fromkeys(message.session for message in messages))
     text = prompt(
         "messages",
         folders=json_lines([{kind.folder: kind.sections for kind in view.config.types}]),
         directory=json_lines(_directory(view, listings)),
-        documents=json_lines(row for listing, entries in shown for row in _document(listing, entries)),
-        earlier=json_lines(_message(view, message, sessions) for message in before),
-        messages=json_lines(_message(view, message, sessions) for message in batch),
+        documents=json_lines(rows),
+        earlier=json_lines(_message(view, replace(m, text=texts[m.id]), sessions) for m in before),
+        messages=json_lines(_message(view, replace(m, text=texts[m.id]), sessions) for m in batch),
     )
-    request = ModelRequest("draw", prompt("draw", rules=_rule_forms(view.config)), text)
-    return Briefing(tuple(batch), {entry.id: entry for _, entries in shown for entry in entries}, request)
+    said = tuple(f"{texts[m.id]} ; {m.speaker or m.user or ''}" for m in messages)
+    names = tuple(listing.name for listing in listings)
+    request = ModelRequest(prompt("draw", rules=_rule_forms(view.config)), text)
+    return Briefing(tuple(batch), entries, texts, said, names, codes, request)
 
 
-def _touched(view: View, messages: Sequence[Observation]) -> Iterator[Listing]:
-    """The surest first: the workspace, what is surely mentioned, then what a doubtful mention may mean."""
+def _touched(
+    view: View, asked: list[Listing], batch: Sequence[Observation], before: Sequence[Observation]
+) -> Iterator[Listing]:
+    """The surest first: the workspace, what is mentioned or may be, the best search hits, then their children."""
     names = view.names
     yield from filter(None, [names.get(WORKSPACE)])
-    for message in messages:
-        about = [listing.id for listing in names.matching(message.about)] if message.about else []
-        cited = [entry.doc for entry in map(view.entry, view.entries_from(message.id)) if entry]
-        yield from find_scope(view, message.text, filter(names.get, (*about, *cited))).documents.values()
-    for mention in (mention for message in messages for mention in names.mentions(message.text)):
-        for listing in filter(None, map(names.get, mention.candidates[:_MAX_CANDIDATES])):
-            yield from names.chain(listing)[0]
-            if view.user and (own := names.get(user_document(view.user, listing.id))):
-                yield own
+    yield from asked
+    for message in batch:
+        yield from _in_scope(view, message)
+    mentioned = [doc for m in batch for found in names.mentions(m.text) for doc in found.candidates[:_MAX_CANDIDATES]]
+    filters = Filters(kinds=["pinned", "rules", "notes"])
+    hits = [hit.doc for m in batch for hit in search(view, m.text, _MAX_HITS, filters, is_view=False) if hit.doc]
+    for listing in filter(None, map(names.get, (*mentioned, *hits))):
+        yield from names.chain(listing)[0]
+        if view.user and (own := names.get(user_document(view.user, listing.id))):
+            yield own
+    for message in reversed(before):
+        yield from _in_scope(view, message)
+    for doc in (*(listing.id for listing in asked), *mentioned, *hits):
+        yield from (child for child in names.children(doc, _MAX_CHILDREN) if child.entries)
+
+
+def _in_scope(view: View, message: Observation) -> Iterator[Listing]:
+    about = [listing.id for listing in view.names.matching(message.about)] if message.about else []
+    cited = [entry.doc for entry in map(view.as_owner().entry, view.entries_from(message.id)) if entry]
+    yield from find_scope(view, message.text, filter(view.names.get, (*about, *cited))).documents.values()
+
+
+def _hidden(view: View, listing: Listing) -> Iterator[tuple[Entry, str]]:
+    """List the sensitive lines of an open document, each with its section, unless that is sensitive too."""
+    closed = [entry for entry in view.unfiltered.entries(listing) if entry.sensitivity == "sensitive"]
+    if closed and listing.sensitivity != "sensitive":
+        sections = view.unfiltered.load(listing.id)[1]._sections
+        secret = {section.title for section in sections if "sensitive" in section.tags}
+        for entry in closed[-_MAX_HIDDEN:]:
+            yield view.with_origin(entry), entry.section if secret.isdisjoint(entry._headings) else HIDDEN
 
 
 def _best_lines(view: View, listings: list[Listing], said: set[str]) -> list[tuple[Listing, list[Entry]]]:
@@ -80,17 +142,26 @@ def _best_lines(view: View, listings: list[Listing], said: set[str]) -> list[tup
     return [(listing, [entry for entry in entries if entry.id in kept]) for listing, entries in found]
 
 
-def _document(listing: Listing, entries: list[Entry]) -> Iterator[object]:
-    header = {"document": listing.id}
-    if listing.sensitivity != "sensitive":
-        header |= {name: value[:200] for name, value in (("name", listing.name), ("parent", listing.parent)) if value}
-    yield header
-    yield from ([entry.id, entry.section, entry.text] for entry in entries)
+def _header(view: View, listing: Listing) -> dict[str, object]:
+    if listing.sensitivity == "sensitive":
+        return {"document": listing.id}
+    document = view.document(listing.id)[0]
+    fields = {
+        "document": listing.id,
+        "name": listing.name[:200],
+        "aliases": document and [alias[:200] for alias in document.aliases[:_MAX_CHILDREN]],
+        "parent": (listing.parent or "")[:200],
+        "children": [child.id for child in view.names.children(listing.id, _MAX_CHILDREN)],
+    }
+    return {name: value for name, value in fields.items() if value}
 
 
 def _directory(view: View, touched: list[Listing]) -> Iterator[list[str]]:
     seen, room = {listing.id for listing in touched[:_MAX_DOCUMENTS]}, _MAX_DIRECTORY_CHARS
-    for listing in (*touched, *view.names.all()):
+    listings = view.names.all()
+    # The third level, such as units, is the most numerous, and its ids can be told from its parents'.
+    inner = {listing.id for listing in listings if listing.parent}
+    for listing in (*touched, *sorted(listings, key=lambda listing: listing.parent in inner)):
         if listing.id not in seen and listing.sensitivity != "sensitive":
             seen.add(listing.id)
             room -= len(listing.id) + len(listing.name) + 9

@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 
 from brain.index import queries
 from brain.index.view import View
 from brain.recall.render import bears_our_marks
 from brain.store.observation import Observation
-from brain.text.secrets import looks_secret
+from brain.text.secrets import looks_secret, secret_spans
 
 MAX_CHARS = 12_000
 _MAX_MESSAGES = 20
-_MAX_EARLIER = 4
+_MAX_EARLIER = 5
+_RECENT = timedelta(days=4)
 _MAX_EARLIER_CHARS = 1000
 
 
@@ -21,8 +23,15 @@ def is_for_model(view: View, observation: Observation) -> bool:
         observation.kind == "message"
         and observation.source in ("human", "record")
         and not bears_our_marks(observation.text)
-        and view.narrowed(observation.user).may_see(observation)
+        and _may_send(view.narrowed(observation.user), observation)
     )
+
+
+def _may_send(view: View, message: Observation) -> bool:
+    """A message that is closed for its code may go, since the code does not. One that is marked sensitive may not."""
+    if secret_spans(message.text):
+        return view.may_quote(message)
+    return view.may_see(message) and not looks_secret(message.text)
 
 
 def read_mark(id: str) -> str:
@@ -52,6 +61,10 @@ def earlier(view: View, batch: Sequence[Observation]) -> list[Observation]:
     """What was said just before, without which "sorry, 750" means nothing."""
     openers = {message.session: message for message in reversed(batch)}
     before = (m for opener in openers.values() for m in list(view.observations.just_before(opener, _MAX_EARLIER))[::-1])
-    found = [m for m in before if len(m.text) <= _MAX_EARLIER_CHARS and not looks_secret(m.text)]
-    found = [message for message in found if is_for_model(view, message)]
-    return sorted(found, key=lambda message: message.at)[-_MAX_EARLIER:]
+    first = batch[0]
+    latest = view.observations.human_messages(first.user, _MAX_MESSAGES + _MAX_EARLIER)
+    recent = (m for m in latest if m.user == first.user and timedelta(0) < first.at - m.at <= _RECENT)
+    found = (m for m in dict.fromkeys((*reversed(list(before)), *recent)) if len(m.text) <= _MAX_EARLIER_CHARS)
+    kept = [message for message in found if message not in batch and is_for_model(view, message)][:_MAX_EARLIER]
+    kept.reverse()  # Messages of the same second keep their order.
+    return sorted(kept, key=lambda message: message.at)

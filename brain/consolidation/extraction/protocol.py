@@ -15,7 +15,11 @@ from brain.validation import Expected, typed
 _TOOL = "submit"
 _MAX_OPERATIONS = 200
 _MAX_VALUE_CHARS = 1000
-_SCHEMAS: dict[str, Json] = {"unsure": {"type": "boolean"}, "ids": {"type": "array", "items": {"type": "string"}}}
+_TEXTS = {"type": "array", "items": {"type": "string"}}
+_LINE = {"type": "object", "properties": {"id": {"type": "string"}, "text": {"type": "string"}, "from": _TEXTS}}
+_LISTS = ("outdated", "aliases", "documents", "from")
+_SCHEMAS: dict[str, Json] = {"unsure": {"type": "boolean"}, "lines": {"type": "array", "items": _LINE}}
+_SCHEMAS |= dict.fromkeys(_LISTS, _TEXTS)
 _SHORT = Expected(
     f"text of 1 to {_MAX_VALUE_CHARS:,} characters",
     lambda value: _EXPECTED["quote"].fits(value) and len(value) <= _MAX_VALUE_CHARS,
@@ -23,7 +27,8 @@ _SHORT = Expected(
 _EXPECTED: dict[str, Expected] = {
     "quote": Expected("text", lambda value: isinstance(value, str) and value.strip()),
     "unsure": typed(bool, "true or false"),
-    "ids": Expected("a list of ids", lambda value: isinstance(value, list) and all(map(_SHORT.fits, value))),
+    "lines": Expected("a list of lines", lambda value: isinstance(value, list) and len(value) <= _MAX_OPERATIONS),
+    **dict.fromkeys(_LISTS, Expected("a list of texts", lambda v: isinstance(v, list) and all(map(_SHORT.fits, v)))),
 }
 _FENCE = re.compile(r"\A```(?:json)?|```\Z")
 prompt = Prompts(__file__)
@@ -35,16 +40,15 @@ class BadReply(BrainError):
 
 @dataclass(frozen=True)
 class ModelRequest:
-    """One request to the model. `task` names a table of tools.toml."""
+    """One request to the model."""
 
-    task: str
     system: str
     text: str
 
 
 @cache
-def _spec(task: str) -> Json:
-    return dict(tomllib.loads(prompt.read("tools.toml"))[task])
+def _spec() -> Json:
+    return tomllib.loads(prompt.read("tools.toml"))
 
 
 def json_lines(rows: Iterable[object]) -> str:
@@ -52,8 +56,8 @@ def json_lines(rows: Iterable[object]) -> str:
     return "\n".join(json.dumps(row, ensure_ascii=False) for row in rows) or "(none)"
 
 
-def tool(task: str) -> Json:
-    spec = _spec(task)
+def tool() -> Json:
+    spec = _spec()
     names = (name for needed, optional in spec["operations"].values() for name in (*needed, *optional))
     fields = {"op": {"type": "string", "enum": list(spec["operations"])}}
     fields |= {name: _SCHEMAS.get(name, {"type": "string"}) for name in names}
@@ -62,8 +66,8 @@ def tool(task: str) -> Json:
     return {"name": _TOOL, "description": spec["description"], "input_schema": schema}
 
 
-def operations_in(reply: Reply, task: str) -> list[Json]:
-    """Read and check a reply's operations. Only an explicit empty list means that there is nothing to do."""
+def operations_in(reply: Reply) -> list[object]:
+    """Read a reply's operations, unchecked. Only an explicit empty list means that there is nothing to do."""
     if reply.stop_reason == "refusal":
         raise BadReply("the model refused")
     if reply.stop_reason in ("max_tokens", "model_context_window_exceeded"):
@@ -79,8 +83,13 @@ def operations_in(reply: Reply, task: str) -> list[Json]:
         listed += body["operations"]
     if len(listed) > _MAX_OPERATIONS:
         raise BadReply(f"the reply holds more than {_MAX_OPERATIONS} operations")
-    forms = _spec(task)["operations"]
-    return [_checked(operation, forms) for operation in listed]
+    return listed
+
+
+def wanted_documents(operations: list[object]) -> list[str]:
+    """List the documents that a reply asks to read."""
+    asking = (operation for operation in operations if isinstance(operation, dict) and operation.get("op") == "read")
+    return [doc for operation in asking for doc in checked(operation)["documents"]]
 
 
 def _as_json(text: str) -> object:
@@ -93,7 +102,9 @@ def _as_json(text: str) -> object:
     return body
 
 
-def _checked(operation: object, forms: Json) -> Json:
+def checked(operation: object) -> Json:
+    """Check the form of one operation."""
+    forms = _spec()["operations"]
     if not isinstance(operation, dict) or not isinstance(kind := operation.get("op"), str) or kind not in forms:
         raise BadReply(f"an operation is not one of {', '.join(forms)}")
     needed, optional = forms[kind]
@@ -102,4 +113,17 @@ def _checked(operation: object, forms: Json) -> Json:
     for name in (*needed, *given):
         if not (expected := _EXPECTED.get(name, _SHORT)).fits(given.get(name)):
             raise BadReply(f"the {name} of an operation ({kind}) must be {expected.words}")
+    if "lines" in given:
+        given["lines"] = [_line(line) for line in given["lines"]]
     return {"op": kind, **given}
+
+
+def _line(line: object) -> Json:
+    """Give a line of a rewritten section its `text`, which is empty if it stays, and the ids that it is `from`."""
+    line = {"text": line} if isinstance(line, str) else line
+    if not isinstance(line, dict):
+        raise BadReply("a line of a section must be an object")
+    text, id, sources = line.get("text") or "", line.get("id"), line.get("from") or []
+    if not _SHORT.fits(text or id) or not _EXPECTED["from"].fits(sources) or (id and not _SHORT.fits(id)):
+        raise BadReply(f"a line of a section needs an id, or {_SHORT.words} with a list of ids")
+    return {"text": text, "from": list(dict.fromkeys(filter(None, [id, *sources]))) if text else []}

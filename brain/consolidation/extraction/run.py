@@ -4,22 +4,20 @@ from collections import deque
 from collections.abc import Callable, Container, Sequence
 from functools import partial
 
-from brain.consolidation.extraction.apply import apply_reply
+from brain.consolidation.extraction.apply import MessageFaults, apply_reply
 from brain.consolidation.extraction.briefing import brief
 from brain.consolidation.extraction.messages import MAX_CHARS, in_batches, is_for_model, unread
-from brain.consolidation.extraction.protocol import BadReply, ModelRequest, operations_in, tool
-from brain.consolidation.extraction.tidy import apply_merges, untidy
+from brain.consolidation.extraction.protocol import ModelRequest, operations_in, tool, wanted_documents
 from brain.consolidation.run import Consolidated, Run, Work, consolidate, preview
 from brain.editing.handle import Handle
 from brain.errors import BrainError, Busy, Conflict, explained
 from brain.index.access import OWNER
 from brain.index.view import View
-from brain.model import Json, Model, ModelError
+from brain.model import Model, ModelError
 from brain.store.observation import Observation
 from brain.text.normalize import count
 
 MAX_CALLS = 20
-_MAX_TIDY_CALLS = 3
 _MAX_REPLY_TOKENS = 8192
 # Enough to halve a full batch down to the one message that a model cannot deal with, and to go on past it.
 _MAX_BAD_REPLIES_IN_A_ROW = 7
@@ -53,10 +51,8 @@ class Extraction:
         self._commit(self._take_the_rest)
         try:
             self._extract()
-            self._tidy()
         except (ModelError, Busy) as error:
-            left = f"{count(len(self._waiting), 'message')} not consolidated" if self._waiting else "not tidied"
-            self._problems.append(f"{left}: {explained(error)}")
+            self._problems.append(f"{count(len(self._waiting), 'message')} not consolidated: {explained(error)}")
         finally:
             if self._model:
                 self._model.close()
@@ -83,7 +79,7 @@ class Extraction:
         while batches and self._may_call() and self._bad_replies < _MAX_BAD_REPLIES_IN_A_ROW:
             batch, is_repeat = batches.popleft()
             try:
-                self._extract_from(batch)
+                failed = self._extract_from(batch)
             except (ModelError, Busy):
                 raise
             except BrainError as error:
@@ -97,7 +93,8 @@ class Extraction:
                     continue
                 self._warnings.append(f"a reply about {count(len(batch), 'message')} was discarded: {error}")
             else:
-                self._bad_replies = 0
+                self._problems += [f"observation {id}: {fault}" for id, fault in failed.items()]
+                self._bad_replies = self._bad_replies + 1 if len(failed) == len(batch) else 0
                 self._waiting = [message for message in self._waiting if message not in batch]
         if left := count(sum(len(batch) for batch, _ in batches), "message") if batches else "":
             if self._bad_replies:
@@ -105,36 +102,34 @@ class Extraction:
             else:
                 self._warnings.append(f"{left} left for a later run")
 
-    def _extract_from(self, batch: list[Observation]) -> None:
-        if batch := self._handle.read(OWNER, partial(_still_waiting, batch, self._backlog)):
-            briefing = self._handle.read(OWNER, lambda view: brief(view, batch))
-            self._commit(partial(apply_reply, briefing, self._ask(briefing.request), self._backlog))
-
-    def _tidy(self) -> None:
-        last = self._calls + _MAX_TIDY_CALLS
-        for doc in dict.fromkeys(doc for report in list(self._reports) for doc in report.documents):
-            if self._calls == last or self._bad_replies or not self._may_call():
-                return
-            if shown := self._handle.read(OWNER, partial(untidy, doc=doc)):
-                try:
-                    self._commit(partial(apply_merges, shown, self._ask(shown.request)))
-                except (ModelError, Busy):
-                    raise
-                except BadReply as error:
-                    self._problems.append(f"{doc} not tidied: {error}")
-                except BrainError as error:
-                    self._warnings.append(f"{doc} not tidied: {error}")
+    def _extract_from(self, batch: list[Observation]) -> dict[str, BrainError]:
+        """Ask about a batch and commit the reply. Return the fault of each message that it leaves unread."""
+        failed: dict[str, BrainError] = {}
+        if not (batch := self._handle.read(OWNER, partial(_still_waiting, batch, self._backlog))):
+            return failed
+        briefing = self._handle.read(OWNER, partial(brief, batch=batch))
+        operations = self._ask(briefing.request)
+        if wanted := wanted_documents(operations):
+            briefing = self._handle.read(OWNER, partial(brief, batch=batch, wanted=wanted))
+            operations = self._ask(briefing.request)
+        while len(failed) < len(batch):
+            try:
+                self._commit(partial(apply_reply, briefing, operations, self._backlog, failed))
+                break
+            except MessageFaults as error:
+                failed |= error.faults
+        return failed
 
     def _may_call(self) -> bool:
         return self._calls < MAX_CALLS and not self._stop()
 
-    def _ask(self, request: ModelRequest) -> list[Json]:
+    def _ask(self, request: ModelRequest) -> list[object]:
         self._model = self._model or self._connect()
         self._calls += 1
         messages = [{"role": "user", "content": request.text}]
-        reply = self._model.reply(request.system, [tool(request.task)], messages, _MAX_REPLY_TOKENS)
+        reply = self._model.reply(request.system, [tool()], messages, _MAX_REPLY_TOKENS)
         self._tokens += reply.tokens
-        return operations_in(reply, request.task)
+        return operations_in(reply)
 
     def _commit(self, work: Work) -> None:
         if self._dry_run:
