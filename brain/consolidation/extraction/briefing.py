@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import count
 
 from brain.config import Config
 from brain.consolidation.extraction.codes import HIDDEN, Codes
@@ -64,16 +65,16 @@ def brief(owner: View, batch: Sequence[Observation], wanted: Sequence[str] = ())
         texts[message.id] = codes.hide(view, message.text, bool(follows_a_code))
     entries: dict[str, Entry] = {}
     rows: list[object] = []
+    hidden_numbers = count(1)
     for listing, lines in shown:
         rows.append(_header(view, listing))
-        for entry in map(view.with_origin, lines):
-            entries[entry.id], texts[entry.id] = entry, codes.hide(view, entry.text)
-            rows.append([entry.id, entry.section, entry.origin, texts[entry.id]])
-        for entry, section in _hidden(view, listing):
+        open_lines = [(entry, entry.section, codes.hide(view, entry.text)) for entry in lines]
+        closed = [(entry, section, f"{safe_label(entry.text)} {HIDDEN}") for entry, section in _hidden(view, listing)]
+        for entry, section, text in (*open_lines, *closed):
             # An entry's own id is a hash of its text, from which a short code could be worked out.
-            id = f"hidden-{sum(e.sensitivity == 'sensitive' for e in entries.values()) + 1}"
-            entries[id], texts[id] = entry, f"{safe_label(entry.text)} {HIDDEN}".strip()
-            rows.append([id, section, entry.origin, texts[id]])
+            id = entry.id if text == entry.text else f"hidden-{next(hidden_numbers)}"
+            entries[id], texts[id] = view.with_origin(entry), text.strip()
+            rows.append([id, section, entries[id].origin, texts[id]])
     sessions = list(dict.fromkeys(message.session for message in messages))
     text = prompt(
         "messages",
@@ -124,7 +125,7 @@ def _hidden(view: View, listing: Listing) -> Iterator[tuple[Entry, str]]:
         sections = view.unfiltered.load(listing.id)[1]._sections
         secret = {section.title for section in sections if "sensitive" in section.tags}
         for entry in closed[-_MAX_HIDDEN:]:
-            yield view.with_origin(entry), entry.section if secret.isdisjoint(entry._headings) else HIDDEN
+            yield entry, entry.section if secret.isdisjoint(entry._headings) else HIDDEN
 
 
 def _best_lines(view: View, listings: list[Listing], said: set[str]) -> list[tuple[Listing, list[Entry]]]:
