@@ -108,6 +108,8 @@ class Run:
         self.changes = changes
         self.plan = changes.plan
         self.consumed: list[str] = []
+        # Messages that an earlier run consumed, and that a model has read in this one.
+        self.read_late: list[str] = []
         self.outcomes: Counter[str] = Counter()
         self._blocked = blocked
         self._echoes = Echoes(self.plan.view)
@@ -193,7 +195,7 @@ class Run:
             versions = (None if data is None else decode(data, path)[0] for data in (rewrite.before, rewrite.after))
             diffs.append(text_diff(path, *versions))
         return Consolidated(
-            consumed=len(self.consumed),
+            consumed=len(self.consumed) + len(self.read_late),
             applied=self.outcomes["applied"],
             unchanged=self.outcomes["unchanged"],
             dropped=self.outcomes["dropped"],

@@ -47,7 +47,7 @@ def apply_reply(
     for message in briefing.messages:
         if message.id not in failed:
             run.changes.consumed.append(read_mark(message.id))
-            run.consumed += [message.id] if view.observations.get_pending(message.id) else []
+            (run.consumed if view.observations.get_pending(message.id) else run.read_late).append(message.id)
     drop_expired(run.plan, {entry.doc for entry in briefing.entries.values() if entry.valid_until})
     run.tend(())
 
