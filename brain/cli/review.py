@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from brain import Proposal
+from brain import Change, Proposal
 from brain.cli.common import AuthorOption, JsonFlag, emit, open_workspace, say, show_change, show_diff
 
 app = typer.Typer(help="List, approve and reject the machine edits that wait for a person.")
@@ -19,6 +19,18 @@ def list_proposals(ctx: typer.Context, as_json: JsonFlag = False) -> None:
         emit(open_workspace(ctx).proposals(), as_json, show_proposals)
 
 
+def show_edit(change: Change) -> None:
+    show_change(change)
+    _show_answers(change)
+
+
+def _show_answers(outcome: Change | Proposal) -> None:
+    for line in outcome.answers:
+        say(f"  {line}")
+    for line in outcome.shadowed:
+        say(f"  {line}", "yellow")
+
+
 def show_proposals(proposals: list[Proposal]) -> None:
     for proposal in proposals:
         say(f"{proposal.id}  {proposal.question}", "bold")
@@ -29,6 +41,7 @@ def show_proposals(proposals: list[Proposal]) -> None:
         if proposal.reason:
             say(f"  reason: {proposal.reason}", "dim")
         show_diff(proposal.diff, "  ")
+        _show_answers(proposal)
     if proposals:
         say("Answer with `brain review approve ID` or `brain review reject ID`.", "dim", err=True)
     else:
@@ -38,7 +51,7 @@ def show_proposals(proposals: list[Proposal]) -> None:
 @app.command()
 def approve(ctx: typer.Context, id: ProposalId, author: AuthorOption = None, as_json: JsonFlag = False) -> None:
     """Apply a proposal."""
-    emit(open_workspace(ctx).approve(id, author), as_json, show_change)
+    emit(open_workspace(ctx).approve(id, author), as_json, show_edit)
 
 
 @app.command()

@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from brain import Add, BrainError, Create, Remove, Rename, Replace, SetField, Workspace
-from brain.cli.common import AuthorOption, JsonFlag, emit, open_workspace, read_input, say, show_change, warn
+from brain.cli.common import AuthorOption, JsonFlag, emit, open_workspace, read_input, say, warn
+from brain.cli.review import show_edit
 from brain.markdown import operations as ops
 from brain.markdown.operations import Operation
 from brain.markdown.rewrite import compile_section
@@ -48,7 +49,7 @@ def new(
 ) -> None:
     """Create a document."""
     create = Create(id, name, type, parent, alias or (), ref, user, sensitivity)
-    emit(open_workspace(ctx).edit([create], "human", author=author), as_json, show_change)
+    emit(open_workspace(ctx).edit([create], "human", author=author), as_json, show_edit)
 
 
 def edit(
@@ -89,7 +90,7 @@ def edit(
         if not (listed or rewrite or file):
             _in_editor(workspace, document.path)
             return
-    emit(workspace.edit(listed, source, evidence or (), author, reason), as_json, show_change)
+    emit(workspace.edit(listed, source, evidence or (), author, reason), as_json, show_edit)
 
 
 def _set_field(doc: str, assignment: str) -> SetField:

@@ -3,26 +3,27 @@
 Every writer of documents takes the same three steps here: submit changes to the gate, build the new files, and commit.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
 from brain.editing import describe
 from brain.editing.check_guard import BatchGuard, CheckGuard
+from brain.editing.clearing import clearing_for, offer_clearing
 from brain.editing.gate import Gate
 from brain.editing.plan import Built, Effect, Plan
 from brain.editing.provenance import Provenance
 from brain.editing.resolve import apply_all
-from brain.editing.review_queue import ReviewQueue
-from brain.editing.suggestions import ask_about_approvals
+from brain.editing.review_queue import CLEARS, ReviewQueue
 from brain.editing.writer import WriteTransaction
+from brain.index import queries
 from brain.index.snapshot import Removal
 from brain.index.view import View
-from brain.markdown.ids import WORKSPACE
 from brain.markdown.operations import Operation
 from brain.store import kill_switches
 from brain.store.commits import Message
 from brain.store.git import Identity
+from brain.store.observation import Observation
 from brain.store.proposals import Proposal
 from brain.store.transaction import Rewrite
 
@@ -54,6 +55,7 @@ class Changeset:
         self.author = author
         # The ids of the observations that the commit consumes, and the marks of questions that are asked only once.
         self.consumed: list[str] = []
+        self._read: list[str] = []
 
     def submit(
         self,
@@ -98,17 +100,23 @@ class Changeset:
             return Decision("applied", effects=effects)
         if not propose:
             return Decision("withheld", reasons)
-        if proposal := self.queue.offer(propose, effects, reasons, provenance, self.author.name, reason):
+        operations, cleared = clearing_for(self.plan, effects, provenance)
+        offered = [*propose, *operations], [*effects, *cleared], (*reasons, CLEARS) if cleared else reasons
+        if proposal := self.queue.offer(*offered, provenance, self.author.name, reason):
+            self.mark_read(provenance.evidence)
             return Decision("proposed", reasons, proposal, effects)
         return Decision("withheld", (*reasons, "a better founded proposal for it is pending"))
 
-    def build(self) -> Built:
-        """Work out the new files, with the proposals and with the questions that a change of parent raises."""
-        for effect in self.plan.effects:
-            if effect.action == "set" and effect.key == "parent" and effect.before:
-                old, (new, *_) = effect.before.text.partition(": ")[2], effect.fields[0][1] or (WORKSPACE,)
-                self.consumed += ask_about_approvals(self.plan, self.queue, effect.open.doc, old, new)
-        return self.plan.build()
+    def mark_read(self, evidence: Iterable[Observation]) -> None:
+        """Record that these messages have been filed, or put to a person, so that they leave the inbox."""
+        marks = (f"read:{observation.id}" for observation in evidence if observation.kind == "message")
+        self._read += [mark for mark in marks if not queries.was_consumed(self.plan.view.index, mark)]
+
+    def build(self, is_approved: bool = False) -> Built:
+        """Work out the new files, and offer to clear the older lines that leave a new rule without effect."""
+        built = self.plan.build()
+        self.consumed += offer_clearing(self.plan, built.documents, self.queue, is_approved)
+        return built
 
     def commit(
         self,
@@ -125,10 +133,11 @@ class Changeset:
         if message.source != "human":
             kill_switches.refuse_if_stopped(write.view.index.root, kill_switches.WRITES)
         rewrites = {**built.rewrites, **self.queue.rewrites(), **(also or {})}
-        if not (rewrites or self.consumed or built.wrote or built.dropped):
+        consumed = tuple(dict.fromkeys((*self.consumed, *self._read)))
+        if not (rewrites or consumed or built.wrote or built.dropped):
             return None
         claims = replace(message, wrote=built.wrote, dropped=built.dropped, moved=built.moved)
-        return write.commit(rewrites, replace(claims, consumed=tuple(self.consumed)), self.author, journal)
+        return write.commit(rewrites, replace(claims, consumed=consumed), self.author, journal)
 
     def subject(self, title: str) -> str:
         """Make a commit's subject: the title, and then what the plan does."""

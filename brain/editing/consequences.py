@@ -5,20 +5,18 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import product
 
-from brain.editing.plan import Effect, OpenDocument, Plan
+from brain.editing.plan import Effect, Plan
 from brain.editing.provenance import Provenance
+from brain.editing.rule_changes import RuleChanges
 from brain.editing.rules import rules_of
 from brain.errors import BrainError
 from brain.index.archived import find_archived
-from brain.index.listing import Listing
 from brain.index.search import entries_with
-from brain.markdown.draft import Slot
 from brain.markdown.ids import WORKSPACE
-from brain.markdown.model import ARCHIVED, Entry
-from brain.markdown.sections import RULE_KINDS, SectionKind
+from brain.markdown.model import ARCHIVED
+from brain.markdown.sections import SectionKind
 from brain.rules import approval, route
-from brain.rules.rulebook import Match, Overlay, Rulebook, RuleEntry
-from brain.store.commits import Claim
+from brain.rules.rulebook import Match, Rulebook, RuleEntry
 from brain.text.normalize import name_key
 from brain.text.terms import terms
 from brain.text.topics import DEFAULT
@@ -96,15 +94,14 @@ def _meaning(plan: Plan, name: str, effect: Effect) -> str:
 class _Comparison:
     def __init__(self, plan: Plan, effects: Sequence[Effect]) -> None:
         self._plan = plan
-        self._config = plan.view.config
-        self._effects = effects
-        self._opens = {open.doc: open for open in {effect.open for effect in effects}}
+        self._changes = RuleChanges(plan, effects)
 
     def objections(self) -> Iterator[str]:
-        touched = {(effect.open.doc, kind) for effect in self._effects for kind in self._kinds(effect)}
+        changes = self._changes
+        touched = {(effect.open.doc, kind) for effect in changes.effects for kind in changes.kinds(effect)}
         if not touched:
             return
-        before, after = self._book(is_after=False), self._book(is_after=True)
+        before, after = changes.before, changes.after
         for doc, kind in sorted(touched):
             for place in self._places(before, doc, kind):
                 try:
@@ -114,43 +111,6 @@ class _Comparison:
                 if found := next(self._differences(kind, before, old, after, new), None):
                     yield found
                     return
-
-    def _kinds(self, effect: Effect) -> set[SectionKind]:
-        if effect.action == "merge" or (effect.action == "set" and effect.key == "parent"):
-            return set(RULE_KINDS)
-        kinds = {self._config.kind(entry._headings) for entry in (effect.before, effect.after) if entry}
-        return kinds & set(RULE_KINDS)
-
-    def _book(self, is_after: bool) -> Rulebook:
-        """Make the rulebook before or after the effects, whether or not they are in the drafts yet."""
-        slots: dict[Slot, tuple[Entry | None, Claim | None]] = {}
-        parents: dict[str, str | None] = {}
-        for effect in self._effects if is_after else reversed(self._effects):
-            if effect.slot:
-                slots[effect.slot] = (effect.after, effect.claim) if is_after else (effect.before, effect.held)
-            elif effect.action == "set" and effect.key == "parent":
-                entry = effect.after if is_after else effect.before
-                parents[effect.open.doc] = entry.text.partition(": ")[2] if entry else None
-            elif effect.action == "merge" and is_after:
-                parents[effect.open.doc] = effect.to
-
-        def entries(doc: str) -> list[Entry] | None:
-            open = self._open(doc)
-            if open is None:
-                return None
-            own = dict.fromkeys([*open.draft.slots, *(e.slot for e in self._effects if e.slot and e.open is open)])
-            states = (slots.get(slot) or (slot.after, self._plan.claim(slot)) for slot in own)
-            return [replace(entry, origin=claim.origin if claim else "hand") for entry, claim in states if entry]
-
-        def listing(doc: str) -> Listing | None:
-            open = self._open(doc)
-            parent = parents.get(doc, next(iter(open.draft.values("parent")), None)) if open else None
-            return Listing(doc, doc, None, parent, None, None, "private", 0) if open else None
-
-        return Rulebook(self._plan.view, Overlay(entries, listing))
-
-    def _open(self, doc: str) -> OpenDocument | None:
-        return self._opens.get(doc) or self._plan.opened.get(doc)
 
     def _places(self, book: Rulebook, doc: str, kind: SectionKind) -> Iterator[str]:
         """List the document, and those below it that have rules of their own; the others answer as their parents do."""

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from brain.editing import describe
+from brain.editing import answers, describe
 from brain.editing.changeset import Changeset
 from brain.editing.plan import Built, Plan
 from brain.editing.provenance import find_provenance
+from brain.editing.replanning import replanned
 from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError
 from brain.markdown import operations as ops
@@ -20,12 +21,17 @@ from brain.store.observation import Observation
 from brain.store.proposals import diff_of
 
 MAX_OPERATIONS = 100_000
+_MAX_QUESTIONS = 10
 _NOTHING_NEW = "the memory says that already"
 
 
 @dataclass(frozen=True)
 class Change:
-    """What became of an edit. `reasons` says why it was not applied; `proposal` is the id to approve."""
+    """What became of an edit. `reasons` says why it was not applied; `proposal` is the id to approve.
+
+    `answers` lists the vendors and limits that differ afterwards, and `shadowed` the places where a nearer rule leaves
+    a new one without effect. An applied edit has a `proposal` if such lines are older, and a yes clears them.
+    """
 
     status: Literal["applied", "proposed", "unchanged"]
     commit: str | None = None
@@ -35,6 +41,8 @@ class Change:
     warnings: tuple[str, ...] = ()
     summary: str = ""
     diff: str = ""
+    answers: tuple[str, ...] = ()
+    shadowed: tuple[str, ...] = ()
 
 
 def checked(operations: Operation | Iterable[Operation], reason: str) -> list[Operation]:
@@ -65,7 +73,13 @@ def edit(
     changes = Changeset(write.view, identity(write, author, source))
     decision = changes.submit_together(operations, provenance, reason)
     summary, built = describe.subject(decision.effects), changes.build()
-    message = Message(summary, reason, source, "edit", origin=provenance.origin)
+    if source == "human":
+        changes.mark_read(provenance.evidence)
+    outcome = replanned(write.view, decision.proposal) if decision.proposal else changes.plan
+    report = answers.report(write.view, outcome) if outcome else ((), ())
+    message = Message(
+        summary or "File messages that the memory holds already", reason, source, "edit", origin=provenance.origin
+    )
     if proposal := decision.proposal:
         subject = f"Propose to {summary[:1].lower()}{summary[1:]}"
         message = replace(message, subject=subject, action="propose", target=proposal.id)
@@ -73,18 +87,25 @@ def edit(
     if proposal:
         question = describe.question(proposal.targets, write.view)
         diff = diff_of(describe.visible(proposal.targets, write.view))
-        return Change("proposed", None, proposal.id, question, decision.reasons, tuple(write.warnings), summary, diff)
+        warnings = tuple(write.warnings)
+        return Change("proposed", None, proposal.id, question, decision.reasons, warnings, summary, diff, *report)
     if decision.outcome != "applied" or commit is None:
         return Change("unchanged", reasons=decision.reasons or (_NOTHING_NEW,), warnings=tuple(write.warnings))
     write.warnings += decision.reasons
-    return applied(write, changes.plan, built, commit, summary)
+    return applied(write, changes, built, commit, summary, report)
 
 
-def applied(write: WriteTransaction, plan: Plan, built: Built, commit: str | None, summary: str) -> Change:
-    """Report a plan that was committed."""
-    shown = describe.visible(describe.targets(plan.effects), write.view)
-    warnings = (*write.warnings, *plan_warnings(plan, built))
-    return Change("applied", commit, warnings=warnings, summary=summary, diff=diff_of(shown))
+def applied(
+    write: WriteTransaction, changes: Changeset, built: Built, commit: str | None, summary: str, report: answers.Report
+) -> Change:
+    """Report a changeset that was committed, with the question that it raises if the writer may see that."""
+    view, plan = write.view, changes.plan
+    diff = diff_of(describe.visible(describe.targets(plan.effects), view))
+    raised = [p for p in changes.queue.added() if len(describe.visible(p.targets, view)) == len(p.targets)]
+    asks = (f"proposal {proposal.id} waits in review: {proposal.question}" for proposal in raised[:_MAX_QUESTIONS])
+    warnings = (*write.warnings, *plan_warnings(plan, built), *asks)
+    id, question = (raised[0].id, raised[0].question) if raised else (None, None)
+    return Change("applied", commit, id, question, (), warnings, summary, diff, *report)
 
 
 def plan_warnings(plan: Plan, built: Built) -> Iterator[str]:

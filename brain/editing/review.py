@@ -2,41 +2,36 @@
 
 from dataclasses import replace
 
-from brain.editing import describe
+from brain.editing import answers
 from brain.editing.changeset import Changeset
+from brain.editing.clearing import kept_marks
 from brain.editing.edit import Change, applied, identity
-from brain.editing.plan import Plan
-from brain.editing.provenance import Provenance
-from brain.editing.resolve import apply_all
+from brain.editing.replanning import replanned
 from brain.editing.review_queue import ReviewQueue
 from brain.editing.writer import AGENT, WriteTransaction
-from brain.errors import BrainError, Conflict, NotFound
+from brain.errors import Conflict, NotFound
 from brain.index.view import View
 from brain.store.commits import Message
 from brain.store.proposals import Proposal
 
 
 def listed(view: View) -> list[Proposal]:
-    return [replace(proposal, stale=replanned(view, proposal) is None) for proposal in view.proposals()]
+    return [_explained(view, proposal) for proposal in view.proposals()]
+
+
+def _explained(view: View, proposal: Proposal) -> Proposal:
+    """Add what a yes would change. It is never stored, since it depends on the reader and on the other rules."""
+    if (plan := replanned(view, proposal)) is None:
+        return replace(proposal, stale=True)
+    changed, shadowed = answers.report(view, plan)
+    return replace(proposal, answers=changed, shadowed=shadowed)
 
 
 def close_stale(view: View, queue: ReviewQueue, author: str | None = None) -> None:
     """Close the proposals, or those of one author, whose target has changed."""
-    for proposal in listed(view):
-        if proposal.stale and author in (None, proposal.author):
+    for proposal in view.proposals():
+        if author in (None, proposal.author) and proposal.id in queue.open and replanned(view, proposal) is None:
             queue.close(proposal.id)
-
-
-def replanned(view: View, proposal: Proposal) -> Plan | None:
-    """Return the plan that a yes would commit; `None` if it is no longer the change that was asked about."""
-    plan = Plan(view.as_owner())
-    evidence = tuple(filter(None, map(view.unfiltered.observations.get, proposal.evidence)))
-    try:
-        apply_all(plan, proposal.operations, Provenance("stated", proposal.at, evidence, approved=True))
-    except BrainError:
-        return None
-    now = [(t.doc, t.entry, t.before, t.after) for t in describe.targets(plan.effects)]
-    return plan if now == [(t.doc, t.entry, t.before, t.after) for t in proposal.targets] else None
 
 
 def _take(write: WriteTransaction, id: str, author: str | None) -> tuple[Proposal, Changeset]:
@@ -58,13 +53,16 @@ def approve(write: WriteTransaction, id: str, author: str | None) -> Change:
         write.commit(changes.queue.rewrites(), lapse, AGENT)
         raise Conflict(f"proposal {id} is stale: its target has changed since", "it is closed, and nothing was applied")
     changes.plan = plan
-    built, subject = changes.build(), changes.subject(f"Approve {id}")
+    built, subject = changes.build(is_approved=True), changes.subject(f"Approve {id}")
+    changes.mark_read(filter(None, map(write.view.unfiltered.observations.get, proposal.evidence)))
+    report = answers.report(write.view, plan)
     commit = changes.commit(write, built, Message(subject, proposal.reason, "human", "approve", id))
-    return applied(write, plan, built, commit, subject)
+    return applied(write, changes, built, commit, subject, report)
 
 
 def reject(write: WriteTransaction, id: str, author: str | None, reason: str) -> Change:
-    changes, subject = _take(write, id, author)[1], f"Reject {id}"
+    (proposal, changes), subject = _take(write, id, author), f"Reject {id}"
+    changes.consumed += kept_marks(write.view, proposal)
     commit = changes.commit(write, changes.build(), Message(subject, reason, "human", "reject", id))
     reasons = ("a person rejected it",)
     return Change("unchanged", commit, id, reasons=reasons, warnings=tuple(write.warnings), summary=subject)

@@ -16,6 +16,8 @@ from brain.store.transaction import Rewrite
 from brain.text.similarity import one_covers_other
 from brain.text.trust import trust
 
+CLEARS = "older, nearer lines leave a newer rule without effect"
+
 
 class ReviewQueue:
     def __init__(self, view: View) -> None:
@@ -37,13 +39,14 @@ class ReviewQueue:
         author: str,
         reason: str,
         question: str | None = None,
+        serves: tuple[str, ...] = (),
     ) -> Proposal | None:
         """Return the proposal that now stands for this change; `None` if a better founded one holds its target."""
         # Until a person says yes, what one user said is that user's alone.
         said = (self._view.unfiltered.observations.get(o.id) or o for o in provenance.evidence)
         user = " and ".join(sorted({o.user for o in said if o.user})) or None
         targets = tuple(replace(target, user=target.user or user) for target in describe.targets(effects))
-        rivals = [proposal for proposal in self.open.values() if _competes(proposal.targets, targets)]
+        rivals = [proposal for proposal in self.open.values() if _competes(_subject(proposal), targets)]
         for rival in rivals:
             if _outcome(rival.targets) == _outcome(targets) and trust(rival.origin) >= trust(provenance.origin):
                 return rival
@@ -63,6 +66,7 @@ class ReviewQueue:
             author=author,
             reason=reason,
             evidence=provenance.evidence_ids,
+            _serves=serves,
         )
         self.open[proposal.id] = self._added[proposal.id] = proposal
         return proposal
@@ -89,6 +93,15 @@ class ReviewQueue:
         root = self._view.index.root
         removed = {proposal.path: Rewrite(files.read(root / proposal.path), None) for proposal in self._closed}
         return removed | {proposal.path: Rewrite(None, proposal._to_bytes()) for proposal in self.added()}
+
+
+def _subject(proposal: Proposal) -> Sequence[Target]:
+    """List what a proposal is about, without the lines that it clears on the way."""
+    if CLEARS not in proposal.reasons[1:]:
+        return proposal.targets
+    return [
+        target for target in proposal.targets if target.after and target.doc == proposal.targets[0].doc
+    ] or proposal.targets
 
 
 def _outcome(targets: Sequence[Target]) -> set[tuple[str, str | None]]:

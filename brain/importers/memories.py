@@ -198,7 +198,7 @@ def _documents(
     if dry_run or not usable:
         return result
     change = handle.write(OWNER, lambda write: edit.edit(write, usable, source, (), None, "Imported."))
-    if change.proposal:
+    if change.status == "proposed" and change.proposal:
         return replace(result, imported=0, created=(), proposals=(change.proposal,))
     return replace(result, commit=change.commit)
 

@@ -13,7 +13,7 @@ from brain.index.archived import any_archived
 from brain.index.documents import read_bytes
 from brain.index.listing import Listing
 from brain.index.view import View
-from brain.maintenance.rule_lint import check_rules
+from brain.maintenance.rule_lint import check_rules, shadowed_rules
 from brain.markdown.ids import ARCHIVE, WORKSPACE, new_id, path_of
 from brain.markdown.model import Entry
 from brain.markdown.parse import parse
@@ -47,6 +47,7 @@ def lint(view: View, docs: Sequence[str] | None = None) -> list[Problem]:
                 problems += insurance.problems(view, listing) if not is_place and _may_be_vendor(view, listing) else ()
                 problems += _only_archived_vendors(view, book, entries) if has_archived else ()
             problems += (problem for entry in entries for problem in _entry(view, entry))
+    problems += shadowed_rules(view, book, {listing.id for listing in listings})
     problems += _namesakes(view, {listing.id for listing in listings})
     problems += _stale_saves(view, {path_of(listing.id) for listing in listings})
     problems += read_checks(view)[1] if docs is None and view.is_owner else []

@@ -1,23 +1,28 @@
 """Lint for rules: lines that were not understood, rules that collide, and rules outside their section."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from brain.editing.rules import tagged_like
 from brain.errors import Conflict, Problem
 from brain.index.view import View
-from brain.markdown.ids import path_of
+from brain.markdown.ids import WORKSPACE, path_of
 from brain.markdown.model import Entry
 from brain.markdown.operations import Add, Operation, Remove, Replace
 from brain.markdown.sections import RULE_KINDS, SectionKind
+from brain.rules.ages import Ages
 from brain.rules.grammar.productions import matches
 from brain.rules.grammar.reader import MAX_LINE_CHARS, cleaned
 from brain.rules.grammar.tokens import has
 from brain.rules.grammar.words import Symbol
+from brain.rules.lookup import place_of
 from brain.rules.rulebook import Rulebook
+from brain.rules.shadows import is_leftover, shadows_at
 from brain.text.normalize import name_key
 
+_MAX_PLACES = 10
 _EXAMPLES = {
     SectionKind.ROUTING: '"{}: [[Vendor]], then [[Backup]]" or "never [[Vendor]]", with names in brackets and',
     SectionKind.APPROVAL: '"{}: over $500" or "{}: always ask", with',
@@ -59,6 +64,25 @@ def check_rules(book: Rulebook, entries: Sequence[Entry], is_place: bool) -> Ite
             for key in rule.slots if rule.verb != "ban" and not rule.is_listed else ():
                 if (earlier := seen.setdefault(key, entry)) is not entry:
                     yield problem(f"line {earlier.line} has a rule for {key[1]} too", "keep one, or date them")
+
+
+def shadowed_rules(view: View, book: Rulebook, docs: set[str]) -> Iterator[Problem]:
+    """Report, once for each rule, the older and nearer lines that leave it without effect."""
+    ages, names = Ages(view), view.names
+    found: defaultdict[Entry, dict[str, None]] = defaultdict(dict)
+    places = names.all() if WORKSPACE in docs else {d.id: d for doc in docs for d in names.below(doc)}.values()
+    for place in (place for place in places if place.entries and not view.archived(place.id)):
+        for shadow in shadows_at(book, place, lambda entry, _: entry.doc in docs):
+            far, own = shadow.far.line.entry, [near.line.entry for near in shadow.own]
+            if all(view.entry(entry.id) for entry in (far, *own)) and is_leftover(book, ages, shadow):
+                found[far].update(dict.fromkeys(map(place_of, own)))
+    for far, (*lines,) in found.items():
+        where = ", ".join(lines[:_MAX_PLACES]) + (
+            f" and {len(lines) - _MAX_PLACES:,} more" if lines[_MAX_PLACES:] else ""
+        )
+        hint = "answer its proposal, if it has one; or change those lines, or end each with -- and why it stays"
+        message = f"this rule has no effect where an older, nearer line decides: {where}"
+        yield Problem(path_of(far.doc), far.line, message, hint)
 
 
 def _offer(entry: Entry, fix: str) -> str:

@@ -13,7 +13,8 @@ from brain.markdown.sections import SectionKind
 from brain.rules.grammar.model import Rule, money
 from brain.rules.grammar.tokens import read_amount
 from brain.rules.lookup import HIDDEN, Citation, Lookup, place_of, unreadable
-from brain.rules.rulebook import Match, Rulebook, RuleEntry
+from brain.rules.newer_limits import pending_limits, shadowed_limits
+from brain.rules.rulebook import Match, Rulebook, RuleEntry, freedom
 from brain.text.topics import EMERGENCY
 
 Answer = Literal["required", "not_required", "depends", "unknown"]
@@ -47,10 +48,6 @@ class ApprovalRuling:
     def freedom(self) -> tuple[Decimal, bool]:
         """How much may be spent without asking. No rule, or a line not understood, allows nothing."""
         return freedom(self.left[0].rule) if self.left and not self.blockers else (Decimal(0), False)
-
-
-def freedom(rule: Rule) -> tuple[Decimal, bool]:
-    return Decimal("Infinity") if rule.verb == "never" else rule.limit or Decimal(0), rule.verb == "over"
 
 
 def by_rules(book: Rulebook, lines: Sequence[RuleEntry], topic: str, day: date, emergency: bool) -> ApprovalRuling:
@@ -103,8 +100,34 @@ def approval(
         topic, other = stricter
         answer, summary = "unknown", f"Unknown, so ask: this may be {topic}, which may need approval."
         deciding = other.blockers or other.left[:1]
+    elif answer in ("not_required", "depends") and (newer := _newer_word(lookup, ruling, price, emergency)):
+        answer, summary, deciding = "unknown", f"Unknown, so ask: {newer[0]}.", [*newer[1], *deciding]
+        warnings.insert(0, newer[0])
     limit = None if answer == "unknown" else left[0].rule.limit
     return Approval(answer, limit, summary, lookup.cite(deciding), tuple(warnings), notes)
+
+
+def _newer_word(
+    lookup: Lookup, ruling: ApprovalRuling, price: Decimal | None, emergency: bool
+) -> tuple[str, list[Match]] | None:
+    """Say which newer, trusted rule would not let this go ahead unasked, and return it if it is in a document."""
+    deciding = ruling.left[0]
+    for far in shadowed_limits(lookup, deciding, ruling.is_emergency_rule):
+        if _answer(far.rule, price)[0] != "not_required":
+            if not lookup.may_see(far.line.entry):
+                return HIDDEN, []
+            newer, older = place_of(far.line.entry), place_of(deciding.line.entry)
+            return f"{newer} is newer and stricter than {older}, and nobody has said which holds here", [far]
+    for proposal, book, lines in pending_limits(lookup, deciding):
+        other = by_rules(book, lines, lookup.topic, lookup.day, emergency)
+        if other.freedom < ruling.freedom and not _is_free(other, price):
+            is_shown = proposal in lookup.view.proposals()
+            return f"a stricter rule waits in review, as proposal {proposal.id}" if is_shown else HIDDEN, []
+    return None
+
+
+def _is_free(ruling: ApprovalRuling, price: Decimal | None) -> bool:
+    return bool(ruling.left) and not ruling.blockers and _answer(ruling.left[0].rule, price)[0] == "not_required"
 
 
 def _stricter_topic(
@@ -115,8 +138,7 @@ def _stricter_topic(
         return None
     for topic in lookup.likely_topics():
         other = by_rules(lookup.book, lookup.lines, topic, lookup.day, emergency)
-        is_free = other.left and not other.blockers and _answer(other.left[0].rule, price)[0] == "not_required"
-        if other.freedom < ruling.freedom and not is_free:
+        if other.freedom < ruling.freedom and not _is_free(other, price):
             return topic, other
     return None
 

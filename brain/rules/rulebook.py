@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from decimal import Decimal
 from functools import lru_cache, partial
 
 from brain.config import Config
@@ -47,6 +48,11 @@ class Match:
     def recency(self) -> tuple[bool, int]:
         """Sorts a rule with an end first, then the latest start, then the undated."""
         return self.rule.end is None, -(self.rule.start or date.min).toordinal()
+
+
+def freedom(rule: Rule) -> tuple[Decimal, bool]:
+    """How much an approval rule lets be spent without asking, in a form that sorts the strictest first."""
+    return Decimal("Infinity") if rule.verb == "never" else rule.limit or Decimal(0), rule.verb == "over"
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,10 @@ class Target:
 
 @dataclass(frozen=True)
 class Proposal:
-    """A machine's edit that waits for a person's yes. `stale` says that its target has changed since."""
+    """A machine's edit that waits for a person's yes. `stale` says that its target has changed since.
+
+    `answers` and `shadowed` say what a yes would change, as those of a `Change` do.
+    """
 
     id: str
     question: str
@@ -51,6 +54,10 @@ class Proposal:
     reason: str = ""
     evidence: tuple[str, ...] = ()
     stale: bool = field(default=False, compare=False)
+    answers: tuple[str, ...] = field(default=(), compare=False)
+    shadowed: tuple[str, ...] = field(default=(), compare=False)
+    # The ids of the rules for whose sake it clears other lines. It is stale once one of them is gone.
+    _serves: tuple[str, ...] = field(default=(), repr=False)
 
     @property
     def path(self) -> str:
@@ -61,7 +68,9 @@ class Proposal:
         return diff_of(self.targets)
 
     def _to_bytes(self) -> bytes:
-        data = {name: value for name, value in vars(self).items() if name not in ("id", "stale")} | {
+        unstored = ("id", "stale", "answers", "shadowed", "_serves")
+        data = {name: value for name, value in vars(self).items() if name not in unstored} | {
+            **({"serves": self._serves} if self._serves else {}),
             "at": self.at.isoformat(),
             "operations": [operations.to_json(operation) for operation in self.operations],
             "targets": [vars(target) for target in self.targets],
@@ -99,6 +108,7 @@ def read_proposal(path: str, data: bytes) -> Proposal:
             author=str(found["author"]),
             reason=str(found.get("reason", "")),
             evidence=tuple(map(str, found.get("evidence", ()))),
+            _serves=tuple(map(str, found.get("serves", ()))),
         )
     except (ValueError, TypeError, KeyError, RecursionError, BrainError) as error:
         line = error.lineno if isinstance(error, json.JSONDecodeError) else 1

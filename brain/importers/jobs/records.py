@@ -7,7 +7,7 @@ from brain.editing.rules import rules_of
 from brain.importers.jobs.catalogue import Catalogue, Known
 from brain.importers.jobs.changes import Changes
 from brain.importers.jobs.directories import INSURANCE, Listed
-from brain.index import queries
+from brain.index import line_history, queries
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.model import Entry
 from brain.markdown.operations import Add, Remove, SetField
@@ -18,6 +18,10 @@ from brain.text.secrets import may_hold_a_code
 from brain.text.topics import DEFAULT
 
 _BAN_REASON = "marked do not use in the vendor directory"
+
+
+def _line(limit: Decimal) -> str:
+    return f"default: over {money(limit)}"
 
 
 class Records:
@@ -78,7 +82,13 @@ class Records:
         above = self._catalogue.current(owner) if owner else None
         if above and above.exists and above not in self._limits and len(given) == len(buildings) > 1:
             if len(set(given.values())) == 1:
-                self._set_limit(above.id, limit := given[buildings[0]])
+                limit = given[buildings[0]]
+                # The owner's own word has come since the buildings were given this limit.
+                has_spoken = any(not is_ours and amount != limit for _, amount, is_ours in self._defaults(above.id))
+                ended = [self._is_ended(known.id, _line(limit)) for known in buildings]
+                if any(ended) or (has_spoken and any(self._has_had(known.id, limit) for known in buildings)):
+                    return
+                self._set_limit(above.id, limit)
                 if limit in (amount for _, amount, _ in self._defaults(above.id)):
                     for known in buildings:
                         self._drop_limit(known.id)
@@ -88,7 +98,9 @@ class Records:
         for known, limit in given.items():
             if any(amount == limit for _, amount, _ in inherited):
                 self._drop_limit(known.id)
-            else:
+            elif not (
+                above and above.exists and self._is_ended(above.id, _line(limit)) and not self._defaults(known.id)
+            ):
                 is_looser = any(amount < limit and not is_ours for _, amount, is_ours in inherited)
                 self._set_limit(known.id, limit, ("it loosens a limit that the owner has set",) if is_looser else ())
 
@@ -104,7 +116,7 @@ class Records:
         ]
 
     def _set_limit(self, doc: str, limit: Decimal, doubts: tuple[str, ...] = ()) -> None:
-        text = f"default: over {money(limit)}"
+        text = _line(limit)
         if not self._was_refused(doc, text):
             section = self._section(SectionKind.APPROVAL, "Approvals")
             self.written += self._changes.make(Add(doc, section, text), doubts=doubts)
@@ -159,8 +171,22 @@ class Records:
 
     def _was_refused(self, doc: str, text: str) -> bool:
         """A directory that still says what a person has since removed or overruled brings no news."""
-        if any(gist(removal.text) == gist(text) for removal in self._view.unfiltered.removals(doc)):
+        if self._was_removed(doc, text):
             shown = text.partition(":")[0] if "sensitive" in tags(text) else text
             self._changes.warnings.append(f"a person removed or rejected {shown!r} in {doc}, so it stays out")
             return True
-        return queries.record_was_overruled(self._view.index, doc, text_print(text))
+        return self._was_overruled(doc, text)
+
+    def _was_overruled(self, doc: str, text: str) -> bool:
+        line = self._view.index, doc, text_print(text)
+        return queries.record_was_overruled(*line) or line_history.record_was_ended(*line)
+
+    def _is_ended(self, doc: str, text: str) -> bool:
+        return self._was_removed(doc, text) or self._was_overruled(doc, text)
+
+    def _was_removed(self, doc: str, text: str) -> bool:
+        return any(gist(removal.text) == gist(text) for removal in self._view.unfiltered.removals(doc))
+
+    def _has_had(self, doc: str, limit: Decimal) -> bool:
+        has = any(amount == limit for _, amount, _ in self._defaults(doc))
+        return has or line_history.was_imported(self._view.index, doc, text_print(_line(limit)))
