@@ -8,7 +8,7 @@ from brain.index.documents import read_bytes
 from brain.index.index import Index
 from brain.index.names import Names
 from brain.markdown.ids import path_of
-from brain.markdown.model import Document, Entry
+from brain.markdown.model import Document, Entry, field_entry
 from brain.markdown.parse import parse
 from brain.store.commits import Commit
 from brain.store.log import changes_to, count_commits
@@ -94,6 +94,18 @@ def depth(index: Index, commit: str) -> int:
         known = count_commits(index.git, commit) if index.git.contains(commit) else 0
         index.db.set_meta(f"depth {commit}", known)
     return int(known)
+
+
+def claimed_in(index: Index, entry: str) -> str:
+    """Return the commit that holds a machine's claim to an entry."""
+    return str(index.db.value("SELECT commit_id FROM claims WHERE id = ?", entry) or "")
+
+
+def may_have_moved(index: Index, doc: str, parent: str) -> bool:
+    """Tell, without asking git, whether a person or a machine has replaced a document's parent."""
+    by_person = index.db.value("SELECT 1 FROM removals WHERE doc = ? AND gist GLOB 'parent: *'", doc)
+    query = "SELECT replaces FROM claims WHERE id = ? AND live"
+    return bool(by_person or index.db.value(query, field_entry(doc, "parent", (parent,)).id))
 
 
 def was_imported(index: Index, doc: str, text_print: str) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from brain.index import line_history
 from brain.index.line_history import MOVE, PARENT, Written, line_key
+from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.model import Entry
 from brain.store.commits import Claim
@@ -14,12 +15,13 @@ from brain.store.commits import Claim
 class Moment(NamedTuple):
     """When a line, or with the key `PARENT` or `MOVE` a parent, was put in a document.
 
-    `said` is the time of a machine's evidence. A person's line has only its commit.
+    `said` is the time of a machine's evidence, and `commit` that of its claim. Only the log dates a person's line.
     """
 
     doc: str
     key: str
     said: int | None = None
+    commit: str = ""
 
 
 class Ages:
@@ -33,13 +35,17 @@ class Ages:
     def of(self, entry: Entry) -> Moment:
         key = line_key(entry)
         claim = self._planned[entry.doc, key] if (entry.doc, key) in self._planned else self._view.claim(entry)
-        return Moment(entry.doc, key, int(claim.at.timestamp()) if claim else None)
+        if claim is None:
+            return Moment(entry.doc, key)
+        return Moment(entry.doc, key, int(claim.at.timestamp()), line_history.claimed_in(self._view.index, claim.id))
 
-    def of_parent(self, doc: str, only_moves: bool) -> Moment | None:
+    def of_parent(self, listing: Listing, only_moves: bool) -> Moment | None:
         """When the document came under its parent; with `only_moves`, provided that it had another before."""
-        key = MOVE if only_moves else PARENT
+        doc, key = listing.id, MOVE if only_moves else PARENT
         if (doc, key) in self._planned:
             return Moment(doc, key)
+        if only_moves and not line_history.may_have_moved(self._view.index, doc, listing.parent or ""):
+            return None
         return Moment(doc, key) if self._commit(Moment(doc, key)) else None
 
     def is_after(self, one: Moment, other: Moment) -> bool:
@@ -65,6 +71,8 @@ class Ages:
     def _commit(self, moment: Moment) -> Written | None:
         if (moment.doc, moment.key) in self._planned:
             return None
+        if moment.commit:
+            return Written(moment.commit, moment.said or 0)
         if moment.doc not in self._written:
             self._written[moment.doc] = line_history.written_in(self._view.index, moment.doc)
         return self._written[moment.doc].get(moment.key)

@@ -128,7 +128,7 @@ def _came_later(ages: Ages, shadow: Shadow, near: Match) -> bool:
     between = (listing for listing in shadow.chain[near.line.distance : far.distance] if listing.parent)
     if far.entry.doc == WORKSPACE and near.rule.kind == SectionKind.ROUTING:
         return False
-    parents = (ages.of_parent(listing.id, only_moves=far.entry.doc == WORKSPACE) for listing in between)
+    parents = (ages.of_parent(listing, only_moves=far.entry.doc == WORKSPACE) for listing in between)
     return any(parent and ages.is_after(parent, line) for parent in parents)
 
 
