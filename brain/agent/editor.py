@@ -12,6 +12,7 @@ from brain.text.normalize import with_tag
 from brain.text.wordlists import CHARACTER_WORDS
 
 UNCHANGED = "Nothing changed."
+_UNSEEN = "The line is kept as sensitive, so you will not be shown it."
 _WORD = re.compile(rf"[{CHARACTER_WORDS}]|[^\W{CHARACTER_WORDS}]+(?:[.,']\w+)*")
 # A word or two can be found in nearly any turn, and would lend the person's authority to anything.
 _FEWEST_WORDS = 3
@@ -50,7 +51,9 @@ class Editor:
             return "\n".join([UNCHANGED, *change.reasons])
         self._report(change)
         outcome = self._put_to_person(change) if change.status == "proposed" else _applied(change)
-        return f"{outcome}\n{doubt}".strip()
+        # A model that looked for its line in vain would write it again.
+        is_unseen = change.summary.startswith(("Add", "Change")) and change.status == "applied" and not change.diff
+        return "\n".join(filter(None, [outcome, _UNSEEN * is_unseen, doubt]))
 
     def decide(self, change: Change, answer: bool) -> str:
         """Act on the person's own answer to a proposal, and tell the model of it."""
@@ -68,7 +71,8 @@ class Editor:
 
     def _put_to_person(self, change: Change) -> str:
         view = self._memory.view
-        waiting = "\n".join([f"Not applied. It waits for a person's review: {change.question}", *change.reasons])
+        headline = f"Not applied. It waits for a person's review: {change.question}"
+        waiting = "\n".join([headline, *change.reasons, *consequences(change)])
         # One that touches a line outside the view is for somebody who may see that line.
         proposal = next((proposal for proposal in view.proposals() if proposal.id == change.proposal), None)
         if proposal is None:
@@ -90,7 +94,13 @@ class Editor:
 
 
 def _applied(change: Change) -> str:
-    return "\n".join([f"Applied: {change.summary}", *change.warnings])
+    return "\n".join([f"Applied: {change.summary}", *consequences(change), *change.warnings])
+
+
+def consequences(change: Change) -> list[str]:
+    """List the answers that a change alters, and the places where a nearer rule leaves it without effect."""
+    label = "changed" if change.status == "applied" else "would change"
+    return [*(f"{label}: {line}" for line in change.answers), *(f"warning: {line}" for line in change.shadowed)]
 
 
 def _new_words(operation: Operation) -> str:

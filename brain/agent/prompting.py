@@ -84,6 +84,8 @@ def for_model(error: BrainError) -> str:
     hint = error.hint
     if "`brain list`" in hint:
         hint = "use a name that memory has shown you, or create the document"
+    elif "set its `parent`" in hint:
+        hint = hint.replace("set its `parent`", "call update_document with `parent`")
     elif "`brain " in hint:
         hint = f"this is for the person, not for you: {hint}"
     return f"{error}\nhint: {hint}" if hint else str(error)

@@ -102,6 +102,21 @@ def test_an_update_that_cannot_be_made_says_why(ws, use):
     assert (ws.read("Larch House").aliases, ws.read("Elm Row").parent) == (("the tower",), "Patel")
 
 
+def add(doc, section, text):
+    return "add", {"doc": doc, "section": section, "text": text, "quote": SAID}
+
+
+@pytest.mark.slow
+def test_a_model_hears_which_answers_its_rule_changes(use):
+    _, told, waiting = use(
+        add("Larch House", "Approvals", "default: over $900"),
+        add("Patel", "Approvals", "default: over $200 (until 2031-03-31) -- abroad"),
+        update("Elm Row", parent="Osei"),
+    )
+    assert "changed: approval for default at owners/patel" in told and "no effect at properties/larch" in told
+    assert "would change: approval for default at properties/elm" in waiting
+
+
 @pytest.mark.slow
 def test_aliases_added_side_by_side_are_all_kept(ws):
     ws.observe(SAID, source="human")

@@ -6,6 +6,7 @@ from typing import Any
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 
+from brain.agent.editor import consequences
 from brain.integrations.mcp.tools import Result
 
 # From this version on a server returns its question, and the client calls again with the answer.
@@ -31,7 +32,8 @@ class Questions:
         change = result.proposed
         if change is None or not _has_forms(ctx):
             return None
-        message = f"{change.question}\n\n{change.diff}\nAsked because {' and '.join(change.reasons)}."
+        why = f"Asked because {' and '.join(change.reasons)}."
+        message = "\n".join([f"{change.question}\n", change.diff, *consequences(change), why])
         if ctx.protocol_version >= _ASKS_BY_RETURNING:
             ticket = secrets.token_urlsafe()
             self._open = dict(list(self._open.items())[-_MAX_OPEN:]) | {ticket: result}
