@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from brain.editing.plan import Effect, OpenDocument, Plan, claim_for
 from brain.editing.provenance import Provenance
+from brain.editing.references import Address, follow
 from brain.errors import BrainError
 from brain.markdown.draft import Draft, Slot
 from brain.markdown.header import field_name, write_field
@@ -50,6 +51,7 @@ def create(plan: Plan, operation: Create, provenance: Provenance) -> Iterator[Ef
     name = texts.one_line(operation.name or "") or doc.rpartition("/")[2]
     existing = names.find(doc) if (plan.view.index.root / path_of(doc)).is_file() else None
     if existing and existing.id == doc and (not operation.name or existing.name == name):
+        _refuse_another_parent(plan, doc, existing.parent, operation.parent)
         return
     refuse_collision(plan, doc)
     given = {
@@ -68,6 +70,18 @@ def create(plan: Plan, operation: Create, provenance: Provenance) -> Iterator[Ef
     entry = replace(field_entry(doc, "name", (name,)), sensitivity=open.draft.document.sensitivity)
     open.field_claims = dict.fromkeys((field for field, _ in fields), claim_for(entry, provenance))
     yield Effect("create", open, None, entry)
+
+
+def _refuse_another_parent(plan: Plan, doc: str, parent: str | None, wanted: str | None) -> None:
+    if doc in plan.opened:
+        parent = next(iter(plan.opened[doc].draft.values("parent")), None)
+    if not wanted or wanted == (parent or WORKSPACE):
+        return
+    meant = open_document(plan, wanted)
+    present = {listing.id for listing in plan.view.unfiltered.names.matching(parent or WORKSPACE)}
+    if meant.doc not in present and meant.id != parent:
+        hint = "to move it, set its `parent`; for a different document, choose another id"
+        raise BrainError(f"{doc} exists already, and its parent is not {meant.id}", hint)
 
 
 def refuse_collision(plan: Plan, doc: str) -> None:
@@ -129,8 +143,18 @@ def _refuse_closed(plan: Plan, open: OpenDocument) -> None:
 def set_field(
     plan: Plan, open: OpenDocument, name: str, value: str | Sequence[str] | None, provenance: Provenance
 ) -> Iterator[Effect]:
+    old, field = Address.of(open), field_name(name)
+    effects = list(_set(plan, open, field, value, provenance))
+    yield from effects
+    if effects and (field == "name" or (field == "title" and not open.draft.values("name"))):
+        # Without a name, only the id is sure to lead to it.
+        yield from follow(plan, open, old, Address(old.id, next(iter(effects[0].fields[0][1]), old.id)))
+
+
+def _set(
+    plan: Plan, open: OpenDocument, name: str, value: str | Sequence[str] | None, provenance: Provenance
+) -> Iterator[Effect]:
     _refuse_closed(plan, open)
-    name = field_name(name)
     document = open.draft.document
     if fault := next((p for p in document._header.problems if "sensitivity" not in p.message), None):
         raise BrainError(f"I can't change a broken header: {fault.message}", fault.hint, fault.path, fault.line)
@@ -145,7 +169,7 @@ def set_field(
 
 
 def rename(plan: Plan, open: OpenDocument, to: str, name: str | None, provenance: Provenance) -> Iterator[Effect]:
-    old = open.id or open.doc
+    old, was = open.id or open.doc, Address.of(open)
     if "/" not in to:
         name, to = name or to, "/".join([*old.split("/")[:-1], texts.slug(to)])
     to = new_id(to.removeprefix("./"))
@@ -157,14 +181,15 @@ def rename(plan: Plan, open: OpenDocument, to: str, name: str | None, provenance
         refuse_collision(plan, to)
         yield Effect("rename", open, to=to, rivals=tuple(_all_entries(plan, open)))
     if name:
-        yield from set_field(plan, open, "name", name, provenance)
+        yield from _set(plan, open, "name", name, provenance)
     yield from set_field(plan, open, "aliases", _distinct(former, name or open.draft.document.name), provenance)
+    yield from follow(plan, open, was, Address(to, texts.one_line(name or "") or was.name))
 
 
 def merge(plan: Plan, open: OpenDocument, into: OpenDocument, provenance: Provenance) -> Iterator[Effect]:
     """Yield a merge's effects. Apply each at once, since an entry may need the section that an earlier one made."""
     _refuse_closed(plan, open)
-    old, new = open.draft.document, into.draft.document
+    old, new, was = open.draft.document, into.draft.document, Address.of(open)
     if open is into or old.id == WORKSPACE:
         raise BrainError(f"{old.id} cannot be merged into {new.id}")
     if old.user != new.user:
@@ -195,6 +220,7 @@ def merge(plan: Plan, open: OpenDocument, into: OpenDocument, provenance: Proven
         is_own = name in _OWN_FIELDS or (name == "parent" and new.id == WORKSPACE)
         if not is_own and not into.draft.values(name):
             yield from set_field(plan, into, name, field.values, provenance)
+    yield from follow(plan, open, was, Address.of(into), into)
 
 
 def _all_entries(plan: Plan, open: OpenDocument) -> Iterator[tuple[Entry, Claim | None]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from brain.editing import rules
+from brain.editing.labels import same_key, same_lock, same_section
 from brain.editing.plan import Effect, OpenDocument, Plan, claim_for
 from brain.editing.provenance import Provenance
 from brain.errors import BrainError, Conflict
@@ -14,6 +15,7 @@ from brain.rules.grammar.model import Rule
 from brain.store.commits import Claim
 from brain.text import normalize as texts
 from brain.text.dates import date_span
+from brain.text.secrets import looks_secret
 from brain.text.trust import trust
 
 # Besides the first, an entry cites only its latest observations, or its trailer would grow without end.
@@ -31,7 +33,7 @@ def find_entry(plan: Plan, id: str) -> tuple[OpenDocument, Slot]:
         entry = view.entry(id) if id.isascii() else None
         if entry and view.names.find(entry.doc):
             open = plan.open(entry.doc)
-            slot = open.draft.slot(id)
+            slot = open.draft.slot(id, plan.relinked)
             if slot and slot.after and view.allows(slot.after.sensitivity, open.draft.document.user):
                 return open, slot
         if not view.index.rescan():
@@ -46,14 +48,15 @@ def remove(plan: Plan, open: OpenDocument, slot: Slot) -> Effect:
 def rewrite(plan: Plan, open: OpenDocument, slot: Slot, text: str, provenance: Provenance) -> Iterator[Effect]:
     assert slot.after is not None
     text = _checked(text, provenance)
-    if provenance.origin != "hand" and slot.after.sensitivity == "sensitive":
+    if provenance.origin != "hand" and (slot.after.sensitivity == "sensitive" or looks_secret(text)):
         text = _as_closed(open, slot.section, text)
     if provenance.origin != "hand" and slot.after._form != "row":
         text = rules.canonical(rules.rules_of(plan.book, open.draft.entry(slot.section, text)), text)
     if texts.plain(text) != texts.plain(slot.after.text):
-        held = plan.claim(slot)
-        key = held.key if held and held.key and texts.is_labelled(text, held.key) else None
-        yield _replacing(plan, open, slot, text, provenance, key)
+        effect = _replacing(plan, open, slot, text, provenance, _held_key(plan, [slot], text))
+        assert effect.after is not None
+        rules.refuse_unreadable(plan, effect.after, provenance)
+        yield effect
 
 
 def add(
@@ -69,22 +72,35 @@ def add(
     section = section or draft.section(config.notes_section(open.doc, draft.document.type))
     if provenance.is_sensitive:
         text = _as_closed(open, section, text)
+    # A line that stands already is not changed for the sake of a tag that its writer did not give.
+    given = text
+    if provenance.origin != "hand" and looks_secret(text):
+        text = _as_closed(open, section, text)
     new = draft.entry(section, text)
     if len(understood := rules.rules_of(plan.book, new)) == 1:
         yield from _add_rule(plan, open, section, understood[0], text, provenance)
         return
-    rivals = _same_key(plan, open, section, key) if key else []
+    key = key or _held_key(plan, (slot for slot in draft.saying(text) if same_section(slot, section)), text)
+    locks = {} if provenance.origin == "hand" else same_lock(open, section, text)
+    rivals = list(dict.fromkeys([*(same_key(plan, open, section, key) if key else []), *locks]))
     _refuse_hidden(plan, open, rivals, provenance)
-    duplicates = [
-        slot for slot in draft.saying(text) if title is None or slot in rivals or _same_section(slot, section)
+    alike = [slot for slot in draft.saying(text) if title is None or slot in rivals or same_section(slot, section)]
+    duplicates = [slot for slot in alike if slot not in locks and not (key and _has_another_value(slot, text, key))]
+    duplicates += [
+        slot for slot, is_same in locks.items() if is_same and slot.after and _span(slot.after) == _span(new)
     ]
+    # A right guess at a hidden value fares as a wrong one does, or the answer would give the value away.
+    duplicates = [slot for slot in duplicates if slot not in rivals or not _is_hidden(plan, open, slot)]
+    if not duplicates:
+        rules.refuse_unreadable(plan, new, provenance)
     displaced = [slot for slot in rivals if slot not in duplicates and slot.after and _span(slot.after) == _span(new)]
     if not provenance.is_final and any(_outlasts(plan, slot, provenance) for slot in displaced):
-        raise Superseded(f"a newer value of {key!r} is already in {open.doc}")
+        raise Superseded(f"a newer value of {repr(key) if key else 'this'} is already in {open.doc}")
     if duplicates:
-        yield from _again(plan, open, duplicates[0], text, key, provenance)
+        yield from _again(plan, open, duplicates[0], given, key, provenance)
     elif displaced:
         slot = displaced.pop()
+        key = key or _held_key(plan, [slot], text)
         yield _replacing(plan, open, slot, _inheriting(open, slot, text), provenance, key)
     else:
         others = tuple((slot.after, plan.claim(slot)) for slot in rivals if slot.after and _overlap(slot.after, new))
@@ -122,10 +138,23 @@ def _add_rule(
 
 def _refuse_hidden(plan: Plan, open: OpenDocument, slots: Iterable[Slot], provenance: Provenance) -> None:
     """Refuse a person's change to a line that they cannot see, since the gate asks nothing of a person."""
-    allows, user = plan.view.allows, open.draft.document.user
-    if provenance.is_final and any(slot.after and not allows(slot.after.sensitivity, user) for slot in slots):
+    if provenance.is_final and any(_is_hidden(plan, open, slot) for slot in slots):
         hint = "ask somebody who may see that line"
         raise BrainError(f"this would change a line of {open.doc} that is hidden from you", hint)
+
+
+def _is_hidden(plan: Plan, open: OpenDocument, slot: Slot) -> bool:
+    return slot.after is not None and not plan.view.allows(slot.after.sensitivity, open.draft.document.user)
+
+
+def _held_key(plan: Plan, slots: Iterable[Slot], text: str) -> str | None:
+    """Find a key that was declared for one of the entries, and that labels the text too."""
+    held = filter(None, map(plan.claim, slots))
+    return next((claim.key for claim in held if claim.key and texts.is_labelled(text, claim.key)), None)
+
+
+def _has_another_value(slot: Slot, text: str, key: str) -> bool:
+    return slot.after is not None and texts.value_of(slot.after.text, key) != texts.value_of(text, key)
 
 
 def _is_item(slot: Slot) -> bool:
@@ -160,8 +189,10 @@ def _replacing(
     plan: Plan, open: OpenDocument, slot: Slot, text: str, provenance: Provenance, key: str | None
 ) -> Effect:
     new = open.draft.entry(slot.section, text, slot.after)
-    claim = claim_for(new, provenance, key, slot.before)
-    return Effect("replace", open, slot.after, new, slot, plan.claim(slot), claim, key)
+    claim, held = claim_for(new, provenance, key, slot.before), plan.claim(slot)
+    if claim and claim.replaces == claim.id:
+        claim = replace(claim, replaces=held.replaces if held else None)
+    return Effect("replace", open, slot.after, new, slot, held, claim, key)
 
 
 def _again(
@@ -171,7 +202,7 @@ def _again(
     entry, held = slot.after, plan.claim(slot)
     assert entry is not None
     tagged = entry.text
-    for tag in sorted(texts.tags(text) - texts.tags(entry.text) - slot.section.tags):
+    for tag in sorted((texts.tags(text) & texts.OWN_TAGS) - texts.tags(entry.text) - slot.section.tags):
         tagged = texts.with_tag(tagged, tag)
     if tagged != entry.text:
         _refuse_hidden(plan, open, [slot], provenance)
@@ -192,21 +223,6 @@ def _from_other_conversations(plan: Plan, held: Claim, provenance: Provenance) -
     earlier = map(plan.view.unfiltered.observations.get, held.evidence)
     heard = {observation._conversation(zone) for observation in earlier if observation}
     return tuple(observation.id for observation in provenance.evidence if observation._conversation(zone) not in heard)
-
-
-def _same_section(slot: Slot, section: Section) -> bool:
-    return slot.section.headings == section.headings
-
-
-def _same_key(plan: Plan, open: OpenDocument, section: Section, key: str) -> list[Slot]:
-    """List the entries labelled `key` in the section; failing that, wherever a person may have moved them."""
-    config = plan.view.config
-    labelled = open.draft.labelled(key)
-    here = [slot for slot in labelled if _same_section(slot, section)]
-    kind = config.kind(section.headings)
-    alike = [slot for slot in labelled if config.kind(slot.section.headings) == kind]
-    # Subsections such as `### Office` and `### Home` each have a `Phone:` of their own.
-    return here or [slot for slot in alike if not (slot.section.level > 2 and section.level > 2)]
 
 
 def _outlasts(plan: Plan, slot: Slot, provenance: Provenance) -> bool:

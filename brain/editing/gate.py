@@ -9,12 +9,13 @@ from brain.editing import consequences, rules
 from brain.editing.check_guard import CheckGuard
 from brain.editing.plan import Effect, Plan
 from brain.editing.provenance import Provenance
+from brain.editing.rewording import rewords
 from brain.index.snapshot import Removal
 from brain.markdown.model import Entry
 from brain.markdown.sections import SectionKind
 from brain.store.commits import Claim
 from brain.text.normalize import SENSITIVITIES, gist, is_labelled
-from brain.text.similarity import is_rewording, says_again
+from brain.text.similarity import is_rewording
 
 MAX_REMOVED_SHARE = 0.25
 MAX_REMOVED_ENTRIES = 3
@@ -63,8 +64,10 @@ class Gate:
                 reasons.append("it changes a line that a person wrote")
         if provenance.origin == "untrusted":
             reasons.append("it rests on untrusted text")
-        reasons += _removes_too_much(effects)
-        reasons += consequences.objections(self._plan, effects, provenance)
+        # What follows a new name means what it meant.
+        meant = [effect for effect in effects if effect.action != "follow"]
+        reasons += _removes_too_much(meant)
+        reasons += consequences.objections(self._plan, meant, provenance)
         self._guard = self._guard or CheckGuard(self._view)
         reasons += self._guard.objections(self._plan, effects)
         return Verdict(tuple(dict.fromkeys(reasons)))
@@ -83,7 +86,7 @@ class Gate:
 
     def _brought_back(self, effect: Effect, provenance: Provenance) -> Iterator[Removal]:
         new, doc = effect.after, effect.open.doc
-        if new is None or effect.action == "move":
+        if new is None or effect.action in ("move", "follow"):
             return
         if doc not in self._removals:
             recorded = self._view.unfiltered.removals(doc)
@@ -101,13 +104,13 @@ class Gate:
             # Habits are worded by us and differ only in a name, so one that was removed says nothing of the others.
             elif effect.action != "set" and self._view.config.kind(new._headings) != SectionKind.HABITS:
                 is_old_value = effect.key and is_labelled(removal.text, effect.key) and _is_replay(provenance, removal)
-                if is_old_value or _is_reworded(removal, effect.before, new):
+                if is_old_value or self._is_reworded(removal, effect, new):
                     yield removal
 
-
-def _is_reworded(removal: Removal, before: Entry | None, new: Entry) -> bool:
-    """Tell whether an entry rewords a removed one. A machine may go on editing its own line, however alike."""
-    return says_again(removal.text, new.text) and not (before and says_again(removal.text, before.text))
+    def _is_reworded(self, removal: Removal, effect: Effect, new: Entry) -> bool:
+        """Tell whether an entry rewords a removed one. A machine may go on editing its own line, however alike."""
+        plan, open, before = self._plan, effect.open, effect.before
+        return rewords(plan, open, removal.text, new) and not (before and rewords(plan, open, removal.text, before))
 
 
 def _is_replay(provenance: Provenance, removal: Removal) -> bool:
@@ -127,7 +130,7 @@ def _overrides(effect: Effect, provenance: Provenance) -> Iterator[str]:
             yield f"it changes a {what} that a person wrote"
         elif entry.pinned:
             yield "it changes a pinned line"
-        elif provenance.origin == "inferred" and claim.origin != "inferred":
+        elif provenance.origin == "inferred" and claim.origin != "inferred" and effect.action != "follow":
             yield f"an inference would override a {claim.origin} {what}"
     is_nameless_file = effect.open.data is not None and not effect.open.draft.values("name")
     if effect.action in ("rename", "merge") and is_nameless_file and not effect.rivals:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from brain.editing import rules
 from brain.editing.documents import refuse_collision
 from brain.editing.plan import Effect, OpenDocument, Plan, claim_for
 from brain.editing.provenance import Provenance
+from brain.editing.references import Address, follow
 from brain.errors import BrainError, Conflict
 from brain.markdown.diff import compare, pair_up
 from brain.markdown.draft import Draft, Slot
@@ -33,13 +35,17 @@ def overwrite(plan: Plan, operation: Overwrite, provenance: Provenance) -> Itera
         return
     data = old._encoding.encode(operation.text, old.path)
     new = _checked(plan, parse(open.doc, data), old, provenance)
+    to = new_id(operation.to) if operation.to else open.doc
     if operation.to:
-        refuse_collision(plan, to := new_id(operation.to))
+        refuse_collision(plan, to)
         yield Effect("rename", open, to=to, rivals=tuple(held))
     if data != open.data:
         yield from _fields(plan, open, new, provenance)
         yield from _entries(plan, open, new, provenance)
         yield Effect("write", open, rivals=theirs, data=data)
+    if open.data is not None:
+        following = follow(plan, open, Address(old.id, old.name), Address(to, new.name))
+        yield from (effect for effect in following if effect.open is not open or data == open.data)
 
 
 def _opened(plan: Plan, operation: Overwrite) -> OpenDocument:
@@ -88,6 +94,11 @@ def _entries(plan: Plan, open: OpenDocument, new: Document, provenance: Provenan
     sections = {slot.before.id: slot.section for slot in Draft(new).slots if slot.before}
     difference = compare(open.draft.document.entries, new.entries)
     pairs: list[tuple[Entry | None, Entry | None]] = [*pair_up(difference.removed, difference.added), *difference.moved]
+    # A tool's own notes may have a heading called Vendors, which no lookup reads.
+    config = plan.view.config
+    if new.id == WORKSPACE or new.parent or config.holds_rules(config.type_of(new.id, new.type)):
+        for entry in difference.added:
+            rules.refuse_unreadable(plan, entry, provenance)
     for before, after in pairs:
         claim = claim_for(after, provenance, replaces=before) if after else None
         if before:

@@ -46,7 +46,8 @@ class Effect:
     """One thing that an operation does, worked out but not yet done.
 
     The actions are add, replace, remove, confirm (same text, better evidence), set (a header field), create,
-    move (an entry, unchanged), and rename, merge, write and delete (a document).
+    move (an entry, unchanged), follow (a link or a parent, to a document's new name), and rename, merge, write and
+    delete (a document).
     """
 
     action: str
@@ -92,6 +93,8 @@ class Plan:
         # Documents that this plan creates or renames, by the collision key of their id and by their names.
         self.new_names: defaultdict[str, list[OpenDocument]] = defaultdict(list)
         self.effects: list[Effect] = []
+        # Entries in which only a link has followed a new name. Later operations still know them by their old ids.
+        self.relinked: set[Slot] = set()
         self._claims: dict[Slot, Claim | None] = {}
         self._moved: list[tuple[str, str]] = []
 
@@ -118,6 +121,10 @@ class Plan:
             self.effects.append(effect)
             open = effect.open
             if effect.slot:
+                if effect.action != "follow":
+                    self.relinked.discard(effect.slot)
+                elif effect.slot.after is effect.slot.before:
+                    self.relinked.add(effect.slot)
                 open.draft.put(effect.slot, effect.after)
                 self._claims[effect.slot] = effect.claim
             if effect.action == "create":

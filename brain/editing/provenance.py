@@ -22,6 +22,12 @@ class Provenance:
     def is_final(self) -> bool:
         return self.approved or self.origin == "hand"
 
+    def is_copy(self, text: str) -> bool:
+        """Tell whether a text is a record's or a person's own, passed on by an import or as a declared fact."""
+        if not self.evidence:
+            return self.origin == "record"
+        return self.origin in ("stated", "record") and any(o._is_claim and o.text in text for o in self.evidence)
+
     @property
     def evidence_ids(self) -> tuple[str, ...]:
         return tuple(observation.id for observation in self.evidence)

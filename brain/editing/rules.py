@@ -4,9 +4,13 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from brain.editing.plan import Plan
+from brain.editing.provenance import Provenance
+from brain.errors import BrainError
 from brain.markdown.draft import Draft, Slot
 from brain.markdown.model import Entry, Section
-from brain.markdown.sections import RULE_KINDS
+from brain.markdown.sections import RULE_KINDS, SectionKind
+from brain.rules.grammar import rewrites
 from brain.rules.grammar.model import Rule
 from brain.rules.rulebook import Rulebook
 from brain.text import normalize as texts
@@ -17,6 +21,10 @@ _CANONICAL = re.compile(
     r"|(?:always|never)(?: ask)?|over \$[\d,.]+|\$[\d,.]+ or more)"
     r"(?: \((?:from|until) [\d-]{10}\))*(?: -- .*)?(?: #\w+)*"
 )
+_FORMS = {
+    SectionKind.ROUTING: "`TOPIC: [[Vendor]]`, `TOPIC: [[First]], then [[Second]]` or `never [[Vendor]]`",
+    SectionKind.APPROVAL: "`TOPIC: over $500`, `TOPIC: always ask` or `TOPIC: never ask`",
+}
 
 
 @dataclass
@@ -35,6 +43,35 @@ class Rivals:
 
 def rules_of(book: Rulebook, entry: Entry | None) -> tuple[Rule, ...]:
     return book.read(entry).rules if entry and book.config.kind(entry._headings) in RULE_KINDS else ()
+
+
+def refuse_unreadable(plan: Plan, entry: Entry, provenance: Provenance) -> None:
+    """Refuse a rule that a machine worded and the grammar cannot read, since it would leave lookups in doubt."""
+    kind = plan.view.config.kind(entry._headings)
+    if kind not in RULE_KINDS or provenance.is_final or provenance.is_copy(entry.text):
+        return
+    flaw = plan.book.read(entry).flaw
+    if flaw and plan.book.read(replace(entry, text=_with_new_names_linked(plan, entry.text))).flaw:
+        topics = ", ".join(dict.fromkeys(("default", *sorted(plan.view.config.topics.parents))))
+        hint = (
+            f"write it like {_FORMS[kind]}, and then any `(until 2027-08-31)` and `-- reason`."
+            f" What is no rule goes in another section. The topics are {topics}"
+        )
+        raise BrainError(f"this line under {entry.section} is not understood as a rule: {flaw}", hint)
+
+
+def _with_new_names_linked(plan: Plan, text: str) -> str:
+    """Bracket the names that the plan gives out, which the grammar will know once it is committed."""
+    for name in (name for open in plan.opened.values() if open.data is None for name in open.draft.values("name")):
+        if name.lower() in text.lower():
+            text = re.sub(rf"(?<![\w\[]){re.escape(name)}(?![\w\]])", r"[[\g<0>]]", text, flags=re.IGNORECASE)
+    return text
+
+
+def topics_named(book: Rulebook, text: str, kind: SectionKind) -> frozenset[str]:
+    """List the topics that a text which is no rule seems to be about."""
+    reader = book.reader(kind)
+    return rewrites.described(reader.read(text), reader, text, ()).topics
 
 
 def tagged_like(line: str, text: str) -> str:

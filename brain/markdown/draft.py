@@ -1,7 +1,7 @@
 """Hold a document's changes until they are spliced into its bytes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 
 from brain.errors import BrainError
@@ -46,10 +46,10 @@ class Draft:
     def entries(self) -> Iterator[Entry]:
         return (slot.after for slot in self.slots if slot.after)
 
-    def slot(self, entry_id: str) -> Slot | None:
-        """Find the slot of an entry that this draft has not changed yet."""
+    def slot(self, entry_id: str, also: Container[Slot] = ()) -> Slot | None:
+        """Find the slot of an entry that this draft has not changed yet, or that is among `also`."""
         slot = self._by_id.get(entry_id)
-        return slot if slot and slot.after is slot.before else None
+        return slot if slot and (slot.after is slot.before or slot in also) else None
 
     def saying(self, text: str) -> list[Slot]:
         gist = texts.gist(text)
@@ -72,6 +72,8 @@ class Draft:
         if len(title) > _MAX_HEADING_CHARS:
             raise BrainError(f"a heading may hold {_MAX_HEADING_CHARS} characters", "put the text in an entry")
         found = self._matching((title,)) or self._matching(tuple(title.split(" > ")))
+        if wanted := texts.value_tags(texts.tags(title)):
+            found = [s for s in found if wanted <= s.tags] or [s for s in found if not texts.value_tags(s.tags)]
         if not found:
             return Section((texts.without_tags(title).strip("*_:# ") or title,), 2, -1, -1, texts.tags(title))
         deeper = [section for section in found if section.level > 1] or found

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal
 
@@ -33,6 +34,8 @@ _BASE32_PAIRS = [first + second for first in _BASE32 for second in _BASE32]
 
 SENSITIVITIES = ("public", "private", "sensitive")
 DEFAULT_SENSITIVITIES = ("public", "private")
+# The tags that mean something to brain. Any other may be a value, as in `unit #B2`.
+OWN_TAGS = frozenset({"pinned", *SENSITIVITIES})
 
 
 def split_lines(text: str) -> list[str]:
@@ -95,8 +98,19 @@ def tags(text: str) -> frozenset[str]:
     return frozenset(tag.lower() for tag in _TAG.findall(text)) if "#" in text else frozenset()
 
 
+def value_tags(found: frozenset[str]) -> frozenset[str]:
+    """Keep the tags that number a thing, as in the heading `Unit #B2`."""
+    return frozenset(tag for tag in found if len(tag) == 1 or any(map(str.isdigit, tag)))
+
+
 def without_tags(text: str) -> str:
     return " ".join(_TAG.sub("", text).split()) if "#" in text else text
+
+
+def without_own_tags(text: str) -> str:
+    if "#" not in text:
+        return text
+    return " ".join(_TAG.sub(lambda tag: "" if tag[1].lower() in OWN_TAGS else tag[0], text).split())
 
 
 def without_tag(text: str, tag: str) -> str:
@@ -111,16 +125,21 @@ def with_tag(text: str, tag: str) -> str:
 
 
 def gist(text: str) -> str:
-    """Make a key for a statement: its text without tags, case, articles, `there is`, commas or a closing stop.
+    """Make a key for a statement: its text without our tags, case, articles, `there is`, commas or a closing stop.
 
     Nothing that could be a number, a name or a negation is dropped; "Lot A" keeps its A.
     """
-    bare = _FILLER.sub("", without_tags(plain(text)))
+    bare = _FILLER.sub("", without_own_tags(plain(text)))
     return bare.casefold().rstrip(" .!") or text
 
 
 def links(text: str) -> list[str]:
     return [target.strip() for target in _LINK.findall(text)]
+
+
+def relinked(text: str, target: Callable[[str], str]) -> str:
+    """Give each link the target that `target` returns for its present one. Its caption and heading stay."""
+    return _LINK.sub(lambda link: link[0].replace(link[1].strip(), target(link[1].strip()), 1), text)
 
 
 def label(text: str) -> str | None:
@@ -136,6 +155,15 @@ def is_labelled(text: str, key: str) -> bool:
         return True
     opening = name_key(text[: len(key) * 2 + 20]).removeprefix("the ")
     return opening.startswith(wanted + " ") and bool(re.match(r"(is|are) |\d{3}", opening[len(wanted) + 1 :]))
+
+
+def value_of(text: str, key: str) -> str:
+    """Return what a text gives as the value of `key`, exactly as written but for our tags."""
+    line = without_own_tags(plain(text))
+    if (found := _LABEL.match(line)) and name_key(found[1]) == name_key(key):
+        return line[found.end() :].strip()
+    opening = re.match(rf"(?:the )?{re.escape(key)} (?:is |are )?", line, re.IGNORECASE)
+    return line[opening.end() :].removesuffix(".") if opening else line
 
 
 def strictest(*sensitivities: str) -> str:

@@ -12,7 +12,7 @@ from itertools import pairwise, takewhile
 from typing import TypeVar
 
 from brain.text.dates import date_span
-from brain.text.normalize import gist, label, tags, without_tags, words
+from brain.text.normalize import OWN_TAGS, gist, label, tags, without_own_tags, words
 from brain.text.terms import is_past, terms
 from brain.text.wordlists import (
     AUXILIARIES,
@@ -64,10 +64,12 @@ def one_covers_other(one: str, other: str) -> bool:
 
 def _overlap(one: str, other: str) -> tuple[int, int]:
     """Count the terms in common, and those of the shorter text. Across a number or a negation none are in common."""
-    mine, theirs = (set(terms(" ".join(_spelt_out(without_tags(text))))) - _ORDER_TERMS for text in (one, other))
+    mine, theirs = (set(terms(" ".join(_spelt_out(without_own_tags(text))))) - _ORDER_TERMS for text in (one, other))
     if (key := label(one)) and key == label(other):
         mine, theirs = mine - set(terms(key)), theirs - set(terms(key))
     numbers_differ = all(any(map(str.isdigit, "".join(own))) for own in (mine - theirs, theirs - mine))
+    values, others = tags(one) - OWN_TAGS, tags(other) - OWN_TAGS
+    numbers_differ |= bool(values - others and others - values)
     is_opposed = NEGATIONS.isdisjoint(words(one)) != NEGATIONS.isdisjoint(words(other))
     return 0 if numbers_differ or is_opposed else len(mine & theirs), min(len(mine), len(theirs))
 

@@ -62,6 +62,47 @@ UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U000
 # Words of property and contract work. They hold in every workspace, since `brain.toml` has no setting for them.
 # What a code may open, as a regular expression.
 LOCKS = r"gate|door|alarm|lock ?box|access|entry|key ?pad|garage|safe|security|lock|building|mailbox|wi-?fi"
+CODE_WORDS = _set("code codes combo combination pin passcode keycode")
+PASSWORD_WORDS = _set("password passphrase passwd pwd pw")
+# Words of a secret's label that do not say which lock it is.
+LABEL_FILLER = _set("the is are to for of on at in now new current changed set reset updated has been our its opens")
+# Words that tell like things apart, and parts of a building that have a lock.
+SIDES = _set("front back side north south east west upper lower upstairs downstairs inner outer")
+PLACES = _set(
+    """unit suite building floor room closet basement cellar attic roof laundry boiler shed pool gym lobby office
+    elevator storage garage annex yard padlock keybox keysafe main"""
+)
+# Short forms and variants, each with the spelling by which it is compared.
+SPELLINGS = {
+    variant: forms[0]
+    for forms in map(
+        str.split,
+        [
+            "room rm rms",
+            " building bldg bld",
+            " unit apt apartment",
+            " suite ste",
+            " basement bsmt",
+            " floor fl flr",
+            " back rear",
+            "\n        front frt frnt",
+            " door dr doors",
+            " gate gates",
+            " garage gar",
+            " lockbox lb lbx",
+            " mechanical mech",
+            " electrical elec",
+            "\n        maintenance maint",
+            " office ofc",
+            " storage stor",
+            " laundry lndry",
+            " elevator elev",
+            " entry entrance",
+            " boiler blr",
+        ],
+    )
+    for variant in forms[1:]
+}
 # Words that give an order, and say nothing of what it is about.
 ORDER_WORDS = _set("use call send hire always need get go prefer please must")
 # Words beside a figure that say nothing of what it measures.
