@@ -53,10 +53,7 @@ def rewrite(plan: Plan, open: OpenDocument, slot: Slot, text: str, provenance: P
     if provenance.origin != "hand" and slot.after._form != "row":
         text = rules.canonical(rules.rules_of(plan.book, open.draft.entry(slot.section, text)), text)
     if texts.plain(text) != texts.plain(slot.after.text):
-        effect = _replacing(plan, open, slot, text, provenance, _held_key(plan, [slot], text))
-        assert effect.after is not None
-        rules.refuse_unreadable(plan, effect.after, provenance)
-        yield effect
+        yield _replacing(plan, open, slot, text, provenance, _held_key(plan, [slot], text))
 
 
 def add(
@@ -91,8 +88,6 @@ def add(
     ]
     # A right guess at a hidden value fares as a wrong one does, or the answer would give the value away.
     duplicates = [slot for slot in duplicates if slot not in rivals or not _is_hidden(plan, open, slot)]
-    if not duplicates:
-        rules.refuse_unreadable(plan, new, provenance)
     displaced = [slot for slot in rivals if slot not in duplicates and slot.after and _span(slot.after) == _span(new)]
     if not provenance.is_final and any(_outlasts(plan, slot, provenance) for slot in displaced):
         raise Superseded(f"a newer value of {repr(key) if key else 'this'} is already in {open.doc}")

@@ -70,7 +70,17 @@ class Gate:
         reasons += consequences.objections(self._plan, meant, provenance)
         self._guard = self._guard or CheckGuard(self._view)
         reasons += self._guard.objections(self._plan, effects)
+        reasons += self._unreadable_rules(effects, provenance, is_held=bool(reasons))
         return Verdict(tuple(dict.fromkeys(reasons)))
+
+    def _unreadable_rules(self, effects: Sequence[Effect], provenance: Provenance, is_held: bool) -> list[str]:
+        """Refuse an edit that would commit such a rule. One change of a batch has nobody to tell, and is held."""
+        # A merge judges lines that are committed already.
+        judged = effects if self._commits is None else ()
+        errors = [error for effect in judged if (error := rules.unreadable(self._plan, effect, provenance))]
+        if errors and not is_held and any(effect is effects[0] for effect in self._plan.effects):
+            raise errors[0]
+        return [f"a rule in it is not understood; {error.hint}" for error in errors[:1]]
 
     def is_mass_removal(self, effects: Sequence[Effect]) -> bool:
         return any(_removes_too_much(effects))

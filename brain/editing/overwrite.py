@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from brain.editing import rules
 from brain.editing.documents import refuse_collision
 from brain.editing.plan import Effect, OpenDocument, Plan, claim_for
 from brain.editing.provenance import Provenance
@@ -94,11 +93,6 @@ def _entries(plan: Plan, open: OpenDocument, new: Document, provenance: Provenan
     sections = {slot.before.id: slot.section for slot in Draft(new).slots if slot.before}
     difference = compare(open.draft.document.entries, new.entries)
     pairs: list[tuple[Entry | None, Entry | None]] = [*pair_up(difference.removed, difference.added), *difference.moved]
-    # A tool's own notes may have a heading called Vendors, which no lookup reads.
-    config = plan.view.config
-    if new.id == WORKSPACE or new.parent or config.holds_rules(config.type_of(new.id, new.type)):
-        for entry in difference.added:
-            rules.refuse_unreadable(plan, entry, provenance)
     for before, after in pairs:
         claim = claim_for(after, provenance, replaces=before) if after else None
         if before:

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from brain.editing.plan import Plan
+from brain.editing.plan import Effect, Plan
 from brain.editing.provenance import Provenance
 from brain.errors import BrainError
 from brain.markdown.draft import Draft, Slot
+from brain.markdown.ids import WORKSPACE
 from brain.markdown.model import Entry, Section
 from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.rules.grammar import rewrites
@@ -45,19 +46,27 @@ def rules_of(book: Rulebook, entry: Entry | None) -> tuple[Rule, ...]:
     return book.read(entry).rules if entry and book.config.kind(entry._headings) in RULE_KINDS else ()
 
 
-def refuse_unreadable(plan: Plan, entry: Entry, provenance: Provenance) -> None:
-    """Refuse a rule that a machine worded and the grammar cannot read, since it would leave lookups in doubt."""
-    kind = plan.view.config.kind(entry._headings)
-    if kind not in RULE_KINDS or provenance.is_final or provenance.is_copy(entry.text):
-        return
-    flaw = plan.book.read(entry).flaw
-    if flaw and plan.book.read(replace(entry, text=_with_new_names_linked(plan, entry.text))).flaw:
-        topics = ", ".join(dict.fromkeys(("default", *sorted(plan.view.config.topics.parents))))
-        hint = (
-            f"write it like {_FORMS[kind]}, and then any `(until 2027-08-31)` and `-- reason`."
-            f" What is no rule goes in another section. The topics are {topics}"
-        )
-        raise BrainError(f"this line under {entry.section} is not understood as a rule: {flaw}", hint)
+def unreadable(plan: Plan, effect: Effect, provenance: Provenance) -> BrainError | None:
+    """Describe a rule that a machine worded and the grammar cannot read, which would leave lookups in doubt."""
+    entry, config, document = effect.after, plan.view.config, effect.open.draft.document
+    if entry is None or effect.action not in ("add", "replace") or provenance.is_copy(entry.text):
+        return None
+    kind = config.kind(entry._headings)
+    if kind not in RULE_KINDS or (effect.before and texts.gist(effect.before.text) == texts.gist(entry.text)):
+        return None
+    # A file tool's own notes may have a heading called Vendors, which no lookup reads.
+    is_place = (
+        document.id == WORKSPACE or document.parent or config.holds_rules(config.type_of(document.id, document.type))
+    )
+    flaw = plan.book.read(entry).flaw if is_place or effect.open.written is None else None
+    if not flaw or not plan.book.read(replace(entry, text=_with_new_names_linked(plan, entry.text))).flaw:
+        return None
+    topics = ", ".join(dict.fromkeys(("default", *sorted(config.topics.parents))))
+    hint = (
+        f"write it like {_FORMS[kind]}, and then any `(until 2027-08-31)` and `-- reason`."
+        f" What is no rule goes in another section. The topics are {topics}"
+    )
+    return BrainError(f"this line under {entry.section} is not understood as a rule: {flaw}", hint)
 
 
 def _with_new_names_linked(plan: Plan, text: str) -> str:
