@@ -30,6 +30,7 @@ from brain.markdown.operations import Remove as Remove
 from brain.markdown.operations import Rename as Rename
 from brain.markdown.operations import Replace as Replace
 from brain.markdown.operations import SetField as SetField
+from brain.model.client import Model as Model
 from brain.quality.bisect import Culprit as Culprit
 from brain.quality.drift import Week as Week
 from brain.quality.feedback import GivenLine as GivenLine

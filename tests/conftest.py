@@ -32,7 +32,7 @@ def pytest_collection_finish():
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path_factory):
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "GIT_", "BRAIN_")) or name in ("EDITOR", "VISUAL"):
+        if name.startswith(("ANTHROPIC_", "OPENAI_", "CLAUDE", "GIT_", "BRAIN_")) or name in ("EDITOR", "VISUAL"):
             monkeypatch.delenv(name)
     home = tmp_path_factory.mktemp("home")
     for name in ("HOME", "XDG_CONFIG_HOME", "TMPDIR"):

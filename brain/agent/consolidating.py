@@ -4,9 +4,13 @@ import logging
 import threading
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
+from brain.config import Config
 from brain.consolidation import start
 from brain.consolidation.run import Consolidated
+from brain.model import Model
+from brain.model.backend import split_name
 from brain.quality.kill_criteria import enforce_daily
 from brain.text.normalize import count
 from brain.workspace import Workspace, is_view, owners_handle, read_view
@@ -17,7 +21,9 @@ _log = logging.getLogger("brain")
 class Consolidation:
     """The arguments are the agent's own. A key goes to no address but the one that it came with."""
 
-    def __init__(self, workspace: Workspace, model: str, base_url: str | None, api_key: str | None) -> None:
+    def __init__(
+        self, workspace: Workspace, model: str | Model | None, base_url: str | None, api_key: str | None
+    ) -> None:
         self._workspace = workspace
         self._model, self._base_url, self._api_key = model, base_url, api_key
         self._has_begun = is_view(workspace)
@@ -56,12 +62,21 @@ class Consolidation:
         # Stop before the first call to a model.
         report = start.consolidate(handle, stop=lambda: True)
         if read_view(self._workspace, lambda view: any(o.kind == "message" for o in view.observations.pending())):
-            # Another server need not know the model that brain.toml names.
-            model = None if self._base_url in (None, config.base_url) else self._model
+            model: Any = self._model if self._needs_own_model(config) else None
             self._later = partial(
                 self._workspace.consolidate, model=model, base_url=self._base_url, api_key=self._api_key
             )
         return report
+
+    def _needs_own_model(self, config: Config) -> bool:
+        """Whether the agent's client, address or key may not suit the model that brain.toml names."""
+        if not isinstance(self._model, str):
+            # A subclass plays a script, which is for the conversation alone.
+            return type(self._model) is Model
+        is_other_backend = split_name(self._model)[0] != split_name(config.model or "")[0]
+        return self._base_url not in (None, config.base_url) or (
+            is_other_backend and bool(self._base_url or self._api_key)
+        )
 
     def _attempt(self, work: Callable[[], Consolidated]) -> None:
         try:

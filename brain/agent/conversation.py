@@ -22,15 +22,23 @@ class Conversation:
         self.messages: list[Json] = []
         self.size = 0
         self._opening: Json = {}
+        self._size_before = 0
 
     def open_turn(self, memory: str, message: str) -> None:
         self._opening = {"role": "user", "content": [text_block(memory), text_block(message)]}
         self.messages.append(self._opening)
+        self._size_before = self.size
 
     def close_turn(self) -> None:
-        # Nothing is bound to a message without an answer, and one that was refused or too long would fail again.
-        if self.messages[-1] is self._opening:
+        # Nothing is bound to a message without an answer, and one that was too long would fail again.
+        if self.messages and self.messages[-1] is self._opening:
             self.messages.pop()
+
+    def drop_turn(self) -> None:
+        """Take back the turn in hand. It is the end of the list, so all that stays keeps its prefix."""
+        while self.messages.pop() is not self._opening:
+            pass
+        self.size = min(self.size, self._size_before)
 
     def append(self, role: str, blocks: list[Json]) -> None:
         if blocks:

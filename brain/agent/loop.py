@@ -19,6 +19,7 @@ from brain.agent.turn import NO_SUMMARY, STEP_LIMIT, TOKEN_LIMIT, Stop, Turn, st
 from brain.editing.edit import Change
 from brain.errors import BrainError
 from brain.model import Model, ModelError, Reply, TooLong
+from brain.model.choice import chosen
 from brain.recall.render import fenced
 from brain.text.normalize import printable
 from brain.workspace import Workspace
@@ -68,7 +69,7 @@ class Agent:
         if not isinstance(workspace, Workspace):
             raise BrainError(f"a {type(workspace).__name__} is not a workspace", "pass Workspace.open(path)")
         name = model.name if isinstance(model, Model) else model or workspace.config.model
-        if not name:
+        if not name or not (connect := chosen(workspace.config, model or None, base_url, api_key)):
             raise BrainError("no model is set", "name one with `brain config set model.name MODEL`, or pass --model")
         self._max_steps = max_steps
         self._max_turn_tokens = max_turn_tokens
@@ -76,14 +77,14 @@ class Agent:
         self._on_text = on_text
         self._is_closed = False
         self._memory = Memory(workspace, user)
-        self._consolidation = Consolidation(workspace, name, base_url, api_key)
+        self._consolidation = Consolidation(workspace, model, base_url, api_key)
         self._editor = Editor(self._memory, name, ask, on_change)
         self._tools = Tools(self._memory, self._editor)
         self._host_tools = HostTools(tools, self._memory)
         self._system = prompt("system", host=system)
         self._definitions = [*TOOLS.values(), *self._host_tools.definitions()]
         self._conversation = Conversation()
-        self._model = model if isinstance(model, Model) else Model(name, base_url or workspace.config.base_url, api_key)
+        self._model = connect()
 
     def send(self, message: str, source: Literal["human", "untrusted"] = "human") -> Turn:
         """Take a message and run the model until it answers or a limit stops it.
@@ -149,6 +150,10 @@ class Agent:
             self._answer_calls(reply)
             return None
         stop = stop_for(reply)
+        if stop.reason == "refused":
+            # What was refused may be in a tool's result, and would be refused again in every later turn.
+            conversation.drop_turn()
+            self._tools.forget_reads()
         if stop.reason == "context_full" and self._overflowed():
             return None
         if reply.text and stop.reason in ("done", "cut_off", "context_full"):

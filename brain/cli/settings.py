@@ -1,7 +1,7 @@
 """`brain config`: the settings in brain.toml."""
 
 import json
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -36,3 +36,29 @@ def set_(ctx: typer.Context, name: str, value: str, as_json: JsonFlag = False) -
     workspace.configure(name, value)
     stored = config.get_setting((workspace.path / config.FILE).read_bytes(), name)
     emit({"name": name, "value": stored}, as_json, lambda _: say(f"{name} = {json.dumps(stored, ensure_ascii=False)}"))
+    if name == "model.name":
+        from brain.model import backend, consent
+
+        if backend.split_name(str(stored))[0] == backend.CLAUDE_CODE and not consent.is_given():
+            say(f"hint: {consent.HINT}", "dim", err=True)
+
+
+@app.command()
+def allow(
+    program: Annotated[Literal["claude-code"], typer.Argument(help="The program that model.name may start.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Take the consent back.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Let any brain.toml on this machine use your Claude Code as its model."""
+    from brain.editing.handle import plain_errors
+    from brain.model import consent
+
+    with plain_errors():
+        (consent.withdraw if undo else consent.give)()
+    told = (
+        "No brain.toml may start Claude Code."
+        if undo
+        else "Any workspace of yours on this machine that names claude-code may start it, also in the background.\n"
+        "Its calls count against your Claude account. To take this back: brain config allow claude-code --undo"
+    )
+    emit({"program": program, "allowed": not undo, "file": str(consent.file())}, as_json, lambda _: say(told))

@@ -1,32 +1,30 @@
-"""A client for the Messages API, or any server that speaks it."""
+"""One interface to every back end."""
 
-import json
-import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+import time
+from collections.abc import Callable, Sequence
 
-from brain.model.failures import ENDPOINT_HINT, KEY_HINT, ModelError, broken_off, explain
-from brain.model.reply import Json, Reply, parse_reply
-from brain.model.stream import StreamedMessage
+from brain.model.backend import CLAUDE_CODE, OPENAI, Backend, OnText, Prompt, split_name
+from brain.model.chat_completions import ChatCompletions
+from brain.model.claude_code import ClaudeCode
+from brain.model.failures import ModelError, Overloaded
+from brain.model.messages import Messages
+from brain.model.reply import Json, Reply
 
-if TYPE_CHECKING:
-    import anthropic
-    import httpx2
-
-_LONGEST_WAIT_SECONDS = 60
-_CACHE = {"type": "ephemeral"}
+_RETRY_SECONDS = (0.5, 1)
 
 
 class Model:
-    """A named model at an endpoint. Every failure is a `ModelError`."""
+    """A language model, to pass as `model=` when it needs a client of your own, such as `AnthropicBedrock()`.
 
-    def __init__(self, name: str, base_url: str | None = None, api_key: str | None = None) -> None:
+    `name` is an Anthropic model's id, `openai:ID`, `claude-code` or `claude-code:ID`. With a `client` of the
+    `anthropic` or `openai` SDK it is that client's id for the model, and the client stays yours to close.
+    """
+
+    def __init__(
+        self, name: str, base_url: str | None = None, api_key: str | None = None, *, client: object = None
+    ) -> None:
         self.name = name
-        self._client = _connect(base_url, api_key)
-        url = self._client.base_url
-        self._endpoint = f"{url.scheme}://{url.netloc.decode()}"
+        self._backend = _open(name, base_url, api_key, client)
 
     def reply(
         self,
@@ -38,94 +36,78 @@ class Model:
         cache: bool = False,
         on_text: Callable[[str], None] | None = None,
     ) -> Reply:
-        """Ask for the next message. The SDK retries a passing fault twice.
+        """Ask for the next message, in the terms of the Messages API. A passing fault is retried twice.
 
         `cache` is for a prompt that the next call will repeat. With `on_text` the reply is streamed to it.
+        Every failure is a `ModelError`.
         """
-        import anthropic
-
-        request: Json = {"model": self.name, "system": system, "messages": messages, "max_tokens": max_tokens}
-        if tools:
-            request["tools"] = tools
-        if cache:
-            # The first mark serves every conversation. The second follows the last block without altering a message.
-            request |= {"system": [{"type": "text", "text": system, "cache_control": _CACHE}], "cache_control": _CACHE}
-        if on_text:
-            request["stream"] = True
-        try:
-            response = self._client.messages.with_raw_response.create(**request).http_response
-        except anthropic.AnthropicError as error:
-            raise explain(error, self._endpoint) from error
-        with closing(response):
-            if on_text and "text/event-stream" in response.headers.get("content-type", ""):
-                message = StreamedMessage()
-                # A generator, so that a fault in the caller's `on_text` is not blamed on the server.
-                for piece in self._pieces(response, message):
-                    on_text(piece)
-                with self._reading():
-                    return parse_reply(message.body())
-            with self._reading():
-                # The SDK's own parsing accepts any shape, which would only move the crash to the caller.
-                reply = parse_reply(json.loads(response.read()))
-        if on_text and reply.text:
-            on_text(reply.text)
-        return reply
-
-    def _pieces(self, response: "httpx2.Response", message: StreamedMessage) -> Iterator[str]:
-        import anthropic
-
-        with self._reading():
-            for event in (event.json() for event in anthropic.Stream.raw_events(response) if event.data):
-                if event["type"] == "error":
-                    raise broken_off(self._endpoint, event)
-                if event["type"] == "message_stop":
-                    return
-                if piece := message.take(event):
-                    yield piece
-        raise broken_off(self._endpoint, "the stream ended early")
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        import anthropic
-        import httpx2
-
-        try:
-            yield
-        except (anthropic.AnthropicError, httpx2.HTTPError) as error:
-            raise broken_off(self._endpoint, str(error)) from error
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise ModelError(f"{self._endpoint} did not answer with a message", ENDPOINT_HINT) from error
+        prompt, output = Prompt(system, tools, messages, max_tokens, cache), _Output(on_text)
+        waits = list(_RETRY_SECONDS)
+        while True:
+            try:
+                reply = self._backend.reply(prompt, output.write if on_text else None)
+            except Overloaded:
+                # The SDKs retry only until a response has begun.
+                if not waits:
+                    raise
+                time.sleep(waits.pop(0))
+                output.start_again()
+            else:
+                output.finish(reply.text)
+                return reply
 
     def close(self) -> None:
-        """Close the connections."""
-        self._client.close()
+        """Close the connections that it opened."""
+        self._backend.close()
 
 
-def _connect(base_url: str | None, api_key: str | None) -> "anthropic.Anthropic":
-    # Importing the SDK takes seconds, which commands that need no model should not pay.
-    import anthropic
-    import httpx2
+class _Output:
+    """Passes a reply's words on. A retry skips those already shown, or starts a new line if it words them otherwise."""
 
-    if base_url and not api_key and base_url.rstrip("/") != os.environ.get("ANTHROPIC_BASE_URL", "").rstrip("/"):
-        # brain.toml arrives with a clone, so the address in it must not be able to collect this machine's key.
-        api_key = "none"
-    try:
-        if base_url and urlsplit(base_url).scheme not in ("http", "https"):
-            raise ValueError("it must start with http:// or https://")
-        http = anthropic.DefaultHttpxClient(event_hooks={"response": [_refuse_long_waits]})
-        client = anthropic.Anthropic(base_url=base_url or None, api_key=api_key, http_client=http)
-    except (ValueError, httpx2.InvalidURL) as error:
-        raise ModelError(f"I can't use the model's address: {error}", "write it like http://127.0.0.1:8080") from error
-    except anthropic.AnthropicError as error:
-        raise ModelError(f"I can't load the model's credentials: {error}", KEY_HINT) from error
-    if not (client.api_key or client.auth_token or client.credentials):
-        client.close()
-        raise ModelError("there is no API key for the model", KEY_HINT)
-    return client
+    def __init__(self, on_text: OnText) -> None:
+        self._on_text = on_text or (lambda piece: None)
+        self._shown = ""
+        self._pieces: list[str] = []
+
+    def write(self, piece: str) -> None:
+        self._pieces.append(piece)
+        if not self._shown:
+            self._on_text(piece)
+        elif not self._shown.startswith(text := "".join(self._pieces)):
+            self._on_text(text[len(self._shown) :] if text.startswith(self._shown) else f"\n{text}")
+            self._shown = ""
+
+    def start_again(self) -> None:
+        self._shown, self._pieces = self._shown or "".join(self._pieces), []
+
+    def finish(self, text: str) -> None:
+        if text and not self._pieces:
+            self.write(text)
+        if text and self._shown not in ("", text):
+            self._on_text(f"\n{text}")
 
 
-def _refuse_long_waits(response: "httpx2.Response") -> None:
-    # The SDK would sleep for as long as Retry-After says, in silence, while a person waits for the reply.
-    wait = response.headers.get("retry-after", "")
-    if wait.isdecimal() and int(wait) > _LONGEST_WAIT_SECONDS:
-        response.headers["x-should-retry"] = "false"
+def _open(name: str, base_url: str | None, api_key: str | None, client: object) -> Backend:
+    if not isinstance(name, str) or not name.strip():
+        raise ModelError("a model's name must be text", "to use a client of your own, pass Model(name, client=client)")
+    kind, id = split_name(name)
+    if (base_url or api_key) and (client is not None or kind == CLAUDE_CODE):
+        owner = "Claude Code" if client is None else "the client"
+        raise ModelError(f"{owner} has its own address and key", "leave base_url and api_key out")
+    if client is not None:
+        return _around(client, id)
+    if kind == CLAUDE_CODE:
+        return ClaudeCode(id)
+    if not id:
+        raise ModelError(f"{name!r} names no model", "write it like openai:llama3.2")
+    return (ChatCompletions if kind == OPENAI else Messages)(id, base_url, api_key)
+
+
+def _around(client: object, id: str) -> Backend:
+    if not any("Async" in base.__name__ for base in type(client).__mro__):
+        if hasattr(client, "chat"):
+            return ChatCompletions(id, client=client)
+        if hasattr(client, "messages"):
+            return Messages(id, client=client)
+    hint = "pass a synchronous client of the anthropic or openai SDK"
+    raise ModelError(f"I can't use {type(client).__name__} as a model's client", hint)

@@ -1,6 +1,7 @@
 """A model's reply as plain data, so that no SDK type leaves this package."""
 
 import json
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +33,11 @@ class Reply:
     explanation: str
     tokens: int
     cached: int = 0
+
+
+def call_block(name: str, arguments: object, id: str | None = None) -> Json:
+    """A tool call as a block, with an id of its own if the back end gave none."""
+    return {"type": "tool_use", "id": id or f"call_{os.urandom(8).hex()}", "name": name, "input": arguments}
 
 
 def parse_reply(body: Any) -> Reply:

@@ -8,6 +8,7 @@ the same reply as server-sent events, a few characters to each.
 import hashlib
 import itertools
 import json
+import re
 import threading
 from collections import deque
 from dataclasses import dataclass, field
@@ -59,7 +60,10 @@ def streams(*events):
 class ScriptedModel:
     """Answers each request with the next step: a `Says`, a `Raw`, or a function that returns one."""
 
+    path = r"/v1/messages(\?beta=true)?"
+
     def __init__(self):
+        self.paths = []
         self.steps = deque()
         self.requests = []
         self.headers = []
@@ -91,14 +95,18 @@ class ScriptedModel:
 
     def answer(self, request):
         self.requests.append(request)
-        fault = next(_faults(request), None) or (None if self.steps else "the script has run out")
+        fault = next(self.faults(request), None) or (None if self.steps else "the script has run out")
         if fault:
             self.refused.append(fault)
             return fails(400, fault)
         step = self.steps.popleft()
         step = step() if callable(step) else step
-        if isinstance(step, Raw):
-            return step
+        return step if isinstance(step, Raw) else self.render(request, step)
+
+    def faults(self, request):
+        return _faults(request)
+
+    def render(self, request, step):
         message = _message(request, step)
         return streams(*_events(message)) if request.get("stream") else Raw(200, json.dumps(message))
 
@@ -108,7 +116,8 @@ class _Handler(BaseHTTPRequestHandler):
         model = self.server.model
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         model.headers.append({name.lower(): value for name, value in self.headers.items()})
-        answer = model.answer(request) if self.path == "/v1/messages" else fails(404, "no such path")
+        model.paths.append(self.path)
+        answer = model.answer(request) if re.fullmatch(model.path, self.path) else fails(404, "no such path")
         body = answer.body.encode()
         self.send_response(answer.status)
         for name, value in {"content-type": "application/json", "content-length": len(body), **answer.headers}.items():
@@ -126,7 +135,7 @@ def _message(request, step):
         "id": "msg_scripted",
         "type": "message",
         "role": "assistant",
-        "model": request["model"],
+        "model": request.get("model"),
         "content": [thinking, *step.blocks],
         "stop_reason": step.stop_reason,
         "usage": {"input_tokens": 100, "output_tokens": 10},

@@ -45,6 +45,9 @@ def _relay(answers: list[bytes]) -> None:
 def main() -> None:
     """Always exit with 0: to Claude Code, 2 means that the prompt is to be dropped."""
     try:
+        # Set when brain itself runs Claude Code as its model.
+        if os.environ.get("BRAIN_NO_HOOKS"):
+            return
         answers = [b""]
         relay = threading.Thread(target=_relay, args=(answers,), daemon=True)
         relay.start()
