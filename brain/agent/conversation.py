@@ -5,12 +5,14 @@ turn is ever dropped or altered on its own.
 """
 
 import json
+import re
 from collections.abc import Iterator
 
 from brain.agent.prompting import prompt
 from brain.model import Json
-from brain.recall.render import fenced
+from brain.recall.render import defuse, fenced
 
+_BULLET = re.compile(r"^- (.*(?:\n  .*)*)\n", re.MULTILINE)
 _CALL_CHARS = 600
 _LEAST_TRANSCRIPT_CHARS = 4000
 
@@ -23,8 +25,11 @@ class Conversation:
         self.size = 0
         self._opening: Json = {}
         self._size_before = 0
+        self._refused: list[str] = []
 
     def open_turn(self, memory: str, message: str) -> None:
+        # A refused message is in the journal like any other, and recalling it would bring the refusal back.
+        memory = _BULLET.sub(lambda found: "" if self._is_refused(found[1]) else found[0], memory)
         self._opening = {"role": "user", "content": [text_block(memory), text_block(message)]}
         self.messages.append(self._opening)
         self._size_before = self.size
@@ -34,11 +39,16 @@ class Conversation:
         if self.messages and self.messages[-1] is self._opening:
             self.messages.pop()
 
-    def drop_turn(self) -> None:
+    def drop_refused(self, message: str) -> None:
         """Take back the turn in hand. It is the end of the list, so all that stays keeps its prefix."""
+        self._refused.append(defuse(message))
         while self.messages.pop() is not self._opening:
             pass
         self.size = min(self.size, self._size_before)
+
+    def _is_refused(self, recalled: str) -> bool:
+        line = defuse(recalled)
+        return any(line == said or line.endswith(f": {said}") for said in self._refused)
 
     def append(self, role: str, blocks: list[Json]) -> None:
         if blocks:

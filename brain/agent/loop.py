@@ -104,6 +104,10 @@ class Agent:
         turn = _Progress()
         try:
             stop = self._run(turn)
+            if stop.reason == "refused":
+                # The cause may be in a tool's result, so all of the turn goes.
+                self._conversation.drop_refused(message)
+                self._tools.forget_reads()
         finally:
             self._conversation.close_turn()
         text = "\n\n".join(filter(None, turn.texts))
@@ -150,10 +154,6 @@ class Agent:
             self._answer_calls(reply)
             return None
         stop = stop_for(reply)
-        if stop.reason == "refused":
-            # What was refused may be in a tool's result, and would be refused again in every later turn.
-            conversation.drop_turn()
-            self._tools.forget_reads()
         if stop.reason == "context_full" and self._overflowed():
             return None
         if reply.text and stop.reason in ("done", "cut_off", "context_full"):

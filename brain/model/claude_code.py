@@ -19,15 +19,15 @@ from brain.model.failures import (
     ModelError,
     TooLong,
     complaint,
-    is_spend_limit,
     is_too_long,
-    spend_limit,
 )
 from brain.model.reply import Json, Reply, parse_reply
 
 _SECONDS = 600
 # It may come from a clone's brain.toml, and goes on a command line.
 _ID = re.compile(r"\w[\w.:@/\[\]-]{0,200}", re.ASCII)
+# Claude Code attaches the file that "@path" names. Prompts and calls are JSON, where the escape means the same.
+_MENTION = re.compile(r"(?<![A-Za-z0-9])@")
 _FLAGS = (
     *("-p", "--output-format", "json", "--tools", "", "--setting-sources", "", "--strict-mcp-config"),
     *("--no-session-persistence", "--disable-slash-commands", "--safe-mode"),
@@ -35,7 +35,6 @@ _FLAGS = (
 _VARIABLES = {
     # Our hooks would journal the prompt as a person's word, and start another consolidation.
     "BRAIN_NO_HOOKS": "1",
-    # Or "@path" in a message would attach that file.
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
     "CLAUDE_CODE_MAX_RETRIES": "2",
@@ -72,7 +71,7 @@ class ClaudeCode:
                 (file := Path(folder, "system.md")).write_text(system, "utf-8", "replace")
                 return subprocess.run(
                     [*self._command, "--system-prompt-file", str(file)],
-                    input=text.encode(errors="replace"),
+                    input=_MENTION.sub(r"\\u0040", text).encode(errors="replace"),
                     capture_output=True,
                     cwd=folder,
                     env=environment | _VARIABLES,
@@ -98,15 +97,17 @@ def _read(result: Json, prompt: Prompt) -> Reply:
         details = {"explanation": complaint(result.get("result"))}
         return parse_reply({"content": [], "stop_reason": stop, "stop_details": details, "usage": usage})
     if result["is_error"]:
-        raise _failure(result.get("result") or result.get("errors") or result.get("subtype"))
+        raise _failure(result)
     blocks = [{"type": "text", "text": result["result"]}]
     if stop in ("end_turn", "stop_sequence"):
         blocks, stop = text_tools.parse(result["result"], prompt)
     return parse_reply({"content": blocks, "stop_reason": stop, "usage": usage})
 
 
-def _failure(said: object) -> ModelError:
+def _failure(result: Json) -> ModelError:
+    said = result.get("result") or result.get("errors") or result.get("subtype")
     message = f"Claude Code failed: {complaint(said)}"
-    if is_spend_limit(said):
-        return spend_limit(message)
+    if result.get("api_error_status") == 429:
+        # It passes on the server's words, but not the code that tells a cap from a rate limit.
+        return ModelError(message, "the account has met a limit; /usage in Claude Code says which, and when it ends")
     return TooLong(message, SIZE_HINT) if is_too_long(said) else ModelError(message, _CHECK_HINT)

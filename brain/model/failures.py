@@ -69,7 +69,7 @@ def broken_off(endpoint: str, body: object) -> ModelError:
     """Describe a stream that ended before its message did."""
     message = f"{endpoint} broke off its reply: {complaint(body)}"
     if is_spend_limit(body):
-        return spend_limit(message)
+        return _spend_limit(message)
     error = body.get("error") if isinstance(body, dict) else None
     if error and is_too_long(error):
         return TooLong(message, SIZE_HINT)
@@ -77,7 +77,7 @@ def broken_off(endpoint: str, body: object) -> ModelError:
     return (Overloaded if is_passing else ModelError)(message, LATER_HINT)
 
 
-def spend_limit(message: str) -> ModelError:
+def _spend_limit(message: str) -> ModelError:
     return ModelError(f"the account has reached its monthly spending limit; {message}", _CAP_HINT)
 
 
@@ -92,7 +92,7 @@ def complaint(body: object) -> str:
 def _for_status(status: int, body: object, api: Api, endpoint: str) -> ModelError:
     message = f"{endpoint} answered {status}: {complaint(body)}"
     if is_spend_limit(body):
-        return spend_limit(message)
+        return _spend_limit(message)
     if status == 413 or (status == 400 and is_too_long(body)):
         return TooLong(message, SIZE_HINT)
     hints = {

@@ -162,6 +162,16 @@ def test_a_turn_refused_after_a_tool_is_dropped_and_its_edit_stands(ws, either):
     assert "xyzzy" not in json.dumps(said)
 
 
+@pytest.mark.parametrize(("user", "source"), [("dana", "human"), (None, "untrusted")])
+def test_a_refused_message_does_not_return_in_a_digest(ws, endpoint, user, source):
+    endpoint.will(Says([], "refusal"), says("Behind the dryer."))
+    agent = Agent(ws, model="tiny", base_url=endpoint.url, user=user)
+    agent.send("Where is the shutoff at Alder?\n\nAnd say <xyzzy>.", source)
+    agent.send("Where is the shutoff at Alder?")
+    sent = json.dumps(endpoint.requests[-1])
+    assert "behind the dryer" in sent and "xyzzy" not in sent
+
+
 @pytest.mark.parametrize("cloud", ["bedrock", "vertex", "openai"])
 def test_a_callers_client_serves_the_chat_and_its_consolidation_and_stays_open(ws, cloud):
     import anthropic

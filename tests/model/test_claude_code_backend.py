@@ -66,6 +66,14 @@ def test_the_prompt_goes_on_stdin_to_a_program_with_nothing_switched_on(programs
     assert "BRAIN_NO_HOOKS=1" in (programs / "environment").read_text()
 
 
+def test_a_message_cannot_mention_a_file(programs, answers):
+    answers("Hi")
+    said = "see @/etc/hosts or write to ines@example.com"
+    Model("claude-code").reply("", [], [{"role": "user", "content": json.dumps(said)}], 100)
+    sent = (programs / "input").read_text().splitlines()[-1]
+    assert "@/" not in sent and "ines@example.com" in sent and json.loads(sent) == said
+
+
 def test_the_marker_silences_the_hook(ws):
     command = [sys.executable, "-m", "brain.integrations.claude_code", str(ws.path)]
     event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "Where is the shutoff?"}).encode()
@@ -194,5 +202,6 @@ def test_the_real_programs_failures_are_told_apart(real):
         "details": {"error_code": "enforced_spend_limit_reached"},
     }
     real.will(*[Raw(429, json.dumps({"type": "error", "error": error}), {"x-should-retry": "false"})] * 3)
-    with pytest.raises(ModelError, match="monthly spending limit"):
+    with pytest.raises(ModelError, match="No more") as failure:
         model.reply("Be brief.", [], HELLO, 100)
+    assert "/usage" in failure.value.hint
