@@ -47,8 +47,9 @@ class Conversation:
         self.size = min(self.size, self._size_before)
 
     def _is_refused(self, recalled: str) -> bool:
+        # A date or a speaker may stand before it.
         line = defuse(recalled)
-        return any(line == said or line.endswith(f": {said}") for said in self._refused)
+        return any(line == said or line.endswith(f" {said}") for said in self._refused)
 
     def append(self, role: str, blocks: list[Json]) -> None:
         if blocks:
