@@ -48,8 +48,8 @@ class Conversation:
 
     def _is_refused(self, recalled: str) -> bool:
         # A date or a speaker may stand before it.
-        line = defuse(recalled)
-        return any(line == said or line.endswith(f" {said}") for said in self._refused)
+        line = re.sub(r"^\d{4}-\d\d-\d\d ", "", defuse(recalled))
+        return any(line == said or line.endswith(f": {said}") for said in self._refused)
 
     def append(self, role: str, blocks: list[Json]) -> None:
         if blocks:

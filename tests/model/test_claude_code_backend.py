@@ -100,6 +100,14 @@ def test_calls_are_read_from_the_end_of_a_reply(answers, tools, result, stop, wo
     assert [call.arguments for call in reply.calls] == arguments
 
 
+def test_it_serves_the_sweep(workspace_with, answers):
+    ws = workspace_with({f"{ALDER}.md": "# Alder\n\n## Quirks\n- Big dog, knock first\n- No pets live here\n"})
+    answers('{"calls": [{"name": "report", "arguments": {"pairs": [[1, 99]]}}]}')
+    assert "a pair is not the numbers" in str(ws.sweep(model="claude-code").problems)
+    answers('{"calls": [{"name": "report", "arguments": {"pairs": [[1, 2]]}}]}')
+    assert not ws.sweep(model="claude-code").problems
+
+
 def test_a_failure_is_never_taken_for_a_reply(programs, answers):
     answers("Not logged in", is_error=True)
     with pytest.raises(ModelError, match="Not logged in"):
