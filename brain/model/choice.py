@@ -19,8 +19,6 @@ def chosen(
     if model is False:
         return None
     if isinstance(model, Model):
-        if base_url or api_key:
-            raise BrainError("a Model has its own address and key", "leave base_url and api_key out")
         return partial(_Borrowed, model)
     if not isinstance(model, str | None):
         hint = "pass a model's name, or Model(name, client=client)"
