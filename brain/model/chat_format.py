@@ -18,7 +18,7 @@ def to_function(tool: Json) -> Json:
 
 def to_chat(prompt: Prompt) -> list[Json]:
     chat: list[Json] = [{"role": "system", "content": prompt.system}] if prompt.system else []
-    for message in (part for message in prompt.messages for part in _translated(message)):
+    for message in (part for given in prompt.messages for part in _translated(given)):
         # Many chat templates refuse two messages in a row from the user.
         if chat and chat[-1]["role"] == message["role"] == "user":
             chat[-1]["content"] += f"\n\n{message['content']}"
