@@ -118,6 +118,20 @@ def test_a_model_hears_which_answers_its_rule_changes(use):
 
 
 @pytest.mark.slow
+def test_a_model_hears_what_the_gate_refused_or_hid(ws, use):
+    rule, twin, new, hidden = use(
+        add("Larch House", "Approvals", "ask if it seems like a lot"),
+        ("create", {"id": "properties/larch", "name": "Larch House", "parent": "Osei"}),
+        add("Larch House", "Access", "Alarm code: 90817"),
+        add("Elm Row", "Access", "Gate code: 5582"),
+    )
+    assert rule.startswith("error") and "over $" in rule and "The topics are" in rule
+    assert twin.startswith("error") and "call update_document" in twin
+    assert "kept as sensitive" in new and ws.read("Larch House").entries[-1].sensitivity == "sensitive"
+    assert hidden.startswith("Not applied") and "4471" not in hidden
+
+
+@pytest.mark.slow
 def test_aliases_added_side_by_side_are_all_kept(ws):
     ws.observe(SAID, source="human")
     steps = [update("Larch House", aliases=[name]) for name in ("Big L", "Old Mill", "the spire")]
