@@ -1,7 +1,7 @@
 """Keep documents short: drop expired machine lines, and move those beyond a cap to an archive, which is searched."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -21,9 +21,9 @@ from brain.text.normalize import text_print, with_tag
 from brain.text.trust import trust
 
 
-def drop_expired(plan: Plan, docs: Iterable[str]) -> None:
+def drop_expired(plan: Plan) -> None:
     """Remove the machine lines whose last day has passed. They stay in the history."""
-    for doc in sorted(docs):
+    for doc in queries.with_expired_lines(plan.view.index, plan.view.today):
         with suppress(BrainError):  # `lint` reports a file that cannot be edited.
             open = plan.open(doc)
             for slot in list(open.draft.slots):

@@ -126,7 +126,7 @@ class Run:
 
     def tend(self, pending: Sequence[Observation]) -> None:
         self._warnings += learn_habits(self.changes, pending)
-        drop_expired(self.plan, {effect.open.doc for effect in self.plan.effects})
+        drop_expired(self.plan)
         self._warnings += keep_to_caps(self.plan)
 
     def take(self, observation: Observation) -> None:

@@ -1,6 +1,6 @@
 """Query what the log has recorded, and the index as a whole. Nothing here filters by reader."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 from brain.index.documents import ENTRY_BITS
 from brain.index.index import Index
@@ -52,6 +52,14 @@ def machine_lines(index: Index, longer_than: int, users_only: bool) -> list[tupl
         WHERE e.num BETWEEN d.num << {ENTRY_BITS} AND ((d.num + 1) << {ENTRY_BITS}) - 1)
         FROM documents d WHERE {"user IS NOT NULL" if users_only else "1"} AND size > ?"""
     return index.db.run(query, longer_than).fetchall()
+
+
+def with_expired_lines(index: Index, today: date) -> list[str]:
+    """List the documents with a machine's line whose last day has passed."""
+    query = """
+        SELECT DISTINCT e.doc FROM entries e INDEXED BY entries_dated JOIN claims c ON c.id = e.id AND c.live
+        WHERE coalesce(valid_from, valid_until) IS NOT NULL AND valid_until < ?"""
+    return index.db.column(query, today.isoformat())
 
 
 def deletion_times(index: Index) -> list[datetime]:

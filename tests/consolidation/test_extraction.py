@@ -258,6 +258,8 @@ def test_the_model_may_ask_for_a_document_and_give_it_a_nickname(ws, model, cons
 
 def test_an_expired_machine_line_leaves_and_a_fact_keeps_its_speaker_and_day(ws):
     ws.edit([Add(DOC, "Quirks", "Scaffold up (until 2026-01-05)")])
+    ws.consolidate()
+    assert texts(ws)[2:] == []
     fact(ws, "I am away tomorrow", speaker="Ines", at="2026-02-02T12:00")
     ws.consolidate()
     assert texts(ws)[2:] == ["I am away tomorrow (said by Ines) (said on 2026-02-02)"]

@@ -5,7 +5,6 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from brain.consolidation.archive import drop_expired
 from brain.consolidation.extraction.briefing import Briefing
 from brain.consolidation.extraction.messages import read_mark, unread
 from brain.consolidation.extraction.protocol import BadReply
@@ -48,7 +47,6 @@ def apply_reply(
         if message.id not in failed:
             run.changes.consumed.append(read_mark(message.id))
             (run.consumed if view.observations.get_pending(message.id) else run.read_late).append(message.id)
-    drop_expired(run.plan, {entry.doc for entry in briefing.entries.values() if entry.valid_until})
     run.tend(())
 
 
