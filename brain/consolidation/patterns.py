@@ -46,7 +46,7 @@ def notice_new_parents(plan: Plan, queue: ReviewQueue) -> list[str]:
     for doc, former in queries.former_parents(view.index):
         listing = view.names.get(doc)
         now = view.names.matching(listing.parent or WORKSPACE) if listing else []
-        if now and now != view.names.matching(former):
+        if now and now != view.names.matching(former) and now[0].id not in view.names.later_ids(former):
             marks += ask_about_approvals(plan, queue, doc, former, now[0].id)
     return marks
 

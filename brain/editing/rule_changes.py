@@ -32,6 +32,8 @@ class RuleChanges:
         self._opens = {open.doc: open for open in {effect.open for effect in effects}}
 
     def kinds(self, effect: Effect) -> set[SectionKind]:
+        if effect.action == "follow":
+            return set()
         if effect.action == "merge" or (effect.action == "set" and effect.key == "parent"):
             return set(RULE_KINDS)
         kinds = {self.plan.view.config.kind(entry._headings) for entry in (effect.before, effect.after) if entry}

@@ -129,18 +129,18 @@ def test_a_rewrite_that_ends_in_a_placeholder_is_rejected(workspace_with, talk, 
 
 def test_a_rewrite_finds_a_tagged_heading_and_never_makes_a_second(workspace_with, talk, endpoint):
     ws = workspace_with({f"{ALDER}.md": "# Alder\n\n## Vendors #urgent\n"})
-    remember(ws, "Vendors", "plumbing: Acme")
+    remember(ws, "Vendors", "plumbing: [[Acme]]")
     talk(
         ws,
         calls("read", doc=ALDER, section="vendors"),
-        calls("rewrite", doc=ALDER, section="Vendor list", markdown="- plumbing: Cole"),
-        calls("rewrite", doc=ALDER, section="Vendors", markdown="## Vendors\n- plumbing: Bolt"),
+        calls("rewrite", doc=ALDER, section="Vendor list", markdown="- plumbing: [[Cole]]"),
+        calls("rewrite", doc=ALDER, section="Vendors", markdown="## Vendors\n- plumbing: [[Bolt]]"),
     )
     assert endpoint.results[1]["is_error"] and "Vendors" in endpoint.results[1]["content"]
     assert [line for line in ws.read(ALDER).text.splitlines() if line] == [
         "# Alder",
         "## Vendors #urgent",
-        "- plumbing: Bolt",
+        "- plumbing: [[Bolt]]",
     ]
 
 
