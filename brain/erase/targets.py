@@ -89,12 +89,12 @@ def of_entries(survey: Survey, lineage: Lineage, ids: set[str]) -> Targets:
             targets.observations.update(proposal.evidence)
     docs = {entry.doc for entry in entries}
     names = _names(d for d in survey.documents.values() if d.id in docs)
-    keys, gists = lineage.keys(ids), {normalize.gist(entry.text) for entry in entries}
+    keys, gists = lineage.keys(ids), {normalize.gist(normalize.without_tags(entry.text)) for entry in entries}
     standing = _evidence(lineage, survey.current - ids)
     for o in survey.observations:
         is_about = name_key(o.about or WORKSPACE) in names
         is_value = o.key and normalize.name_key(o.key) in keys and o.id not in standing
-        if is_about and (is_value or normalize.gist(o.text) in gists):
+        if is_about and (is_value or normalize.gist(normalize.without_tags(o.text)) in gists):
             targets.observations.add(o.id)
         elif is_about or not o.about:
             targets.observations.update(o.id for q in quotes if q.is_distinct and q.is_in(o.text))

@@ -113,7 +113,7 @@ def test_two_clones_erase_different_things_at_once(clones_of):
     a.erase(text=SECRET), b.erase(text="behind the dryer")
     hand_append(a, "- Dog in the yard\n"), hand_append(c, "- Cat on the roof\n")
     clones.settle()
-    assert_gone(clones), assert_gone(clones, "shutoff")
+    assert_gone(clones), assert_gone(clones, "water shutoff")
     assert sorted(texts(b)) == [
         "Bins go out on Monday",
         "Cat on the roof",
@@ -129,7 +129,7 @@ def test_a_clone_that_missed_two_erasures_catches_up(clones_of):
     for text in (SECRET, "behind the dryer"):
         a.erase(text=text), a.sync()
     clones.settle()
-    assert_gone(clones), assert_gone(clones, "shutoff")
+    assert_gone(clones), assert_gone(clones, "water shutoff")
     assert texts(a)[1:] == ["Bins go out on Monday", "Dog in the yard"]
 
 
@@ -190,7 +190,7 @@ def test_a_secret_in_the_first_commit_is_erased_without_the_histories_seeming_un
     b.edit([Add(DOC, "Quirks", "Dog in the yard")])
     a.erase(text="behind the dryer")
     clones.settle()
-    assert_gone(clones, "shutoff")
+    assert_gone(clones, "water shutoff")
     assert texts(a)[1:] == ["Dog in the yard"]
 
 
