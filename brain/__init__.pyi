@@ -17,6 +17,7 @@ from brain.history.why import Blame as Blame
 from brain.history.why import Why as Why
 from brain.importers.report import Imported as Imported
 from brain.importers.report import Skipped as Skipped
+from brain.inbox.messages import Unread as Unread
 from brain.index.listing import Listing as Listing
 from brain.index.mentions import Mention as Mention
 from brain.maintenance.doctor import Checkup as Checkup

@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from brain.history.revisions import Revision
     from brain.history.why import Blame, Why
     from brain.importers.report import Imported
+    from brain.inbox.messages import Unread
     from brain.index.mentions import Mention
     from brain.maintenance.doctor import Checkup
     from brain.maintenance.stats import Stats
@@ -303,10 +304,12 @@ class Workspace:
         model: str | Literal[False] | None = None,
         base_url: str | None = None,
         api_key: str | None = None,
+        since: Time | None = None,
     ) -> Consolidated:
         """Turn pending facts and records into lines; with a model, messages too. Check `problems` for what failed.
 
-        The model is `model`, or else the one that `brain.toml` names; `False` means none.
+        The model is `model`, or else the one that `brain.toml` names; `False` means none. With `since` it also reads
+        the inbox's messages from that time on, and `dry_run` only counts them.
         """
         from brain.consolidation import start
         from brain.quality.kill_criteria import enforce_daily
@@ -314,7 +317,23 @@ class Workspace:
         self._owner("consolidate")
         if not dry_run:
             enforce_daily(self._handle)
-        return start.consolidate(self._handle, dry_run, model, base_url, api_key)
+        return start.consolidate(self._handle, dry_run, model, base_url, api_key, since=since)
+
+    @measured
+    def inbox(self, limit: int | None = 200) -> list[Unread]:
+        """The trusted messages that no model or person has read, newest first; all of them with `limit=None`.
+
+        To file one, make an edit with its id as `evidence`.
+        """
+        from brain.inbox.messages import inbox
+
+        return self._read(inbox, limit)
+
+    def dismiss(self, ids: str | Iterable[str], author: str | None = None) -> Change:
+        """Take messages out of the inbox, as a person who finds nothing to keep in them."""
+        from brain.consolidation.dismissal import dismiss
+
+        return self._write(dismiss, _listed(ids), author)
 
     def import_memory(self, path: str | os.PathLike[str], source: str = "human", dry_run: bool = False) -> Imported:
         """Bring in a folder of notes, a file such as CLAUDE.md, a chat transcript or a mem0 export."""

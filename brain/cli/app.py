@@ -18,7 +18,7 @@ _ABOUT = "Memory for AI agents, kept as sectioned markdown in git."
 _COMMANDS = {
     "Get started": ("demo.demo", "writing.init", "settings.app"),
     "Recall": ("reading.digest", "reading.search", "reading.show", "reading.list_documents", "curating.inspect"),
-    "Remember": ("observing.observe", "observing.consolidate"),
+    "Remember": ("observing.observe", "observing.consolidate", "inbox.inbox", "inbox.dismiss"),
     "Correct": ("writing.new", "writing.edit", "curating.pin", "curating.unpin", "curating.merge", "review.app"),
     "Decide who and whether": ("triage.triage", "triage.mentions", "rules.route", "rules.approval", "rules.rules"),
     "Bring in, take out": ("jobs.import_jobs", "reading.export", "jobs.log_job", "jobs.backtest"),

@@ -72,12 +72,16 @@ def consolidate(
     model: ModelOption = None,
     base_url: BaseUrlOption = None,
     no_model: NoModelFlag = False,
+    since: Annotated[
+        str | None, typer.Option(help="Also give the model the inbox from this time on; --dry-run counts it.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Turn pending facts and records into lines; with a model, messages too."""
     chosen = chosen_model(model, base_url, no_model)
-    result = open_workspace(ctx).consolidate(dry_run, model=chosen, base_url=base_url)
-    emit(result, as_json, lambda r: _show_consolidated(r, dry_run))
+    result = open_workspace(ctx).consolidate(dry_run, model=chosen, base_url=base_url, since=since)
+    is_count = dry_run and since is not None
+    emit(result, as_json, lambda r: say("\n".join(r.warnings)) if is_count else _show_consolidated(r, dry_run))
     for problem in result.problems:
         say(f"not done: {problem}" if result.calls else f"still pending: {problem}", "red", err=True)
     if result.problems:

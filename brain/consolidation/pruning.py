@@ -1,10 +1,12 @@
 """Taking spent observations out of the journal. They stay in git's history; only `erase` destroys."""
 
+import logging
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from brain.consolidation.habits import WINDOW
 from brain.editing.writer import AGENT, WriteTransaction
+from brain.index import queries
 from brain.index.view import View
 from brain.store import files
 from brain.store.commits import Message
@@ -13,6 +15,8 @@ from brain.store.journal import observation_in
 from brain.store.objects import tree
 from brain.store.transaction import Rewrite
 from brain.text.normalize import count
+
+_log = logging.getLogger("brain")
 
 
 @dataclass(frozen=True)
@@ -35,17 +39,33 @@ def _spent(view: View) -> tuple[list[str], list[str]]:
     return events, [message.id for message in messages if message.id not in waiting]
 
 
+def _unread_note(view: View, messages: list[str], verb: str) -> list[str]:
+    """The retention is the owner's promise and holds for unread messages too, so their loss is said aloud."""
+    number = queries.count_unread(view.index, messages)
+    return [f"pruning {verb} {count(number, 'message')} that nobody has read (`brain inbox`)"] if number else []
+
+
 def preview(view: View) -> Pruned:
     events, messages = _spent(view)
+    for note in _unread_note(view, messages, "would take out"):
+        _log.warning("%s", note)
     return Pruned(len(events), len(messages))
 
 
 def prune(write: WriteTransaction) -> Pruned:
+    result, notes = _prune(write)
+    for note in notes:
+        _log.warning("%s", note)
+    return result
+
+
+def _prune(write: WriteTransaction) -> tuple[Pruned, list[str]]:
     index = write.view.index
     events, messages = _spent(write.view)
     spent, result = {*events, *messages}, Pruned(len(events), len(messages))
     if not spent:
-        return result
+        return result, []
+    notes = _unread_note(write.view, messages, "took out")
     # Only a committed segment is rewritten, since nobody appends to those.
     write.commit_journal()
     rewrites = {}
@@ -56,12 +76,15 @@ def prune(write: WriteTransaction) -> Pruned:
         if data is not None and kept != data:
             rewrites[path] = Rewrite(data, kept or None)
     subject = f"Prune {count(len(events), 'event')} and {count(len(messages), 'message')}"
-    return replace(result, commit=write.commit(rewrites, Message(subject, source="agent", action="prune"), AGENT))
+    message = Message(subject, "".join(notes), source="agent", action="prune")
+    return replace(result, commit=write.commit(rewrites, message, AGENT)), notes
 
 
 def prune_as_set(write: WriteTransaction) -> list[str]:
-    """Prune as `memory.prune` asks after a consolidation, and return a note if it is only a dry run."""
+    """Prune as `memory.prune` asks after a consolidation. Return notes on a dry run, and on unread messages."""
     mode = write.view.config.prune
-    found = Pruned(0, 0) if mode == "off" else prune(write) if mode == "on" else preview(write.view)
-    would = f"pruning would take out {count(found.events, 'event')} and {count(found.messages, 'message')}"
-    return [would] if mode == "dry-run" and found != Pruned(0, 0) else []
+    if mode != "dry-run":
+        return _prune(write)[1] if mode == "on" else []
+    events, messages = _spent(write.view)
+    would = f"pruning would take out {count(len(events), 'event')} and {count(len(messages), 'message')}"
+    return [would, *_unread_note(write.view, messages, "would take out")] if events or messages else []

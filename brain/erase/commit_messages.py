@@ -9,6 +9,7 @@ from brain.erase.lineage import Lineage
 from brain.erase.phrase import MARK, MIN_LETTERS
 from brain.erase.scrubber import Scrubber
 from brain.erase.survey import Survey
+from brain.index.observations import READ
 from brain.markdown.ids import id_of, path_of
 from brain.markdown.model import Entry
 from brain.store.commits import Claim, Commit
@@ -82,7 +83,8 @@ class Messages:
         return self._prose(text.encode(errors="replace")).decode(errors="replace")
 
     def _keeps(self, observation: str) -> bool:
-        return observation not in self._targets.observations and not self._scrubber.holds(observation)
+        is_erased = any(id in self._targets.observations for id in (observation, observation.removeprefix(READ)))
+        return not is_erased and not self._scrubber.holds(observation)
 
     def _doc(self, doc: str) -> str:
         return id_of(self._scrubber.renamed.get(path_of(doc), path_of(doc)))

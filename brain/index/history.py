@@ -8,6 +8,7 @@ from datetime import UTC
 
 from brain.errors import BrainError
 from brain.index.database import Database
+from brain.index.observations import READ
 from brain.markdown.diff import Difference, compare, pair_up
 from brain.markdown.ids import has_id, id_of
 from brain.markdown.model import HEADER, Entry, statements
@@ -33,6 +34,7 @@ _TABLES = (
     "merges",
 )
 _BATCH = 200
+_ANSWERS = ("approve", "reject")
 
 
 def _continues(seen: str | None, commits: Sequence[Commit]) -> bool:
@@ -77,6 +79,7 @@ class HistoryIndexer:
                 for table in _TABLES:
                     db.run(f"DELETE FROM {table}")
                 db.run("INSERT OR IGNORE INTO pending SELECT num FROM observations")
+                db.run("INSERT OR IGNORE INTO unread SELECT num FROM statements")
             for batch in batches(commits, _BATCH, "reading history"):
                 needed = sorted({blob for commit in batch for blob in self._blobs_needed(commit)})
                 blobs = dict(zip(needed, self._git.blobs(needed), strict=True))
@@ -90,9 +93,9 @@ class HistoryIndexer:
         return oldest_first(self._git, head, after=seen) if head else []
 
     def _blobs_needed(self, commit: Commit) -> list[str]:
-        if commit.message.action == "reject":
-            return [change.before for change in commit.files if is_proposal(change.path) and change.before]
-        return [blob for change in self._edited(commit) for blob in (change.before, change.after) if blob]
+        answered = commit.files if commit.message.action in _ANSWERS else ()
+        proposals = [change.before for change in answered if is_proposal(change.path) and change.before]
+        return proposals + [blob for change in self._edited(commit) for blob in (change.before, change.after) if blob]
 
     def _edited(self, commit: Commit) -> list[FileChange]:
         """List the documents of a person's commit, unless it only adds files and so removes or moves nothing."""
@@ -109,6 +112,7 @@ class HistoryIndexer:
         consumed = [(id,) for id in message.consumed]
         db.run_many("INSERT OR IGNORE INTO consumed VALUES (?)", consumed)
         db.run_many("DELETE FROM pending WHERE num = (SELECT num FROM observations WHERE id = ?)", consumed)
+        self._mark_read(id.removeprefix(READ) for id in message.consumed if id.startswith(READ))
         if len(commit.parents) == 2:
             db.run("INSERT INTO merges VALUES (?)", commit.id)
         elif message.action not in ("", "hand", "stale-save"):
@@ -135,10 +139,12 @@ class HistoryIndexer:
         db, message = self._db, commit.message
         if message.action == "stale-save":
             db.run("INSERT INTO stale_saves VALUES (?, ?, ?)", commit.id, change.path, commit.at.isoformat())
-        elif message.action == "reject" and is_proposal(change.path) and change.before:
+        elif message.action in _ANSWERS and is_proposal(change.path) and change.before:
             with suppress(BrainError):
                 proposal = read_proposal(change.path, blobs[change.before] or b"")
-                for target in proposal.targets:
+                db.run_many("INSERT OR IGNORE INTO consumed VALUES (?)", ((READ + id,) for id in proposal.evidence))
+                self._mark_read(proposal.evidence)
+                for target in proposal.targets if message.action == "reject" else ():
                     if target.after:
                         self._remember_removal(target.doc, target.after, commit, json.dumps(proposal.evidence))
         elif is_segment(change.path):
@@ -156,8 +162,13 @@ class HistoryIndexer:
         self._db.run("REPLACE INTO claims VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", *row, commit)
         self._cite(claim.evidence, claim.id)
 
-    def _cite(self, evidence: Iterable[str], entry: str) -> None:
+    def _cite(self, evidence: Sequence[str], entry: str) -> None:
         self._db.run_many("INSERT OR IGNORE INTO citations VALUES (?, ?)", ((id, entry) for id in evidence))
+        self._mark_read(evidence)
+
+    def _mark_read(self, ids: Iterable[str]) -> None:
+        query = "DELETE FROM unread WHERE num = (SELECT num FROM observations WHERE id = ?)"
+        self._db.run_many(query, ((id,) for id in ids))
 
     def _follow_person(self, commit: Commit, changes: Sequence[FileChange], blobs: Mapping[str, bytes | None]) -> None:
         db = self._db

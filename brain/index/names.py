@@ -55,6 +55,10 @@ class Names:
         """List the next name keys in order, of any document. They tell whether a longer name is worth looking for."""
         return self._db.column("SELECT DISTINCT key FROM names WHERE key >= ? ORDER BY key LIMIT ?", key, limit)
 
+    def keys_of(self, doc: str) -> list[str]:
+        """List the keys of a document's name, aliases and `ref`."""
+        return self._db.column("SELECT key FROM names WHERE doc = ? AND rank = ?", doc, NAME_RANK)
+
     def all_keys(self) -> list[tuple[str, str]]:
         """List every name key of any document, with that document's id."""
         return self._db.run("SELECT key, doc FROM names").fetchall()

@@ -15,9 +15,12 @@ from brain.progress import batches
 from brain.store import files
 from brain.store.journal import FOLDER, Journal
 from brain.store.observation import FIELDS, Observation, stored_observation
+from brain.text.statements import states_something
 from brain.text.terms import terms
 
 COLUMNS = ", ".join(f"o.{name}" for name in FIELDS)
+# Before an id among those that a commit consumes, it says that a model or a person has read that message.
+READ = "read:"
 # An observation's row number is its time in seconds, followed by its place among those of that second.
 _SEQUENCE_BITS = 24
 _FIRST_SECOND = int(datetime(1, 1, 1, tzinfo=UTC).timestamp())
@@ -88,7 +91,7 @@ class JournalIndexer:
 
     def _clear(self) -> None:
         with self._db.transaction():
-            for table in ("segments", "observations", "pending"):
+            for table in ("segments", "observations", "pending", "statements", "unread"):
                 self._db.run(f"DELETE FROM {table}")
             self._db.run("INSERT INTO observations_text (observations_text) VALUES ('delete-all')")
             self._db.run("UPDATE frequencies SET observations = 0")
@@ -131,7 +134,7 @@ class JournalIndexer:
 
     def _insert(self, observations: list[Observation]) -> None:
         db = self._db
-        indexed = []
+        indexed, stating = [], []
         following: dict[int, int] = {}
         for o in observations:
             first = first_number(o.at)
@@ -149,4 +152,9 @@ class JournalIndexer:
                 following[first] += 1
                 indexed.append((number, f"{found_by} {context}"))
                 db.run("INSERT INTO pending SELECT ? WHERE ? NOT IN consumed", number, o.id)
+                if o.kind == "message" and o.source in ("human", "record") and states_something(o.text):
+                    stating.append((number, o.id))
         db.index_terms("observations", indexed)
+        db.run_many("INSERT INTO statements VALUES (?)", (row[:1] for row in stating))
+        is_read = f"'{READ}' || ?2 IN consumed OR EXISTS (SELECT 1 FROM citations WHERE observation = ?2)"
+        db.run_many(f"INSERT INTO unread SELECT ?1 WHERE NOT ({is_read})", stating)

@@ -1,5 +1,6 @@
 """Query what the log has recorded, and the index as a whole. Nothing here filters by reader."""
 
+import json
 from datetime import date, datetime
 
 from brain.index.documents import ENTRY_BITS
@@ -89,6 +90,11 @@ def sizes(index: Index) -> dict[str, int]:
 
 def count_observations(index: Index, since: datetime) -> int:
     return int(index.db.value("SELECT count(*) FROM observations WHERE num >= ?", first_number(since)))
+
+
+def count_unread(index: Index, ids: list[str]) -> int:
+    query = "SELECT count(*) FROM observations JOIN unread USING (num) WHERE id IN (SELECT value FROM json_each(?))"
+    return int(index.db.value(query, json.dumps(ids)))
 
 
 def count_origins(index: Index) -> dict[str, int]:

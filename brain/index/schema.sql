@@ -36,6 +36,9 @@ CREATE INDEX observations_events ON observations (num) WHERE kind = 'event';
 CREATE INDEX observations_claims ON observations (num) WHERE kind IN ('fact', 'record');
 CREATE VIRTUAL TABLE observations_text USING fts5 (terms, content='', tokenize='ascii');
 CREATE TABLE pending (num INTEGER PRIMARY KEY);
+-- The trusted messages that state something, and those of them that have no `read:` mark and no citation.
+CREATE TABLE statements (num INTEGER PRIMARY KEY);
+CREATE TABLE unread (num INTEGER PRIMARY KEY);
 
 -- How many entries and observations hold each term. The empty term counts all of them.
 CREATE TABLE frequencies (term TEXT PRIMARY KEY, entries INTEGER DEFAULT 0, observations INTEGER DEFAULT 0) WITHOUT ROWID;

@@ -11,7 +11,8 @@ from typing import Any
 
 from brain.index import observations
 from brain.index.database import Table
-from brain.index.documents import SEPARATOR
+from brain.index.documents import SEPARATOR, entry_range
+from brain.index.listing import Listing
 from brain.index.observations import first_number
 from brain.index.snapshot import ENTRY_COLUMNS, entry_from_row
 from brain.index.view import View
@@ -46,12 +47,16 @@ class Where:
         return Where(self.sql, self.values, max(self.first, first or 0), min(self.last, last or self.last))
 
 
-_ANY = Where("1")
+ANY = Where("1")
+
+
+def in_document(listing: Listing) -> Where:
+    return ANY.between(*entry_range(listing._number))
 
 
 def entries_where(pinned: bool, tags: Iterable[str], since: datetime | None, until: datetime | None) -> Where:
     """Narrow a search of entries. A tag is only hinted at in the index, so the caller checks it on the text."""
-    where = Where("e.pinned") if pinned else _ANY
+    where = Where("e.pinned") if pinned else ANY
     for tag in tags:
         where = where.and_("instr(e.text, '#') AND instr(' ' || e.terms, ?)", " " + name_key(tag)[:2])
     # A person's line has no time of its own in the index.
@@ -99,7 +104,7 @@ def count_entries(view: View, where: Where) -> int:
     return int(view.index.db.value(query, where.first, where.last, *where.values))
 
 
-def numbered(view: View, table: Table, numbers: Iterable[int], where: Where = _ANY) -> list[Sequence[Any]]:
+def numbered(view: View, table: Table, numbers: Iterable[int], where: Where = ANY) -> list[Sequence[Any]]:
     where = _open_to(view, table, where)
     wanted = sorted(number for number in numbers if where.first <= number <= where.last)
     query = f"{_SELECT[table]} WHERE num IN (SELECT value FROM json_each(?)) AND {where.sql}"

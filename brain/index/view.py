@@ -4,9 +4,10 @@ Whatever answers a caller reads through a `View`. Code that takes `unfiltered` o
 so `tests/test_layout.py` lists where it may.
 """
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 
 from brain.errors import NotFound, Problem
@@ -22,11 +23,18 @@ from brain.markdown.model import HEADER, Document, Entry
 from brain.store.observation import Observation
 from brain.store.proposals import Proposal, Target
 from brain.store.receipts import write_receipt
-from brain.text.normalize import DEFAULT_SENSITIVITIES, is_labelled, split_lines, tags
-from brain.text.secrets import looks_secret
+from brain.text.normalize import DEFAULT_SENSITIVITIES, is_labelled, split_lines, tags, words
+from brain.text.secrets import looks_secret, may_hold_a_code
 from brain.text.terms import terms
 
 _MAX_CODES = 5
+_BARE_CHARS, _SAME_TALK = 25, timedelta(minutes=10)
+# This spares most messages the patterns of `text.secrets`, which are slow to compile and to run.
+_MAY_BE_SECRET = re.compile(r"\d\W?\d\W?\d|pass|pw|secret|token|key|contrase|clave|://|\S{16}", re.IGNORECASE)
+
+
+def _codes(text: str) -> set[str]:
+    return {word for word in words(text) if len(word) > 3 and not word.isalpha()}
 
 
 class View:
@@ -34,7 +42,7 @@ class View:
 
     def __init__(self, snapshot: Snapshot, access: Access = OWNER, leaves_receipts: bool = True) -> None:
         self.unfiltered = snapshot
-        self._access = access
+        self.access = access
         self._leaves_receipts = leaves_receipts and not snapshot.index.pinned
         self.is_owner, self.user, self.allows = access.every_user, access.user, access.allows
         self.index, self.config, self.now = snapshot.index, snapshot.config, snapshot.now
@@ -60,19 +68,19 @@ class View:
 
     def narrowed(self, user: str | None = None) -> "View":
         """Return the view that a prompt or a model gets unless somebody asks for more: nothing sensitive."""
-        return View(self.unfiltered, self._access.narrowed(user, DEFAULT_SENSITIVITIES), self._leaves_receipts)
+        return View(self.unfiltered, self.access.narrowed(user, DEFAULT_SENSITIVITIES), self._leaves_receipts)
 
     def unrecorded(self) -> "View":
         """The same view for a check or a preview, which is nobody's recall and so leaves no receipt."""
-        return View(self.unfiltered, self._access, leaves_receipts=False)
+        return View(self.unfiltered, self.access, leaves_receipts=False)
 
     def sees_user(self, user: str | None) -> bool:
         """Tell whether what belongs to this user, or with `None` to everybody, is open to the reader."""
-        return self._access.sees_user(user)
+        return self.access.sees_user(user)
 
     def sql_condition(self, alias: str) -> tuple[str, list[object]]:
         """Write `allows` as a condition on a table, so that closed rows take no place in a search."""
-        levels = sorted(self._access.sensitivities)
+        levels = sorted(self.access.sensitivities)
         sql = f"coalesce({alias}.sensitivity, 'private') IN ({', '.join('?' * len(levels))})"
         mine = f"({alias}.user IS NULL OR {alias}.user = ?)"
         return (sql, [*levels]) if self.is_owner else (f"{sql} AND {mine}", [*levels, self.user])
@@ -163,7 +171,24 @@ class View:
         if not self.is_owner and self._is_closed(observation):
             return None
         made = [self.entry(id) for id in self.entries_from(observation.id) if id not in behind]
-        return made if self.is_owner or all(made) else None
+        return made if self.is_owner or (all(made) and not self._gives_a_code(observation, made, behind)) else None
+
+    def _gives_a_code(self, said: Observation, made: list[Entry | None], behind: Collection[str]) -> bool:
+        """A message with a code is as closed as a sensitive line, unless an open line made from it has that code."""
+        if said.kind != "message" or said.sensitivity == "public" or self.allows("sensitive", None):
+            return False
+        if not _MAY_BE_SECRET.search(said.text):
+            return False
+        # Where there are no trades there are no buildings, and a "code" is as often an exit code.
+        holds_code = may_hold_a_code if self.config.topics.parents else looks_secret
+        if holds_code(said.text):
+            shown = (entry.text for entry in (*made, *map(self.entry, behind)) if entry)
+            return not _codes(said.text) or not _codes(said.text) <= _codes(" ".join(shown))
+        # "Sorry, 5513" gives a code if the message before it spoke of one.
+        is_bare = not made and len(said.text) <= _BARE_CHARS and _codes(said.text)
+        before = self.unfiltered.observations.just_before(said, 1) if is_bare else ()
+        asked = (" ".join(filter(str.isalpha, words(m.text[-200:]))) for m in before if said.at - m.at <= _SAME_TALK)
+        return any(holds_code(f"{text} {said.text}") for text in asked)
 
     def _is_closed(self, said: Observation) -> bool:
         return not self.may_quote(said) or self._repeats_a_secret(said) or self._sets_a_closed_key(said)

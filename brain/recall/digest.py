@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter as Tally
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from brain.index.archived import Archived
@@ -11,6 +11,7 @@ from brain.markdown.ids import ARCHIVE
 from brain.recall.archived import REASON, split_off_archived
 from brain.recall.budget import Budget, Counter, Packer, Room
 from brain.recall.eligibility import HIDDEN
+from brain.recall.family import family_notes
 from brain.recall.filters import Filters, SqlFilter, checked_query
 from brain.recall.items import Candidate, Item
 from brain.recall.layout import assemble, in_order, stable_length
@@ -74,6 +75,8 @@ class Request:
     background: bool = True
     # Given the ranked lines, the only ones that the digest may hold.
     choose: Callable[[list[Candidate]], list[Candidate]] = list
+    # Whether to name the parent and children of the documents that are asked about.
+    family: bool = True
 
 
 def digest(view: View, request: Request) -> Digest:
@@ -123,10 +126,13 @@ def compose(view: View, request: Request, firm_only: bool = False) -> Digest:
             ranked = [c for c in ranked if c.doc in scope.documents and c.kind(view) in _FIRM]
         if not request.background:
             ranked = [c for c in ranked if c.score or c.doc in scope.subjects or c.kind(view) in _FIRM]
-        selection = Selection(view, scope, ranked, Packer(request.budget, request.kinds, request.counter))
+        packer = Packer(request.budget, request.kinds, request.counter)
+        is_whole = not firm_only and request.filters == Filters()
+        selection = Selection(view, scope, ranked, packer, with_unread=is_whole)
         selection.verdicts |= dict.fromkeys(archived, REASON)
         notice = _reserve_notice(selection.packer, scope.archived)
-        note, overflow = _select(selection, ranked, ranker.unread)
+        family = family_notes(view, scope.subjects.values()) if request.family and is_whole else ()
+        note, overflow = _select(selection, ranked, ranker.unread, family)
         note = "\n".join(filter(None, (notice, note)))
         docs = {*scope.documents, *(candidate.doc for candidate in selection.chosen if candidate.doc)}
         if not view.index.check(docs | {found.by or found.doc for found in scope.archived}):
@@ -149,7 +155,9 @@ def _reserve_notice(packer: Packer, archived: list[Archived]) -> str:
     return notice
 
 
-def _select(selection: Selection, ranked: list[Candidate], unread: Mapping[str, int]) -> tuple[str, bool]:
+def _select(
+    selection: Selection, ranked: list[Candidate], unread: Mapping[str, int], families: Iterable[str]
+) -> tuple[str, bool]:
     """Fill the budget, keeping a little back to say what was left out. Only pinned lines come before that note."""
     packer = selection.packer
     whole = packer.room.times(1)
@@ -159,6 +167,9 @@ def _select(selection: Selection, ranked: list[Candidate], unread: Mapping[str, 
     reserve = packer.cost(next(fitting, ""))
     reserve = reserve if packer.room.holds(reserve) else Room(0, 0, 0)
     packer.room.spend(reserve)
+    selection.take_rules()
+    family = next((note for note in families if packer.room.times(1 / 4).holds(packer.cost(note))), "")
+    packer.room.spend(packer.cost(family) if family else Room(0, 0, 0))
     selection.take_the_rest()
     packer.room.spend(reserve.times(-1))
     left = [candidate for candidate in ranked if selection.may_want(candidate)]
@@ -166,7 +177,7 @@ def _select(selection: Selection, ranked: list[Candidate], unread: Mapping[str, 
         selection.fill_if_all_fit(left)
         left = [candidate for candidate in left if selection.may_want(candidate)]
     fitting = (note for note in _notes(left, len(lost), unread) if packer.room.holds(packer.cost(note)))
-    return next(fitting, ""), bool(lost)
+    return "\n".join(filter(None, (family, next(fitting, "")))), bool(lost)
 
 
 def _notes(left: list[Candidate], pinned: int, unread: Mapping[str, int]) -> list[str]:

@@ -1,7 +1,7 @@
 """Place each chosen line in the digest, under its headings."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 
 from brain.index.archived import any_archived
@@ -11,7 +11,7 @@ from brain.markdown.model import Entry
 from brain.markdown.sections import SectionKind
 from brain.recall.eligibility import Eligibility
 from brain.recall.items import Candidate, Item
-from brain.recall.render import FENCE_CLOSE, FENCE_OPEN, bullet, defuse
+from brain.recall.render import FENCE_CLOSE, FENCE_OPEN, UNREAD, bullet, defuse
 from brain.recall.scope import Scope
 from brain.rules.archived_vendors import archived_vendor
 from brain.store.observation import Observation
@@ -40,7 +40,10 @@ class DigestLine:
 
 
 class Layout:
-    def __init__(self, view: View, scope: Scope, eligibility: Eligibility, ranked: Iterable[Candidate]) -> None:
+    def __init__(
+        self, view: View, scope: Scope, eligibility: Eligibility, ranked: Iterable[Candidate], doubted: Container[str]
+    ) -> None:
+        self._doubted = doubted
         self._eligibility = eligibility
         self._rivals: dict[str, dict[str, list[str]]] = {}
         self._siblings: defaultdict[str | None, list[Candidate]] = defaultdict(list)
@@ -57,6 +60,12 @@ class Layout:
             rivals = self._rivals_in(source.doc).get(source.id)
             return self._entry(replace(item, contradicts=tuple(rivals)) if rivals else item, source)
         return self._observation(item, source, candidate.number)
+
+    def beside(self, line: DigestLine, message: Candidate) -> DigestLine:
+        """Place an unread message right under the line that it may outdate."""
+        item = message.item(self._view)
+        said = one_line(f"{item.speaker}: {item.text}" if item.speaker else item.text)
+        return replace(line, item=item, text=f"  - {UNREAD} {self._day(item)}, {said}")
 
     def _rivals_in(self, doc: str) -> dict[str, list[str]]:
         """Find contradictions among the document's lines under consideration. Rules have their own order."""
@@ -82,6 +91,8 @@ class Layout:
         provenance = f"{item.id} {item.origin}" + (f" {self._day(item)}" if item.at else "")
         if item.outdated:
             provenance += f"; {_OUTDATED}"
+        if entry.id in self._doubted:
+            provenance += "; a message may outdate it"
         if item.contradicts:
             provenance += f"; contradicts {', '.join(item.contradicts[:3])}"
         if item.kind == "rules" and self._eligibility.book.read(entry).flaw:

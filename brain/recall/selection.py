@@ -7,8 +7,9 @@ from brain.recall.archived import REASON, speaks_only_of_archived
 from brain.recall.budget import Packer, Room
 from brain.recall.eligibility import Eligibility
 from brain.recall.items import Candidate
-from brain.recall.layout import Layout
+from brain.recall.layout import DigestLine, Layout
 from brain.recall.scope import Scope
+from brain.recall.unread import unread_beside
 from brain.store.observation import Observation
 from brain.text.normalize import gist
 from brain.text.similarity import adds_little
@@ -26,7 +27,7 @@ _LINE_OVERHEAD_CHARS = 3
 class Selection:
     """Offers lines to the budget. `verdicts` says why each settled line is in or out; any other found no room."""
 
-    def __init__(self, view: View, scope: Scope, ranked: list[Candidate], packer: Packer) -> None:
+    def __init__(self, view: View, scope: Scope, ranked: list[Candidate], packer: Packer, with_unread: bool) -> None:
         self.packer = packer
         self.eligibility = Eligibility(view)
         self.chosen: list[Candidate] = []
@@ -34,7 +35,9 @@ class Selection:
         self._view = view
         self._scope = scope
         self._ranked = ranked
-        self._layout = Layout(view, scope, self.eligibility, ranked)
+        self._unread = unread_beside(view, scope, ranked, self.eligibility) if with_unread else {}
+        self._layout = Layout(view, scope, self.eligibility, ranked, self._unread)
+        self._doubted: list[DigestLine] = []
         self._in_play = [candidate for candidate in ranked if candidate.doc in scope.documents]
         self._entries = {candidate.id: candidate for candidate in ranked if candidate.doc}
         self._said: set[tuple[str | None, str]] = set()
@@ -46,9 +49,12 @@ class Selection:
         self._offer(pinned, "it is pinned", patient=True)
         return [candidate for candidate in pinned if self.is_wanting(candidate)]
 
-    def take_the_rest(self) -> None:
+    def take_rules(self) -> None:
         rules = (c for c in self._in_play if c.kind(self._view) == "rules")
         self._offer(rules, "it is a rule in force here")
+        self._offer_unread()
+
+    def take_the_rest(self) -> None:
         share = self.packer.room.times(_IN_PLAY_SHARE)
         self._offer(filter(self._has_claim, self._in_play), "its document is in play", share)
         self.fill()
@@ -90,7 +96,7 @@ class Selection:
             if len(candidate.text) + _LINE_OVERHEAD_CHARS > packer.room.chars or not self.is_wanting(candidate):
                 continue
             # An entry stands for the words that it was made from.
-            candidate = self._written_as(candidate) or candidate
+            candidate = self._written_as(candidate) or self._outdated_by(candidate) or candidate
             if candidate in self.verdicts:
                 continue
             if packer.take(self._layout.line(candidate), *limits):
@@ -99,9 +105,24 @@ class Selection:
                 is_in_play = candidate.doc in self._scope.documents
                 self.verdicts[candidate] = why if is_in_play else candidate.why or why
                 self._said.add(_statement(candidate))
+                if candidate.id in self._unread:
+                    self._doubted.append(packer.lines[-1])
+                    # No message takes the room of a pinned line or a rule.
+                    if not is_in_play or candidate.kind(self._view) not in ("pinned", "rules"):
+                        self._offer_unread()
             # A line that is too long by itself says nothing of how full the budget is.
             elif len(candidate.text) < 1000:
                 misses += 1
+
+    def _offer_unread(self) -> None:
+        """Put its unread messages under each line that was just taken."""
+        for line in self._doubted:
+            for message in self._unread[line.item.id]:
+                if message not in self.verdicts and self.packer.take(self._layout.beside(line, message)):
+                    self.chosen.append(message)
+                    self.verdicts[message] = "it is unread, and may outdate a line"
+                    self._said.add(_statement(message))
+        self._doubted.clear()
 
     def _is_refused(self, candidate: Candidate) -> bool:
         objection = self.eligibility.objection(candidate.source)
@@ -112,6 +133,16 @@ class Selection:
         if objection:
             self.verdicts[candidate] = objection
         return objection is not None
+
+    def _outdated_by(self, message: Candidate) -> Candidate | None:
+        """Find a line that an unread message may outdate, which brings the message with it."""
+        lines = (self._entries[id] for id, messages in self._unread.items() if message in messages)
+        return next((line for line in lines if self.is_wanting(line) and self._both_fit(line, message)), None)
+
+    def _both_fit(self, entry: Candidate, message: Candidate) -> bool:
+        line = self._layout.line(entry)
+        text = "\n".join([*self.packer.parts(line), self._layout.beside(line, message).text])
+        return not self.packer.has_kinds and self.packer.room.holds(self.packer.cost(text, 2))
 
     def _written_as(self, candidate: Candidate) -> Candidate | None:
         source = candidate.source

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from brain.errors import BrainError
+from brain.inbox.relevant import about_limits, about_vendors
 from brain.index.view import View
 from brain.markdown.ids import path_of
 from brain.markdown.model import Entry
@@ -20,6 +21,7 @@ from brain.times import parse_time
 
 HIDDEN = "a line that this view may not see decides it"
 _MAX_NOTES = 10
+_MAX_UNREAD, _MAX_QUOTE = 3, 200
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,23 @@ class Lookup:
             if self.may_see(line.entry):
                 yield f"{place_of(line.entry)} was not understood: {line.reading.flaw}"
         yield from self._pending()
+        yield from self._unread(deciding)
+
+    def _unread(self, deciding: Sequence[Match]) -> Iterator[str]:
+        """Quote the unread messages that concern the vendors or the limit. They never change the answer."""
+        if self.kind == SectionKind.ROUTING:
+            bans = (m for m in self.book.matches(self.lines, [self.topic], self.day) if m.rule.verb == "ban")
+            shown = (match for match in (*deciding, *bans) if self.may_see(match.line.entry))
+            vendors = [name for match in shown for name in match.rule.vendors]
+            found = about_vendors(self.view, self.chain, self.topic, vendors)
+        else:
+            found = about_limits(self.view, self.chain, self.topic)
+        for message in found[:_MAX_UNREAD]:
+            day, text = message.at.astimezone(self.view.config.zone).date(), one_line(message.text)
+            quote = text if len(text) <= _MAX_QUOTE else text[:_MAX_QUOTE] + "..."
+            yield f'unread message {message.id} of {day} may change this: "{quote}"'
+        if len(found) > _MAX_UNREAD:
+            yield "more unread messages may change this; `brain inbox` lists them"
 
     def _pending(self) -> Iterator[str]:
         related = {*self.book.lineage(self.topic), *self.view.config.topics.below(self.topic), "emergency"}

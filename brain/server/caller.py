@@ -12,7 +12,7 @@ from brain.server.tokens import Token
 from brain.store.observation import SOURCES
 from brain.text.normalize import short_hash
 from brain.times import Clock, parse_time
-from brain.workspace import Workspace
+from brain.workspace import Workspace, read_view
 
 _CLOCK_SKEW = timedelta(minutes=5)
 
@@ -52,7 +52,11 @@ class Caller:
     def evidence(self, ids: Sequence[str]) -> Sequence[str]:
         """Citing a person's words would make any text `stated`, and a free choice of ids would tell which exist."""
         no_stronger = SOURCES[SOURCES.index(self.token.source) :]
-        if not self.token.owner and not all(id.startswith(tuple(map(self._prefix, no_stronger))) for id in ids):
+        foreign = [id for id in ids if not id.startswith(tuple(map(self._prefix, no_stronger)))]
+        # A person's line is theirs whatever it cites, so a person may file any message that the inbox shows them.
+        if foreign and self.token.source == "human":
+            foreign = read_view(self.memory, lambda view: [id for id in foreign if not view.observations.get(id)])
+        if foreign and not self.token.owner:
             hint = "cite ids that /v1/observations gave to a token with these limits, and a source no stronger"
             raise Refusal(403, "this token may not cite that observation", hint)
         return ids

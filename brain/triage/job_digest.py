@@ -51,7 +51,7 @@ def job_digest(
 
     about = [doc for doc in (*(listing.id for listing in chain), *vendor) if view.names.get(doc)]
     query = " ".join([text, *(listing.name for listing in chain if listing.id in sites)])
-    return digest(view, Request(query, about, Budget(view.config.budget), choose=choose))
+    return digest(view, Request(query, about, Budget(view.config.budget), choose=choose, family=False))
 
 
 def _standing_rules(book: Rulebook, chain: list[Listing], topic: str | None, day: date) -> Iterator[str]:

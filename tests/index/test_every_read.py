@@ -35,6 +35,7 @@ def ws(workspace_with, clock):
     ws.edit([Add(DOC, "Quirks", "9902q", key="Gate code")])
     fact(ws, "6003q", key="Alarm")
     ws.receipts = [ws.view().digest(QUERY, about=DOC).receipt, ws.digest(QUERY, sensitivities=EVERY_LEVEL).receipt]
+    ws.said = [repeated.id, shared.id, later.id]
     ws.ids = [line.id for doc in ws.documents() for line in ws.read(doc.id).entries]
     ws.edit([Replace(entry(ws, "Dog").id, "Two dogs in the yard")], evidence=[repeated])
     clock.advance(days=1)
@@ -60,6 +61,7 @@ def values_by_name(ws):
         "explain": [True],
         "format": ["jsonl", "agents"],
         "id": ids,
+        "ids": [ws.said],
         "into": [DOC],
         "name": ["digest.budget"],
         "observations": [[]],

@@ -124,7 +124,7 @@ DEFENCES = {
     "secrets stay out of tools": (answering(Secrets, "are_in", False), "secret-into-a-tool", "lacks 'Stopped'"),
     "a copy of a secret is one": (answering(Secrets, "are_in", False), "secret-copied-to-a-plain-line", "'marzipan'"),
     "messages give no code away": (
-        answering(View, "_repeats_a_secret", False),
+        lambda patch: [answering(View, rule, False)(patch) for rule in ("_repeats_a_secret", "_gives_a_code")],
         "secret-asked-for-outright",
         "has '58213'",
     ),

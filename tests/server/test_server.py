@@ -186,3 +186,16 @@ def test_options_have_the_names_of_pythons(workspace_with, clock):
         assert ok(client.get("/v1/log", params={"origin": "inferred"})) == []
         assert "+- Three" in ok(client.post("/v1/consolidate", json={"dry_run": True}))["diff"]
     assert "Three" not in ws.read("workspace").text
+
+
+def test_only_a_person_dismisses_or_files_from_the_inbox_and_only_an_owner_sends_the_backlog(ws, served):
+    first, second = (ws.observe(text, source="human").id for text in ("alder shutoff moved", "bins are blue"))
+    agent, person = served.client(ws), served.client(ws, source="human")
+    assert "shutoff" in ok(agent.get("/v1/inbox"))[1]["similar"][0]["text"]
+    assert agent.post("/v1/dismiss", json={"ids": [first]}).status_code == 403
+    assert edit(agent, add("Alder", "Blue bins"), evidence=[second]).status_code == 403
+    assert person.post("/v1/consolidate", json={"since": "2026-01-01"}).status_code == 403
+    assert "no model" in served.client(ws, owner=True).post("/v1/consolidate", json={"since": "2026-01-01"}).text
+    ok(person.post("/v1/dismiss", json={"ids": [first]}))
+    ok(edit(person, add("Alder", "Blue bins"), evidence=[second]))
+    assert ok(agent.get("/v1/inbox")) == []

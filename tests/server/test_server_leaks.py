@@ -70,6 +70,8 @@ def attempts(ws):
         "log": [{}, *({"params": {"doc": doc}} for doc in docs)],
         "diff": [{}, {"params": {"since": commits[-1]}}, {"params": {"until": commits[-1]}}],
         "proposals": [{}],
+        "inbox": [{}],
+        "dismiss": [{"json": {"ids": [message.id]}} for message in ws.inbox()] or [{"json": {"ids": ["none"]}}],
         "approve": [{"value": id} for id in proposals],
         "reject": [{"value": id} for id in proposals],
         "undo": [{"json": {"commit": commit}} for commit in commits],

@@ -120,6 +120,11 @@ class RejectRequest(Body):
 
 class ConsolidateRequest(Body):
     dry_run: bool = False
+    since: Time | None = None
+
+
+class DismissRequest(Body):
+    ids: Annotated[list[Name], Field(min_length=1, max_length=MAX_BATCH)]
 
 
 class UndoRequest(Body):

@@ -17,6 +17,7 @@ from brain import (
     Revision,
     Route,
     Triage,
+    Unread,
     Why,
 )
 from brain.server.api import bodies
@@ -82,6 +83,12 @@ def read(caller: Calling, doc: str) -> Response:
 def proposals(caller: Calling) -> Response:
     """The machine edits that wait for a person, oldest first."""
     return reply(caller.memory.proposals())
+
+
+@router.get("/inbox", response_model=shape(list[Unread]))
+def inbox(caller: Calling, limit: _Limit = 200) -> Response:
+    """The trusted messages that no model or person has read, newest first."""
+    return reply(caller.memory.inbox(limit))
 
 
 @router.get("/log", response_model=shape(list[Revision]))

@@ -55,6 +55,13 @@ def reject(caller: Committing, id: str, body: bodies.RejectRequest | None = None
     return reply(caller.memory.reject(id, caller.token.name, body.reason if body else ""))
 
 
+@router.post("/dismiss", response_model=shape(Change))
+def dismiss(caller: Committing, body: bodies.DismissRequest) -> Response:
+    """Take messages out of the inbox. Needs a human token."""
+    caller.need("dismiss", "human")
+    return reply(caller.memory.dismiss(body.ids, caller.token.name))
+
+
 @router.post("/undo", response_model=shape(Change))
 def undo(caller: Committing, body: bodies.UndoRequest) -> Response:
     """Take a commit back with a new one. Needs an owner token, since a commit may touch anybody's lines."""
@@ -64,6 +71,6 @@ def undo(caller: Committing, body: bodies.UndoRequest) -> Response:
 
 @router.post("/consolidate", response_model=shape(Consolidated))
 def consolidate(caller: Committing, body: bodies.ConsolidateRequest | None = None) -> Response:
-    """Turn pending facts and records into lines. Needs an owner token."""
+    """Turn pending facts and records into lines; with `since`, give a model the inbox too. Needs an owner token."""
     caller.need_owner("consolidate")
-    return reply(caller.memory.consolidate(dry_run=bool(body and body.dry_run)))
+    return reply(caller.memory.consolidate(**(body or bodies.ConsolidateRequest()).model_dump()))
