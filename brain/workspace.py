@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from brain.index.mentions import Mention
     from brain.maintenance.doctor import Checkup
     from brain.maintenance.stats import Stats
+    from brain.model import Model
     from brain.quality.bisect import Culprit
     from brain.quality.feedback import Receipt
     from brain.quality.health import Health
@@ -301,7 +302,7 @@ class Workspace:
         self,
         dry_run: bool = False,
         *,
-        model: str | Literal[False] | None = None,
+        model: str | Model | Literal[False] | None = None,
         base_url: str | None = None,
         api_key: str | None = None,
         since: Time | None = None,
@@ -583,7 +584,11 @@ class Workspace:
         return self._read(bisect, name)
 
     def sweep(
-        self, *, model: str | Literal[False] | None = None, base_url: str | None = None, api_key: str | None = None
+        self,
+        *,
+        model: str | Model | Literal[False] | None = None,
+        base_url: str | None = None,
+        api_key: str | None = None,
     ) -> Swept:
         """Find the lines that a record or a newer line contradicts, and propose to remove them.
 

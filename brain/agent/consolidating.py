@@ -4,7 +4,6 @@ import logging
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from brain.config import Config
 from brain.consolidation import start
@@ -62,7 +61,7 @@ class Consolidation:
         # Stop before the first call to a model.
         report = start.consolidate(handle, stop=lambda: True)
         if read_view(self._workspace, lambda view: any(o.kind == "message" for o in view.observations.pending())):
-            model: Any = self._model if self._needs_own_model(config) else None
+            model = self._model if self._needs_own_model(config) else None
             self._later = partial(
                 self._workspace.consolidate, model=model, base_url=self._base_url, api_key=self._api_key
             )

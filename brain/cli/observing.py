@@ -12,7 +12,7 @@ from brain.text.normalize import count
 
 _MAX_PROBLEMS_SHOWN = 50
 ModelOption = Annotated[str | None, typer.Option(help="The model, instead of model.name in brain.toml.")]
-BaseUrlOption = Annotated[str | None, typer.Option(help="A Messages endpoint, instead of model.base_url.")]
+BaseUrlOption = Annotated[str | None, typer.Option(help="The model's server, instead of model.base_url.")]
 NoModelFlag = Annotated[bool, typer.Option("--no-model", help="Call no model, though brain.toml names one.")]
 
 

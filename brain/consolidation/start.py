@@ -11,6 +11,7 @@ from brain.errors import BrainError
 from brain.index.access import OWNER
 from brain.index.unread import unread
 from brain.index.view import View
+from brain.model import Model
 from brain.model.choice import chosen
 from brain.store.observation import Observation
 from brain.text.normalize import count
@@ -20,7 +21,7 @@ from brain.times import parse_time
 def consolidate(
     handle: Handle,
     dry_run: bool = False,
-    model: str | Literal[False] | None = None,
+    model: str | Model | Literal[False] | None = None,
     base_url: str | None = None,
     api_key: str | None = None,
     stop: Callable[[], bool] = lambda: False,

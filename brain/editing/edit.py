@@ -73,7 +73,8 @@ def edit(
     changes = Changeset(write.view, identity(write, author, source))
     decision = changes.submit_together(operations, provenance, reason)
     summary, built = describe.subject(decision.effects), changes.build()
-    if source == "human":
+    # A person's lines and a removal carry no claim that would cite the evidence.
+    if source == "human" or (decision.outcome == "applied" and not built.wrote):
         changes.mark_read(provenance.evidence)
     outcome = replanned(write.view, decision.proposal) if decision.proposal else changes.plan
     report = answers.report(write.view, outcome) if outcome else ((), ())

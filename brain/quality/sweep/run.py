@@ -17,6 +17,7 @@ from brain.errors import BrainError
 from brain.index.access import OWNER
 from brain.index.view import View
 from brain.markdown.operations import Remove
+from brain.model import Model
 from brain.model.choice import chosen
 from brain.quality.sweep.conflicts import Comparer, Contradiction, How
 from brain.quality.sweep.kept import Kept
@@ -67,7 +68,7 @@ class Swept:
 
 def sweep(
     handle: Handle,
-    model: str | Literal[False] | None = None,
+    model: str | Model | Literal[False] | None = None,
     base_url: str | None = None,
     api_key: str | None = None,
     stop: Callable[[], bool] = lambda: False,
