@@ -20,6 +20,7 @@ from brain.recall.search import search
 from brain.store.observation import Observation
 from brain.text.secrets import safe_label, secret_spans
 from brain.text.terms import terms
+from brain.history.why import why
 
 _MAX_CANDIDATES = 5
 _MAX_DOCUMENTS = 40
@@ -39,7 +40,7 @@ class Briefing:
     """A request, with what is needed to check its reply.
 
     `entries` are the lines that the model may name, by the ids that it is given. `texts` has those lines and the
-    messages as it is shown them, by id. `said` is all that the messages hold, and `names` are the shown documents'.
+    messages as it is shown them, by id. `said` is all that the messages hold or wrote over, and `names` are the shown documents'.
     """
 
     messages: tuple[Observation, ...]
@@ -65,6 +66,7 @@ def brief(owner: View, batch: Sequence[Observation], wanted: Sequence[str] = ())
         texts[message.id] = codes.hide(view, message.text, bool(follows_a_code))
     entries: dict[str, Entry] = {}
     rows: list[object] = []
+    formers: list[str] = []
     hidden_numbers = count(1)
     for listing, lines in shown:
         rows.append(_header(view, listing))
@@ -75,6 +77,9 @@ def brief(owner: View, batch: Sequence[Observation], wanted: Sequence[str] = ())
             id = entry.id if text == entry.text else f"hidden-{next(hidden_numbers)}"
             entries[id], texts[id] = view.with_origin(entry), text.strip()
             rows.append([id, section, entries[id].origin, texts[id]])
+            if text == entry.text and (former := _text_before(view, entry, before)):
+                rows.append({"before the earlier message, that line read": codes.hide(view, former)})
+                formers.append(codes.hide(view, former))
     sessions = list(dict.fromkeys(message.session for message in messages))
     text = prompt(
         "messages",
@@ -87,7 +92,14 @@ def brief(owner: View, batch: Sequence[Observation], wanted: Sequence[str] = ())
     said = tuple(f"{texts[m.id]} ; {m.speaker or m.user or ''}" for m in messages)
     names = tuple(listing.name for listing in listings)
     request = ModelRequest(prompt("draw", rules=_rule_forms(view.config)), text)
-    return Briefing(tuple(batch), entries, texts, said, names, codes, request)
+    return Briefing(tuple(batch), entries, texts, (*said, *formers), names, codes, request)
+
+
+def _text_before(view: View, entry: Entry, earlier: Sequence[Observation]) -> str | None:
+    """What the last of the earlier messages wrote this line over, without which "leave it as it was" cannot be done."""
+    claim = view.claim(entry) if earlier else None
+    is_its_work = claim and claim.replaces and earlier[-1].id in claim.evidence
+    return next(iter(why(view, entry.id).replaced), None) if is_its_work else None
 
 
 def _touched(
