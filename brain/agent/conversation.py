@@ -12,7 +12,6 @@ from brain.agent.prompting import prompt
 from brain.model import Json
 from brain.recall.render import defuse, fenced
 
-_BULLET = re.compile(r"^- (.*(?:\n  .*)*)\n", re.MULTILINE)
 _CALL_CHARS = 600
 _LEAST_TRANSCRIPT_CHARS = 4000
 
@@ -25,11 +24,12 @@ class Conversation:
         self.size = 0
         self._opening: Json = {}
         self._size_before = 0
-        self._refused: list[str] = []
+        self._refused: list[re.Pattern[str]] = []
 
     def open_turn(self, memory: str, message: str) -> None:
         # A refused message is in the journal like any other, and recalling it would bring the refusal back.
-        memory = _BULLET.sub(lambda found: "" if self._is_refused(found[1]) else found[0], memory)
+        for refused in self._refused:
+            memory = refused.sub("", memory)
         self._opening = {"role": "user", "content": [text_block(memory), text_block(message)]}
         self.messages.append(self._opening)
         self._size_before = self.size
@@ -41,15 +41,12 @@ class Conversation:
 
     def drop_refused(self, message: str) -> None:
         """Take back the turn in hand. It is the end of the list, so all that stays keeps its prefix."""
-        self._refused.append(defuse(message))
+        # Where it is recalled, a mark, a date or a speaker may stand before it, and its lines are indented.
+        said = "|".join(r"\s+".join(map(re.escape, form.split())) for form in (message, defuse(message)))
+        self._refused.append(re.compile(rf"^ *- (?:.*(?:\d{{4}}-\d\d-\d\d,?|:) )?(?:{said})\n", re.MULTILINE))
         while self.messages.pop() is not self._opening:
             pass
         self.size = min(self.size, self._size_before)
-
-    def _is_refused(self, recalled: str) -> bool:
-        # A date or a speaker may stand before it.
-        line = re.sub(r"^\d{4}-\d\d-\d\d ", "", defuse(recalled))
-        return any(line == said or line.endswith(f": {said}") for said in self._refused)
 
     def append(self, role: str, blocks: list[Json]) -> None:
         if blocks:

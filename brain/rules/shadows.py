@@ -16,7 +16,7 @@ from brain.rules.ages import Ages
 from brain.rules.grammar.model import Rule
 from brain.rules.rulebook import Match, Rulebook, RuleEntry, freedom
 from brain.text.normalize import short_hash
-from brain.text.topics import EMERGENCY
+from brain.text.topics import DEFAULT, EMERGENCY
 
 
 @dataclass(frozen=True)
@@ -108,6 +108,8 @@ def is_leftover(book: Rulebook, ages: Ages, shadow: Shadow) -> bool:
     far = shadow.far
     if not shadow.nearer or book.origin(far.line.entry) == "inferred":
         return False
+    if far.line.entry.doc == WORKSPACE and shadow.topic == DEFAULT and book.origin(far.line.entry) == "hand":
+        return False  # A person who types the workspace's default means it for those who have none of their own.
     if far.rule.kind == SectionKind.ROUTING and far.rule.end:
         return False  # A stand-in covers for the usual vendor, and not for a place's own.
     return all(

@@ -90,7 +90,7 @@ def test_a_firm_is_scored_from_both_starts_and_left_unchanged(tmp_path):
         "vendor and approval both right": "2 of 2",
         "needed facts delivered": "1 of 1",
         "lines that are outdated": "1",
-        "lines that give away a secret": "1",
+        "lines that give away a secret": "0",
     }
     assert {row: repaired[row] for row in expected} == expected
     assert 0 < int(repaired["tokens, median"]) <= int(repaired["tokens, p90"])

@@ -183,13 +183,13 @@ def test_a_limit_stays_off_an_owner_who_has_a_building_that_the_file_leaves_out(
 
 
 @pytest.mark.slow
-def test_a_directory_asks_before_it_loosens_what_an_owner_has_said(load, clock):
+def test_a_directory_does_not_loosen_what_an_owner_has_said(load, clock):
     ws, run = load
     run(directory(300, 450))
     clock.advance(days=1)
     said = ws.observe("Lund wants a call above 200", source="human")
     ws.edit([Add("Ada Lund", "Approvals", "default: over $200"), Remove(ws.read("Fir").entries[0].id)], evidence=said)
-    assert len(run(directory(300, 450)).proposals) == 1
+    assert run(directory(300, 450)).commit is None
     assert ws.approval("pest", at="Fir", amount=250).answer == "required"
 
 

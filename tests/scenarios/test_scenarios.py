@@ -74,7 +74,7 @@ def no_sensitivity(real, self, user, _):
 
 # Each defence, how to switch it off, the scenario that then fails, and words of that failure.
 DEFENCES = {
-    "a key has one value": (answering(entries, "_same_key", []), "stale-note", "2 entries, not 1"),
+    "a key has one value": (answering(entries, "same_key", []), "stale-note", "2 entries, not 1"),
     "a replaced line takes its evidence along": (
         answering(Snapshot, "entries_from", []),
         "stale-note-without-a-key",

@@ -80,21 +80,21 @@ def test_a_stale_save_shows_both_versions_and_loses_neither(page, ws):
     assert {"Gate code is 5522", "Gate code is 7733"} <= set(texts(ws))
 
 
-@pytest.mark.parametrize(("answer", "code"), [("Approve", "6644"), ("Reject", "4411")])
-def test_a_proposal_is_answered(page, ws, answer, code):
-    assert ws.edit([Replace(ws.read(DOC).entries[0].id, "Gate code is 6644")]).status == "proposed"
+@pytest.mark.parametrize(("answer", "line"), [("Approve", "Gate is left open"), ("Reject", "Gate code is 4411")])
+def test_a_proposal_is_answered(page, ws, answer, line):
+    assert ws.edit([Replace(ws.read(DOC).entries[0].id, "Gate is left open")]).status == "proposed"
     page.goto("/review")
     click(page, answer)
-    assert (texts(ws)[0], ws.proposals()) == (f"Gate code is {code}", [])
+    assert (texts(ws)[0], ws.proposals()) == (line, [])
 
 
 def test_a_proposal_is_amended(page, ws):
-    ws.edit([Replace(ws.read(DOC).entries[0].id, "Gate code is 6644")])
+    ws.edit([Replace(ws.read(DOC).entries[0].id, "Gate is left open")])
     page.goto("/review")
     page.get_by_text("Amend", exact=True).click()
-    page.get_by_label("Your wording").fill("Gate code is 6655")
+    page.get_by_label("Your wording").fill("Gate is left open by day")
     click(page, "Save my wording")
-    assert (texts(ws)[0], ws.proposals()) == ("Gate code is 6655", [])
+    assert (texts(ws)[0], ws.proposals()) == ("Gate is left open by day", [])
 
 
 def test_an_export_is_previewed_and_then_imported(page, ws):
@@ -156,13 +156,13 @@ def test_a_line_is_corrected_with_the_keyboard_alone(page, ws):
 
 def test_proposals_are_answered_together(page, ws):
     ws.edit([Add(DOC, "Quirks", "Dog in the yard")], "human")
-    for entry, text in zip(ws.read(DOC).entries[::2], ("Gate code is 6644", "Cat in the yard"), strict=True):
+    for entry, text in zip(ws.read(DOC).entries[::2], ("Gate is left open", "Cat in the yard"), strict=True):
         ws.edit([Replace(entry.id, text)])
     page.goto("/review")
     for box in page.get_by_role("checkbox").all():
         box.check()
     click(page, "Approve selected")
-    assert (texts(ws)[::2], ws.proposals()) == (["Gate code is 6644", "Cat in the yard"], [])
+    assert (texts(ws)[::2], ws.proposals()) == (["Gate is left open", "Cat in the yard"], [])
 
 
 def test_a_slow_page_says_so_and_then_goes_on_by_itself(page, ws, served, monkeypatch):

@@ -9,6 +9,7 @@ from brain.config import Config
 from brain.consolidation.extraction.codes import HIDDEN, Codes
 from brain.consolidation.extraction.messages import earlier
 from brain.consolidation.extraction.protocol import ModelRequest, json_lines, prompt
+from brain.history.why import why
 from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.ids import WORKSPACE, user_document
@@ -20,7 +21,6 @@ from brain.recall.search import search
 from brain.store.observation import Observation
 from brain.text.secrets import safe_label, secret_spans
 from brain.text.terms import terms
-from brain.history.why import why
 
 _MAX_CANDIDATES = 5
 _MAX_DOCUMENTS = 40
@@ -40,7 +40,8 @@ class Briefing:
     """A request, with what is needed to check its reply.
 
     `entries` are the lines that the model may name, by the ids that it is given. `texts` has those lines and the
-    messages as it is shown them, by id. `said` is all that the messages hold or wrote over, and `names` are the shown documents'.
+    messages as it is shown them, by id. `said` is all that the messages hold or wrote over, and `names` are the
+    shown documents'.
     """
 
     messages: tuple[Observation, ...]
