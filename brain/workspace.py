@@ -188,13 +188,23 @@ class Workspace:
         until: Time | None = None,
         kinds: Iterable[str] = (),
         explain: bool = False,
+        session: str | None = None,
     ) -> Digest:
-        """The lines that matter to `query`, as prompt text of at most `budget` tokens (2,000 unless configured)."""
-        total = Budget(self.config.budget if budget is None else budget, max_chars, max_items)
+        """The lines that matter to `query`, as prompt text of at most `budget` tokens and `max_chars` characters.
+
+        With neither, the limit is 2,000 tokens unless configured. `session` names a conversation: what it has been
+        given is left out, and what has changed since is said.
+        """
+        total = Budget(self.config.budget if budget is None and max_chars is None else budget, max_chars, max_items)
         filters = Filters(speaker, tags, since, until, kinds)
         counter = counter or estimate_tokens
         request = Request(query, _listed(about), total, per_kind or {}, filters, counter, explain, turn)
-        return self._handle.read(self._access.narrowed(user, sensitivities), lambda view: digest(view, request))
+        access = self._access.narrowed(user, sensitivities)
+        if session is None:
+            return self._handle.read(access, lambda view: digest(view, request))
+        from brain.recall.session import session_digest
+
+        return self._handle.read(access, lambda view: session_digest(view, request, session))
 
     @measured
     def search(

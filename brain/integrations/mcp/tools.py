@@ -81,7 +81,7 @@ class MemoryTools:
         query = arguments.get("query") or ""
         if not isinstance(query, str) or arguments.keys() - {"query"}:
             raise BrainError("digest takes one string, named query", "leave it out for a briefing")
-        digest = self.view.digest(query, max_chars=_DIGEST_CHARS)
+        digest = self.view.digest(query, budget=self.view.config.budget, max_chars=_DIGEST_CHARS)
         if digest.degraded:
             raise BrainError("; ".join(digest.warnings), "go on without memory, and tell the person")
         self._memory.exposure.saw_items(self.view, digest.items)

@@ -37,6 +37,7 @@ class DigestRequest(_Recall):
     max_items: Annotated[int, Field(ge=0, le=1_000_000)] | None = None
     per_kind: Annotated[dict[Name, Annotated[int, Field(ge=0, le=1_000_000)]], Field(max_length=10)] | None = None
     turn: Name | None = None
+    session: Name | None = None
 
 
 class SearchRequest(_Recall):

@@ -1,0 +1,245 @@
+"""Build digests for one conversation: leave out what it has been given, and say what has changed since."""
+
+from collections import Counter as Tally
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from brain.index import search
+from brain.index.documents import entry_range
+from brain.index.view import View
+from brain.markdown.contradictions import contradictions
+from brain.markdown.model import Entry
+from brain.recall.budget import Budget, Room
+from brain.recall.digest import Digest, Request, digest
+from brain.recall.eligibility import Eligibility
+from brain.recall.filters import SqlFilter, checked_query
+from brain.recall.items import Candidate, Item
+from brain.recall.scope import find_scope
+from brain.recall.unread import unread_beside
+from brain.store.given import Given, GivenFile
+from brain.store.observation import Observation
+from brain.text.normalize import count, gist, short_hash
+from brain.text.similarity import adds_little
+from brain.text.terms import terms
+from brain.validation import Expected
+
+_NAME = Expected("text that is not empty", lambda value: isinstance(value, str) and value)
+_LOST = "(Lines given earlier may be gone. Rely only on those given from here on.)"
+_MAX_NAMED = 40
+_Source = Entry | Observation
+
+
+class SessionRecall:
+    """One turn of a conversation. A digest counts as given only once `record` is called."""
+
+    def __init__(self, root: Path, *key: str) -> None:
+        self._file = GivenFile(root, *key)
+        self._before = self._file.read()
+        self._after: dict[str, Given] | None = None
+
+    @classmethod
+    def named(cls, view: View, name: str) -> "SessionRecall":
+        """Open a reader's conversation. The same name is another conversation for any other reader."""
+        _NAME.check("session", name, "pass the conversation's id, or leave it out")
+        reader = view.user, sorted(view.access.sensitivities), view.index.pinned
+        return cls(view.index.root, ascii(reader), ascii(name))
+
+    def digest(self, view: View, request: Request) -> Digest:
+        self._after = None
+        turn = _Turn(view, request, self._before or {})
+        note, told = (_LOST, []) if self._before is None else turn.note()
+        if not _has_room(request, note):
+            note, told = "", []
+        result = digest(view, replace(request, budget=_less(request, note), choose=turn.choose))
+        if result.degraded:
+            return result
+        text = "\n".join(filter(None, (result.text, note)))
+        # A caller's counter may give the whole more than its parts. The note then waits for a later turn.
+        if note and (tokens := request.counter(text)) <= Room.of(request.budget).tokens:
+            result = replace(result, text=text, tokens=tokens)
+        else:
+            told = []
+        if not result.held_out:
+            self._after = turn.given_after(result.items, told)
+        return result
+
+    def record(self) -> None:
+        """Count the last digest as given."""
+        if self._after is not None and self._after != self._before:
+            self._file.write(self._after, self._before)
+
+    def take_back(self) -> None:
+        """Return to what had been given when this turn began."""
+        self._file.restore(self._before)
+
+    def forget(self) -> None:
+        """Start afresh, as after a compaction."""
+        self._file.delete()
+        self._before, self._after = {}, None
+
+
+def session_digest(view: View, request: Request, name: str) -> Digest:
+    """Build a conversation's next digest, and count it as given."""
+    session = SessionRecall.named(view, name)
+    result = session.digest(view, request)
+    session.record()
+    return result
+
+
+class _Turn:
+    """Compares what a conversation was given with the memory as it is."""
+
+    def __init__(self, view: View, request: Request, given: dict[str, Given]) -> None:
+        self._view, self._request, self._given = view, request, given
+        self._query = checked_query(request.query)
+        self._eligibility = Eligibility(view)
+        # Only the documents in play are otherwise checked for a save that the index has not seen.
+        if view.index.check({line.doc for line in given.values() if line.doc}):
+            view.index.rescan()
+        self._standing: dict[str, _Source] = {}
+        for id, line in given.items():
+            source = self._source(id, line.doc)
+            if source and _version(source) == line.version and self._stands(source):
+                self._standing[id] = source
+        self._changed = {id: line for id, line in given.items() if id not in self._standing}
+
+    def _source(self, id: str, doc: str | None) -> _Source | None:
+        return self._view.entry(id) if doc else self._view.observations.get(id)
+
+    def _stands(self, source: _Source) -> bool:
+        is_archived = isinstance(source, Entry) and self._view.archived(source.doc)
+        return not is_archived and not self._eligibility.objection(source)
+
+    def note(self) -> tuple[str, list[str]]:
+        """Name as many changed lines as there is room for, and list their ids. The rest wait for a later turn."""
+        entries_first = sorted(self._changed, key=lambda id: not self._changed[id].doc)
+        for size in range(min(len(entries_first), _MAX_NAMED), 0, -1):
+            ids = entries_first[:size]
+            # A digest shows a message under its day, and without its id.
+            days = Tally(self._changed[id].place for id in ids if not self._changed[id].doc)
+            names = [f"[{id}]" for id in ids if self._changed[id].doc]
+            names += [f"{count(number, 'message')} of {day}" for day, number in sorted(days.items())]
+            if rest := len(entries_first) - size:
+                names.append(f"and {rest} more")
+            if _has_room(self._request, note := f"(Changed or gone since given earlier: {', '.join(names)}.)"):
+                return note, ids
+        return "", []
+
+    def choose(self, ranked: list[Candidate]) -> list[Candidate]:
+        """Keep the lines that are news to the conversation."""
+        ranked = self._request.choose(self._with_successors(ranked))
+        known = [line for line in ranked if self._is_known(line)]
+        if not known and not self._standing:
+            return ranked
+        ids, said = {line.id for line in known}, set(map(_statement, known))
+        written = {line.terms for line in known if line.doc}
+        fresh = [
+            line
+            for line in ranked
+            if line.id not in ids and _statement(line) not in said and not self._is_written(line, written)
+        ]
+        kept = {line.id for line in fresh} | self._in_doubt(known, fresh)
+        return [line for line in ranked if line.id in kept]
+
+    def _is_known(self, line: Candidate) -> bool:
+        if line.id not in self._standing:
+            return False
+        given = self._given[line.id]
+        is_same_passage = not given.passage or given.passage == self._passage(line.text)
+        return is_same_passage and (given.outdated or not line.outdated)
+
+    def _passage(self, text: str) -> str:
+        """Make a key for the excerpt that the query gets of a long line."""
+        return short_hash(*sorted(set(terms(self._query)).intersection(terms(text))))
+
+    def _is_written(self, line: Candidate, written: set[str]) -> bool:
+        """Tell whether a message says what an entry that was given says."""
+        if line.doc:
+            return False
+        made = (self._standing.get(id) for id in self._view.entries_from(line.id))
+        return line.terms in written or any(entry and adds_little(line.text, entry.text) for entry in made)
+
+    def _in_doubt(self, known: list[Candidate], fresh: list[Candidate]) -> set[str]:
+        """Find the given entries that a new line contradicts or may outdate. They come again, with that mark."""
+        view, found = self._view, set()
+        entries = [line for line in known if line.doc]
+        if not entries:
+            return set()
+        scope = find_scope(view, self._query, self._request.about, with_archived=False)
+        for id, messages in unread_beside(view, scope, entries, self._eligibility).items():
+            if any(message.id not in self._standing for message in messages):
+                found.add(id)
+        new = {line.id: line for line in fresh if line.doc and line.score}
+        notes: defaultdict[str, list[Entry]] = defaultdict(list)
+        for line in (*entries, *new.values()) if new else ():
+            if isinstance(entry := line.source, Entry) and line.kind(view) == "notes" and entry.in_force(view.today):
+                notes[entry.doc].append(entry)
+        for doc in notes.keys() & {line.doc for line in new.values()}:
+            found.update(id for id, rivals in contradictions(notes[doc]).items() if not new.keys().isdisjoint(rivals))
+        return found
+
+    def _with_successors(self, ranked: list[Candidate]) -> list[Candidate]:
+        """Put first the entries that stand in place of changed ones, whether or not the query matches them."""
+        view = self._view
+        places = {(line.doc, line.place) for line in self._changed.values() if line.doc}
+        if not places or not (where := (sql_filter := SqlFilter(view, self._request.filters)).entries):
+            return ranked
+        by_id, successors = {line.id: line for line in ranked if line.doc}, []
+        best = max((line.score for line in ranked), default=0) or 1.0
+        for listing in filter(None, map(view.names.get, sorted({doc for doc, _ in places}))):
+            if view.archived(listing.id):
+                continue
+            for row in search.rows(view, "entries", where.between(*entry_range(listing._number))):
+                line = by_id.get(row[0]) or Candidate(row, is_entry=True)
+                if line.id not in self._standing and self._succeeds(line.source, places) and sql_filter.passes(line):
+                    line.score, line.why = best, "it stands in place of a line that was given"
+                    successors.append(line)
+        return list(dict.fromkeys((*successors, *ranked)))
+
+    def _succeeds(self, entry: _Source, places: set[tuple[str, str]]) -> bool:
+        assert isinstance(entry, Entry)
+        claim = self._view.claim(entry)
+        replaces_one = claim is not None and claim.replaces in self._changed
+        return replaces_one or entry.id in self._changed or (entry.doc, self._place(entry)) in places
+
+    def _place(self, source: _Source) -> str:
+        if isinstance(source, Entry):
+            return short_hash(source.section, str(source.line))
+        return source.at.astimezone(self._view.config.zone).date().isoformat()
+
+    def given_after(self, items: tuple[Item, ...], told: list[str]) -> dict[str, Given]:
+        """List what the conversation holds once it has these lines, and has been told of those changes."""
+        given = {id: line for id, line in self._given.items() if id not in told}
+        for id, source in self._standing.items():
+            given[id] = given[id]._replace(place=self._place(source))
+        for item in items:
+            if found := self._source(item.id, item.doc):
+                passage = "" if found.text in item.text else self._passage(found.text)
+                given.pop(item.id, None)
+                given[item.id] = Given(item.doc or "", _version(found), self._place(found), item.outdated, passage)
+        return given
+
+
+def _version(source: _Source) -> str:
+    """Hash what an id leaves out, and that changes what a line means."""
+    if isinstance(source, Observation):
+        return ""
+    return short_hash(source.text, str(source.pinned), *source._headings, *source._columns)
+
+
+def _statement(line: Candidate) -> tuple[str | None, str | None, str]:
+    return line.doc or line.speaker, line.context if line.doc else line.about, gist(line.text)
+
+
+def _has_room(request: Request, note: str) -> bool:
+    """Tell whether a note takes at most half of the budget."""
+    return Room.of(request.budget).times(1 / 2).holds(Room(request.counter(note) + 1, len(note) + 1, 0))
+
+
+def _less(request: Request, note: str) -> Budget:
+    budget = request.budget
+    if not note:
+        return budget
+    tokens = None if budget.tokens is None else budget.tokens - request.counter(note) - 1
+    return replace(budget, tokens=tokens, chars=None if budget.chars is None else budget.chars - len(note) - 1)
