@@ -15,6 +15,7 @@ from brain.markdown.ids import ARCHIVE
 from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.text.encoding import decode
 from brain.text.normalize import heading_key, plain
+from brain.text.spellings import LANGUAGES
 from brain.text.topics import Topics
 from brain.validation import Expected, number, one_of, typed
 
@@ -76,6 +77,8 @@ class Config:
     sync_seconds: int = 0
     model: str | None = None
     base_url: str | None = None
+    # The languages whose stems are searched besides the English ones.
+    languages: tuple[str, ...] = ()
 
     def kind(self, headings: tuple[str, ...]) -> SectionKind:
         """The kind of the innermost heading that has one."""
@@ -124,6 +127,10 @@ def _is_band(value: object) -> bool:
     return isinstance(value, list) and len(value) == 2 and all(map(_AMOUNT.fits, value)) and value[0] <= value[1]
 
 
+def _are_languages(value: object) -> bool:
+    return isinstance(value, list) and all(name in LANGUAGES for name in value)
+
+
 def _is_zone(value: object) -> bool:
     try:
         return value == "UTC" or (isinstance(value, str) and bool(ZoneInfo(value)))
@@ -135,6 +142,7 @@ def _is_zone(value: object) -> bool:
 _SETTINGS: dict[tuple[str, ...], Expected] = {
     ("format",): _FORMAT,
     ("timezone",): Expected('a time zone like "America/Chicago"', _is_zone),
+    ("languages",): Expected(f'a list like ["spanish"], out of {", ".join(LANGUAGES)}', _are_languages),
     ("types", "*", "folder"): typed(str, "the name of a folder"),
     ("types", "*", "sections"): typed(list[str], 'a list like ["Notes"]'),
     ("types", "*", "max_lines"): number("a number of lines"),
@@ -254,6 +262,7 @@ def load_config(data: bytes) -> Config:
         monitor=_monitor(table.get("monitor", {})),
         model=table.get("model", {}).get("name") or None,
         base_url=table.get("model", {}).get("base_url") or None,
+        languages=tuple(sorted(set(table.get("languages", ())) - {"english"})),
     )
 
 

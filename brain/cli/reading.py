@@ -6,7 +6,11 @@ import typer
 
 from brain import Digest, Document, Item, Listing
 from brain.cli.common import JsonFlag, SensitiveFlag, UserOption, emit, open_workspace, report, say, sensitivities, warn
+from brain.index.view import View
+from brain.recall.filters import Filters
+from brain.recall.search import search as search_lines
 from brain.text.normalize import count, one_line
+from brain.workspace import is_view, read_view
 
 _Speaker = Annotated[str | None, typer.Option(help="Only what this speaker said.")]
 _Tags = Annotated[list[str] | None, typer.Option("--tag", help="Only lines with this tag; may be repeated.")]
@@ -125,19 +129,25 @@ def search(
     as_json: JsonFlag = False,
 ) -> None:
     """Find entries, observations and past jobs, best first."""
-    filters = _filters(speaker, tags, since, until, kinds)
-    emit(open_workspace(ctx).search(query, k, user, sensitivities(sensitive), **filters), as_json, _show_hits)
+    workspace, filters = open_workspace(ctx), Filters(**_filters(speaker, tags, since, until, kinds))
+
+    def find(view: View) -> list[Item]:
+        narrowed = view.narrowed(user, sensitivities(sensitive))
+        return search_lines(narrowed, query, k, filters, is_view(workspace), with_lapsed=True)
+
+    emit(read_view(workspace, find), as_json, _show_hits)
 
 
 def _show_hits(hits: list[Item]) -> None:
     for hit in hits:
         said = " ".join(filter(None, (f"{hit.at:%Y-%m-%d}" if hit.at else "", hit.speaker)))
+        age = ", not in force" if not hit._in_force else ", older" if hit.outdated else ""
         say(
             f"{f'{hit.doc}.md:{hit.line}' if hit.doc else said}  [{hit.id}"
-            f" {hit.origin}{', older' if hit.outdated else ''}{', archived' if hit.archived else ''}]",
+            f" {hit.origin}{age}{', archived' if hit.archived else ''}]",
             "dim",
         )
-        say(f"  {one_line(hit.text)}")
+        say("  " + one_line(f"{hit._lead_in} {hit.text}"))
     if not hits:
         say("No match.", err=True)
 

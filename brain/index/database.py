@@ -18,7 +18,7 @@ from brain.text.terms import STEMMER_VERSION
 Table = Literal["entries", "observations"]
 
 # Raise this when parsing or term extraction changes what a row would hold.
-_REVISION = 7
+_REVISION = 8
 _SCHEMA = (Path(__file__).parent / "schema.sql").read_text(encoding="utf-8")
 _VERSION = zlib.crc32(f"{_REVISION} {STEMMER_VERSION} {_SCHEMA}".encode())
 _BUSY_SECONDS = 120
@@ -143,6 +143,10 @@ class Database:
 
     def meta(self, name: str) -> Any:
         return self.value("SELECT value FROM meta WHERE name = ?", name)
+
+    def languages(self) -> list[str]:
+        """List the languages, besides English, whose stems the rows hold."""
+        return str(self.meta("languages") or "").split()
 
     def set_meta(self, name: str, value: object) -> None:
         self.run("REPLACE INTO meta VALUES (?, ?)", name, value)

@@ -2,15 +2,17 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, filterfalse
 from pathlib import Path
 
 from brain.errors import BrainError, Problem
 from brain.index.database import Database
+from brain.index.fields import searched_fields
 from brain.index.name_forms import forms_of
 from brain.markdown.ids import SYSTEM_FOLDERS, collision_key, id_of, is_document, is_hidden, path_of
+from brain.markdown.lead_ins import with_lead_ins
 from brain.markdown.model import Document
 from brain.markdown.parse import MAX_DOCUMENT_BYTES, parse, unreadable
 from brain.progress import batches
@@ -18,6 +20,7 @@ from brain.store import files
 from brain.store.folders import Folders
 from brain.store.git import Git
 from brain.text.normalize import name_key
+from brain.text.spellings import other_spellings
 from brain.text.terms import terms
 
 # An entry's row number is its document's, followed by its place in the document.
@@ -185,20 +188,31 @@ class DocumentIndexer:
         db.run_many("INSERT INTO forms VALUES (?, ?, ?)", ((form, int(fit), doc) for form, fit in forms_of(document)))
         if document.problems:
             db.add_problems(document.problems)
-        around: tuple[tuple[str, ...], tuple[str, ...]] | None = None
-        rows = []
-        for place, entry in enumerate(document.entries, number << ENTRY_BITS):
-            if around != (entry._headings, entry._columns):
-                around = entry._headings, entry._columns
-                headings, columns = map(SEPARATOR.join, around)
-                context = " ".join(dict.fromkeys(terms(" ".join((document.name, *chain(*around))))))
-            start, end = entry.valid_from, entry.valid_until
-            line = (place, entry.id, doc, headings, entry.text, entry.line, entry.sensitivity, document.user)
-            days = (start and start.isoformat(), end and end.isoformat())
-            # sqlite3 binds an int faster than a bool.
-            rows.append((*line, int(entry.pinned), *days, entry._form, columns, " ".join(terms(entry.text)), context))
-        db.run_many("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        rows = list(_entry_rows(document, number << ENTRY_BITS, db.languages()))
+        db.run_many(f"INSERT INTO entries VALUES ({', '.join('?' * 18)})", rows)
         return [(place, f"{row[-2]} {row[-1]}") for place, row in enumerate(rows, number << ENTRY_BITS)]
+
+
+def _entry_rows(document: Document, first: int, languages: list[str]) -> Iterator[tuple[object, ...]]:
+    """Make a row of each searched field and each entry. Its context holds what it is found by besides its terms."""
+    around: tuple[str, ...] | None = None
+    lines = with_lead_ins((*searched_fields(document), *document.entries))
+    for place, (entry, lead, step) in enumerate(lines, first):
+        above = document.aliases if entry._form == "field" else (*entry._headings, *entry._columns)
+        # A match on the words of a closed lead-in would give them away.
+        if lead and lead.sensitivity in (entry.sensitivity, "public"):
+            above = (*above, lead.text)
+        if around != above:
+            around, titles = above, " ".join((document.name, *above))
+            shared = [*terms(titles), *other_spellings(titles, languages, with_parts=False)]
+        context = " ".join(dict.fromkeys((*shared, *other_spellings(entry.text, languages))))
+        headings, columns = SEPARATOR.join(entry._headings), SEPARATOR.join(entry._columns)
+        start, end = entry.valid_from, entry.valid_until
+        line = (place, entry.id, document.id, headings, entry.text, entry.line, entry.sensitivity, document.user)
+        days = (start and start.isoformat(), end and end.isoformat())
+        opening = (lead and lead.text, lead and lead.sensitivity, step)
+        # sqlite3 binds an int faster than a bool.
+        yield *line, int(entry.pinned), *days, entry._form, columns, *opening, " ".join(terms(entry.text)), context
 
 
 def name_keys(document: Document) -> dict[str, int]:

@@ -122,12 +122,24 @@ class Index:
     def refresh(self, may_scan: bool = True) -> None:
         """Take in the journal and every commit at once, and uncommitted edits if the last scan is a second old."""
         self._scanned_now = False
+        self._follow_languages()
         is_new = self._scanned_at < 0
         if is_new or (may_scan and (self._small or time.monotonic() - self._scanned_at > SCAN_SECONDS)):
             self.rescan()
         else:
             self._observations.follow()
         self.follow_history()
+
+    def _follow_languages(self) -> None:
+        """Start an empty index if this one holds the stems of other languages than the settings name."""
+        try:
+            wanted = list(self.config.languages)
+        except BrainError:
+            return  # Whatever needs the settings reports this.
+        if wanted != self.db.languages():
+            self.db.delete()
+            self._connect()
+            self.set_meta("languages", " ".join(wanted))
 
     def follow_journal(self) -> None:
         """Take in the journal alone."""

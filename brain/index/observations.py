@@ -15,6 +15,7 @@ from brain.progress import batches
 from brain.store import files
 from brain.store.journal import FOLDER, Journal
 from brain.store.observation import FIELDS, Observation, stored_observation
+from brain.text.spellings import other_spellings
 from brain.text.statements import states_something
 from brain.text.terms import terms
 
@@ -134,7 +135,7 @@ class JournalIndexer:
 
     def _insert(self, observations: list[Observation]) -> None:
         db = self._db
-        indexed, stating = [], []
+        indexed, stating, languages = [], [], db.languages()
         following: dict[int, int] = {}
         for o in observations:
             first = first_number(o.at)
@@ -144,7 +145,7 @@ class JournalIndexer:
                 following[first] = first if highest is None else highest + 1
             number = following[first]
             found_by = " ".join(terms(o._statement()))
-            context = _context(o.speaker, o.about)
+            context = " ".join((_context(o.speaker, o.about), *other_spellings(o._statement(), languages))).strip()
             said = (o.id, o.text, o.source, o.at.isoformat(), o.received.isoformat(), o.kind)
             labels = (o.about, o.section, o.key, o.speaker, o.user, o.session, SEPARATOR.join(o.tags), o.sensitivity)
             row = (number, *said, *labels, found_by, context)

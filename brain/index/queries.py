@@ -50,7 +50,7 @@ def machine_lines(index: Index, longer_than: int, users_only: bool) -> list[tupl
     """List each long document's id, type and user, and how many of its lines machines wrote."""
     query = f"""
         SELECT id, type, user, (SELECT count(*) FROM entries e JOIN claims c ON c.id = e.id AND c.live
-        WHERE e.num BETWEEN d.num << {ENTRY_BITS} AND ((d.num + 1) << {ENTRY_BITS}) - 1)
+        WHERE e.form != 'field' AND e.num BETWEEN d.num << {ENTRY_BITS} AND ((d.num + 1) << {ENTRY_BITS}) - 1)
         FROM documents d WHERE {"user IS NOT NULL" if users_only else "1"} AND size > ?"""
     return index.db.run(query, longer_than).fetchall()
 
@@ -85,7 +85,8 @@ def unjudged_merges(index: Index) -> list[str]:
 
 def sizes(index: Index) -> dict[str, int]:
     tables = ("documents", "entries", "observations", "pending")
-    return {table: index.db.value(f"SELECT count(*) FROM {table}") for table in tables}
+    rows = {"entries": "entries WHERE form != 'field'"}
+    return {table: index.db.value(f"SELECT count(*) FROM {rows.get(table, table)}") for table in tables}
 
 
 def count_observations(index: Index, since: datetime) -> int:
@@ -98,7 +99,8 @@ def count_unread(index: Index, ids: list[str]) -> int:
 
 
 def count_origins(index: Index) -> dict[str, int]:
-    return dict(index.db.run("SELECT origin, count(*) FROM claims JOIN entries USING (id) WHERE live GROUP BY origin"))
+    query = "SELECT origin, count(*) FROM claims JOIN entries USING (id) WHERE live AND form != 'field' GROUP BY origin"
+    return dict(index.db.run(query))
 
 
 def is_sound(index: Index) -> bool:

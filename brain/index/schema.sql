@@ -18,7 +18,8 @@ CREATE TABLE forms (form TEXT, fit INTEGER, doc TEXT, PRIMARY KEY (form, fit, do
 CREATE INDEX forms_doc ON forms (doc, form);
 CREATE TABLE entries (
     num INTEGER PRIMARY KEY, id TEXT, doc TEXT, headings TEXT, text TEXT, line INTEGER, sensitivity TEXT, user TEXT,
-    pinned INTEGER, valid_from TEXT, valid_until TEXT, form TEXT, columns TEXT, terms TEXT, context TEXT
+    pinned INTEGER, valid_from TEXT, valid_until TEXT, form TEXT, columns TEXT,
+    lead TEXT, lead_sensitivity TEXT, step INTEGER, terms TEXT, context TEXT
 );
 CREATE INDEX entries_id ON entries (id);
 CREATE INDEX entries_dated ON entries (doc) WHERE coalesce(valid_from, valid_until) IS NOT NULL;

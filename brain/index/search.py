@@ -5,7 +5,7 @@ Every query leaves out the rows that are closed by their own marks. An observati
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -25,26 +25,27 @@ from brain.text.normalize import name_key
 _RANKED_ROWS = 1500
 _MAX_RELAXATIONS = 4
 _SELECT = {
-    "entries": f"SELECT {ENTRY_COLUMNS}, e.terms, e.context, e.num FROM entries e",
+    "entries": f"SELECT {ENTRY_COLUMNS}, e.lead, e.lead_sensitivity, e.step, e.terms, e.context, e.num FROM entries e",
     "observations": f"SELECT {observations.COLUMNS}, o.terms, o.context, o.num FROM observations o",
 }
 
 
 @dataclass(frozen=True)
 class Where:
-    """An SQL condition on the entries `e` or the observations `o`."""
+    """An SQL condition on the entries `e` or the observations `o`. Header fields pass only `with_fields`."""
 
     sql: str
     values: tuple[object, ...] = ()
     first: int = 0
     last: int = 2**63 - 1
+    with_fields: bool = False
 
     def and_(self, sql: str, *values: object) -> "Where":
-        return Where(f"{self.sql} AND {sql}", (*self.values, *values), self.first, self.last)
+        return Where(f"{self.sql} AND {sql}", (*self.values, *values), self.first, self.last, self.with_fields)
 
     def between(self, first: int | None, last: int | None) -> "Where":
         """Limit the row numbers. The range is kept apart, so that the full-text search can seek to it."""
-        return Where(self.sql, self.values, max(self.first, first or 0), min(self.last, last or self.last))
+        return replace(self, first=max(self.first, first or 0), last=min(self.last, last or self.last))
 
 
 ANY = Where("1")
@@ -56,7 +57,7 @@ def in_document(listing: Listing) -> Where:
 
 def entries_where(pinned: bool, tags: Iterable[str], since: datetime | None, until: datetime | None) -> Where:
     """Narrow a search of entries. A tag is only hinted at in the index, so the caller checks it on the text."""
-    where = Where("e.pinned") if pinned else ANY
+    where = Where("e.pinned" if pinned else "1", with_fields=True)
     for tag in tags:
         where = where.and_("instr(e.text, '#') AND instr(' ' || e.terms, ?)", " " + name_key(tag)[:2])
     # A person's line has no time of its own in the index.
@@ -65,6 +66,11 @@ def entries_where(pinned: bool, tags: Iterable[str], since: datetime | None, unt
             written = "(SELECT at FROM claims WHERE id = e.id AND live)"
             where = where.and_(f"{written} {sign} ?", time.astimezone(UTC).isoformat())
     return where
+
+
+def without_names(where: Where) -> Where:
+    """Leave out the rows that stand for a document with nothing but a name."""
+    return where.and_("NOT (e.form = 'field' AND e.text GLOB 'name: *')")
 
 
 def observations_where(
@@ -82,7 +88,13 @@ def observations_where(
 
 def _open_to(view: View, table: Table, where: Where) -> Where:
     sql, values = view.sql_condition(table[0])
+    if table == "entries" and not where.with_fields:
+        sql += " AND e.form != 'field'"
     return where.and_(sql, *values)
+
+
+def languages(view: View) -> list[str]:
+    return view.index.db.languages()
 
 
 def frequencies(view: View, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
@@ -122,7 +134,7 @@ def outline(view: View, where: Where, limit: int) -> list[Sequence[Any]]:
 
 def latest_entries(view: View, where: Where, limit: int) -> list[Sequence[Any]]:
     """List the entries that machines wrote last, newest first."""
-    where = _open_to(view, "entries", where)
+    where = _open_to(view, "entries", replace(where, with_fields=False))
     select = _SELECT["entries"].replace("FROM entries e", "FROM claims c CROSS JOIN entries e ON e.id = c.id")
     query = f"{select} WHERE c.live AND {where.sql} ORDER BY c.at DESC, c.id DESC LIMIT ?"
     return view.index.db.run(query, *where.values, limit).fetchall()
@@ -150,7 +162,7 @@ def matching(view: View, table: Table, counts: dict[str, int], where: Where, lim
     while terms and len(found) < limit:
         found += _numbers(view, table, _all(terms), where, limit - len(found) + limit // 4)
         terms.pop()
-    return numbered(view, table, set(found))
+    return numbered(view, table, set(found), replace(ANY, with_fields=where.with_fields))
 
 
 def entries_with(view: View, terms: Sequence[str], limit: int = -1) -> Iterator[Entry]:

@@ -78,7 +78,7 @@ class Snapshot:
         return files.signature(self.index.root / path_of(doc)) is not None
 
     def entries(self, listing: Listing) -> list[Entry]:
-        query = f"SELECT {ENTRY_COLUMNS} FROM entries e WHERE num BETWEEN ? AND ?"
+        query = f"SELECT {ENTRY_COLUMNS} FROM entries e WHERE num BETWEEN ? AND ? AND form != 'field'"
         return list(map(entry_from_row, self._db.run(query, *entry_range(listing._number))))
 
     def entry(self, id: str) -> tuple[Entry, str | None] | None:
@@ -123,7 +123,7 @@ class Snapshot:
     def entries_from(self, observation: str) -> list[str]:
         """List the ids of the entries that rest, or rested, on an observation; not of the header that it started."""
         query = """
-            SELECT c.id, c.doc, EXISTS (SELECT 1 FROM entries WHERE id = c.id)
+            SELECT c.id, c.doc, EXISTS (SELECT 1 FROM entries WHERE id = c.id AND form != 'field')
             FROM citations JOIN claims c ON c.id = entry WHERE observation = ?"""
         rows = self._db.run(query, observation).fetchall()
         return [id for id, doc, is_line in rows if is_line or id not in self._field_ids(doc)]
@@ -131,7 +131,7 @@ class Snapshot:
     def is_in_a_secret(self, terms: list[str]) -> bool:
         """Tell whether a sensitive entry holds one of the terms."""
         query = """SELECT 1 FROM entries_text CROSS JOIN entries ON num = entries_text.rowid
-            WHERE entries_text MATCH ? AND sensitivity = 'sensitive' LIMIT 1"""
+            WHERE entries_text MATCH ? AND sensitivity = 'sensitive' AND form != 'field' LIMIT 1"""
         return bool(self._db.value(query, " OR ".join(f'"{term}"' for term in terms)))
 
     def dated_keys(self, doc: str) -> list[str]:

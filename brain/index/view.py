@@ -66,9 +66,9 @@ class View:
     def as_owner(self) -> "View":
         return self if self.is_owner else View(self.unfiltered)
 
-    def narrowed(self, user: str | None = None) -> "View":
+    def narrowed(self, user: str | None = None, sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES) -> "View":
         """Return the view that a prompt or a model gets unless somebody asks for more: nothing sensitive."""
-        return View(self.unfiltered, self.access.narrowed(user, DEFAULT_SENSITIVITIES), self._leaves_receipts)
+        return View(self.unfiltered, self.access.narrowed(user, sensitivities), self._leaves_receipts)
 
     def unrecorded(self) -> "View":
         """The same view for a check or a preview, which is nobody's recall and so leaves no receipt."""
@@ -156,6 +156,7 @@ class View:
         return [entry for entry in self.unfiltered.entries(listing) if self.allows(entry.sensitivity, listing.user)]
 
     def entry(self, id: str) -> Entry | None:
+        """Look up an entry, or a header field that is recalled as one."""
         found = self.unfiltered.entry(id)
         return found[0] if found and self.allows(found[0].sensitivity, found[1]) else None
 

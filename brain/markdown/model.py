@@ -18,6 +18,14 @@ ARCHIVED = "archived"
 
 
 @dataclass(frozen=True, slots=True)
+class LeadIn:
+    """The words that open a list, like `Never do any of these:`. They may be closed to a reader of its items."""
+
+    text: str
+    sensitivity: str
+
+
+@dataclass(frozen=True, slots=True)
 class Entry:
     """A list item with its children, a table row, or a paragraph."""
 

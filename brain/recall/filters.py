@@ -62,6 +62,8 @@ class SqlFilter:
             said |= {"message", "fact", "record"}
         has_entries = not filters.speaker and (of_entries or not self._kinds)
         self.entries = search.entries_where(of_entries == {"pinned"}, self._tags, since, until) if has_entries else None
+        if self.entries and not with_jobs:
+            self.entries = search.without_names(self.entries)
         self.observations = search.observations_where(said, filters.speaker, self._tags, since, until) if said else None
 
     def passes(self, candidate: Candidate) -> bool:

@@ -1,7 +1,7 @@
 """The lines that recall chooses among, and what a caller is told of each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +14,7 @@ from brain.store.observation import FIELDS, Observation
 
 KINDS = ("pinned", "rules", "notes", "habits", "observations")
 JOBS = "jobs"
+_CLOSED_LEAD_IN = "(under a lead-in that is not shown)"
 _ABOUT, _SPEAKER, _SESSION = map(FIELDS.index, ("about", "speaker", "session"))
 
 
@@ -38,6 +39,8 @@ class Item:
     outdated: bool = False
     contradicts: tuple[str, ...] = ()
     archived: bool = False
+    _lead_in: str = field(default="", repr=False)
+    _in_force: bool = field(default=True, repr=False)
 
 
 class Candidate:
@@ -74,6 +77,16 @@ class Candidate:
     @property
     def session(self) -> str | None:
         return None if self.doc else self._row[_SESSION]
+
+    @property
+    def step(self) -> int:
+        """Its number in a numbered list, or 0."""
+        return int(self._row[-4]) if self.doc else 0
+
+    def lead_in(self, view: View) -> str:
+        """Give the words that open its list. Where they are closed, say so: the item alone may mean the opposite."""
+        text, sensitivity = self._row[-6:-4] if self.doc else ("", "")
+        return "" if not text else text if view.allows(sensitivity, None) else _CLOSED_LEAD_IN
 
     def may_not_stand(self) -> bool:
         """Tell whether it has dates, or is about a document that may be closed to the reader."""

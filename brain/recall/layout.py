@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from brain.index.archived import any_archived
 from brain.index.view import View
@@ -11,6 +12,7 @@ from brain.markdown.model import Entry
 from brain.markdown.sections import SectionKind
 from brain.recall.eligibility import Eligibility
 from brain.recall.items import Candidate, Item
+from brain.recall.overridden import overridden
 from brain.recall.render import FENCE_CLOSE, FENCE_OPEN, UNREAD, bullet, defuse
 from brain.recall.scope import Scope
 from brain.rules.archived_vendors import archived_vendor
@@ -50,6 +52,7 @@ class Layout:
         for candidate in ranked:
             self._siblings[candidate.doc].append(candidate)
         self._view = view
+        self._scope = scope
         self._order = {doc: number for number, doc in enumerate(scope.documents)}
         self._names = {doc: listing.name for doc, listing in scope.documents.items()}
         self._waiting = {t.entry: p.id for p in view.proposals() for t in p.targets if t.entry}
@@ -58,7 +61,7 @@ class Layout:
         item, source = candidate.item(self._view), candidate.source
         if isinstance(source, Entry):
             rivals = self._rivals_in(source.doc).get(source.id)
-            return self._entry(replace(item, contradicts=tuple(rivals)) if rivals else item, source)
+            return self._entry(replace(item, contradicts=tuple(rivals)) if rivals else item, source, candidate)
         return self._observation(item, source, candidate.number)
 
     def beside(self, line: DigestLine, message: Candidate) -> DigestLine:
@@ -66,6 +69,11 @@ class Layout:
         item = message.item(self._view)
         said = one_line(f"{item.speaker}: {item.text}" if item.speaker else item.text)
         return replace(line, item=item, text=f"  - {UNREAD} {self._day(item)}, {said}")
+
+    @cached_property
+    def _overridden(self) -> dict[str, list[str]]:
+        in_play = (line for doc in self._order for line in self._siblings.get(doc, ()))
+        return overridden(self._view, self._eligibility.book, self._scope, in_play)
 
     def _rivals_in(self, doc: str) -> dict[str, list[str]]:
         """Find contradictions among the document's lines under consideration. Rules have their own order."""
@@ -78,7 +86,7 @@ class Layout:
             self._rivals[doc] = contradictions(notes)
         return self._rivals[doc]
 
-    def _entry(self, item: Item, entry: Entry) -> DigestLine:
+    def _entry(self, item: Item, entry: Entry, candidate: Candidate) -> DigestLine:
         # What every turn gets comes first and in a fixed order, so that a prompt cache can keep it.
         is_stable = item.kind in ("pinned", "rules") and entry.doc in self._order
         part = _STABLE if is_stable else _DOCUMENTS
@@ -86,8 +94,11 @@ class Layout:
         name = self._name(entry.doc)
         groups = [Group((part, entry.doc), f"## {name} ({entry.doc})" if name != entry.doc else f"## {name}")]
         headings = [h for n, h in enumerate(entry._headings) if n or heading_key(h) != heading_key(name)]
-        if title := " > ".join(headings) + (f" ({' | '.join(entry._columns)})" if entry._columns else ""):
+        title = " > ".join(headings) + (f" ({' | '.join(entry._columns)})" if entry._columns else "")
+        if title and entry._form != "field":
             groups.append(Group((part, entry.doc, title), f"### {title.strip()}"))
+        if lead_in := candidate.lead_in(self._view):
+            groups.append(Group((part, entry.doc, title, lead_in), f"#### {lead_in}"))
         provenance = f"{item.id} {item.origin}" + (f" {self._day(item)}" if item.at else "")
         if item.outdated:
             provenance += f"; {_OUTDATED}"
@@ -95,6 +106,8 @@ class Layout:
             provenance += "; a message may outdate it"
         if item.contradicts:
             provenance += f"; contradicts {', '.join(item.contradicts[:3])}"
+        if item.kind in ("pinned", "rules") and (nearer := self._overridden.get(entry.id)):
+            provenance += "".join(f"; {note}" for note in nearer[:3])
         if item.kind == "rules" and self._eligibility.book.read(entry).flaw:
             provenance += "; not understood as a rule"
         if item.kind == "rules":
@@ -102,7 +115,8 @@ class Layout:
         if proposal := self._waiting.get(entry.id):
             provenance += f"; proposal {proposal} is pending"
         place = (part, rank, entry.doc, entry.line)
-        return DigestLine(item, f"{bullet(entry.text)} [{provenance}]", tuple(groups), place)
+        text = f"{candidate.step}. {entry.text}" if candidate.step else entry.text
+        return DigestLine(item, f"{bullet(text)} [{provenance}]", tuple(groups), place)
 
     def _archived_vendors(self, entry: Entry) -> list[str]:
         """A model that reads `plumbing: [[Marlow]]` would send Marlow, unless the line says otherwise."""
@@ -153,12 +167,23 @@ def assemble(lines: Iterable[DigestLine]) -> list[str]:
         text += [group.closing for group in open_groups if group.closing and group not in line.groups]
         fresh = [group for group in line.groups if group not in open_groups]
         # Where the stable part ends in the document with which the rest begins, its heading still stands.
-        if len(fresh) > 1 and open_groups and fresh[0].opening == open_groups[0].opening:
-            fresh = fresh[2:] if fresh[1].opening == open_groups[-1].opening else fresh[1:]
+        if len(fresh) == len(line.groups):
+            fresh = fresh[_standing(open_groups, line.groups) :]
         text += [group.opening for group in fresh]
         text.append(line.text)
         open_groups = line.groups
     return text + [group.closing for group in open_groups if group.closing]
+
+
+def _standing(written: tuple[Group, ...], wanted: tuple[Group, ...]) -> int:
+    """Count the headings that need not be written again. The last is needed if it has to close a deeper one."""
+    same = 0
+    while same < min(len(written), len(wanted)) and written[same].opening == wanted[same].opening:
+        same += 1
+    closes_a_title = same < len(written) and same < len(wanted) and wanted[same].opening.startswith("#### ")
+    if closes_a_title and not written[same].opening.startswith("#### "):
+        return max(0, same - 1)
+    return same - 1 if same == len(wanted) < len(written) else same
 
 
 def stable_length(lines: Iterable[DigestLine]) -> int:

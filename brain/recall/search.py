@@ -8,7 +8,7 @@ from itertools import islice
 from brain.index.view import View
 from brain.recall.eligibility import Eligibility
 from brain.recall.filters import Filters, SqlFilter, checked_query
-from brain.recall.items import Item
+from brain.recall.items import Candidate, Item
 from brain.recall.ranking import POOL, Ranker
 from brain.store import kill_switches
 from brain.validation import number
@@ -16,7 +16,8 @@ from brain.validation import number
 _log = logging.getLogger("brain")
 
 
-def search(view: View, query: str, k: int, filters: Filters, is_view: bool) -> list[Item]:
+def search(view: View, query: str, k: int, filters: Filters, is_view: bool, with_lapsed: bool = False) -> list[Item]:
+    """`with_lapsed` is for people, who also look for entries that are not in force. Those come as `outdated`."""
     from brain.recall.jobs import with_jobs  # A digest has no use for it.
 
     number("a whole number, 1 or more", most=math.inf).check("k", k)
@@ -27,11 +28,17 @@ def search(view: View, query: str, k: int, filters: Filters, is_view: bool) -> l
         return []
     while True:
         ranker, eligibility = Ranker(view, query, sql_filter, max(POOL, 2 * k)), Eligibility(view)
-        ranked = (c for c in ranker.rank(with_neighbours=False) if c.score and not eligibility.objection(c.source))
-        hits = [candidate.item(view) for candidate in islice(ranked, k)]
+        judged = ((c, not eligibility.objection(c.source)) for c in ranker.rank(with_neighbours=False) if c.score)
+        shown = (_hit(view, c, in_force) for c, in_force in judged if in_force or (with_lapsed and c.doc))
+        hits = list(islice(shown, k))
         if not view.index.check({hit.doc for hit in hits if hit.doc}):
             for warning in ranker.warnings:
                 _log.warning("%s", warning)
             hits = [replace(hit, archived=True) if hit.doc and view.archived(hit.doc) else hit for hit in hits]
             return with_jobs(view, query, sql_filter, hits, k)
         view.index.rescan()
+
+
+def _hit(view: View, candidate: Candidate, in_force: bool) -> Item:
+    item = candidate.item(view)
+    return replace(item, outdated=item.outdated or not in_force, _lead_in=candidate.lead_in(view), _in_force=in_force)

@@ -1,5 +1,6 @@
 """The first page: search, the tree, recent changes, and what needs attention."""
 
+from collections.abc import Iterable
 from itertools import groupby
 
 from fastapi import Response
@@ -10,10 +11,13 @@ from brain.index.view import View
 from brain.maintenance import overview
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.operations import Create
+from brain.recall.filters import Filters
+from brain.recall.items import Item
+from brain.recall.search import search
 from brain.server.web.frame import Visit, places
 from brain.server.web.requests import page
 from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES, slug
-from brain.workspace import Workspace, read_view
+from brain.workspace import Workspace, is_view, read_view
 
 _HITS = 30
 _NAMED = 20
@@ -46,10 +50,14 @@ def home(visit: Visit) -> Response:
 
 def _search(visit: Visit, memory: Workspace, query: str) -> Response:
     """Somebody who looks for the gate code must learn that it is there, if masked."""
-    hits = memory.search(query, _HITS, sensitivities=SENSITIVITIES if visit.reveal else DEFAULT_SENSITIVITIES)
-    masked = 0 if visit.reveal else len(memory.search(query, _HITS, sensitivities=("sensitive",)))
+    hits = read_view(memory, _hits, query, SENSITIVITIES if visit.reveal else DEFAULT_SENSITIVITIES, is_view(memory))
+    masked = 0 if visit.reveal else len(read_view(memory, _hits, query, ("sensitive",), is_view(memory)))
     named = read_view(memory, _named, query)
     return visit.render("search", query=query, as_of=visit.text("as_of"), hits=hits, masked=masked, named=named)
+
+
+def _hits(view: View, query: str, sensitivities: Iterable[str], is_limited: bool) -> list[Item]:
+    return search(view.narrowed(None, sensitivities), query, _HITS, Filters(), is_limited, with_lapsed=True)
 
 
 def _named(view: View, query: str) -> list[Listing]:
