@@ -77,6 +77,7 @@ def digest(
     max_items: Annotated[int | None, typer.Option(min=0, help="A limit in lines as well.")] = None,
     per_kind: Annotated[list[str] | None, typer.Option(metavar="KIND=TOKENS", help="A budget for one kind.")] = None,
     turn: Annotated[str | None, typer.Option(help="Your id for this turn, for the hold-out.")] = None,
+    session: Annotated[str | None, typer.Option(help="Your id for this conversation, to leave out repeats.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Say why each line is in or out.")] = False,
     user: UserOption = None,
     sensitive: SensitiveFlag = False,
@@ -96,6 +97,7 @@ def digest(
         max_items=max_items,
         per_kind={kind: int(tokens) for kind, tokens in shares.items()},
         explain=explain,
+        session=session,
         **_filters(speaker, tags, since, until, kinds),
     )
     emit(result, as_json, _show_digest)

@@ -65,7 +65,8 @@ def test_an_identifier_has_other_spellings(text, term):
 
 def test_a_rule_that_a_nearer_one_overrides_is_marked(workspace_with):
     ws = workspace_with({
-        "workspace.md": "## Approvals\n- default: over $500\n- plumbing: over $900\n## Vendors\n- plumbing: [[Marlow]]\n",
+        "workspace.md": "## Approvals\n- default: over $500\n- plumbing: over $900\n"
+                        "## Vendors\n- plumbing: [[Marlow]]\n",
         "properties/alder.md": "## Approvals\n- default: over $200\n## Vendors\n- plumbing: [[Quill]]\n",
     })  # fmt: skip
     marked = [line for line in ws.digest(about="alder").text.splitlines() if "overridden in properties/alder" in line]
