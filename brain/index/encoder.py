@@ -33,8 +33,11 @@ class Encoder:
         return np.stack([self._encode(text) for text in texts])
 
     def _encode(self, text: str) -> Matrix:
-        encoded = self._tokenizer.encode(text[:_MAX_CHARS].encode(errors="replace").decode(), padding=None)
-        ids = np.array([encoded.ids[:_MAX_TOKENS]], np.int64)
+        # A tokenizer's file may ask for a shorter cut than its model needs.
+        text = text[:_MAX_CHARS].encode(errors="replace").decode()
+        tokens = self._tokenizer.encode(text, padding=None, truncation=None).ids
+        # The last token stays, since it marks the end of the text.
+        ids = np.array([[*tokens[:-1][: _MAX_TOKENS - 1], *tokens[-1:]]], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
         vector = output.mean(axis=0) if output.ndim == 2 else output

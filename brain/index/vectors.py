@@ -97,9 +97,10 @@ class Vectors:
             self._phrases = phrases, self._encoder().encode(phrases)
         return [float(cosine) for cosine in self._phrases[1] @ self._encoder().encode([text])[0]]
 
-    def closest(self, query: str, limit: int) -> dict[Table, dict[int, float]]:
+    def closest(self, query: str, limit: int) -> tuple[dict[Table, dict[int, float]], float]:
+        """Score the closest rows from 1 down to 0, and give the cosine that 1 stands for."""
         if self._matrix is None:
-            return {}
+            return {}, 0.0
         cosines = self._matrix @ self._encoder().encode([query])[0]
         order = np.argsort(-cosines, kind="stable")[: limit + 1]
         top, floor = float(cosines[order[0]]), max(_UNRELATED, float(cosines[order[-1]]) if len(order) > limit else 0)
@@ -108,4 +109,4 @@ class Vectors:
             if (cosine := float(cosines[place])) > floor:
                 table, number = self._rows[place]
                 found[table][number] = round((cosine - floor) / (top - floor), 4)
-        return found
+        return found, top

@@ -5,6 +5,7 @@ The shares are simple fractions. They were chosen with the recall benchmark's co
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime, time, timedelta
 
 from brain.index import search
@@ -13,6 +14,8 @@ from brain.index.search import Where
 from brain.index.view import View
 from brain.recall.items import Candidate, best_first
 from brain.recall.periods import period_in
+from brain.store.observation import Observation
+from brain.text.statements import states_something
 from brain.text.terms import terms
 
 # The share of a turn's score that goes to the turn so many places on. The answer to a question is in its reply.
@@ -23,6 +26,19 @@ _SPREADERS = 24
 _NAMED_SPEAKER = 2.0
 _NAMED_PERIOD = 3.0
 _NAMED_TIME = 1.5
+_AGENT_SHARE = 1 / 4
+_MAX_COURTESY_CHARS = 80
+_YES_OR_NO = re.compile(r"\W*(?:yes|yeah|yep|no|nope|s[ií]|correct)\b(?! (?:problem|worries))", re.IGNORECASE)
+# "What did you suggest?" asks for the agent's words. "Can you suggest a film?" asks for new ones.
+_ASKS_OF_AGENT = re.compile(
+    r"\b(?:(?:did|didn.?t|have|haven.?t|had|were) (?:you|u|we)|your|yours|assistant|agent|(?:chat)?bot|the (?:ai|model)"
+    r"|(?:you|we)(?:.ve|.d| have| had)? (?:(?:\w+ly|just|already|once|also|earlier|last|first) )?"
+    r"(?:\w{2,}[^e\W]ed|agreed|used|said|told|gave|given|wrote|written|made|did|done|sent|found|ran|came|chose|built"
+    r"|put|set|spoke|thought|taught|drew|got|were|shown)"
+    r"|remind me|(?:our|previous|earlier|last) (?:chat|conversation|discussion|session|answer|reply)"
+    r"|(?:was|were) (?:i )?(?:told|recommended|suggested|advised)|dijiste|recomendaste|sugeriste|hiciste)\b",
+    re.IGNORECASE,
+)
 # People tell of things in the days after.
 _TOLD_WITHIN = timedelta(days=7)
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|day|date|time))\b", re.IGNORECASE)
@@ -47,27 +63,55 @@ def spread(view: View, where: Where | None, found: dict[int, Candidate]) -> None
     """Share the best turns' scores with their neighbours and conversations. Neighbours within `where` join `found`."""
     gains: defaultdict[int, float] = defaultdict(float)
     best: dict[str, float] = {}
+    before, replies = set(), set()
     for turn in sorted((c for c in found.values() if c.session and c.score), key=best_first)[:_SPREADERS]:
         assert turn.session is not None
         best.setdefault(turn.session, turn.score)
         shares = _QUESTION_SHARES if "?" in turn.text else _SHARES
         for distance, number in search.neighbours(view, turn.session, turn.number):
             gains[number] += turn.score * shares[distance]
+            if distance == -1:
+                before.add(number)
+            elif distance == 1 and "?" in turn.text:
+                replies.add(number)
     for row in search.numbered(view, "observations", gains.keys() - found.keys(), where) if where else ():
-        found[row[-1]] = neighbour = Candidate(row, is_entry=False)
-        neighbour.why = "it is next to a match"
+        neighbour = Candidate(row, is_entry=False)
+        neighbour.why, number = "it is next to a match", neighbour.number
+        # The question that a match answers, and a yes or no to a question that matches, give it its meaning.
+        is_asking = number in before and "?" in neighbour.text
+        if is_asking or (number in replies and _YES_OR_NO.match(neighbour.text)) or not is_courtesy(neighbour):
+            found[number] = neighbour
     for number, turn in found.items():
         turn.score += gains.get(number, 0.0) + _CONVERSATION_SHARE * best.get(turn.session or "", 0.0)
 
 
+def _is_agents(turn: Candidate) -> bool:
+    return isinstance(said := turn.source, Observation) and said.source == "agent" and said.kind == "message"
+
+
+def is_courtesy(turn: Candidate) -> bool:
+    """Tell whether a turn is short and states nothing, like "ok thx"."""
+    return len(turn.text) <= _MAX_COURTESY_CHARS and not states_something(turn.text)
+
+
+def without_speakers(query: str, turns: Iterable[Candidate]) -> str:
+    """Take speakers' names out of a query, where they would bring every turn of that speaker close in meaning."""
+    names = {term for speaker in {turn.speaker for turn in turns} if speaker for term in terms(speaker)}
+    kept = [word for word in query.split() if not (found := terms(word)) or not names.issuperset(found)]
+    return " ".join(kept) or query
+
+
 def weigh(query: str, period: tuple[int, int] | None, turns: list[Candidate]) -> None:
-    """Favour the speaker and the period that the query names, and turns that tell a time if it asks for one."""
+    """Favour people over the agent, the speaker and period that the query names, and a time if it asks for one."""
     asked = set(terms(query))
     named = {s for s in {turn.speaker for turn in turns} if s and not asked.isdisjoint(terms(s))}
     asks_when = _ASKS_WHEN.search(query)
+    asks_of_agent = _ASKS_OF_AGENT.search(query)
     for turn in turns:
         if turn.speaker in named:
             turn.score *= _NAMED_SPEAKER
+        elif not asks_of_agent and _is_agents(turn):
+            turn.score *= _AGENT_SHARE
         if period and period[0] <= turn.number < period[1]:
             turn.score *= _NAMED_PERIOD
         if asks_when and _TELLS_WHEN.search(turn.text):

@@ -8,15 +8,17 @@ from dataclasses import dataclass, field, replace
 from brain.index.archived import Archived
 from brain.index.view import View
 from brain.markdown.ids import ARCHIVE
+from brain.recall import relevance
 from brain.recall.archived import REASON, split_off_archived
 from brain.recall.budget import Budget, Counter, Packer, Room
-from brain.recall.eligibility import HIDDEN
+from brain.recall.eligibility import HIDDEN, Eligibility
 from brain.recall.family import family_notes
 from brain.recall.filters import Filters, SqlFilter, checked_query
-from brain.recall.items import Candidate, Item
+from brain.recall.items import Candidate, Item, best_first
 from brain.recall.layout import assemble, in_order, stable_length
 from brain.recall.ranking import POOL, Ranker
 from brain.recall.render import ARCHIVED_NOTE
+from brain.recall.retractions import find_retractions
 from brain.recall.scope import find_scope
 from brain.recall.selection import Selection
 from brain.recall.tokens import estimate_tokens
@@ -26,8 +28,9 @@ from brain.text.terms import terms
 
 _FIRM = ("pinned", "rules")
 _SHORT_NOTE = "(More was left out.)"
+_NO_MATCH = "(Nothing in memory matched the query.)"
 # A line takes about this many tokens at the least, which bounds how many are worth ranking.
-_TOKENS_A_LINE = 20
+_TOKENS_A_LINE, _CHARS_A_LINE = 20, 80
 _MAX_POOL = 5000
 
 
@@ -112,7 +115,8 @@ def _is_held_out(share: float, turn: str | None) -> bool | None:
 def compose(view: View, request: Request, firm_only: bool = False) -> Digest:
     """Choose and lay out a digest's lines. With `firm_only` it holds just the pinned lines and the rules."""
     query, sql_filter = checked_query(request.query), SqlFilter(view, request.filters)
-    pool = int(min(_MAX_POOL, max(POOL, Room.of(request.budget).tokens / _TOKENS_A_LINE)))
+    room = Room.of(request.budget)
+    pool = int(min(_MAX_POOL, max(POOL, min(room.tokens / _TOKENS_A_LINE, room.chars / _CHARS_A_LINE))))
     while True:
         scope = find_scope(view, query, request.about, with_archived=False)
         ranker = Ranker(view, query, sql_filter, pool)
@@ -121,18 +125,28 @@ def compose(view: View, request: Request, firm_only: bool = False) -> Digest:
         if len(archived) > pool / 2 and len(ranked) < len(archived) and pool < _MAX_POOL:
             pool = min(4 * pool, _MAX_POOL)  # They may have taken the places of lines that can be given.
             continue
-        ranked = request.choose(ranked)
+        eligibility = Eligibility(view)
+        weak = dict.fromkeys(relevance.weak_matches(ranker, ranked, eligibility, scope.documents))
+        ranked = [candidate for candidate in ranked if candidate not in weak]
+        is_unmatched = bool(query.strip()) and not firm_only and not scope.archived and not scope.subjects
+        is_unmatched = is_unmatched and not any(c.score and not eligibility.objection(c.source) for c in ranked)
+        retractions = {} if firm_only else find_retractions(view, sql_filter.observations, ranked)
+        ranked = request.choose(list(dict.fromkeys((*ranked, *(c for by in retractions.values() for c in by)))))
+        allowed = set(ranked)
+        retractions = {old: [c for c in by if c in allowed] for old, by in retractions.items()}
         if firm_only:
             ranked = [c for c in ranked if c.doc in scope.documents and c.kind(view) in _FIRM]
         if not request.background:
             ranked = [c for c in ranked if c.score or c.doc in scope.subjects or c.kind(view) in _FIRM]
         packer = Packer(request.budget, request.kinds, request.counter)
         is_whole = not firm_only and request.filters == Filters()
-        selection = Selection(view, scope, ranked, packer, with_unread=is_whole)
+        selection = Selection(view, scope, ranked, packer, eligibility, ranker.shares, retractions, is_whole)
         selection.verdicts |= dict.fromkeys(archived, REASON)
         notice = _reserve_notice(selection.packer, scope.archived)
         family = family_notes(view, scope.subjects.values()) if request.family and is_whole else ()
         note, overflow = _select(selection, ranked, ranker.unread, family)
+        if is_unmatched and packer.room.holds(packer.cost(f"{note}\n{_NO_MATCH}")):
+            notice = _NO_MATCH
         note = "\n".join(filter(None, (notice, note)))
         docs = {*scope.documents, *(candidate.doc for candidate in selection.chosen if candidate.doc)}
         if not view.index.check(docs | {found.by or found.doc for found in scope.archived}):
@@ -142,7 +156,9 @@ def compose(view: View, request: Request, firm_only: bool = False) -> Digest:
                 *ranker.warnings,
                 *sorted(map(str, view.problems(docs))),
             )
-            return replace(_result(request, selection, ranked + archived, note, overflow), warnings=warnings)
+            result = _result(request, selection, ranked + archived, note, overflow)
+            dropped = _explain_weak(weak.keys() - selection.verdicts.keys(), selection) if request.explain else ()
+            return replace(result, warnings=warnings, explanations=(*result.explanations, *dropped))
         view.index.rescan()
 
 
@@ -215,6 +231,13 @@ def _result(request: Request, selection: Selection, ranked: list[Candidate], not
         stable_chars=stable_length(lines),
         explanations=_explain(selection, ranked) if request.explain else (),
     )
+
+
+def _explain_weak(weak: Iterable[Candidate], selection: Selection) -> list[Explanation]:
+    given = {candidate.id for candidate in selection.chosen}
+    reasons = ((c, selection.eligibility.objection(c.source) or relevance.REASON) for c in sorted(weak, key=best_first))
+    shown = ((c, why) for c, why in reasons if why != HIDDEN and c.id not in given)
+    return [Explanation(c.id, c.text, round(c.score, 4), False, why) for c, why in shown]
 
 
 def _explain(selection: Selection, ranked: list[Candidate]) -> tuple[Explanation, ...]:

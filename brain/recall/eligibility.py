@@ -19,7 +19,7 @@ from brain.recall.replaced import Replaced
 from brain.rules.rulebook import Rulebook
 from brain.store.observation import Observation
 from brain.text.normalize import is_labelled
-from brain.text.similarity import TermSets, says_again
+from brain.text.similarity import TermSets, one_covers_other, says_again
 from brain.text.terms import terms
 
 HIDDEN = "hidden"
@@ -81,7 +81,7 @@ class Eligibility:
         """Judge a fact that awaits consolidation by what consolidation will make of it."""
         snapshot, subjects = self._view.unfiltered, self._subjects(claim)
         text = claim._statement()
-        if any(says_again(removal.text, text) for listing in subjects for removal in snapshot.removals(listing.id)):
+        if any(_repeats(removal.text, text) for listing in subjects for removal in snapshot.removals(listing.id)):
             return "a person has removed what it says"
         if not claim.key:
             return None
@@ -106,6 +106,18 @@ class Eligibility:
     @cached_property
     def _removed(self) -> _Removed:
         return self._view.index.derived(_removed_statements, self._view.index.meta("head"))
+
+
+def _repeats(removed: str, text: str) -> bool:
+    """Tell whether a text may make a removed line's point. To open with the same subject is not enough."""
+    if not says_again(removed, text):
+        return False
+    old, new = terms(removed), terms(text)
+    shared = set(old) & set(new)
+    is_opening = set(old[: len(shared)]) == shared == set(new[: len(shared)])
+    # What follows the subject must be a real part of each, and not one word in a long sentence.
+    is_subject = is_opening and len(shared) <= 2 * (min(len(set(old)), len(set(new))) - len(shared)) + 1
+    return one_covers_other(removed, text) or not is_subject
 
 
 def _removed_statements(index: Index) -> _Removed:

@@ -26,6 +26,12 @@ _LARGE_DOCUMENT = 400
 _SATURATION, _LENGTH_WEIGHT, _USUAL_LENGTH = 1.2, 0.75, 12
 # A word of the document's name, the heading or the speaker counts for this much of a word in the line itself.
 _CONTEXT_SHARE = 0.5
+# A long prompt asks for many things, so a line is measured against no more than this many of its terms.
+_COVERED_TERMS = 6
+# In a small memory every word is rare. So many lines without the word are imagined, to keep the shares steady.
+_IMAGINED_LINES = 100
+# From this cosine on, the closest line is on the query's subject.
+_SAME_SUBJECT = 0.35
 
 
 class Ranker:
@@ -42,6 +48,23 @@ class Ranker:
         rarest = sorted((term for term in counts if sum(counts[term])), key=lambda term: (sum(counts[term]), term))
         self._counts = {term: counts[term] for term in rarest[:_MAX_TERMS]}
         self._weights = {t: math.log(1 + (total - sum(n) + 0.5) / (sum(n) + 0.5)) for t, n in self._counts.items()}
+        rarity = {term: math.log((total + _IMAGINED_LINES) / max(1, sum(n))) for term, n in counts.items()}
+        whole = sum(sorted(rarity.values())[-_COVERED_TERMS:])
+        self.shares = {term: rarity[term] / whole for term in self._counts}
+        # A briefing has no query to measure a line against.
+        self.is_open_ended = not query.strip()
+        self._close: set[Candidate] = set()
+        self._period: tuple[int, int] | None = None
+
+    def cover(self, candidate: Candidate) -> float:
+        """Measure the share of the query that a line holds, by rarity. Words that no line holds count too."""
+        held = {*candidate.terms.split(), *candidate.context.split()}
+        return sum(share for term, share in self.shares.items() if term in held)
+
+    def is_about_query(self, candidate: Candidate, share: float) -> bool:
+        """Tell whether a line is more than a chance match: by its meaning, its time, or this share of the query."""
+        is_then = self._period and not candidate.doc and self._period[0] <= candidate.number < self._period[1]
+        return bool(is_then) or candidate in self._close or self.cover(candidate) >= share
 
     def rank(
         self, documents: Iterable[Listing] = (), taken: Iterable[str] = (), with_neighbours: bool = True
@@ -52,7 +75,7 @@ class Ranker:
         """
         entries = self._entries(list(documents), set(taken))
         turns: dict[int, Candidate] = {}
-        period = conversation.period_numbers(self._view, self._query)
+        self._period = period = conversation.period_numbers(self._view, self._query)
         if where := self._sql_filter.observations:
             turns = self._turns(where, period)
         if not self._query.strip():
@@ -106,7 +129,8 @@ class Ranker:
             rows = search.rows(self._view, "observations", then, "num", _RECENT)
             for number, turn in self._scored("observations", rows).items():
                 turn.score, turn.why = turn.score or floor, "it is from the period asked about"
-                found.setdefault(number, turn)
+                if not conversation.is_courtesy(turn):
+                    found.setdefault(number, turn)
         return found
 
     def _add_recent(self, entries: dict[int, Candidate], turns: dict[int, Candidate]) -> None:
@@ -123,15 +147,19 @@ class Ranker:
     def _add_meaning(self, tables: dict[Table, dict[int, Candidate]]) -> None:
         """Add scores for closeness in meaning. The closest line gains as much as the best match in words has."""
         best = max((candidate.score for found in tables.values() for candidate in found.values()), default=0) or 1.0
-        closeness = similar(self._view, self._query, self._pool, self.warnings)
+        query = conversation.without_speakers(self._query, tables["observations"].values())
+        closeness, cosine = similar(self._view, query, self._pool, self.warnings)
         for table, found in tables.items():
             close = closeness.get(table, {})
             if where := self._sql_filter.entries if table == "entries" else self._sql_filter.observations:
                 rows = search.numbered(self._view, table, close.keys() - found.keys(), where)
-                found |= self._scored(table, rows)
+                scored = self._scored(table, rows).items()
+                found |= {number: c for number, c in scored if c.doc or not conversation.is_courtesy(c)}
             for number in close.keys() & found.keys():
                 found[number].why = found[number].why or ("" if found[number].score else "it is close in meaning")
                 found[number].score += best * close[number]
+                if cosine * close[number] >= _SAME_SUBJECT:
+                    self._close.add(found[number])
 
     def _matching(self, table: Table, where: Where) -> dict[int, Candidate]:
         counts = {term: numbers[table == "observations"] for term, numbers in self._counts.items()}

@@ -1,13 +1,17 @@
 """Choose the lines that get the budget, in their order of claim."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from copy import copy
+from dataclasses import replace
 
 from brain.index.view import View
+from brain.recall import excerpts
 from brain.recall.archived import REASON, speaks_only_of_archived
 from brain.recall.budget import Packer, Room
 from brain.recall.eligibility import Eligibility
 from brain.recall.items import Candidate
 from brain.recall.layout import DigestLine, Layout
+from brain.recall.retractions import Retractions, chain
 from brain.recall.scope import Scope
 from brain.recall.unread import unread_beside
 from brain.store.observation import Observation
@@ -22,14 +26,29 @@ _STRONG_MATCH = 1 / 2
 # After so many lines in a row that did not fit, the budget counts as full.
 _MAX_MISSES = 5
 _LINE_OVERHEAD_CHARS = 3
+_MAX_EXCERPTS = 3
 
 
 class Selection:
     """Offers lines to the budget. `verdicts` says why each settled line is in or out; any other found no room."""
 
-    def __init__(self, view: View, scope: Scope, ranked: list[Candidate], packer: Packer, with_unread: bool) -> None:
+    def __init__(
+        self,
+        view: View,
+        scope: Scope,
+        ranked: list[Candidate],
+        packer: Packer,
+        eligibility: Eligibility,
+        weights: Mapping[str, float],
+        retractions: Retractions,
+        with_unread: bool,
+    ) -> None:
         self.packer = packer
-        self.eligibility = Eligibility(view)
+        self.eligibility = eligibility
+        self._weights = weights
+        self._retractions = retractions
+        self._whole = packer.room.times(1)
+        self._excerpts = 0
         self.chosen: list[Candidate] = []
         self.verdicts: dict[Candidate, str] = {}
         self._view = view
@@ -93,35 +112,73 @@ class Selection:
         for candidate in candidates:
             if packer.room.items < 1 or (misses > _MAX_MISSES and not patient and not packer.has_kinds):
                 return
-            if len(candidate.text) + _LINE_OVERHEAD_CHARS > packer.room.chars or not self.is_wanting(candidate):
+            is_too_long = len(candidate.text) + _LINE_OVERHEAD_CHARS > packer.room.chars
+            if (is_too_long and not self._may_be_cut(candidate)) or not self.is_wanting(candidate):
                 continue
             # An entry stands for the words that it was made from.
             candidate = self._written_as(candidate) or self._outdated_by(candidate) or candidate
             if candidate in self.verdicts:
                 continue
-            if packer.take(self._layout.line(candidate), *limits):
+            if self._take_retractions(candidate, limits) and self._take(candidate, limits):
                 misses = 0
-                self.chosen.append(candidate)
                 is_in_play = candidate.doc in self._scope.documents
-                self.verdicts[candidate] = why if is_in_play else candidate.why or why
-                self._said.add(_statement(candidate))
+                self._record(candidate, why if is_in_play else candidate.why or why)
                 if candidate.id in self._unread:
                     self._doubted.append(packer.lines[-1])
                     # No message takes the room of a pinned line or a rule.
                     if not is_in_play or candidate.kind(self._view) not in ("pinned", "rules"):
                         self._offer_unread()
             # A line that is too long by itself says nothing of how full the budget is.
-            elif len(candidate.text) < 1000:
+            elif len(candidate.text) < excerpts.LONG_LINE:
                 misses += 1
+
+    def _record(self, candidate: Candidate, why: str) -> None:
+        self.chosen.append(candidate)
+        self.verdicts[candidate] = why
+        self._said.add(_statement(candidate))
+
+    def _take_retractions(self, statement: Candidate, limits: tuple[Room, ...]) -> bool:
+        """Take what takes a statement back, and say whether all of it found room."""
+        for retraction in chain(self._retractions, statement):
+            if self.is_wanting(retraction):
+                if not self.packer.take(self._layout.line(retraction), *limits):
+                    return False
+                self._record(retraction, retraction.why or "it matches the query")
+        return True
+
+    def _take(self, candidate: Candidate, limits: tuple[Room, ...]) -> bool:
+        """Take a line whole, or failing that the best passage of a long one."""
+        line = self._layout.line(candidate)
+        if self.packer.take(line, *limits):
+            return True
+        # Under a share of the budget, the line may yet fit whole in a later round.
+        if limits or not self._may_be_cut(candidate):
+            return False
+        self._excerpts += 1
+        size = min(excerpts.MAX_CHARS, len(candidate.text) // 2)
+        while size >= excerpts.MIN_CHARS:
+            part = copy(candidate)
+            part._source = replace(candidate.source, text=excerpts.excerpt(candidate.text, self._weights, size))
+            if self.packer.take(replace(line, text=self._layout.line(part).text)):
+                return True
+            size //= 2
+        return False
+
+    def _may_be_cut(self, candidate: Candidate) -> bool:
+        """Half of a rule or of a pinned line may say the opposite of the whole, so those are never cut."""
+        size = len(candidate.text)
+        if self._excerpts >= _MAX_EXCERPTS or not candidate.score or size < 2 * excerpts.MIN_CHARS:
+            return False
+        is_long = size >= excerpts.LONG_LINE or not self._whole.times(3 / 4).holds(self.packer.cost(candidate.text))
+        is_match = is_long and not self._weights.keys().isdisjoint(candidate.terms.split())
+        return is_match and candidate.kind(self._view) not in ("pinned", "rules")
 
     def _offer_unread(self) -> None:
         """Put its unread messages under each line that was just taken."""
         for line in self._doubted:
             for message in self._unread[line.item.id]:
                 if message not in self.verdicts and self.packer.take(self._layout.beside(line, message)):
-                    self.chosen.append(message)
-                    self.verdicts[message] = "it is unread, and may outdate a line"
-                    self._said.add(_statement(message))
+                    self._record(message, "it is unread, and may outdate a line")
         self._doubted.clear()
 
     def _is_refused(self, candidate: Candidate) -> bool:

@@ -14,8 +14,8 @@ _CATCH_UP = 1000
 _HINT = 'install the extra with `pip install ".[semantic]"`, or unset digest.embeddings'
 
 
-def similar(view: View, query: str, limit: int, warnings: list[str]) -> dict[Table, dict[int, float]]:
-    """Score the closest rows of each table, from 1 for the closest of all down to 0."""
+def similar(view: View, query: str, limit: int, warnings: list[str]) -> tuple[dict[Table, dict[int, float]], float]:
+    """Score the closest rows of each table, from 1 for the closest of all down to 0, and give the best cosine."""
     try:
         vectors = _vectors(view)
         if missing := vectors.catch_up(_CATCH_UP)[1]:
@@ -24,7 +24,7 @@ def similar(view: View, query: str, limit: int, warnings: list[str]) -> dict[Tab
     # The model's libraries raise what they like, and no fault of theirs may cost the digest.
     except Exception as error:
         warnings.append(f"embeddings are off, so only words were matched: {error}")
-        return {}
+        return {}, 0.0
 
 
 def embed(view: View) -> int:
