@@ -94,6 +94,11 @@ def is_courtesy(turn: Candidate) -> bool:
     return len(turn.text) <= _MAX_COURTESY_CHARS and not states_something(turn.text)
 
 
+def named_speakers(query: str, turns: Iterable[Candidate]) -> set[str]:
+    asked = set(terms(query))
+    return {s for s in {turn.speaker for turn in turns} if s and not asked.isdisjoint(terms(s))}
+
+
 def without_speakers(query: str, turns: Iterable[Candidate]) -> str:
     """Take speakers' names out of a query, where they would bring every turn of that speaker close in meaning."""
     names = {term for speaker in {turn.speaker for turn in turns} if speaker for term in terms(speaker)}
@@ -103,8 +108,7 @@ def without_speakers(query: str, turns: Iterable[Candidate]) -> str:
 
 def weigh(query: str, period: tuple[int, int] | None, turns: list[Candidate]) -> None:
     """Favour people over the agent, the speaker and period that the query names, and a time if it asks for one."""
-    asked = set(terms(query))
-    named = {s for s in {turn.speaker for turn in turns} if s and not asked.isdisjoint(terms(s))}
+    named = named_speakers(query, turns)
     asks_when = _ASKS_WHEN.search(query)
     asks_of_agent = _ASKS_OF_AGENT.search(query)
     for turn in turns:

@@ -30,7 +30,7 @@ _FIRM = ("pinned", "rules")
 _SHORT_NOTE = "(More was left out.)"
 _NO_MATCH = "(Nothing in memory matched the query.)"
 # A line takes about this many tokens at the least, which bounds how many are worth ranking.
-_TOKENS_A_LINE, _CHARS_A_LINE = 20, 80
+_TOKENS_A_LINE, _CHARS_A_LINE = 20, 40
 _MAX_POOL = 5000
 
 
@@ -76,7 +76,7 @@ class Request:
     turn: str | None = None
     # Without it, a note that is not pinned needs a match, or a document that the query names.
     background: bool = True
-    # Given the ranked lines, the only ones that the digest may hold.
+    # Given the ranked lines, the only ones that the digest may hold, besides what takes those back.
     choose: Callable[[list[Candidate]], list[Candidate]] = list
     # Whether to name the parent and children of the documents that are asked about.
     family: bool = True
@@ -126,18 +126,16 @@ def compose(view: View, request: Request, firm_only: bool = False) -> Digest:
             pool = min(4 * pool, _MAX_POOL)  # They may have taken the places of lines that can be given.
             continue
         eligibility = Eligibility(view)
-        weak = dict.fromkeys(relevance.weak_matches(ranker, ranked, eligibility, scope.documents))
+        weak = dict.fromkeys(relevance.weak_matches(view, scope, ranker, ranked, eligibility))
         ranked = [candidate for candidate in ranked if candidate not in weak]
         is_unmatched = bool(query.strip()) and not firm_only and not scope.archived and not scope.subjects
         is_unmatched = is_unmatched and not any(c.score and not eligibility.objection(c.source) for c in ranked)
-        retractions = {} if firm_only else find_retractions(view, sql_filter.observations, ranked)
-        ranked = request.choose(list(dict.fromkeys((*ranked, *(c for by in retractions.values() for c in by)))))
-        allowed = set(ranked)
-        retractions = {old: [c for c in by if c in allowed] for old, by in retractions.items()}
+        ranked = request.choose(ranked)
         if firm_only:
             ranked = [c for c in ranked if c.doc in scope.documents and c.kind(view) in _FIRM]
         if not request.background:
             ranked = [c for c in ranked if c.score or c.doc in scope.subjects or c.kind(view) in _FIRM]
+        retractions = find_retractions(view, sql_filter.observations, ranked)
         packer = Packer(request.budget, request.kinds, request.counter)
         is_whole = not firm_only and request.filters == Filters()
         selection = Selection(view, scope, ranked, packer, eligibility, ranker.shares, retractions, is_whole)
@@ -156,7 +154,8 @@ def compose(view: View, request: Request, firm_only: bool = False) -> Digest:
                 *ranker.warnings,
                 *sorted(map(str, view.problems(docs))),
             )
-            result = _result(request, selection, ranked + archived, note, overflow)
+            considered = list(dict.fromkeys((*ranked, *selection.chosen, *archived)))
+            result = _result(request, selection, considered, note, overflow)
             dropped = _explain_weak(weak.keys() - selection.verdicts.keys(), selection) if request.explain else ()
             return replace(result, warnings=warnings, explanations=(*result.explanations, *dropped))
         view.index.rescan()

@@ -29,7 +29,7 @@ _CONTEXT_SHARE = 0.5
 # A long prompt asks for many things, so a line is measured against no more than this many of its terms.
 _COVERED_TERMS = 6
 # In a small memory every word is rare. So many lines without the word are imagined, to keep the shares steady.
-_IMAGINED_LINES = 100
+IMAGINED_LINES = 100
 # From this cosine on, the closest line is on the query's subject.
 _SAME_SUBJECT = 0.35
 
@@ -37,7 +37,7 @@ _SAME_SUBJECT = 0.35
 class Ranker:
     def __init__(self, view: View, query: str, sql_filter: SqlFilter, pool: int = POOL) -> None:
         self._view = view
-        self._query = query
+        self.query = query
         self._sql_filter = sql_filter
         self._pool = pool
         self.warnings: list[str] = []
@@ -48,11 +48,9 @@ class Ranker:
         rarest = sorted((term for term in counts if sum(counts[term])), key=lambda term: (sum(counts[term]), term))
         self._counts = {term: counts[term] for term in rarest[:_MAX_TERMS]}
         self._weights = {t: math.log(1 + (total - sum(n) + 0.5) / (sum(n) + 0.5)) for t, n in self._counts.items()}
-        rarity = {term: math.log((total + _IMAGINED_LINES) / max(1, sum(n))) for term, n in counts.items()}
+        rarity = {term: math.log((total + IMAGINED_LINES) / max(1, sum(n))) for term, n in counts.items()}
         whole = sum(sorted(rarity.values())[-_COVERED_TERMS:])
         self.shares = {term: rarity[term] / whole for term in self._counts}
-        # A briefing has no query to measure a line against.
-        self.is_open_ended = not query.strip()
         self._close: set[Candidate] = set()
         self._period: tuple[int, int] | None = None
 
@@ -75,16 +73,16 @@ class Ranker:
         """
         entries = self._entries(list(documents), set(taken))
         turns: dict[int, Candidate] = {}
-        self._period = period = conversation.period_numbers(self._view, self._query)
+        self._period = period = conversation.period_numbers(self._view, self.query)
         if where := self._sql_filter.observations:
             turns = self._turns(where, period)
-        if not self._query.strip():
+        if not self.query.strip():
             self._add_recent(entries, turns)
         elif self._view.config.embeddings:
             self._add_meaning({"entries": entries, "observations": turns})
-        if where and turns and self._query.strip():
+        if where and turns and self.query.strip():
             conversation.spread(self._view, where if with_neighbours else None, turns)
-            conversation.weigh(self._query, period, list(turns.values()))
+            conversation.weigh(self.query, period, list(turns.values()))
         found = [*filter(self._sql_filter.passes, entries.values()), *turns.values()]
         self._weigh_support(list(entries.values()))
         ranked = sorted((candidate for candidate in found if candidate.score), key=best_first)
@@ -147,7 +145,7 @@ class Ranker:
     def _add_meaning(self, tables: dict[Table, dict[int, Candidate]]) -> None:
         """Add scores for closeness in meaning. The closest line gains as much as the best match in words has."""
         best = max((candidate.score for found in tables.values() for candidate in found.values()), default=0) or 1.0
-        query = conversation.without_speakers(self._query, tables["observations"].values())
+        query = conversation.without_speakers(self.query, tables["observations"].values())
         closeness, cosine = similar(self._view, query, self._pool, self.warnings)
         for table, found in tables.items():
             close = closeness.get(table, {})

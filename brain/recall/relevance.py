@@ -1,21 +1,27 @@
 """Leave out the matches that are not worth their tokens, however much of the budget is free."""
 
-from collections.abc import Container
+import re
+from itertools import islice
 
+from brain.index.view import View
+from brain.recall.conversation import named_speakers
 from brain.recall.eligibility import Eligibility
 from brain.recall.excerpts import LONG_LINE
 from brain.recall.items import Candidate
 from brain.recall.ranking import Ranker
+from brain.recall.scope import Scope
 
 REASON = "it is a weak match"
 _SHARE_OF_BEST = 1 / 5
 # Shares of the query. Below the first, a match is chance. Below the second, one shared word may be.
 _FAIR_COVER, _GOOD_COVER = 0.15, 1 / 3
 _DOUBTFUL_LINES = 2
+_ASKS_OF_OWN_PAST = re.compile(r"\b(?:my|our|(?:did|have|had|am|was|were) (?:i|we|you))\b", re.IGNORECASE)
+_MAX_READ_FOR_NAMES = 20
 
 
 def weak_matches(
-    ranker: Ranker, ranked: list[Candidate], eligibility: Eligibility, in_play: Container[str]
+    view: View, scope: Scope, ranker: Ranker, ranked: list[Candidate], eligibility: Eligibility
 ) -> list[Candidate]:
     """List the matches to leave out. A line of a document in play needs no match, and is never among them."""
     matches = [candidate for candidate in ranked if candidate.score]
@@ -24,9 +30,13 @@ def weak_matches(
         # A line that cannot be given must not set the bar for those that can.
         return not eligibility.objection(candidate.source)
 
-    if ranker.is_open_ended:
+    if not ranker.query.strip():
         return []
-    if any(ranker.is_about_query(c, _GOOD_COVER) and stands(c) for c in matches):
+    named = named_speakers(ranker.query, matches)
+    # A query that names a speaker or a document is about this memory, in whatever words it asks.
+    is_addressed = bool(scope.subjects) or any(c.speaker in named and stands(c) for c in matches)
+    needed = 0 if is_addressed else _FAIR_COVER if _ASKS_OF_OWN_PAST.search(ranker.query) else _GOOD_COVER
+    if any(ranker.is_about_query(c, needed) and stands(c) for c in matches):
         kept: set[Candidate] = set()
         # A conversation multiplies the scores of its turns, so entries have a bar of their own.
         for group in ([c for c in matches if c.doc], [c for c in matches if not c.doc]):
@@ -38,4 +48,12 @@ def weak_matches(
     else:
         fair = [c for c in matches if ranker.cover(c) >= _FAIR_COVER and stands(c)]
         kept = {*[c for c in fair if c.doc][:_DOUBTFUL_LINES], *[c for c in fair if not c.doc][:_DOUBTFUL_LINES]}
-    return [c for c in matches if c not in kept and (c.doc or "") not in in_play]
+    if scope.named:
+        said = islice((c for c in matches if not c.doc and c not in kept), _MAX_READ_FOR_NAMES)
+        kept.update([c for c in said if not scope.named.isdisjoint(_subjects(view, c))])
+    return [c for c in matches if c not in kept and c.doc not in scope.documents]
+
+
+def _subjects(view: View, message: Candidate) -> set[str | None]:
+    about = view.names.matching(message.about) if message.about else []
+    return {*(listing.id for listing in about), *(mention.doc for mention in view.names.mentions(message.text))}

@@ -12,6 +12,7 @@ from brain.index import search
 from brain.index.search import Where
 from brain.index.view import View
 from brain.recall.items import Candidate
+from brain.recall.ranking import IMAGINED_LINES
 from brain.store.observation import Observation
 from brain.text.terms import terms
 from brain.text.trust import trust
@@ -64,7 +65,7 @@ def find_retractions(view: View, where: Where | None, ranked: list[Candidate]) -
             holding[term].append(candidate)
     frequencies = search.frequencies(view, wanted)
     total = frequencies.pop("")[1]
-    weights = {term: math.log(1 + total / max(1, count)) for term, (_, count) in frequencies.items()}
+    weights = {term: math.log((total + IMAGINED_LINES) / max(1, count)) for term, (_, count) in frequencies.items()}
     found: defaultdict[Candidate, dict[Candidate, float]] = defaultdict(dict)
     for new in retracting:
         for topic in _taken_back(new.text):
@@ -98,7 +99,7 @@ def _taken_back(text: str) -> tuple[tuple[str, ...], ...]:
     topics = []
     for clause in _CLAUSE_END.split(text):
         if cue := _CUE.search(clause):
-            part = clause[cue.end() :] if cue["leading"] else clause
+            part = clause[cue.end() :].partition(" from ")[0] if cue["leading"] else clause
             # `terms` keeps the stop words of a text that has nothing else.
             topic = tuple(sorted(set(terms(f"{part} actually")) - _FILLER))
             if topic or _POINTS_BACK.search(clause):

@@ -57,8 +57,7 @@ def test_a_pinned_line_at_the_end_of_a_long_document_is_kept_and_the_rest_is_nam
 
 def test_a_long_section_gives_its_best_bullets(workspace_with):
     result = workspace_with({"a.md": bullets(300)}).digest("Where is valve v271?", budget=1000)
-    assert "Fact 271 is" in result.text
-    assert len(result.items) > 10
+    assert [item.text for item in result.items] == ["Fact 271 is about valve v271 in the basement"]
 
 
 def test_no_budget_is_ever_exceeded_and_lines_are_whole(workspace_with):
