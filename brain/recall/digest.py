@@ -143,7 +143,8 @@ def compose(view: View, request: Request, firm_only: bool = False) -> Digest:
         notice = _reserve_notice(selection.packer, scope.archived)
         family = family_notes(view, scope.subjects.values()) if request.family and is_whole else ()
         note, overflow = _select(selection, ranked, ranker.unread, family)
-        if is_unmatched and packer.room.holds(packer.cost(f"{note}\n{_NO_MATCH}")):
+        # Without `background` nobody asked, and silence is the cheaper answer.
+        if is_unmatched and request.background and packer.room.holds(packer.cost(f"{note}\n{_NO_MATCH}")):
             notice = _NO_MATCH
         note = "\n".join(filter(None, (notice, note)))
         docs = {*scope.documents, *(candidate.doc for candidate in selection.chosen if candidate.doc)}

@@ -37,6 +37,14 @@ _CUE_TERMS = frozenset(
 _FILLER = _CUE_TERMS | frozenset(terms("actually really please sorry yes no not dont oh ok wait like want need said"))
 _CLAUSE_END = re.compile(r"[.!?;,:]\s|\n|\sbut\s")
 _POINTS_BACK = re.compile(r"\b(?:that|it|never ?mind)\b", re.IGNORECASE)
+# "Don't cancel it" and "I will never quit" take nothing back.
+_DENIED = re.compile(r"(?:\bnot|\bnever|n['\u2019]?t) (?:\w+ )?$", re.IGNORECASE)
+# To have finished something ends a plan to do it, and nothing else that was said of it.
+_DONE = re.compile(r"\b(?:finished|completed)\b", re.IGNORECASE)
+_PLAN = re.compile(
+    r"\b(?:(?:needs?|ha(?:ve|s)|got|going|wants?) to|plan\w*|must|should|will|remind|to-?do|tasks?|add|schedul\w+)\b",
+    re.IGNORECASE,
+)
 _SPEAKS_OF_SELF = re.compile(r"\b(?:i|my)\b", re.IGNORECASE)
 _MAX_CHARS, _MAX_READ, _MAX_EACH = 1000, 200, 3
 # The share of the weight of what is taken back that an earlier line must hold.
@@ -98,7 +106,8 @@ def _taken_back(text: str) -> tuple[tuple[str, ...], ...]:
     """List the terms of each thing that a text takes back. For "scratch that" there are none."""
     topics = []
     for clause in _CLAUSE_END.split(text):
-        if cue := _CUE.search(clause):
+        cue = _CUE.search(clause)
+        if cue and ("more" in cue[0].lower() or not _DENIED.search(clause[: cue.start()][-30:])):
             part = clause[cue.end() :].partition(" from ")[0] if cue["leading"] else clause
             # `terms` keeps the stop words of a text that has nothing else.
             topic = tuple(sorted(set(terms(f"{part} actually")) - _FILLER))
@@ -130,7 +139,14 @@ def _may_overrule(new: Candidate, old: Candidate) -> bool:
     newer, older = _message(new), _message(old)
     if trust(newer.origin) < trust(older.origin) or (new.about and old.about and new.about != old.about):
         return False
+    if not _PLAN.search(old.text) and _only_finishes(new.text):
+        return False
     return new.speaker == old.speaker or older.source == "agent" or not _SPEAKS_OF_SELF.search(new.text)
+
+
+@lru_cache(maxsize=4000)
+def _only_finishes(text: str) -> bool:
+    return not _CUE.search(_DONE.sub("", text))
 
 
 def _message(candidate: Candidate) -> Observation:
