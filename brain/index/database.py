@@ -18,7 +18,7 @@ from brain.text.terms import STEMMER_VERSION
 Table = Literal["entries", "observations"]
 
 # Raise this when parsing or term extraction changes what a row would hold.
-_REVISION = 8
+_REVISION = 9
 _SCHEMA = (Path(__file__).parent / "schema.sql").read_text(encoding="utf-8")
 _VERSION = zlib.crc32(f"{_REVISION} {STEMMER_VERSION} {_SCHEMA}".encode())
 _BUSY_SECONDS = 120

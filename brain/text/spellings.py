@@ -21,6 +21,7 @@ _MIXED = re.compile(r"(?<![a-z0-9])(?:[a-z]{1,4}\d|\d++[a-z])[a-z0-9]*")
 _RUN = re.compile(r"[a-z]+|\d+")
 _SPACED = re.compile(r"\b(?:[A-Z]{1,4} ?#? ?\d{2,}|\d{1,4} [A-HJ-Z])\b")
 _PHONE = re.compile(r"(?<![\w.,-])\+?\(?\d{1,15}(?:(?:\) ?|[ .-]\(?)\d{1,8}){0,5}(?!\w)")
+_BARE_PHONE = re.compile(r"\b1?(\d{3})(\d{3})(\d{4})\b")
 _AMOUNT = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+\.\d\d")
 _SIGNED = re.compile(r"\b([a-z]{1,12})(\+\+?|#)(?![a-z+#])")
 _PARTICLE = re.compile(r"\b([a-z]{3,12}) (off|up|out|down|over|back)\b|\b(check|log|sign|plug|move|walk) (in|on)\b")
@@ -40,6 +41,7 @@ def other_spellings(text: str, languages: Sequence[str] = (), with_parts: bool =
     if _DIGIT.search(text):
         found += [term for spaced in _SPACED.findall(text) for term in terms("".join(words(spaced)))]
         found += [term for number in _PHONE.findall(text) for term in _phone_numbers(number)]
+        found += [part for parts in _BARE_PHONE.findall(text) for part in parts if with_parts]
         mixed = (word for word in _MIXED.findall(lower) if with_parts and len(word) <= _MAX_CHARS // 4)
         found += [part for word in mixed for part in _RUN.findall(word) if len(part) > 1]
     for language in languages:
