@@ -148,8 +148,7 @@ class Selection:
 
     def _take(self, candidate: Candidate, limits: tuple[Room, ...]) -> bool:
         """Take a line whole, or failing that the best passage of a long one."""
-        line = self._layout.line(candidate)
-        if self.packer.take(line, *limits):
+        if self.packer.take(self._layout.line(candidate), *limits):
             return True
         # Under a share of the budget, the line may yet fit whole in a later round.
         if limits or not self._may_be_cut(candidate):
@@ -159,7 +158,7 @@ class Selection:
         while size >= excerpts.MIN_CHARS:
             part = copy(candidate)
             part._source = replace(candidate.source, text=excerpts.excerpt(candidate.text, self._weights, size))
-            if self.packer.take(replace(line, text=self._layout.line(part).text)):
+            if self.packer.take(self._layout.line(part)):
                 return True
             size //= 2
         return False

@@ -61,6 +61,13 @@ def test_a_long_match_gives_its_best_passage(workspace_with, filler, limit):
     assert len(text) <= limit
 
 
+def test_a_conversation_gets_another_passage_for_another_question(workspace_with):
+    ws = workspace_with({})
+    chat(ws, f"Ada: The pump is new. {'Lease talk. ' * 800}The roof is slate.")
+    assert "slate" not in ws.digest("pump", session="talk").text
+    assert "slate" in ws.digest("roof", session="talk").text
+
+
 def test_a_pinned_line_is_never_cut(workspace_with):
     ws = workspace_with({"workspace.md": f"- Drain the pump. {'Lease talk. ' * 200}But never in frost #pinned\n"})
     result = ws.digest("drain the pump", max_chars=900)
