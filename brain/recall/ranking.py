@@ -13,6 +13,7 @@ from brain.index.view import View
 from brain.recall import conversation
 from brain.recall.filters import SqlFilter
 from brain.recall.items import Candidate, best_first
+from brain.recall.query_terms import query_terms
 from brain.recall.semantic import similar
 from brain.recall.updates import prefer_newest
 from brain.text.terms import terms
@@ -43,13 +44,14 @@ class Ranker:
         self.warnings: list[str] = []
         # For each long document, how many of its lines were not even considered.
         self.unread: dict[str, int] = {}
-        counts = search.frequencies(view, dict.fromkeys(terms(query)))
+        counts = search.frequencies(view, query_terms(view, query))
         total = sum(counts.pop(""))
         rarest = sorted((term for term in counts if sum(counts[term])), key=lambda term: (sum(counts[term]), term))
         self._counts = {term: counts[term] for term in rarest[:_MAX_TERMS]}
         self._weights = {t: math.log(1 + (total - sum(n) + 0.5) / (sum(n) + 0.5)) for t, n in self._counts.items()}
         rarity = {term: math.log((total + IMAGINED_LINES) / max(1, sum(n))) for term, n in counts.items()}
-        whole = sum(sorted(rarity.values())[-_COVERED_TERMS:])
+        # Other spellings and synonyms can cover the query, and do not make it longer.
+        whole = sum(sorted(rarity[term] for term in rarity.keys() & terms(query))[-_COVERED_TERMS:]) or 1.0
         self.shares = {term: rarity[term] / whole for term in self._counts}
         self._close: set[Candidate] = set()
         self._period: tuple[int, int] | None = None
