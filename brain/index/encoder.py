@@ -14,7 +14,7 @@ from brain.errors import BrainError
 
 Matrix = NDArray[np.float32]
 _SHORT_NAMES = {"all-MiniLM-L6-v2": "Xenova/all-MiniLM-L6-v2"}
-_MAX_TOKENS = 256
+MAX_TOKENS = 256
 _MAX_CHARS = 2000
 
 
@@ -37,7 +37,7 @@ class Encoder:
         text = text[:_MAX_CHARS].encode(errors="replace").decode()
         tokens = self._tokenizer.encode(text, padding=None, truncation=None).ids
         # The last token stays, since it marks the end of the text.
-        ids = np.array([[*tokens[:-1][: _MAX_TOKENS - 1], *tokens[-1:]]], np.int64)
+        ids = np.array([[*tokens[:-1][: MAX_TOKENS - 1], *tokens[-1:]]], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
         vector = output.mean(axis=0) if output.ndim == 2 else output

@@ -10,7 +10,7 @@ import numpy as np
 
 from brain.errors import BrainError
 from brain.index.database import Database, Table
-from brain.index.encoder import Encoder, Matrix, load_encoder
+from brain.index.encoder import MAX_TOKENS, Encoder, Matrix, load_encoder
 from brain.index.index import Index
 from brain.progress import batches
 from brain.store import files
@@ -72,7 +72,7 @@ class Vectors:
         return done, left
 
     def _fetch(self, wanted: dict[bytes, str], limit: int | None) -> tuple[int, int]:
-        file = files.local_folder(self._root) / "cache" / f"vectors-{short_hash(self.model)}.db"
+        file = files.local_folder(self._root) / "cache" / f"vectors-{short_hash(self.model, str(MAX_TOKENS))}.db"
         file.parent.mkdir(exist_ok=True)
         try:
             with closing(sqlite3.connect(file, timeout=60)) as cache:
@@ -103,7 +103,9 @@ class Vectors:
             return {}, 0.0
         cosines = self._matrix @ self._encoder().encode([query])[0]
         order = np.argsort(-cosines, kind="stable")[: limit + 1]
-        top, floor = float(cosines[order[0]]), max(_UNRELATED, float(cosines[order[-1]]) if len(order) > limit else 0)
+        top, last = float(cosines[order[0]]), float(cosines[order[-1]])
+        # Where some line is related, the first that misses the limit is the measure of what is not.
+        floor = max(last, 0.0) if len(order) > limit and top > _UNRELATED else _UNRELATED
         found: dict[Table, dict[int, float]] = {"entries": {}, "observations": {}}
         for place in order:
             if (cosine := float(cosines[place])) > floor:
