@@ -27,17 +27,22 @@ class Conversation:
         self._refused: list[re.Pattern[str]] = []
 
     def open_turn(self, memory: str, message: str) -> None:
-        # A refused message is in the journal like any other, and recalling it would bring the refusal back.
-        for refused in self._refused:
-            memory = refused.sub("", memory)
-        self._opening = {"role": "user", "content": [text_block(memory), text_block(message)]}
+        self._opening = {"role": "user", "content": [self._memory_block(memory), text_block(message)]}
         self.messages.append(self._opening)
         self._size_before = self.size
 
-    def close_turn(self) -> None:
+    def _memory_block(self, memory: str) -> Json:
+        # A refused message is in the journal like any other, and recalling it would bring the refusal back.
+        for refused in self._refused:
+            memory = refused.sub("", memory)
+        return text_block(memory)
+
+    def close_turn(self) -> bool:
+        """End the turn in hand, and tell whether it stays in the conversation."""
         # Nothing is bound to a message without an answer, and one that was too long would fail again.
         if self.messages and self.messages[-1] is self._opening:
             self.messages.pop()
+        return any(message is self._opening for message in reversed(self.messages))
 
     def drop_refused(self, message: str) -> None:
         """Take back the turn in hand. It is the end of the list, so all that stays keeps its prefix."""
@@ -66,8 +71,9 @@ class Conversation:
             text = f"{text[: room // 3]}\n(part left out)\n{text[-room * 2 // 3 :]}"
         return [{"role": "user", "content": [text_block(text)]}]
 
-    def restart(self, summary: str, tainted: bool) -> None:
-        """Begin again with the summary and the message in hand."""
+    def restart(self, summary: str, tainted: bool, memory: str) -> None:
+        """Begin again with the summary, and the message in hand behind a new block of memory."""
+        self._opening = {"role": "user", "content": [self._memory_block(memory), self._opening["content"][-1]]}
         shown = fenced(summary) if tainted else summary
         self.messages = [{"role": "user", "content": [text_block(prompt("resume", summary=shown))]}, self._opening]
         self.size = 0
@@ -80,7 +86,7 @@ def text_block(text: str) -> Json:
 def _transcribe(message: Json) -> Iterator[str]:
     blocks = message["content"]
     if message["role"] == "user" and blocks[0]["type"] == "text":
-        # A turn's digest is left out, since every turn brings its own. Only a summary comes without one.
+        # A turn's digest is left out, since digests start afresh after a summary. Only a summary comes without one.
         yield f"{'person' if len(blocks) > 1 else 'summary'}: {blocks[-1]['text']}"
         return
     for block in blocks:

@@ -1,7 +1,7 @@
 """The loop: call the model, run its tools, and stop for a recorded reason.
 
 The system prompt and the tools never change, which keeps both the prompt cache and the model's thinking valid. So
-memory is never rendered into them: each turn appends a fresh digest, and edits are reported in tool results.
+memory is never rendered into them: each turn appends a digest of what is new, and edits are reported in tool results.
 """
 
 from collections.abc import Callable, Iterable
@@ -109,7 +109,8 @@ class Agent:
                 self._conversation.drop_refused(message)
                 self._tools.forget_reads()
         finally:
-            self._conversation.close_turn()
+            if not self._conversation.close_turn():
+                self._memory.take_back()
         text = "\n\n".join(filter(None, turn.texts))
         self._memory.close_turn(text)
         warnings = tuple(dict.fromkeys((*self._consolidation.after_turn(), *self._memory.warnings)))
@@ -119,6 +120,7 @@ class Agent:
     def close(self) -> None:
         """Close the connection to the model, and wait for a consolidation under way. The workspace stays open."""
         self._is_closed = True
+        self._memory.close()
         self._model.close()
         self._consolidation.close()
 
@@ -182,7 +184,8 @@ class Agent:
         reply = turn.count(self._model.reply(prompt("summarise"), [], self._conversation.to_summarise(), room))
         if stop_for(reply).reason != "done" or not reply.text:
             return NO_SUMMARY
-        self._conversation.restart(reply.text, self._memory.exposure.tainted)
+        memory = self._memory.start_afresh()
+        self._conversation.restart(reply.text, self._memory.exposure.tainted, memory)
         self._tools.forget_reads()
         return None
 

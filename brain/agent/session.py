@@ -13,13 +13,23 @@ from typing import Any, Self
 from brain.agent.background import BackgroundQueue
 from brain.errors import BrainError, explained
 from brain.recall.digest import Digest
+from brain.recall.session import SessionRecall
 from brain.store import events
-from brain.text.normalize import SENSITIVITIES
-from brain.workspace import Workspace
+from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES
+from brain.workspace import Workspace, read_view
 
 _WAITING_LOADS = 100
 _CLOSE_SECONDS = 10.0
 _CLOSED = "the session is closed"
+
+
+class _Load(Future[Digest]):
+    given: SessionRecall | None = None
+
+    def take_back(self) -> None:
+        """Count its lines as not given, since nobody waited for them."""
+        if self.given:
+            self.given.take_back()
 
 
 class Session:
@@ -70,6 +80,9 @@ class Session:
             return await asyncio.wait_for(asyncio.wrap_future(loading), self._timeout)
         except TimeoutError:
             return self._give_up(loading)
+        except asyncio.CancelledError:
+            self._give_up(loading)
+            raise
 
     def observe(self, text: str, source: str, **fields: Any) -> None:
         """Queue an observation with the fields of `Workspace.observe`. Like the emitters, it never waits."""
@@ -125,13 +138,17 @@ class Session:
             self._opened = self._opened or Workspace.open(self._given)
             return self._opened.view(self._user, SENSITIVITIES)
 
-    def _start_load(self, query: str, options: Mapping[str, Any]) -> Future[Digest]:
-        loading: Future[Digest] = Future()
+    def _start_load(self, query: str, options: Mapping[str, Any]) -> _Load:
+        loading = _Load()
 
         def load() -> None:
             if loading.set_running_or_notify_cancel():
                 try:
-                    loading.set_result(self._view().digest(query, **options))
+                    view = self._view()
+                    if (name := options.get("session")) is not None:
+                        levels = options.get("sensitivities", DEFAULT_SENSITIVITIES)
+                        loading.given = read_view(view.view(options.get("user"), levels), SessionRecall.named, name)
+                    loading.set_result(view.digest(query, **options))
                 except Exception as error:
                     loading.set_result(_degraded(explained(error)))
 
@@ -139,9 +156,10 @@ class Session:
             loading.set_result(_degraded(_CLOSED if self._closed else "too many loads are waiting for memory"))
         return loading
 
-    def _give_up(self, loading: Future[Digest]) -> Digest:
+    def _give_up(self, loading: _Load) -> Digest:
         # A load that has begun runs on, so that an index that is slow to build is ready for a later turn.
         loading.cancel()
+        loading.add_done_callback(lambda _: loading.take_back())
         return _degraded(f"memory did not answer within {self._timeout * 1000:,.0f} ms")
 
     def _queue(self, observations: Callable[[Workspace], Iterable[Mapping[str, Any]]]) -> None:

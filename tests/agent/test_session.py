@@ -24,7 +24,7 @@ def ws(workspace_with):
 def load(request):
     if request.param == "sync":
         return Session.digest
-    return lambda session, *given, **options: asyncio.run(session.adigest(*given, **options))
+    return lambda session, /, *given, **options: asyncio.run(session.adigest(*given, **options))
 
 
 @pytest.fixture
@@ -173,3 +173,12 @@ def test_an_unclosed_session_imports_no_sdk_and_lets_the_process_end(ws):
     )
     run = subprocess.run([sys.executable, "-c", code, ws.path], capture_output=True, text=True, timeout=120)
     assert (run.returncode, run.stdout) == (0, "False\n")
+
+
+def test_a_load_that_came_too_late_does_not_count_as_given(ws, load, stall):
+    entered, release = stall("digest")
+    with Session(ws, timeout=0.2) as session:
+        assert load(session, "shutoff", session="one").degraded and entered.wait(PATIENT)
+        release.set()
+    with Session(ws, timeout=PATIENT) as session:
+        assert ["dryer" in load(session, "shutoff", session="one").text for _ in range(2)] == [True, False]

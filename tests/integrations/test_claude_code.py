@@ -302,3 +302,28 @@ def test_a_start_tells_of_proposals_and_of_recall_that_is_off(ws):
     ws.configure("memory.inject", "false")
     told = hook(ws.path, event("SessionStart"))["systemMessage"]
     assert "review` has 1 proposal" in told and "recall is switched off" in told
+
+
+@pytest.mark.parametrize(("source", "again"), [("compact", True), ("clear", True), ("resume", False)])
+def test_a_start_gives_lines_again_unless_the_context_was_kept(ws, source, again):
+    def recalled(sent):
+        session = hooks.open_session(str(ws.path), sent)
+        text = hooks.recall(ws.view(), sent, session)[0]
+        session.record()
+        return text
+
+    assert "dryer" in recalled(event(prompt="Alder"))
+    assert "dryer" in recalled(event(prompt="Alder", session_id="s2"))
+    recalled(event("SessionStart", source=source))
+    assert ("dryer" in recalled(event(prompt="Alder"))) == again
+
+
+@pytest.mark.slow
+def test_only_a_digest_that_was_in_time_counts_as_given(ws):
+    sent = event(prompt="Where is the shutoff at Alder?")
+    # A worker whose hook has stopped waiting gets no acknowledgement.
+    late = subprocess.run(
+        [*HOOK[:-1], f"{HOOK[-1]}.worker", ws.path], input=json.dumps(sent).encode(), stdout=subprocess.PIPE
+    )
+    assert b"dryer" in late.stdout
+    assert ["dryer" in str(hook(ws.path, sent)) for _ in range(2)] == [True, False]

@@ -31,6 +31,8 @@ def test_what_is_written_is_read_back_with_the_tokens_source_and_name(ws, served
     assert (why["origin"], why["author"], why["commit"]) == ("inferred", "dispatcher", change["commit"])
     assert ok(agent.get("/v1/log", params={"limit": 1}))[0]["reason"] == "Seen on a visit"
     digest = ok(agent.post("/v1/digest", json={"query": "dog"}))
+    turns = [ok(agent.post("/v1/digest", json={"query": "dog", "session": "one"}))["items"] for _ in range(2)]
+    assert turns == [digest["items"], []]
     assert digest["text"] == ws.digest("dog").text
     assert agent.post("/v1/feedback", json={"receipt": digest["receipt"]}).status_code == 204
     assert ws.receipt(digest["receipt"]).helpful

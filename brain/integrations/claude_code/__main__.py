@@ -22,8 +22,8 @@ def _seconds() -> float:
     return _SECONDS - time.process_time()  # What it took to start.
 
 
-def _relay(answers: list[bytes]) -> None:
-    """Each whole line from the worker is a better answer than the one before."""
+def _relay(answers: list[bytes], accepting: threading.Lock) -> None:
+    """Each whole line from the worker is a better answer than the one before. One that is in time is acknowledged."""
     with suppress(Exception):
         event = sys.stdin.buffer.read()
         # In a session of its own and without the host's pipes, or the host would wait for it or end it.
@@ -35,11 +35,13 @@ def _relay(answers: list[bytes]) -> None:
             start_new_session=True,
         )
         if worker.stdin and worker.stdout:
-            with worker.stdin:
-                worker.stdin.write(event)
+            worker.stdin.write(event.replace(b"\n", b" ") + b"\n")
+            worker.stdin.flush()
             for line in worker.stdout:
                 if line.endswith(b"\n"):
-                    answers.append(line)
+                    with accepting:
+                        answers.append(line)
+                        os.write(worker.stdin.fileno(), b"\n")
 
 
 def main() -> None:
@@ -48,10 +50,11 @@ def main() -> None:
         # Set when brain itself runs Claude Code as its model.
         if os.environ.get("BRAIN_NO_HOOKS"):
             return
-        answers = [b""]
-        relay = threading.Thread(target=_relay, args=(answers,), daemon=True)
+        answers, accepting = [b""], threading.Lock()
+        relay = threading.Thread(target=_relay, args=(answers, accepting), daemon=True)
         relay.start()
         relay.join(_seconds())
+        accepting.acquire()
         sys.stdout.buffer.write(answers[-1])
         sys.stdout.buffer.flush()
     finally:

@@ -9,11 +9,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from brain.editing.setup import workspace_root
 from brain.errors import BrainError
 from brain.integrations.claude_code.answers import ANSWERED, END, PROMPT, START, TOOL_FAILED, TOOL_USED, prompt
 from brain.recall import digest as loader
 from brain.recall.budget import Budget
 from brain.recall.digest import Request
+from brain.recall.session import SessionRecall
 from brain.store import events, files
 from brain.text.normalize import count
 from brain.text.secrets import BLANK, blanked, looks_secret
@@ -30,7 +32,18 @@ _NOT_SAID = re.compile(r"\s*(?:<[a-z][\w-]*[\s>]|/mcp__|/[\w:-]+\s*$|$)")
 Event = Mapping[str, Any]
 
 
-def recall(view: Workspace, event: Event) -> tuple[str, tuple[str, ...]]:
+def open_session(path: str, event: Event) -> SessionRecall | None:
+    """What the event's conversation has been given. Any start but a resumed one finds the model's context empty."""
+    name, id = event["hook_event_name"], _text(event, "session_id")
+    if name not in ANSWERED or not id:
+        return None
+    session = SessionRecall(workspace_root(path), "claude-code", id)
+    if name == START and event.get("source") != "resume":
+        session.forget()
+    return session
+
+
+def recall(view: Workspace, event: Event, session: SessionRecall | None = None) -> tuple[str, tuple[str, ...]]:
     """The context for the model: a briefing at the start, and a digest for a prompt; and the digest's warnings."""
     name, query = event["hook_event_name"], _said(event)
     if name != START and not query:
@@ -39,9 +52,9 @@ def recall(view: Workspace, event: Event) -> tuple[str, tuple[str, ...]]:
     turn = f"{_text(event, 'session_id')}:{time.time_ns()}" if query else None
     room = _DIGEST_CHARS
     while True:
-        # Every digest stays in the context, so a prompt's does not repeat the briefing's lines without a reason.
+        # Every digest stays in the context, so a prompt's holds no line without a reason.
         request = Request(query, (), Budget(view.config.budget, room), turn=turn, background=not query)
-        digest = read_view(view, loader.digest, request)
+        digest = read_view(view, session.digest if session else loader.digest, request)
         if digest.degraded or (query and not digest.text.strip()):
             return "", digest.warnings
         context = prompt("turn" if query else "start", digest=digest.text.strip())

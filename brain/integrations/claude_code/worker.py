@@ -13,7 +13,7 @@ from brain.integrations.claude_code.answers import ANSWERED, EVENTS, START, answ
 def main() -> None:
     # Imports make many objects and few cycles.
     gc.set_threshold(50_000)
-    event = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", errors="replace"))
+    event = json.loads(sys.stdin.buffer.readline().decode("utf-8-sig", errors="replace"))
     if not isinstance(event, dict) or (name := event.get("hook_event_name")) not in EVENTS:
         return
     if name in ANSWERED:
@@ -25,6 +25,8 @@ def main() -> None:
     from brain.workspace import Workspace
 
     try:
+        # Before anything that may fail, since a compaction is reported only once.
+        session = hooks.open_session(sys.argv[1], event)
         workspace = Workspace.open(sys.argv[1])
     except Exception as error:
         _send(answer(name, unavailable("it cannot be opened"), [explained(error)]))
@@ -33,14 +35,15 @@ def main() -> None:
         view = workspace.view()
         try:
             # The digest comes first, or its best match would be the prompt itself.
-            context, warnings = hooks.recall(view, event)
+            context, warnings = hooks.recall(view, event, session)
             # A file that stays broken, or recall that stays off, would otherwise be told of at every prompt.
             problems = list(warnings) if name == START else []
         except Exception as error:
-            context, problems = unavailable("it failed"), [explained(error)]
+            context, problems, session = unavailable("it failed"), [explained(error)], None
         with suppress(BrainError, OSError):  # A fault that stops these has stopped the digest too.
             problems += hooks.notices(workspace, name)
-        _send(answer(name, context, problems))
+        if _send(answer(name, context, problems)) and session:
+            session.record()
         try:
             hooks.journal(view, event)
         except Exception as error:
@@ -49,18 +52,21 @@ def main() -> None:
         hooks.consolidate_if_due(workspace, name)
 
 
-def _send(line: str) -> None:
-    # The hook may have stopped waiting.
+def _send(line: str) -> bool:
+    """Send an answer, and tell whether the hook took it. It may have stopped waiting."""
     with suppress(OSError):
         data = f"{line}\n".encode(errors="replace")
         while data:
             data = data[os.write(sys.stdout.fileno(), data) :]
+        return bool(sys.stdin.buffer.readline())
+    return False
 
 
 def _release_hook() -> None:
     """The hook returns when the pipe closes."""
-    with open(os.devnull, "wb") as nowhere:
+    with open(os.devnull, "r+b") as nowhere:
         os.dup2(nowhere.fileno(), sys.stdout.fileno())
+        os.dup2(nowhere.fileno(), sys.stdin.fileno())
 
 
 if __name__ == "__main__":
