@@ -1,7 +1,9 @@
 """Build digests for one conversation: leave out what it has been given, and say what has changed since."""
 
+import json
 from collections import Counter as Tally
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +16,8 @@ from brain.recall.budget import Budget, Room
 from brain.recall.digest import Digest, Request, digest
 from brain.recall.eligibility import Eligibility
 from brain.recall.filters import SqlFilter, checked_query
-from brain.recall.items import Candidate, Item
+from brain.recall.items import Candidate
+from brain.recall.render import defuse
 from brain.recall.scope import find_scope
 from brain.recall.unread import unread_beside
 from brain.store.given import Given, GivenFile
@@ -27,6 +30,8 @@ from brain.validation import Expected
 _NAME = Expected("text that is not empty", lambda value: isinstance(value, str) and value)
 _LOST = "(Lines given earlier may be gone. Rely only on those given from here on.)"
 _MAX_NAMED = 40
+# A line of so many characters is never cut to an excerpt.
+_SHORT_LINE = 100
 _Source = Entry | Observation
 
 
@@ -61,7 +66,7 @@ class SessionRecall:
         else:
             told = []
         if not result.held_out:
-            self._after = turn.given_after(result.items, told)
+            self._after = turn.given_after(result, told)
         return result
 
     def record(self) -> None:
@@ -97,15 +102,25 @@ class _Turn:
         # Only the documents in play are otherwise checked for a save that the index has not seen.
         if view.index.check({line.doc for line in given.values() if line.doc}):
             view.index.rescan()
-        self._standing: dict[str, _Source] = {}
-        for id, line in given.items():
-            source = self._source(id, line.doc)
-            if source and _version(source) == line.version and self._stands(source):
-                self._standing[id] = source
+        self._standing = {
+            source.id: source
+            for source, version in self._look_up({id: line.doc for id, line in given.items()})
+            if version == given[source.id].version and self._stands(source)
+        }
         self._changed = {id: line for id, line in given.items() if id not in self._standing}
 
-    def _source(self, id: str, doc: str | None) -> _Source | None:
-        return self._view.entry(id) if doc else self._view.observations.get(id)
+    def _look_up(self, docs: Mapping[str, str | None]) -> Iterator[tuple[_Source, str]]:
+        """Find the lines that the reader may see, each with a hash of what gives it its meaning beside its id."""
+        view = self._view
+        ids = json.dumps([id for id, doc in docs.items() if doc])
+        for row in search.rows(view, "entries", search.ANY.and_("e.id IN (SELECT value FROM json_each(?))", ids)):
+            line = Candidate(row, is_entry=True)
+            if isinstance(entry := line.source, Entry):
+                context = line.lead_in(view), *entry._headings, *entry._columns
+                yield entry, short_hash(entry.text, str(entry.pinned), *context)
+        for id, doc in docs.items():
+            if not doc and (observation := view.observations.get(id)):
+                yield observation, ""
 
     def _stands(self, source: _Source) -> bool:
         is_archived = isinstance(source, Entry) and self._view.archived(source.doc)
@@ -208,24 +223,19 @@ class _Turn:
             return short_hash(source.section, str(source.line))
         return source.at.astimezone(self._view.config.zone).date().isoformat()
 
-    def given_after(self, items: tuple[Item, ...], told: list[str]) -> dict[str, Given]:
+    def given_after(self, result: Digest, told: list[str]) -> dict[str, Given]:
         """List what the conversation holds once it has these lines, and has been told of those changes."""
         given = {id: line for id, line in self._given.items() if id not in told}
         for id, source in self._standing.items():
             given[id] = given[id]._replace(place=self._place(source))
-        for item in items:
-            if found := self._source(item.id, item.doc):
-                passage = "" if found.text in item.text else self._passage(found.text)
-                given.pop(item.id, None)
-                given[item.id] = Given(item.doc or "", _version(found), self._place(found), item.outdated, passage)
+        items, shown = {item.id: item for item in result.items}, defuse(result.text)
+        for source, version in self._look_up({id: item.doc for id, item in items.items()}):
+            item = items[source.id]
+            is_excerpt = len(source.text) > _SHORT_LINE and defuse(source.text) not in shown
+            passage = self._passage(source.text) if is_excerpt else ""
+            given.pop(item.id, None)
+            given[item.id] = Given(item.doc or "", version, self._place(source), item.outdated, passage)
         return given
-
-
-def _version(source: _Source) -> str:
-    """Hash what an id leaves out, and that changes what a line means."""
-    if isinstance(source, Observation):
-        return ""
-    return short_hash(source.text, str(source.pinned), *source._headings, *source._columns)
 
 
 def _statement(line: Candidate) -> tuple[str | None, str | None, str]:

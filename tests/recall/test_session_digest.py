@@ -137,3 +137,17 @@ def test_a_session_needs_a_name(ws, name):
 def test_max_chars_alone_is_the_limit(ws):
     ws.configure("digest.budget", "20")
     assert len(ws.digest("Alder").items) < len(ws.digest("Alder", max_chars=4000).items) == 2
+
+
+def test_a_line_whose_lead_in_changes_is_given_again(ws):
+    save(ws, "- Bins go out on Monday", "\nAlways do these:\n- Prop the door open")
+    ask(ws)
+    save(ws, "- Bins go out on Monday", "\nNever do these:\n- Prop the door open")
+    text = ask(ws, "zebras").text
+    assert "Never do these" in text and "Prop the door" in text and "dryer" not in text
+
+
+def test_a_header_field_and_a_long_line_are_given_once(ws):
+    save(ws, "# Alder\n", "---\nboiler: Hearthly 300\n---\n# Alder\n- " + "The <roof> was\n  mended.  " * 9 + "\n")
+    assert "Hearthly" in ask(ws, "Alder boiler roof").text
+    assert ask(ws, "Alder boiler mended").text == ""
