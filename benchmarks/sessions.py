@@ -21,7 +21,7 @@ How is untrusted text handled?|Add a setting for the hook's wait|What does the M
 Why was this edit only proposed?|Rename the tool|Is the API key ever written to disk?|Update the docs for the hook
 What happens when the context is full?|Does a view hide sensitive lines from the agent?|ok, do it
 How do I approve a proposal?|The digest is empty, why?|Check the error message when the workspace is missing
-Add a limit to the agent's steps|What is journalled at each turn?|Review the change to the server|Summarise what we did"""
+Add a limit to the agent's steps|What is journalled at each turn?|Review the server change|Summarise what we did"""
 _ENTRY_NOTE = re.compile(r" \[[a-z2-7]{10} [^\]]*\]$")
 
 

@@ -1,13 +1,14 @@
 """Build digests for one conversation: leave out what it has been given, and say what has changed since."""
 
-import json
 from collections import Counter as Tally
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from brain.index import search
+from brain.index.by_id import entry_rows
 from brain.index.documents import entry_range
 from brain.index.view import View
 from brain.markdown.contradictions import contradictions
@@ -17,8 +18,10 @@ from brain.recall.digest import Digest, Request, digest
 from brain.recall.eligibility import Eligibility
 from brain.recall.filters import SqlFilter, checked_query
 from brain.recall.items import Candidate
+from brain.recall.overridden import overridden
 from brain.recall.render import defuse
-from brain.recall.scope import find_scope
+from brain.recall.retractions import find_retractions
+from brain.recall.scope import Scope, find_scope
 from brain.recall.unread import unread_beside
 from brain.store.given import Given, GivenFile
 from brain.store.observation import Observation
@@ -112,8 +115,7 @@ class _Turn:
     def _look_up(self, docs: Mapping[str, str | None]) -> Iterator[tuple[_Source, str]]:
         """Find the lines that the reader may see, each with a hash of what gives it its meaning beside its id."""
         view = self._view
-        ids = json.dumps([id for id, doc in docs.items() if doc])
-        for row in search.rows(view, "entries", search.ANY.and_("e.id IN (SELECT value FROM json_each(?))", ids)):
+        for row in entry_rows(view, (id for id, doc in docs.items() if doc)):
             line = Candidate(row, is_entry=True)
             if isinstance(entry := line.source, Entry):
                 context = line.lead_in(view), *entry._headings, *entry._columns
@@ -155,7 +157,18 @@ class _Turn:
             if line.id not in ids and _statement(line) not in said and not self._is_written(line, written)
         ]
         kept = {line.id for line in fresh} | self._in_doubt(known, fresh)
-        return [line for line in ranked if line.id in kept]
+        return [*self._retractions(known, kept), *(line for line in ranked if line.id in kept)]
+
+    def _retractions(self, known: list[Candidate], kept: set[str]) -> list[Candidate]:
+        """Find what takes back a given message that the query matches, and would otherwise not come."""
+        where = SqlFilter(self._view, self._request.filters).observations
+        found = {}
+        for statement, retractions in find_retractions(self._view, where, known).items():
+            for line in retractions:
+                if line.id not in self._standing and line.id not in kept:
+                    line.score = max(line.score, statement.score)
+                    found[line.id] = line
+        return list(found.values())
 
     def _is_known(self, line: Candidate) -> bool:
         if line.id not in self._standing:
@@ -176,7 +189,7 @@ class _Turn:
         return line.terms in written or any(entry and adds_little(line.text, entry.text) for entry in made)
 
     def _in_doubt(self, known: list[Candidate], fresh: list[Candidate]) -> set[str]:
-        """Find the given entries that a new line contradicts or may outdate. They come again, with that mark."""
+        """Find the given entries that a new line is at odds with. A mark needs both, so they come again."""
         view, found = self._view, set()
         entries = [line for line in known if line.doc]
         if not entries:
@@ -185,6 +198,7 @@ class _Turn:
         for id, messages in unread_beside(view, scope, entries, self._eligibility).items():
             if any(message.id not in self._standing for message in messages):
                 found.add(id)
+        found |= self._competing(scope, entries, fresh)
         new = {line.id: line for line in fresh if line.doc and line.score}
         notes: defaultdict[str, list[Entry]] = defaultdict(list)
         for line in (*entries, *new.values()) if new else ():
@@ -194,10 +208,19 @@ class _Turn:
             found.update(id for id, rivals in contradictions(notes[doc]).items() if not new.keys().isdisjoint(rivals))
         return found
 
+    def _competing(self, scope: Scope, known: list[Candidate], fresh: list[Candidate]) -> set[str]:
+        """Find the given rules that override a new one, or that a new one overrides."""
+        marks = partial(overridden, self._view, self._eligibility.book, scope)
+        old, new = ([c for c in lines if c.kind(self._view) in ("pinned", "rules")] for lines in (known, fresh))
+        if not new or not marks((*old, *new)):
+            return set()
+        alone = marks(new)
+        return {line.id for line in old if marks((line, *new)) != alone}
+
     def _with_successors(self, ranked: list[Candidate]) -> list[Candidate]:
         """Put first the entries that stand in place of changed ones, whether or not the query matches them."""
         view = self._view
-        places = {(line.doc, line.place) for line in self._changed.values() if line.doc}
+        places = {(line.doc, key) for line in self._changed.values() if line.doc for key in line.place.split()}
         if not places or not (where := (sql_filter := SqlFilter(view, self._request.filters)).entries):
             return ranked
         by_id, successors = {line.id: line for line in ranked if line.doc}, []
@@ -216,11 +239,11 @@ class _Turn:
         assert isinstance(entry, Entry)
         claim = self._view.claim(entry)
         replaces_one = claim is not None and claim.replaces in self._changed
-        return replaces_one or entry.id in self._changed or (entry.doc, self._place(entry)) in places
+        return replaces_one or any((entry.doc, key) in places for key in self._place(entry).split())
 
     def _place(self, source: _Source) -> str:
         if isinstance(source, Entry):
-            return short_hash(source.section, str(source.line))
+            return f"{source.line} {short_hash(source.text)}"
         return source.at.astimezone(self._view.config.zone).date().isoformat()
 
     def given_after(self, result: Digest, told: list[str]) -> dict[str, Given]:

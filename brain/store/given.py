@@ -24,7 +24,7 @@ class Given(NamedTuple):
 
     doc: str
     version: str
-    # For an entry a hash of its section and line, and for an observation its day.
+    # For an entry its line number and a hash of its text, and for an observation its day.
     place: str
     outdated: bool
     passage: str

@@ -151,3 +151,25 @@ def test_a_header_field_and_a_long_line_are_given_once(ws):
     save(ws, "# Alder\n", "---\nboiler: Hearthly 300\n---\n# Alder\n- " + "The <roof> was\n  mended.  " * 9 + "\n")
     assert "Hearthly" in ask(ws, "Alder boiler roof").text
     assert ask(ws, "Alder boiler mended").text == ""
+
+
+def test_a_new_rule_that_a_given_one_overrides_is_marked(workspace_with):
+    ws = workspace_with({f"{ALDER}.md": "# Alder\n\n## Approvals\n- default: over $500\n", "workspace.md": "# Firm\n"})
+    ask(ws)
+    ws.edit([Add("workspace", "Approvals", "default: over $100")], "human")
+    assert f"overridden in {ALDER}" in ask(ws).text
+    assert ask(ws).items == ()
+
+
+def test_a_given_message_is_followed_by_its_retraction(ws, clock):
+    ws.observe("I am training for the Lisbon marathon", "human", session="talk")
+    assert "Lisbon" in ask(ws, "training").text
+    clock.now += timedelta(minutes=1)
+    ws.observe("Scratch that.", "human", session="talk")
+    assert [item.text for item in ask(ws, "training").items] == ["Scratch that."]
+
+
+def test_another_passage_of_a_long_line_can_still_be_had(ws):
+    ws.observe("The heron nests by the weir. " + "Nothing else happened that day. " * 90 + "The otter swims.", "human")
+    texts = [ask(ws, query, max_chars=900).text for query in ("heron", "heron", "otter")]
+    assert "heron" in texts[0] and "heron" not in texts[1] and "otter" in texts[2]
