@@ -29,7 +29,8 @@ def converse(text: str, session: str) -> list[str]:
     """Return what the model is given at the start and at each prompt."""
     events = [{"hook_event_name": "SessionStart", "source": "startup"}]
     events += [{"hook_event_name": "UserPromptSubmit", "prompt": prompt} for prompt in re.split(r"[|\n]", _PROMPTS)]
-    with tempfile.TemporaryDirectory() as root:
+    # The last hook's second process may still be writing.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
         Path(root, "workspace.md").write_text(text, "utf-8")
         with Workspace.create(root) as workspace:
             workspace.configure("memory.consolidate_minutes", "0")
