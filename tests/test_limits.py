@@ -13,6 +13,7 @@ from brain.integrations.anthropic import MemoryTool
 from brain.markdown.parse import parse
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", dict.fromkeys(name.partition(":")[0] for name in CASES))
 def test_input_past_a_limit_is_refused(kind, workspace_with):
     ws = workspace_with()

@@ -30,6 +30,7 @@ LINES = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=500, deadline=None)
 @given(st.lists(LINES | st.sampled_from(["\n", "  \n"]), max_size=5))
 def test_simple_bodies_read_as_the_markdown_parser_reads_them(lines):
@@ -101,6 +102,7 @@ def test_every_public_name_can_be_imported():
     assert all(getattr(brain, name).__name__ == name for name in brain.__all__)
 
 
+@pytest.mark.slow
 def test_the_digest_command_loads_no_layer_that_it_does_not_need(workspace_with):
     ws = workspace_with({"a.md": "- quokka\n"})
     ws.digest("quokka")

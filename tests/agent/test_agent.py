@@ -305,6 +305,7 @@ def test_the_turn_goes_on_with_memory_switched_off(ws, agent_with, endpoint, swi
     assert bool(ws.search("zebra")) == (switch == "inject")
 
 
+@pytest.mark.slow
 def test_the_first_reply_does_not_wait_for_a_model_to_consolidate(ws, agent_with, endpoint):
     ws.configure("model.name", "small")
     ws.configure("model.base_url", endpoint.url)
@@ -322,6 +323,7 @@ def test_the_first_reply_does_not_wait_for_a_model_to_consolidate(ws, agent_with
     assert all("dummy" in str(headers) for headers in endpoint.headers)
 
 
+@pytest.mark.slow
 def test_the_agents_key_stays_at_its_own_address_and_a_late_failure_is_logged(ws, agent_with, endpoint, caplog):
     ws.observe("Alder has a dog in the yard", source="human")
     endpoint.will(says("Hi."), fails(401))

@@ -34,6 +34,7 @@ def git(ws, *arguments):
     return subprocess.run(["git", "-C", ws.path, *arguments], capture_output=True, text=True, check=True).stdout
 
 
+@pytest.mark.slow
 def test_the_model_searches_reads_and_edits_with_one_commit_an_edit(workspace_with, talk, endpoint):
     ws = workspace_with({f"{ALDER}.md": QUIRKS})
     dog, bins = remember(ws, "Quirks", "Dog in the yard"), remember(ws, "Quirks", "Bins go out on Monday")

@@ -76,6 +76,7 @@ def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
+@pytest.mark.slow
 def test_a_firm_is_scored_from_both_starts_and_left_unchanged(tmp_path):
     before = contents(write_firm(tmp_path))
     imported, repaired = scores(tmp_path)
@@ -173,6 +174,7 @@ def test_a_bad_file_is_named_with_its_line(tmp_path, path, text, error):
         scores(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_named_model_is_called_and_its_failure_is_counted(tmp_path, endpoint, monkeypatch, capsys):
     endpoint.steps.extend([says("Not the schema")] * 20)
     folder = write_firm(tmp_path, MESSAGES[1:2], ORDERS[:1])

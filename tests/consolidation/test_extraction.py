@@ -265,6 +265,7 @@ def test_an_expired_machine_line_leaves_and_a_fact_keeps_its_speaker_and_day(ws)
     assert texts(ws)[2:] == ["I am away tomorrow (said by Ines) (said on 2026-02-02)"]
 
 
+@pytest.mark.slow
 def test_watching_consolidates_on_a_schedule_and_reports_a_failing_model(ws, model, clock, monkeypatch):
     monkeypatch.setattr(saves, "LOOK_SECONDS", 0)
     ws.configure("model.name", "scripted")

@@ -49,6 +49,7 @@ def test_decay_alone_makes_no_commit_until_a_line_expires(workspace_with, clock)
     assert (commits(ws), texts(ws, DANA), len(texts(ws))) == (before + 1, [], 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", decay.STRATEGIES)
 def test_the_result_does_not_depend_on_how_often_consolidation_runs(workspace_with, clock, strategy):
     often, once = workspace_with(FILES), workspace_with(FILES)

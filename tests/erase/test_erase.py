@@ -95,6 +95,7 @@ def test_a_speakers_entries_go_unless_another_said_the_same(ws):
     assert origins(ws)["Lift is slow"] == "stated"
 
 
+@pytest.mark.slow
 def test_an_entry_goes_with_its_earlier_values_through_rewordings_and_renames(ws, clock):
     ws.edit([Add(DOC, "Quirks", "Note: bins on Monday")])
     for value in ("aardvark", "bobolink", "capybara"):
@@ -123,6 +124,7 @@ def test_an_entry_takes_its_twin_but_not_another_with_its_label(workspace_with):
     assert done.entries == 2 and done.unreached[0].startswith("a.md, where the same words stand")
 
 
+@pytest.mark.slow
 def test_a_document_goes_under_all_its_names_and_what_left_it_keeps_its_origin(ws):
     ws.edit(
         [Create("people/vesna", "Vesna"), Add("Vesna", "Notes", "Owes rent"), Add("Vesna", "Notes", "Lift is slow")]
@@ -200,6 +202,7 @@ def test_entries_keep_their_origins_when_a_heading_and_a_file_name_lose_the_text
     assert entry(ws, "tea", "people/erased").section == "About erased"
 
 
+@pytest.mark.slow
 def test_branches_tags_notes_stashes_and_authors_are_rewritten_and_kept(ws):
     first = git(ws, "rev-parse", "HEAD")
     git(ws, "switch", "-c", "side")
@@ -234,6 +237,7 @@ def test_a_text_that_only_a_reflog_keeps_is_erased_too(ws):
     assert_gone(ws, "quokka")
 
 
+@pytest.mark.slow
 def test_an_undo_still_points_at_its_commit_and_an_emptied_commit_stays(ws):
     ws.edit([Add(DOC, "Quirks", SECRET)])
     ws.undo(ws.edit([Add(DOC, "Quirks", "Dog in the yard")]).commit, reason=f"not {SECRET}")
@@ -265,6 +269,7 @@ def meanwhile(monkeypatch, act):
     monkeypatch.setattr(erasure, "intend", lambda *arguments: (act(), intend(*arguments)))
 
 
+@pytest.mark.slow
 def test_a_save_and_an_observation_made_during_the_erasure_are_kept(ws, monkeypatch):
     ws.edit([Add(DOC, "Quirks", SECRET)])
     ws.observe(SECRET, "human")
@@ -276,6 +281,7 @@ def test_a_save_and_an_observation_made_during_the_erasure_are_kept(ws, monkeypa
     assert texts(ws)[-1] == "Gate sticks" and ws.search("roof")[0].text == "Roof is new"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("act", "message"),
     [
@@ -293,6 +299,7 @@ def test_a_copy_made_during_the_erasure_is_an_error_and_the_next_one_takes_it(ws
     assert_gone(ws, "quokka")
 
 
+@pytest.mark.slow
 def test_a_dry_run_changes_nothing_and_gives_the_same_counts(ws):
     fact(ws, SECRET)
     ws.consolidate()
@@ -305,6 +312,7 @@ def test_a_dry_run_changes_nothing_and_gives_the_same_counts(ws):
     assert vars(preview) | {"status": "erased", "lines": (), "commit": done.commit} == vars(done)
 
 
+@pytest.mark.slow
 def test_what_is_unsafe_or_unclear_is_refused_and_nothing_changes(ws):
     ws.edit([Add(DOC, "Quirks", "Dog in the yard")])
     before = all_bytes(ws)
@@ -323,6 +331,7 @@ def test_what_is_unsafe_or_unclear_is_refused_and_nothing_changes(ws):
     assert all_bytes(ws) == before
 
 
+@pytest.mark.slow
 def test_a_text_that_would_take_a_documents_protection_along_is_refused(workspace_with):
     ws = workspace_with({"a.md": "---\nuser: anouk\n---\n- Plum\n", "b.md": "## Codes #sensitive\n- 4471\n"}, "general")
     for text in ("user: anouk", "Codes #sensitive"):
@@ -332,11 +341,13 @@ def test_a_text_that_would_take_a_documents_protection_along_is_refused(workspac
     assert ws.search("plum") == []
 
 
+@pytest.mark.slow
 def test_erasing_needs_no_script_on_the_path(ws, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(shutil.which("git")).parent))
     assert ws.erase(text="water shutoff").entries == 1
 
 
+@pytest.mark.slow
 def test_the_command_previews_and_asks(ws, brain_cli):
     erase = ("-w", ws.path, "erase", "--text", "water shutoff")
     for answer in ("", "n\n"):

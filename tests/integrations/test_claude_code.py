@@ -103,6 +103,7 @@ def test_connecting_keeps_settings_repeats_and_is_undone(project, brain_cli):
     assert Workspace.open(done["workspace"]).path.is_dir()
 
 
+@pytest.mark.slow
 def test_another_workspace_replaces_the_first_and_undo_leaves_nothing(project, brain_cli, ws):
     brain_cli("connect", "claude-code")
     brain_cli("-w", ws.path, "connect", "claude-code")
@@ -253,6 +254,7 @@ def test_a_missing_or_broken_workspace_is_reported_and_blocks_nothing(ws):
     assert not ws.path.exists()
 
 
+@pytest.mark.slow
 def test_a_busy_workspace_holds_up_no_prompt_and_loses_none(ws, monkeypatch):
     monkeypatch.delenv("BRAIN_HOOK_SECONDS")
     with locked(ws.path / ".brain" / "journal.lock"):
@@ -261,12 +263,14 @@ def test_a_busy_workspace_holds_up_no_prompt_and_loses_none(ws, monkeypatch):
     wait_until(lambda: journalled(ws))
 
 
+@pytest.mark.slow
 def test_the_hook_does_not_wait_for_input_that_never_ends(ws, monkeypatch):
     monkeypatch.delenv("BRAIN_HOOK_SECONDS")
     with subprocess.Popen([*HOOK, ws.path], stdin=subprocess.PIPE) as process:
         assert process.wait(60) == 0
 
 
+@pytest.mark.slow
 def test_facts_and_events_are_consolidated_unasked(workspace_with):
     ws = workspace_with(FILES)
     fact(ws, "The roof is slate")
@@ -286,6 +290,7 @@ def test_hooks_and_digests_load_no_sdk(ws):
         assert "dryer" in run.stdout and not re.search(r"\| +(mcp|anthropic)$", run.stderr, re.MULTILINE)
 
 
+@pytest.mark.slow
 def test_a_failed_background_consolidation_is_told_once_and_at_each_start(workspace_with):
     ws = workspace_with({f"{name}.md": "---\nname: Twin\n---\n" for name in "ab"})
     ws.observe("Has a dog", source="human", kind="fact", about="Twin")
@@ -297,6 +302,7 @@ def test_a_failed_background_consolidation_is_told_once_and_at_each_start(worksp
     assert list(hooks.notices(ws, "SessionStart")) == []
 
 
+@pytest.mark.slow
 def test_a_start_tells_of_proposals_and_of_recall_that_is_off(ws):
     ws.edit([Remove(ws.read("workspace").entries[0].id)])
     ws.configure("memory.inject", "false")

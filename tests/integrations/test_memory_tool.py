@@ -20,6 +20,7 @@ def content(run, path):
     return "\n".join(line.partition("\t")[2] for line in run("view", path).split("\n")[1:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["notes.md", "deep/er/notes.txt", "progress"])
 def test_all_six_commands_give_back_the_very_text(workspace_with, name):
     ws = workspace_with()

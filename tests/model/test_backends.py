@@ -47,6 +47,7 @@ def ask(server, name="openai:tiny", **options):
     return Model(name, server.url).reply("", [], HELLO, 100, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pieces", [None, []], ids=["whole", "streamed"])
 def test_a_chat_edits_through_an_openai_server_named_in_the_settings(ws, chat, pieces):
     ws.configure("model.name", "openai:llama3.2:3b")

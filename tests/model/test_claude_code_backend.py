@@ -117,6 +117,7 @@ def test_a_failure_is_never_taken_for_a_reply(programs, answers):
         Model("claude-code").reply("", [], HELLO, 100)
 
 
+@pytest.mark.slow
 def test_the_settings_start_it_only_with_consent_which_no_workspace_holds(ws, programs, answers, brain_cli):
     answers('{"operations": []}')
     assert "config allow" in brain_cli("-w", ws.path, "config", "set", "model.name", "claude-code").stderr

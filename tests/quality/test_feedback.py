@@ -91,6 +91,7 @@ def test_wrong_answers_trip_only_on_a_sample_and_count_afresh_after_a_lift(works
     )
 
 
+@pytest.mark.slow
 def test_a_margin_that_stays_low_turns_recall_off(workspace_with, clock):
     ws = workspace_with(RULES)
     ws.configure("monitor.holdout", "0.5")
@@ -103,6 +104,7 @@ def test_a_margin_that_stays_low_turns_recall_off(workspace_with, clock):
     assert ws.digest("shutoff").degraded
 
 
+@pytest.mark.slow
 def test_deletions_freeze_machine_writes_and_nothing_else(workspace_with, clock):
     ws = workspace_with(RULES)
     ws.configure("monitor.min_sample", "10")

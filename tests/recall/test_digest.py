@@ -60,6 +60,7 @@ def test_a_long_section_gives_its_best_bullets(workspace_with):
     assert [item.text for item in result.items] == ["Fact 271 is about valve v271 in the basement"]
 
 
+@pytest.mark.slow
 def test_no_budget_is_ever_exceeded_and_lines_are_whole(workspace_with):
     ws = workspace_with({**CHAIN, "a.md": bullets(40)})
     ws.observe("The valve 阀门 leaks", source="untrusted")

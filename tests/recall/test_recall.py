@@ -206,6 +206,7 @@ def test_an_empty_query_is_a_briefing(workspace_with):
     assert sorted(found(ws.digest(user="dana"))) == ["Likes tea", "New lift", "Open on Saturdays", "See you tomorrow"]
 
 
+@pytest.mark.slow
 def test_a_very_long_document_and_a_very_common_word_still_give_the_best_line(workspace_with):
     lines = "".join(f"- Boiler check {n}\n" for n in range(3000))
     ws = workspace_with({"workspace.md": f"- Keys are at the desk #pinned\n- Boiler valve is red\n{lines}"})

@@ -312,6 +312,7 @@ def test_questions_one_offs_musings_and_hearsay_change_no_rule(firm):
     assert (len(ws.consolidate().proposals), ws.rules()) == (len(doubtful), [])
 
 
+@pytest.mark.slow
 def test_repeated_choices_against_a_rule_become_one_proposal(firm):
     ws = firm("Vendors", "plumbing: [[A]]", a="A", b="B")
     for _ in range(2):

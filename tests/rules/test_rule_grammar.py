@@ -186,6 +186,7 @@ WORDS = (
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(st.sampled_from(["Vendors", "Approvals"]), st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=5))
 def test_whatever_is_understood_means_the_same_in_canonical_form(read, section, words):

@@ -56,6 +56,7 @@ def dana(ws, clock, monkeypatch):
         yield Person(client)
 
 
+@pytest.mark.slow
 def test_the_buttons_of_a_line_keep_what_was_typed(dana, ws):
     for action, typed, saved in [
         ("pin", "Dog in the shed", "Dog in the shed #pinned"),
@@ -87,6 +88,7 @@ def test_a_stale_save_of_the_whole_text_shows_the_difference(dana, ws):
     assert (reply.status_code, re.findall("<(?:del|ins)>(.*?)</", reply.text)) == (409, ["- Bins on Sunday", "- Mine"])
 
 
+@pytest.mark.slow
 def test_documents_are_created_and_given_a_parent(dana, ws):
     dana.post("/new", name="Birch Row", folder="properties")
     for parent in ("Alder Court", "Birch Row"):
@@ -126,6 +128,7 @@ def test_one_answer_is_not_unusual_and_a_trip_is_lifted(dana, ws):
     assert (ws.health().breaches, ws.log()[0].author) == ((), "Dana")
 
 
+@pytest.mark.slow
 def test_a_large_export_with_odd_headers_is_imported_under_its_name_and_undone(dana, ws):
     rows = "".join(f"{n},Alder Court,Rooter,Plumbing,2026-01-05,{'x' * 60_000}\n" for n in range(20))
     ws.edit([Create("vendors/rooter", "Rooter")], "human")

@@ -122,6 +122,7 @@ def test_a_fault_of_the_servers_own_shows_no_path(ws, served, caplog):
     assert "journal.lock" in caplog.text
 
 
+@pytest.mark.slow
 def test_odd_text_is_the_callers_fault(ws, served):
     person = served.client(ws, source="human")
     for name in ("a" * 5000, "a/" * 3000 + "a", "../out", "a\0b", "a\ud800", ".brain/tokens/x", ""):

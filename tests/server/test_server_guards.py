@@ -35,6 +35,7 @@ def served(ws, clock):
         yield served
 
 
+@pytest.mark.slow
 def test_every_route_but_health_needs_a_token(ws, served):
     paths = ok(served.client().get("/openapi.json"))["paths"]
     secret = served.secret(ws)
@@ -63,6 +64,7 @@ def test_a_token_is_stored_hashed_outside_git_and_revoked_at_once(ws, served, br
         assert brain_cli("-w", ws.path, "token", "create", *wrong).exit_code == 1
 
 
+@pytest.mark.slow
 def test_in_a_folder_a_token_opens_its_own_workspace_alone(ws, workspace_with, tmp_path, clock, monkeypatch):
     monkeypatch.setattr(tenants, "MAX_OPEN", 1)
     with serving(tmp_path, clock) as served:
@@ -182,6 +184,7 @@ def test_a_digest_does_not_import_the_server(ws):
     assert "brain.recall" in imported and not re.search(r"brain\.server|fastapi|uvicorn", imported)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 def test_the_example_in_the_docs_runs(ws, served):
     (code,) = re.findall(r"```sh\n(TOKEN=.*?)```", (ROOT / "docs" / "http.md").read_text("utf-8"), re.S)

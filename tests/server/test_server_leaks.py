@@ -116,6 +116,7 @@ def test_no_route_shows_closed_text_before_or_after_the_tokens_own_writes(ws, cl
     assert {name for name, text in found if "Dog in the yard" in text} >= {"digest", "read", "log", "why", "diff"}
 
 
+@pytest.mark.slow
 def test_the_same_requests_find_every_secret_for_an_owner(ws, clock):
     with serving(ws.path, clock) as served:
         found = answers(served.client(ws, owner=True), attempts(ws), ["read", "proposals"])
@@ -133,6 +134,7 @@ def test_a_hidden_document_is_mentioned_only_to_a_token_that_may_see_it(ws, cloc
     assert (whole["route"]["choice"]["name"], whole["approval"]["answer"]) == ("Hushwell", "not_required")
 
 
+@pytest.mark.slow
 def test_a_commit_cannot_be_searched_for_by_its_hidden_reason(ws, clock):
     with serving(ws.path, clock) as served:
         client = served.client(ws)
@@ -140,6 +142,7 @@ def test_a_commit_cannot_be_searched_for_by_its_hidden_reason(ws, clock):
         assert right.status_code == wrong.status_code == 404
 
 
+@pytest.mark.slow
 def test_a_public_token_cannot_open_a_private_document_by_its_one_public_line(workspace_with, clock):
     ajar = "---\nref: acct-6120\nparent: Nightjar\n---\n- Open on Mondays #public\n- In a lawsuit\n"
     ws = workspace_with({"a.md": ajar, "b.md": "---\nsensitivity: public\n---\n- Hello\n", "Nightjar.md": "- Hush\n"})

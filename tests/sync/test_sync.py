@@ -81,6 +81,7 @@ def test_two_hand_edits_of_one_line_keep_both_and_open_a_review(pair, second):
     assert (len(texts(b)), b.proposals(), b.lint()) == (2, [], [])
 
 
+@pytest.mark.slow
 def test_a_line_that_one_person_removed_and_another_changed_stays_and_is_asked_about(pair):
     a, b, clones = pair
     hand_edit(a, f"- {SHUTOFF}\n", "")
@@ -89,6 +90,7 @@ def test_a_line_that_one_person_removed_and_another_changed_stays_and_is_asked_a
     assert [p.question for p in a.proposals()] == [f'In {DOC}, remove "The water shutoff is behind the washer."?']
 
 
+@pytest.mark.slow
 def test_a_persons_removal_beats_a_machines_change(pair):
     a, b, clones = pair
     line = shared_machine_line(clones)
@@ -98,6 +100,7 @@ def test_a_persons_removal_beats_a_machines_change(pair):
     assert len(texts(a)) == 2 and "Friday" in a.proposals()[0].question
 
 
+@pytest.mark.slow
 def test_two_people_add_different_children_to_one_item(clones_of):
     clones = clones_of({f"{DOC}.md": "- Keys\n  - front\n  - side\n  - back\n"})
     a, b = clones.all
@@ -107,6 +110,7 @@ def test_two_people_add_different_children_to_one_item(clones_of):
     assert (file_of(a).read_text(), a.proposals()) == ("- Keys\n  - front, brass\n  - side\n  - back\n  - shed\n", [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("typed", "operation"),
     [
@@ -123,6 +127,7 @@ def test_a_machine_line_that_sets_a_persons_key_is_judged_again(pair, typed, ope
     assert operation.text in b.proposals()[0].question
 
 
+@pytest.mark.slow
 def test_an_inference_is_judged_against_a_rule_in_another_document(pair):
     a, b, clones = pair
     a.edit([Add("workspace", "Vendors", "plumbing: [[Rivas]]")], "human")
@@ -143,6 +148,7 @@ def test_a_machine_edit_is_judged_against_the_other_sides_checks(pair):
     assert b.proposals()[0].reasons == ("it makes the check 'bins' fail",)
 
 
+@pytest.mark.slow
 def test_the_newer_value_of_a_key_wins_and_stays_as_secret(pair, clock):
     a, b, clones = pair
     fact(a, "1111 #sensitive", key="Lockbox")
@@ -189,6 +195,7 @@ def test_a_removal_stays_known_though_the_other_side_edited_the_file(pair):
     assert b.edit([Add(DOC, "Quirks", SHUTOFF)]).status == "proposed"
 
 
+@pytest.mark.slow
 def test_a_line_that_a_person_and_a_machine_both_wrote_is_the_persons(pair):
     a, b, clones = pair
     hand_append(a, "- Dog in the yard\n")
@@ -298,6 +305,7 @@ def test_a_file_that_git_ignores_is_neither_overwritten_nor_sent(clones_of):
     assert (file_of(b, "diary").read_text(), git(b, "ls-files", "diary.md")) == ("- Mine\n", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_hand", [False, True])
 def test_edits_follow_a_renamed_document(pair, by_hand):
     a, b, clones = pair
@@ -315,6 +323,7 @@ def test_edits_follow_a_renamed_document(pair, by_hand):
     ]
 
 
+@pytest.mark.slow
 def test_a_new_line_follows_its_section_when_that_is_moved_or_renamed(clones_of):
     clones = clones_of({f"{DOC}.md": "## Codes #sensitive\n- a\n\n## Old\n- b\n\n## Gone\n- c\n"})
     a, b = clones.all
@@ -328,6 +337,7 @@ def test_a_new_line_follows_its_section_when_that_is_moved_or_renamed(clones_of)
     }
 
 
+@pytest.mark.slow
 def test_a_deleted_document_outlives_a_machines_line_and_not_a_persons(pair):
     a, b, clones = pair
     file_of(a).unlink(), file_of(a, "vendors/bolt").unlink()
@@ -382,6 +392,7 @@ def test_journals_jobs_and_proposals_merge(pair):
     assert ["attic" in proposal.question for proposal in b.proposals()] == [True]
 
 
+@pytest.mark.slow
 def test_a_job_file_corrected_in_a_spreadsheet_takes_the_other_sides_rows(clones_of):
     clones = clones_of({f"{DOC}.md": ALDER, **VENDORS})
     a, b = clones.all
@@ -475,6 +486,7 @@ def test_broken_settings_and_a_persons_own_files_stop_a_sync_with_nothing_change
     assert SHUTOFF in texts(b)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
 def test_a_plain_git_pull_merges_by_entry(clones_of, how):
     a, b = clones_of().all
@@ -487,6 +499,7 @@ def test_a_plain_git_pull_merges_by_entry(clones_of, how):
     assert len(b.proposals()) == (how == "--no-rebase")
 
 
+@pytest.mark.slow
 def test_after_a_plain_git_pull_a_hand_line_beats_a_machines(clones_of):
     clones = clones_of()
     a, b = clones.all
@@ -497,6 +510,7 @@ def test_after_a_plain_git_pull_a_hand_line_beats_a_machines(clones_of):
     assert "Friday" in b.proposals()[0].question
 
 
+@pytest.mark.slow
 def test_the_audit_reads_a_merged_history(pair, clock):
     a, b, clones = pair
     made = a.edit([Add(DOC, "Quirks", "Dog in the yard")], author="Dispatcher").commit
@@ -510,6 +524,7 @@ def test_the_audit_reads_a_merged_history(pair, clock):
     assert b.doctor().problems == ()
 
 
+@pytest.mark.slow
 def test_watch_syncs_on_its_own(clones_of, monkeypatch):
     monkeypatch.setattr(saves, "LOOK_SECONDS", 0.1)
     a, b = clones_of().all

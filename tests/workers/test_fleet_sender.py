@@ -45,6 +45,7 @@ def test_a_name_that_is_no_plain_word_is_refused(fleet, redis):
     assert redis.client.keys() == []
 
 
+@pytest.mark.slow
 def test_with_redis_down_observations_wait_on_disk_and_follow_by_themselves(fleet, redis, caplog):
     redis.kill()
     ids = [fleet.sender.observe("acme", text, "human") for text in ("First", "Second")]
