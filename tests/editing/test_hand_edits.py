@@ -78,7 +78,7 @@ def test_what_a_person_removed_stays_out(workspace_with, clock, wording):
     clock.advance(days=3)
     hand_edit(ws, "- Use Acme\n", "")
     fact(ws, wording, at=first.at)
-    assert (ws.consolidate().dropped, ws.proposals(), ws.digest("Acme").text) == (1, [], "")
+    assert (ws.consolidate().dropped, ws.proposals(), ws.digest("Acme").items) == (1, [], ())
     assert ws.edit([Add(DOC, "Quirks", wording)], evidence=[first]).status == "unchanged"
     clock.advance(days=1)
     fact(ws, wording)
