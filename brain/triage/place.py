@@ -1,5 +1,6 @@
 """Find the place of a work order, or the question that would settle it."""
 
+from brain.index.listing import Listing
 from brain.index.mentions import Mention
 from brain.index.view import View
 from brain.rules.places import Place, find_place, innermost
@@ -12,7 +13,7 @@ def place_of_order(view: View, text: str, at: str | None, mentions: list[Mention
     """The caller's `at` stands, and the text can only add a unit of it."""
     if at:
         return _within(view, text, find_place(view, at))
-    sites = [listing for listing in innermost(view, mentions) if _is_site(view, listing.id)]
+    sites = _sites(view, mentions)
     unsettled = [m for m in mentions if not m.doc and any(_is_site(view, doc) for doc in m.candidates)]
     if not view.reads_as_owner(text, mentions):
         return _WHERE
@@ -33,10 +34,14 @@ def place_of_order(view: View, text: str, at: str | None, mentions: list[Mention
 
 def _within(view: View, text: str, given: Place) -> Place:
     mentions = view.names.mentions(text, given.listing)
-    sites = [listing for listing in innermost(view, mentions) if _is_site(view, listing.id)]
+    sites = _sites(view, mentions)
     below = [site for site in sites if given.listing in view.names.chain(site)[0]]
     is_sure = not any(m._is_guess for m in mentions) and view.reads_as_owner(text, mentions, given.listing)
     return Place(below[0], given.note) if len(sites) == len(below) == 1 and is_sure else given
+
+
+def _sites(view: View, mentions: list[Mention]) -> list[Listing]:
+    return [d for d in innermost(view, mentions) if view.config.is_site(d.id, d.type, d.parent)]
 
 
 def _is_site(view: View, doc: str) -> bool:
