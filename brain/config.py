@@ -15,7 +15,7 @@ from brain.markdown.ids import ARCHIVE
 from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.text.encoding import decode
 from brain.text.normalize import heading_key, plain
-from brain.text.spellings import LANGUAGES
+from brain.text.stemmer import LANGUAGES
 from brain.text.topics import Topics
 from brain.validation import Expected, number, one_of, typed
 
@@ -82,10 +82,12 @@ class Config:
 
     def kind(self, headings: tuple[str, ...]) -> SectionKind:
         """The kind of the innermost heading that has one."""
-        if any(title.startswith("~~") for title in headings):
-            return SectionKind.NOTES  # The section is struck out.
-        kinds = (self.sections.get(heading_key(title)) for title in reversed(headings))
-        return next(filter(None, kinds), SectionKind.NOTES)
+        found = SectionKind.NOTES
+        for title in headings:
+            if title.startswith("~~"):
+                return SectionKind.NOTES  # The section is struck out.
+            found = self.sections.get(heading_key(title)) or found
+        return found
 
     def section_for(self, kind: SectionKind, present: Iterable[str]) -> str | None:
         """Choose the heading for a rule of this kind: one among those `present`, or else the usual one."""

@@ -24,14 +24,30 @@ class Problem:
 
 
 class BrainError(Exception):
-    """Base of every error that brain raises on purpose."""
+    """Base of every error that brain raises on purpose.
 
-    def __init__(self, message: str, hint: str = "", path: str | None = None, line: int | None = None) -> None:
+    `kind` names the fault for a program, which should not read `message`. More kinds may come.
+    """
+
+    kind = "invalid"
+
+    def __init__(
+        self,
+        message: str,
+        hint: str = "",
+        path: str | None = None,
+        line: int | None = None,
+        kind: str = "",
+        **facts: str,
+    ) -> None:
         super().__init__(message, hint, path, line)
         self.message = message
         self.hint = hint
         self.path = path
         self.line = line
+        self.kind = kind or self.kind
+        # What the message quotes, for an entry point that words this kind in its own way.
+        self._facts = facts
 
     def __str__(self) -> str:
         return _locate(self.message, self.path, self.line)
@@ -44,13 +60,19 @@ class BrainError(Exception):
 class Conflict(BrainError):
     """The memory changed since it was read: read it again, then retry."""
 
+    kind = "conflict"
+
 
 class NotFound(BrainError):
     """No document, entry, proposal or commit has that name."""
 
+    kind = "not_found"
+
 
 class Busy(BrainError):
     """Another writer, or a git operation of a person's, holds the workspace."""
+
+    kind = "busy"
 
 
 def explained(error: Exception) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from brain.errors import BrainError
+from brain.markdown.model import NOBODY
 from brain.text.normalize import SENSITIVITIES
 
 
@@ -20,6 +21,8 @@ class Access:
         wanted = frozenset([sensitivities] if isinstance(sensitivities, str) else sensitivities)
         if unknown := wanted - set(SENSITIVITIES):
             raise BrainError(f"{min(unknown)!r} is not a sensitivity", f"use {', '.join(SENSITIVITIES)}")
+        if user == NOBODY:
+            raise BrainError(f"{NOBODY} is not a user", "it marks a document whose `user` cannot be read")
         if not self.every_user and user not in (None, self.user):
             raise BrainError("this view is limited to another user", "leave `user` out")
         return Access(user or self.user, wanted & self.sensitivities)

@@ -14,6 +14,7 @@ _SENTENCE_END = re.compile(r"[.!?:\n]")
 _NAME_END = re.compile(r"[;!?\n(]")
 _MARKS_A_FIGURE = re.compile(r"[$€£]\s*$|\d[-/:.,]$")
 _CONTINUES_A_FIGURE = re.compile(r"[/:.,]\d|\s*%")
+_ROOMS = frozenset({"bed", "bedroom", "br", "bath", "floor", "car"})
 _NO_WORD = Word("", "", 0, 0)
 
 
@@ -58,19 +59,29 @@ class Cues:
         return token.is_number and bool(
             _MARKS_A_FIGURE.search(self.text[max(token.start - 3, 0) : token.start])
             or _CONTINUES_A_FIGURE.match(self.text, token.end)
-            or (token.word.isdigit() and self.after(position + 1).key in lists.MEASURES)
+            or (token.word.isdigit() and self.after(position + 1).key in lists.MEASURES - _ROOMS)
+            or (self.sizes_a_home(position) and len(token.word) < 3)
             or (self.after(position + 1).word in ("to", "or") and self[position + 2].is_number)
             or token.word.lstrip("0123456789") in ("am", "pm", "k", "x")
         )
 
+    def sizes_a_home(self, position: int) -> bool:
+        """`2 bedroom`, `3 car`. Beside a building's name, it may be a unit and the room in it all the same."""
+        return self[position].word.isdigit() and self.after(position + 1).key in _ROOMS
+
     def may_count(self, last: int) -> bool:
-        """In `casa azul 2 radiators cold`, the number may count the radiators."""
+        """In `casa azul 2 radiators cold`, the number may count the radiators. Nobody reports 305 of them."""
         after = self.after(last)
-        return (
-            after.word == after.key + "s"
-            and is_telling(after)
-            and not any(after.word in words for words in (lists.AFTER_SOMEBODY, lists.WEEKDAYS))
-        )
+        is_plural = after.word == after.key + "s" and is_telling(after)
+        is_thing = is_plural and not any(after.word in words for words in (lists.AFTER_SOMEBODY, lists.WEEKDAYS))
+        is_large = self[last - 1].word.isdigit() and len(self[last - 1].word) > 2
+        return not is_large and (is_thing or self.sizes_a_home(last - 1))
+
+    def is_a_letter(self, position: int) -> bool:
+        """Whether a word is a letter that can be a unit's label, unlike the `a` of "a leak" and of "a/c"."""
+        word = self[position].word
+        is_word = word == "i" or (word in "auyon" and not self.typed(position, position + 1).isupper())
+        return len(word) == 1 and word.isalpha() and not is_word and not self.gap(position + 1).startswith(("/", "'"))
 
     def is_possessive(self, last: int) -> bool:
         return self.typed(last - 1, last).lower().endswith(("'s", "’s"))

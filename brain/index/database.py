@@ -13,15 +13,21 @@ from typing import Any, Literal
 from brain.errors import Problem
 from brain.store import files
 from brain.store.locks import locked
-from brain.text.terms import STEMMER_VERSION
+from brain.text.memo import forget_texts
+from brain.text.stemmer import STEMMER_VERSION
 
 Table = Literal["entries", "observations"]
 
 # Raise this when parsing or term extraction changes what a row would hold.
-_REVISION = 9
+_REVISION = 14
 _SCHEMA = (Path(__file__).parent / "schema.sql").read_text(encoding="utf-8")
 _VERSION = zlib.crc32(f"{_REVISION} {STEMMER_VERSION} {_SCHEMA}".encode())
 _BUSY_SECONDS = 120
+# A large cache of pages speeds up indexing. A reader gains nothing by it, since the system keeps the file's pages too.
+_READING_KIB, _WRITING_KIB = 2000, 32_000
+_DATA_VERSION = "SELECT data_version FROM pragma_data_version"
+# In a forked child, the files that another thread was using at the fork.
+_inherited: set[Path] = set()
 
 
 def is_damage(error: sqlite3.Error) -> bool:
@@ -42,13 +48,17 @@ class Database:
         self._connection: sqlite3.Connection | None = None
         self._identity: tuple[int, int | None] | None = None
         self._is_rehearsing = False
+        # Inside `reading`, the answer to each query for one value.
+        self._values: dict[tuple[object, ...], Any] | None = None
 
     def connect(self) -> bool:
         """Open the file if it is not open, was deleted, or came through a fork. Say whether it was opened."""
         if self._connection is not None and self._identity == self._identify():
             return False
         self.close()
-        if os.access(self._root, os.W_OK):
+        if self._identity:  # An erasure, by any process, deletes the file.
+            forget_texts()
+        if os.access(self._root, os.W_OK) and self._file not in _inherited:
             with locked(files.local_folder(self._root) / "index.lock"):
                 self._connection = self._open()
                 self._identity = self._identify()
@@ -57,6 +67,21 @@ class Database:
             self._connection.executescript(_SCHEMA)
             self._identity = self._identify()
         return True
+
+    def leave_to_parent(self, was_in_use: bool) -> None:
+        """Give up the connection in a forked child, before any other is opened.
+
+        While one inherited connection is open, SQLite believes that the process holds the parent's locks on the file.
+        One that was in use cannot be closed without harm to the parent's transaction, so it is kept for good, and the
+        child has its index in memory.
+        """
+        if was_in_use and self._connection is not None:
+            import ctypes
+
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._connection))  # Or the interpreter's exit would close it.
+            _inherited.add(self._file)
+            self._connection, self._is_rehearsing = None, False
+        self.close()
 
     def _identify(self) -> tuple[int, int | None]:
         try:
@@ -70,9 +95,9 @@ class Database:
         # An emptied file cannot be set up anew while another connection has it open.
         if not self._file.exists() or not self._file.stat().st_size:
             self._delete_files()
-        connection = sqlite3.connect(self._file, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(self._file, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         try:
-            connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32000")
+            connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL")
             if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
                 connection.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
         except BaseException:
@@ -93,22 +118,49 @@ class Database:
         if self._connection is not None:
             with suppress(sqlite3.Error):
                 self._connection.close()
-        self._connection = None
+        self._connection, self._values = None, None
 
     def run(self, sql: str, *values: object) -> sqlite3.Cursor:
         assert self._connection is not None
+        if self._values is not None and not sql.lstrip().startswith("SELECT"):
+            self._end_reading()
         return self._connection.execute(sql, values)
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         assert self._connection is not None
+        self._end_reading()
         self._connection.executemany(sql, rows)
 
     def value(self, sql: str, *values: object) -> Any:
-        row = self.run(sql, *values).fetchone()
-        return row[0] if row else None
+        if self._values is not None and (sql, values) in self._values:
+            return self._values[sql, values]
+        found = (self.run(sql, *values).fetchone() or (None,))[0]
+        if self._values is not None:
+            self._values[sql, values] = found
+        return found
 
     def column(self, sql: str, *values: object) -> list[Any]:
         return [row[0] for row in self.run(sql, *values)]
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Run many small queries under one lock of the file, and each `value` once. Any other statement ends that."""
+        assert self._connection is not None
+        if self._connection.in_transaction:
+            yield
+            return
+        self.run(f"PRAGMA cache_size=-{_READING_KIB}")
+        self.run("BEGIN")
+        self._values = {}
+        try:
+            yield
+        finally:
+            self._end_reading()
+
+    def _end_reading(self) -> None:
+        if self._values is not None and self._connection is not None:
+            self._values = None
+            self._connection.commit()
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
@@ -127,6 +179,7 @@ class Database:
         if self._is_rehearsing:
             yield
             return
+        self.run(f"PRAGMA cache_size=-{_WRITING_KIB}")
         self.run("BEGIN IMMEDIATE")
         try:
             yield
@@ -139,7 +192,7 @@ class Database:
     def state(self) -> tuple[object, ...]:
         """Return a value that differs after any change, through this connection or another."""
         assert self._connection is not None
-        return self._identity, self._is_rehearsing, self._connection.total_changes, self.value("PRAGMA data_version")
+        return self._identity, self._is_rehearsing, self._connection.total_changes, self.value(_DATA_VERSION)
 
     def meta(self, name: str) -> Any:
         return self.value("SELECT value FROM meta WHERE name = ?", name)

@@ -2,12 +2,13 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, filterfalse
 from pathlib import Path
 
 from brain.errors import BrainError, Problem
+from brain.index.closures import Closure, Closures
 from brain.index.database import Database
 from brain.index.fields import searched_fields
 from brain.index.name_forms import forms_of
@@ -16,15 +17,18 @@ from brain.markdown.lead_ins import with_lead_ins
 from brain.markdown.model import Document
 from brain.markdown.parse import MAX_DOCUMENT_BYTES, parse, unreadable
 from brain.progress import batches
-from brain.store import files
+from brain.store import files, spelling
+from brain.store.commits import Commit
 from brain.store.folders import Folders
 from brain.store.git import Git
+from brain.text.globs import expanded
 from brain.text.normalize import name_key
 from brain.text.spellings import other_spellings
 from brain.text.terms import terms
 
 # An entry's row number is its document's, followed by its place in the document.
 ENTRY_BITS = 21
+_STALE = "stale"
 NAME_RANK, FILE_RANK = 0, 1
 SEPARATOR = "\x1f"
 _BATCH = 500
@@ -69,6 +73,35 @@ class DocumentIndexer:
         gone = known.keys() - found if changed or len(found) != len(known) else ()
         self._update(list(map(id_of, changed)), map(id_of, gone))
 
+    def follow(self, paths: Iterable[str]) -> bool:
+        """Look at the files that had events, and at those marked as unread. False if only a scan can place one."""
+        if self._db.meta("ignore rules") == _STALE:
+            return False
+        docs = set(self._db.column("SELECT id FROM documents WHERE signature = ''"))
+        for path in filter(is_document, paths):
+            if not path.isprintable():
+                return False
+            if self._db.value("SELECT 1 FROM documents WHERE id = ?", id_of(path)):
+                docs.add(id_of(path))
+            elif not self._db.value("SELECT 1 FROM ignored WHERE path = ?", path) and (
+                files.signature(self._prefix + path) or spelling.may_differ(self._root, [path])
+            ):
+                return False
+        self.check(docs)
+        return True
+
+    def ignored_folders(self) -> set[str]:
+        """List the folders that git ignored at the last scan."""
+        return set(self._db.column("SELECT path FROM ignored WHERE path GLOB '*/'"))
+
+    def notice_tracked(self, paths: list[str]) -> None:
+        """Have the next scan ask git again if one of these tracked files was ignored, as before `git add -f`."""
+        ignored = set(self._db.column("SELECT path FROM ignored")) if paths else set()
+        folders = (path[: n + 1] for path in paths if ignored for n, sign in enumerate(path) if sign == "/")
+        if not (ignored.isdisjoint(folders) and ignored.isdisjoint(paths)):
+            with self._db.transaction():
+                self._db.set_meta("ignore rules", _STALE)
+
     def check(self, docs: Iterable[str], may_be_new: bool = False) -> bool:
         """Look at these documents' files, and say whether any had changed."""
         changed = []
@@ -76,7 +109,26 @@ class DocumentIndexer:
             known = self._db.value("SELECT signature FROM documents WHERE id = ?", doc)
             if (known is not None or may_be_new) and files.signature(f"{self._prefix}{doc}.md") != known:
                 changed.append(doc)
-        return self._update(changed, gone=())
+        # Where the disk ignores case, a file's old name still opens it.
+        gone = set(map(id_of, spelling.on_disk(self._root, map(path_of, changed)))) if changed else set()
+        return self._update([doc for doc in changed if doc not in gone], gone) or bool(gone)
+
+    def follow_closures(self, git: Git, head: str | None, known: Commit | None) -> None:
+        """Take in what the commits up to `head` closed and deleted, and read anew the files that inherit from it."""
+        # A fetch can deepen the history and leave its head where it is.
+        if (boundary := self._db.meta("boundary")) != self._db.meta("closures boundary"):
+            with self._db.transaction():
+                self._db.set_meta("closures head", None)
+                self._db.set_meta("closures boundary", boundary)
+        if head and head != self._db.meta("closures head"):
+            from brain.index.closure_log import follow_closures
+
+            if touched := follow_closures(self._db, git, head, known):
+                query = "SELECT id FROM documents WHERE id = ? AND size = 0"
+                blank = {id for doc in touched for id in self._db.column(query, doc)}
+                with self._db.transaction():
+                    stale = self._outdate_heirs(touched, also=blank)
+                self._update(list(stale), gone=())
 
     def lay_over(self, documents: Mapping[str, Document | None]) -> None:
         """Index these documents in place of their files; `None` takes one out."""
@@ -143,21 +195,37 @@ class DocumentIndexer:
         return _Reading(doc, signature, checksum, parse(doc, data))
 
     def _store(self, readings: list[_Reading]) -> None:
+        from brain.index.closure_writer import ClosureWriter
+
         db, self._known = self._db, None
         old: list[tuple[int, str]] = []
         new: list[tuple[int, str]] = []
+        closures, writer = Closures(db), ClosureWriter(db)
         with db.transaction():
             for reading in readings:
+                before = db.run("SELECT sensitivity, user FROM documents WHERE id = ?", reading.doc).fetchone()
                 if reading.signature is None or reading.document:
                     old += self._delete(reading.doc)
                 if reading.document:
-                    new += self._insert(reading, reading.document)
-                elif reading.signature is not None:
+                    document = closures.inherited(reading.document)
+                    writer.note_file(document, before and Closure(*before))
+                    new += self._insert(reading, document)
+                elif reading.signature is None:
+                    writer.note_missing(reading.doc)
+                else:
                     update = "UPDATE documents SET signature = ? WHERE id = ? AND checksum = ?"
                     db.run(update, reading.signature, reading.doc, reading.checksum)
             same = set(old) & set(new)
             db.index_terms("entries", [row for row in old if row not in same], remove=True)
             db.index_terms("entries", [row for row in new if row not in same])
+            heirs = self._outdate_heirs(writer.touched) - {reading.doc for reading in readings if not reading.checksum}
+        self._update(list(heirs), gone=())
+
+    def _outdate_heirs(self, docs: Collection[str], also: Collection[str] = ()) -> set[str]:
+        """Mark the files that inherit a closure from these documents as unread, so that a crash leaves none open."""
+        heirs = {heir for doc in docs for heir in Closures(self._db).heirs(doc)}.union(also)
+        self._db.run_many("UPDATE documents SET signature = '', checksum = NULL WHERE id = ?", zip(heirs))
+        return heirs
 
     def _delete(self, doc: str) -> list[tuple[int, str]]:
         db = self._db
@@ -170,6 +238,7 @@ class DocumentIndexer:
         db.run("DELETE FROM documents WHERE id = ?", doc)
         db.run("DELETE FROM names WHERE doc = ?", doc)
         db.run("DELETE FROM forms WHERE doc = ?", doc)
+        db.run("DELETE FROM paths WHERE doc = ?", doc)
         db.run("DELETE FROM problems WHERE path = ?", path_of(doc))
         return indexed
 
@@ -186,6 +255,10 @@ class DocumentIndexer:
         names = ((key, doc, rank) for key, rank in name_keys(document).items())
         db.run_many("INSERT INTO names VALUES (?, ?, ?)", names)
         db.run_many("INSERT INTO forms VALUES (?, ?, ?)", ((form, int(fit), doc) for form, fit in forms_of(document)))
+        if (paths := document._header.fields.get("paths")) and not paths.is_tagged:
+            db.run_many(
+                "INSERT INTO paths VALUES (?, ?, ?)", ((doc, *row) for row in enumerate(expanded(paths.values)))
+            )
         if document.problems:
             db.add_problems(document.problems)
         rows = list(_entry_rows(document, number << ENTRY_BITS, db.languages()))
@@ -196,7 +269,7 @@ class DocumentIndexer:
 def _entry_rows(document: Document, first: int, languages: list[str]) -> Iterator[tuple[object, ...]]:
     """Make a row of each searched field and each entry. Its context holds what it is found by besides its terms."""
     around: tuple[str, ...] | None = None
-    lines = with_lead_ins((*searched_fields(document), *document.entries))
+    lines = (*((field, None, 0) for field in searched_fields(document)), *with_lead_ins(document))
     for place, (entry, lead, step) in enumerate(lines, first):
         above = document.aliases if entry._form == "field" else (*entry._headings, *entry._columns)
         # A match on the words of a closed lead-in would give them away.

@@ -7,15 +7,17 @@ from typing import Any, NamedTuple
 from brain.index.documents import read_bytes
 from brain.index.index import Index
 from brain.index.names import Names
+from brain.markdown.changed_part import parse_changed
 from brain.markdown.ids import path_of
 from brain.markdown.model import Document, Entry, field_entry
-from brain.markdown.parse import parse
+from brain.progress import batches
 from brain.store.commits import Commit
 from brain.store.log import changes_to, count_commits
 from brain.text.normalize import gist, short_hash
 
 # Besides its lines, a document's history dates its present parent, and its last move away from another.
 PARENT, MOVE = "parent", "move"
+_BATCH = 200
 
 
 class Written(NamedTuple):
@@ -55,13 +57,14 @@ def _caught_up(index: Index, doc: str, head: str, kept: dict[str, Any]) -> dict[
         former = (path_of(id) for id in names.former_ids(doc) if id != doc)
         commits = [*log, *(commit for path in former for commit in changes_to(index.git, head, path))]
     steps = [(commit, change) for commit in reversed(commits) for change in commit.files if change.after]
-    ids = sorted({blob for _, change in steps for blob in (change.before, change.after) if blob})
-    blobs = index.git.blobs([*ids, f"{head}:{path_of(doc)}"])
-    versions = {id: parse(doc, data or b"") for id, data in zip(ids, blobs, strict=False)}
-    for commit, change in steps:
-        if (new := versions[change.after or ""])._whole:
-            _follow(lines, names, commit, versions.get(change.before or ""), new)
-    is_committed = blobs[-1] == read_bytes(index.root, doc)
+    for batch in batches(steps, _BATCH, "reading history"):
+        ids = sorted({blob for _, change in batch for blob in (change.before, change.after) if blob})
+        blobs: dict[str | None, bytes | None] = dict(zip(ids, index.git.blobs(ids), strict=True))
+        for commit, change in batch:
+            old, new = parse_changed(doc, blobs.get(change.before) or b"", blobs[change.after] or b"")
+            if new._whole:
+                _follow(lines, names, commit, old if change.before else None, new)
+    is_committed = index.git.blobs([f"{head}:{path_of(doc)}"])[0] == read_bytes(index.root, doc)
     return {"commit": log[0].id if log else None, "count": len(log), "lines": lines, "is_committed": is_committed}
 
 
@@ -97,7 +100,7 @@ def depth(index: Index, commit: str) -> int:
 
 
 def claimed_in(index: Index, entry: str) -> str:
-    """Return the commit that holds a machine's claim to an entry."""
+    """Return the commit that holds a machine's claim to an entry, or whose trailers dropped it."""
     return str(index.db.value("SELECT commit_id FROM claims WHERE id = ?", entry) or "")
 
 
@@ -109,7 +112,9 @@ def may_have_moved(index: Index, doc: str, parent: str) -> bool:
 
 
 def was_imported(index: Index, doc: str, text_print: str) -> bool:
-    query = "SELECT 1 FROM claims WHERE print = ? AND doc = ? AND origin = 'record'"
+    query = """
+        SELECT 1 FROM claims WHERE print = ? AND doc = ? AND origin = 'record'
+        AND 'undone:' || commit_id NOT IN consumed"""
     return bool(index.db.value(query, text_print, doc))
 
 

@@ -16,7 +16,7 @@ from brain.index.cues import Cues
 from brain.index.listing import Listing
 from brain.index.name_forms import NameForms
 from brain.text import name_words as lists
-from brain.text.names import MAX_NAME_WORDS, Word, form_of, is_ordinary, is_telling, tokenize, typos
+from brain.text.names import MAX_NAME_WORDS, Word, form_of, is_ordinary, is_telling, tokenize
 from brain.text.wordlists import STOP_WORDS
 
 # A shorter word is one slip away from too many others to be taken for a name by itself.
@@ -103,7 +103,7 @@ class Resolver:
             is_in_a_name = any(text[n].key in known or text[n].is_number for n in (position - 1, position + 1))
             is_long = len(token.word) >= (_TYPO_IN_A_NAME if is_in_a_name else _TYPO_ALONE)
             if is_unknown and is_long and token.key.isalpha() and len(token.key) < 20 and tried < _MAX_TYPOS:
-                found[position] += typos(token.key)
+                found[position] += self._forms.typos_of(token.key)
                 tried += 1
         known = self._forms.known({word for words in found.values() for word in words})
         return {position: sorted(known.intersection(words)) for position, words in found.items()}
@@ -271,9 +271,10 @@ class Resolver:
         found, listed = list(names), -1
         for position in range(len(text.tokens)):
             is_marked = text.is_marked_as_unit(position) or self._continues_a_list(position, listed)
-            is_figure = text.is_figure(position) and not (
-                is_marked and text.after(position + 1).word in ("of", "in", "to", "or")
-            )
+            goes_on = is_marked and text.after(position + 1).word in ("of", "in", "to", "or")
+            follows_a_name = any(match.last == position for match in sites)
+            is_room = text.sizes_a_home(position) and (is_marked or follows_a_name)
+            is_figure = text.is_figure(position) and not (goes_on or is_room)
             if position in taken or is_figure or not (labels := text.labels(position)):
                 continue
             start = position - (text[position - 1].key in lists.UNIT_WORDS and position - 1 not in taken)
@@ -281,7 +282,8 @@ class Resolver:
             is_label = is_marked or bool(
                 _MIXED_LABEL.search(labels[0][0]) and " " not in text.typed(position, labels[0][1])
             )
-            if not is_label and not (beside and text[position].is_number):
+            is_bare = beside and (text[position].is_number or (follows_a_name and text.is_a_letter(position)))
+            if not (is_label or is_bare or self._is_dwelt_in(position, sites)):
                 continue
             building = beside or min(sites, key=lambda m: self._distance(m, start), default=None)
             if unit := self._unit_of(building, start, labels, is_label) if building else self._lone_unit(start, labels):
@@ -293,10 +295,18 @@ class Resolver:
                 found.append(unit)
         return found
 
-    def _continues_a_list(self, position: int, end_of_label: int) -> bool:
-        """`units 2 and 3`, `apt 2 & 3`."""
+    def _is_dwelt_in(self, position: int, sites: list[_Match]) -> bool:
+        """`the tenant in 305`, where the text surely names a building."""
         text = self._text
-        is_next = position == end_of_label and text.gap(position).strip() in ("&", "+")
+        is_number = text[position].word.isdigit() and not text.may_count(position + 1)
+        return is_number and text.before(position).word in ("in", "en") and any(match.is_sure for match in sites)
+
+    def _continues_a_list(self, position: int, end_of_label: int) -> bool:
+        """`units 2 and 3`, `apt 2 & 3`, `201, 202`."""
+        text = self._text
+        is_next = position == end_of_label and text.gap(position).strip() in ("&", "+", ",")
+        # In "apt 4, 2 outlets dead" the comma opens a clause, so only numbers of one length make a list.
+        is_next &= "," not in text.gap(position) or len(text[position].word) == len(text[position - 1].word)
         is_joined = position == end_of_label + 1 and text[position - 1].word in ("and", "y")
         return (is_next or is_joined) and text[position].is_number and not text.may_count(position + 1)
 

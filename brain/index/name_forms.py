@@ -9,7 +9,7 @@ from brain.index.database import Database
 from brain.index.listing import Listing
 from brain.markdown.ids import ARCHIVE, WORKSPACE
 from brain.markdown.model import Document
-from brain.text.names import Fit, forms
+from brain.text.names import Fit, forms, typos
 from brain.text.normalize import name_key
 
 # Beyond this many, a form tells nothing and the rest are not read.
@@ -51,6 +51,14 @@ class NameForms:
     def known(self, candidates: Iterable[str]) -> set[str]:
         query = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM forms WHERE form = value)"
         return set(self._db.column(query, json.dumps(list(candidates))))
+
+    def typos_of(self, word: str) -> list[str]:
+        """List the forms that differ from a word by one slip."""
+        # All before the slip is the start of a form, and the forms that share most of it are next to the word in order.
+        query = "SELECT (SELECT max(form) FROM forms WHERE form < ?1), (SELECT min(form) FROM forms WHERE form >= ?1)"
+        beside = [form for form in self._db.run(query, word).fetchone() if form]
+        shared = max((n for form in beside for n in range(len(word) + 1) if form.startswith(word[:n])), default=0)
+        return list(self.known(sorted(typos(word, shared)))) if shared else []
 
     def fitting(self, form: str) -> Fitting:
         query = "SELECT fit, doc FROM forms WHERE form = ? ORDER BY fit, doc LIMIT ?"

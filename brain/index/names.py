@@ -1,6 +1,7 @@
 """Find documents by id, name, alias or `ref`, and follow their parents."""
 
 import difflib
+import heapq
 import json
 from collections.abc import Callable, Iterator
 from typing import cast
@@ -11,8 +12,9 @@ from brain.index.index import Index
 from brain.index.listing import Listing
 from brain.index.mentions import Mention, Resolver
 from brain.index.name_forms import CHILD, NameForms
-from brain.markdown.ids import WORKSPACE, collision_key, path_of
+from brain.markdown.ids import USERS, WORKSPACE, collision_key, path_of, safe_part
 from brain.text.normalize import links, name_key
+from brain.text.ordering import natural_key
 
 _COLUMNS = "d.id, d.name, d.type, d.parent, d.ref, d.user, d.sensitivity, d.size, d.num"
 _LINEAGE = "WITH RECURSIVE ids(id) AS (VALUES (?) UNION SELECT {} FROM renames JOIN ids ON {} = id) SELECT * FROM ids"
@@ -92,7 +94,15 @@ class Names:
         """List every document that `name` could mean, as the index has it."""
         name = next(iter(links(name)), name).encode(errors="replace").decode().strip().removesuffix(".md")
         exact = self.get(name)
-        return [exact] if exact else self.same_file(name) or self.called(name_key(name), 50)
+        found = [exact] if exact else self.same_file(name)
+        return found or [listing for listing in self.called(name_key(name), 50) if self._may_go_by(listing, name)]
+
+    def _may_go_by(self, listing: Listing, name: str) -> bool:
+        """Tell whether a name can mean a document. One under `users/` means that user's, or one moved from there."""
+        top, folder, *_ = *collision_key(name).split("/"), ""
+        if top != USERS or not folder or (listing.user and safe_part(listing.user) == folder):
+            return True
+        return listing.id in self.later_ids(name)
 
     def find(self, name: str) -> Listing | None:
         """Return the one document that `name` means now; an error if it could mean several."""
@@ -104,7 +114,10 @@ class Names:
         if not found and self._index.rescan():
             found = self.matching(name)
         if len(found) > 1:
-            raise BrainError(f"{name!r} could be {_some([d.id for d in found])}", "name one by its id")
+            some = _some([d.id for d in found])
+            raise BrainError(
+                f"{name!r} could be {some}", "name one by its id", kind="ambiguous", name=name, candidates=some
+            )
         return found[0] if found else None
 
     def resolve(self, name: str) -> Listing:
@@ -113,7 +126,8 @@ class Names:
         near = self.near(name)
         hint = f"did you mean {_some(near)}?" if near else "`brain list` shows the documents"
         nearest = f"; the nearest is {_some(near)}" if near else ""
-        raise NotFound(f"there is no document {name[:80]!r}{nearest}", hint)
+        kind, some = ("near_document", _some(near)) if near else ("no_document", "")
+        raise NotFound(f"there is no document {name[:80]!r}{nearest}", hint, kind=kind, name=name[:80], near=some)
 
     def mentions(self, text: str, within: Listing | None = None) -> list[Mention]:
         """Find the documents that a text refers to. A unit's label by itself means one of the building `within`."""
@@ -143,18 +157,27 @@ class Names:
             raise BrainError(f"its parent {error.message}", error.hint, path_of(listing.id), 1) from None
         if found is None:
             hint = "correct `parent:` in the header, or create that document"
-            raise NotFound(f"its parent {listing.parent!r} does not exist", hint, path_of(listing.id), 1)
+            raise NotFound(
+                f"its parent {listing.parent!r} does not exist",
+                hint,
+                path_of(listing.id),
+                1,
+                "no_parent",
+                name=listing.parent,
+            )
         return found
 
     def children(self, doc: str | None, limit: int, offset: int = 0) -> list[Listing]:
         """List one page of the documents whose parent is this one; or, for None, of those with no parent."""
-        if doc is None:
-            top = (
-                "NOT EXISTS (SELECT 1 FROM documents WHERE id = d.parent AND id != ?)"
-                " AND NOT EXISTS (SELECT 1 FROM names WHERE key = d.parent_key AND doc != ?)"
-            )
-            return self._select(f"{top} ORDER BY d.id LIMIT ? OFFSET ?", WORKSPACE, WORKSPACE, limit, offset)
-        return self._select(f"{CHILD} ORDER BY d.id LIMIT ? OFFSET ?", doc, name_key(doc), limit, offset)
+        condition, values = _under(doc)
+        return self._select(f"{condition} ORDER BY d.id LIMIT ? OFFSET ?", *values, limit, offset)
+
+    def children_by_name(self, doc: str | None, limit: int, offset: int = 0) -> list[Listing]:
+        """List them as a person would: folder by folder, and by name, as in 1A, 2, 10."""
+        condition, values = _under(doc)
+        rows = self._db.run(f"SELECT d.id, d.name FROM documents d WHERE {condition}", *values).fetchall()
+        first = heapq.nsmallest(offset + limit, rows, lambda r: (r[0].rpartition("/")[0], natural_key(r[1]), r[0]))
+        return list(filter(None, (self.get(id) for id, _ in first[offset:])))
 
     def below(self, doc: str) -> Iterator[Listing]:
         """List the documents that have this one on their scope chain."""
@@ -188,6 +211,16 @@ class Names:
             if top := self.get(WORKSPACE):
                 chain[WORKSPACE] = top
         return list(chain.values()), fault
+
+
+def _under(doc: str | None) -> tuple[str, tuple[str, str]]:
+    if doc is not None:
+        return CHILD, (doc, name_key(doc))
+    top = (
+        "NOT EXISTS (SELECT 1 FROM documents WHERE id = d.parent AND id != ?)"
+        " AND NOT EXISTS (SELECT 1 FROM names WHERE key = d.parent_key AND doc != ?)"
+    )
+    return top, (WORKSPACE, WORKSPACE)
 
 
 def _some(ids: list[str]) -> str:

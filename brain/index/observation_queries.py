@@ -1,6 +1,7 @@
 """Query the journal's observations."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 
 from brain.index.database import Database
@@ -23,6 +24,9 @@ class Observations:
 
     def get(self, id: str) -> Observation | None:
         return next(self._select("id = ?", id), None)
+
+    def with_ids(self, ids: Iterable[str]) -> Iterator[Observation]:
+        return self._select("id IN (SELECT value FROM json_each(?)) ORDER BY num", json.dumps(list(ids)))
 
     def all(self) -> Iterator[Observation]:
         return self._select("1 ORDER BY num")

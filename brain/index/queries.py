@@ -1,11 +1,14 @@
 """Query what the log has recorded, and the index as a whole. Nothing here filters by reader."""
 
 import json
+from collections.abc import Iterable
 from datetime import date, datetime
+from typing import NamedTuple
 
 from brain.index.documents import ENTRY_BITS
 from brain.index.index import Index
 from brain.index.observations import first_number
+from brain.index.successors import Successors
 
 _MAX_MERGES = 10
 
@@ -14,8 +17,21 @@ def has_live_claim(index: Index, entry: str) -> bool:
     return bool(index.db.value("SELECT live FROM claims WHERE id = ?", entry))
 
 
+def later_entry_ids(index: Index, entries: Iterable[str]) -> set[str]:
+    """List these ids, and those that renames have given their entries."""
+    return set(Successors(index.db).of_all(entries))
+
+
+def has_observation(index: Index, id: str) -> bool:
+    return bool(index.db.value("SELECT 1 FROM observations WHERE id = ?", id))
+
+
 def was_consumed(index: Index, id: str) -> bool:
     return bool(index.db.value("SELECT 1 FROM consumed WHERE id = ?", id))
+
+
+def is_import(index: Index, commit: str) -> bool:
+    return bool(index.db.value("SELECT 1 FROM imports WHERE commit_id = ?", commit))
 
 
 def record_was_overruled(index: Index, doc: str, text_print: str) -> bool:
@@ -35,9 +51,9 @@ def replaced_evidence(index: Index) -> list[tuple[str, str | None, str | None, s
         JOIN documents d ON d.id = new.doc WHERE o.kind != 'event'""").fetchall()
 
 
-def removed_gists(index: Index) -> list[tuple[str, str, str]]:
-    """List the document, gist and time of each line that a person has removed."""
-    return index.db.run("SELECT doc, gist, at FROM removals").fetchall()
+def removed_gists(index: Index) -> list[tuple[str, str, str, str]]:
+    """List the document, gist, text and time of each line that a person has removed."""
+    return index.db.run("SELECT doc, gist, text, at FROM removals").fetchall()
 
 
 def former_parents(index: Index) -> list[tuple[str, str]]:
@@ -78,9 +94,36 @@ def reverted_segments(index: Index) -> list[tuple[str, str]]:
 
 
 def unjudged_merges(index: Index) -> list[str]:
-    """List the merges whose machine edits have not met the gate again, be they made by a sync or by plain git."""
-    merges = index.db.column("SELECT commit_id FROM merges ORDER BY rowid")[-_MAX_MERGES:]
-    return merges if merges and merges[-1] != index.meta("judged") else []
+    """List the merges whose machine edits have not met the gate again, after the last commit of such a rebase."""
+    rebased = index.db.column("SELECT commit_id FROM replayed ORDER BY rowid DESC LIMIT 1")
+    merges = rebased + index.db.column("SELECT commit_id FROM merges ORDER BY rowid")[-_MAX_MERGES:]
+    return merges if " ".join(merges) != index.meta("judged") else []
+
+
+class Replayed(NamedTuple):
+    """A line that a machine's commit added or removed after a rebase or a cherry-pick."""
+
+    commit: str
+    doc: str
+    section: str
+    text: str
+    is_removal: bool
+
+
+def replayed(index: Index) -> list[Replayed]:
+    rows = index.db.run("SELECT commit_id, doc, section, text, is_removal FROM replayed WHERE doc != '' ORDER BY rowid")
+    return [Replayed(*row) for row in rows]
+
+
+def unjudged_marks(index: Index) -> dict[str, str]:
+    """Map the mark of each removal that no write has followed to its commit."""
+    return dict(index.db.run("SELECT text, commit_id FROM replayed WHERE doc = ''"))
+
+
+def claimed_lines(index: Index) -> list[tuple[str, str, str]]:
+    """List the document and text of every machine's line, with the commit that wrote it."""
+    query = "SELECT e.doc, text, commit_id FROM entries e JOIN claims USING (id) WHERE live AND form != 'field'"
+    return index.db.run(query).fetchall()
 
 
 def sizes(index: Index) -> dict[str, int]:
@@ -107,3 +150,9 @@ def is_sound(index: Index) -> bool:
     for table in ("entries_text", "observations_text"):
         index.db.run(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
     return bool(index.db.value("PRAGMA integrity_check") == "ok")
+
+
+def dated_documents(index: Index) -> set[str]:
+    """Find the documents that have an entry with a date."""
+    query = "SELECT doc FROM entries INDEXED BY entries_dated WHERE coalesce(valid_from, valid_until) IS NOT NULL"
+    return set(index.db.column(query))

@@ -11,11 +11,14 @@ CREATE TABLE documents (
 CREATE INDEX documents_folded ON documents (folded);
 CREATE INDEX documents_parent ON documents (parent_key);
 CREATE INDEX documents_archived ON documents (archived_from) WHERE archived_from IS NOT NULL;
+CREATE INDEX documents_unsure ON documents (id) WHERE signature = '';
 CREATE INDEX documents_user ON documents (user) WHERE user IS NOT NULL;
 CREATE TABLE names (key TEXT, doc TEXT, rank INTEGER, PRIMARY KEY (key, doc)) WITHOUT ROWID;
 CREATE INDEX names_doc ON names (doc);
 CREATE TABLE forms (form TEXT, fit INTEGER, doc TEXT, PRIMARY KEY (form, fit, doc)) WITHOUT ROWID;
 CREATE INDEX forms_doc ON forms (doc, form);
+-- The globs of the files that a document is about.
+CREATE TABLE paths (doc TEXT, place INTEGER, glob TEXT, PRIMARY KEY (doc, place)) WITHOUT ROWID;
 CREATE TABLE entries (
     num INTEGER PRIMARY KEY, id TEXT, doc TEXT, headings TEXT, text TEXT, line INTEGER, sensitivity TEXT, user TEXT,
     pinned INTEGER, valid_from TEXT, valid_until TEXT, form TEXT, columns TEXT,
@@ -60,11 +63,38 @@ CREATE TABLE removals (
 ) WITHOUT ROWID;
 -- The merges that no write has followed yet.
 CREATE TABLE merges (commit_id TEXT);
+-- The machine changes of rebased commits that no write has followed yet. `tip` is the last commit known to follow.
+-- Without a `doc`, `text` is the mark of a removal, which a rebase may have put after a machine's copy of the line.
+CREATE TABLE replayed (commit_id TEXT, doc TEXT, section TEXT, text TEXT, is_removal INTEGER, tip TEXT);
+-- The observations that are older than the history. A fact is `waiting` until a consolidation has looked at it.
+CREATE TABLE doubtful (id TEXT PRIMARY KEY, gist TEXT, waiting INTEGER) WITHOUT ROWID;
+CREATE INDEX doubtful_gist ON doubtful (gist) WHERE gist IS NOT NULL;
+CREATE INDEX doubtful_waiting ON doubtful (waiting) WHERE waiting;
+CREATE TABLE imports (commit_id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE deletions (at TEXT);
 CREATE TABLE renames (old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;
+-- Ids of documents and entries, before and after a rename. They hold until a new document takes the id `doc`.
+CREATE TABLE successors (doc TEXT, old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;
+CREATE INDEX successors_doc ON successors (doc);
+CREATE INDEX successors_new ON successors (new);
 CREATE TABLE last_readable (doc TEXT PRIMARY KEY, blob TEXT) WITHOUT ROWID;
 CREATE TABLE stale_saves (commit_id TEXT, path TEXT, at TEXT);
 CREATE TABLE reverted_segments (path TEXT PRIMARY KEY, blob TEXT) WITHOUT ROWID;
+
+-- What has been closed, from the files and the log. `gone` is when a document's deletion was committed, or 0.
+CREATE TABLE closed_documents (
+    key TEXT, doc TEXT, gone INTEGER, sensitivity TEXT, user TEXT, PRIMARY KEY (key, doc, gone)
+) WITHOUT ROWID;
+CREATE INDEX closed_documents_doc ON closed_documents (doc);
+CREATE TABLE closed_lines (
+    doc TEXT, mark TEXT, label TEXT, entry TEXT, sensitivity TEXT, user TEXT, on_disk INTEGER, PRIMARY KEY (doc, mark)
+) WITHOUT ROWID;
+CREATE INDEX closed_lines_mark ON closed_lines (mark, sensitivity, user);
+CREATE INDEX closed_lines_entry ON closed_lines (entry);
+CREATE TABLE closed_values (
+    key TEXT, doc TEXT, mark TEXT, value TEXT, cues TEXT, stands_alone INTEGER, PRIMARY KEY (key, doc, mark, value, cues)
+) WITHOUT ROWID;
+CREATE INDEX closed_values_doc ON closed_values (doc);
 
 -- Job history. `day` is the date's ordinal; a row is `live` if it is its job's newest and is not cancelled.
 CREATE TABLE job_files (path TEXT PRIMARY KEY, signature TEXT, checksum BLOB) WITHOUT ROWID;

@@ -99,8 +99,10 @@ def languages(view: View) -> list[str]:
 
 def frequencies(view: View, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
     """Count the entries and observations that hold each term; the empty term gives the totals."""
-    query = "SELECT entries, observations FROM frequencies WHERE term = ?"
-    return {term: view.index.db.run(query, term).fetchone() or (0, 0) for term in ("", *terms)}
+    found = dict.fromkeys(("", *terms), (0, 0))
+    query = "SELECT term, entries, observations FROM frequencies WHERE term IN (SELECT value FROM json_each(?))"
+    rows = view.index.db.run(query, json.dumps(list(found)))
+    return found | {term: (entries, observations) for term, entries, observations in rows}
 
 
 def rows(view: View, table: Table, where: Where, order: str = "num", limit: int = -1) -> list[Sequence[Any]]:
@@ -150,11 +152,18 @@ def neighbours(view: View, session: str, number: int) -> Iterator[tuple[int, int
 
 def matching(view: View, table: Table, counts: dict[str, int], where: Where, limit: int) -> list[Sequence[Any]]:
     """List about `limit` rows that are likely to score best. `counts` has each term's frequency in the table."""
+    found = matching_numbers(view, table, counts, where, limit)
+    return numbered(view, table, found, replace(ANY, with_fields=where.with_fields))
+
+
+def matching_numbers(view: View, table: Table, counts: dict[str, int], where: Where, limit: int) -> set[int]:
+    """Find the numbers of the rows that `matching` lists."""
     terms = sorted((term for term in counts if counts[term] > 0), key=lambda term: (counts[term], term))
     rare: list[str] = []
     while terms and sum(counts[term] for term in (*rare, terms[0])) <= _RANKED_ROWS:
         rare.append(terms.pop(0))
-    found = _numbers(view, table, _either(rare), where, limit, ranked=True) if rare else []
+    are_many = sum(counts[term] for term in rare) > limit
+    found = _numbers(view, table, _either(rare), where, limit, ranked=are_many) if rare else []
     if terms and len(found) == limit:
         found += _numbers(view, table, f'({_either(rare)}) AND "{terms[0]}"', where, limit // 2)
     # The common terms are not ranked: take the newest rows that hold them all, then fewer and fewer of them.
@@ -162,7 +171,14 @@ def matching(view: View, table: Table, counts: dict[str, int], where: Where, lim
     while terms and len(found) < limit:
         found += _numbers(view, table, _all(terms), where, limit - len(found) + limit // 4)
         terms.pop()
-    return numbered(view, table, set(found), replace(ANY, with_fields=where.with_fields))
+    return set(found)
+
+
+def said(view: View, numbers: Iterable[int], max_chars: int) -> list[tuple[int, str, str]]:
+    """List only the number, the text and the terms of these observations, without the long ones."""
+    where = _open_to(view, "observations", Where("length(o.text) <= ?", (max_chars,)))
+    query = f"SELECT num, text, terms FROM observations o WHERE num IN (SELECT value FROM json_each(?)) AND {where.sql}"
+    return view.index.db.run(query, json.dumps(sorted(numbers)), *where.values).fetchall()
 
 
 def entries_with(view: View, terms: Sequence[str], limit: int = -1) -> Iterator[Entry]:

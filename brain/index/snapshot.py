@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from brain.errors import NotFound, Problem
+from brain.index.closures import Closures
 from brain.index.documents import SEPARATOR, entry_range, read_bytes
 from brain.index.index import Index
 from brain.index.listing import Listing
@@ -20,7 +21,7 @@ from brain.markdown.parse import parse
 from brain.store import files
 from brain.store.commits import Claim
 from brain.store.proposals import Proposal, open_proposals
-from brain.text.normalize import text_print
+from brain.text.normalize import gist, text_print
 
 ENTRY_COLUMNS = (
     "e.id, e.doc, e.headings, e.text, e.line, e.sensitivity, e.pinned, e.valid_from, e.valid_until, e.form, e.columns"
@@ -63,6 +64,7 @@ class Snapshot:
         self.now = now.astimezone(self.config.zone)
         self.names = Names(index)
         self.observations = Observations(index.db)
+        self.closures = Closures(index.db)
         self._db = index.db
 
     def load(self, doc: str) -> tuple[bytes, Document]:
@@ -70,8 +72,8 @@ class Snapshot:
         data = read_bytes(self.index.root, doc)
         if data is None:
             raise NotFound(f"there is no document {doc!r}", "it was deleted or moved a moment ago")
-        document = parse(doc, data)
         self.index.follow_history()
+        document = self.closures.inherited(parse(doc, data))
         return data, replace(document, entries=tuple(map(self.with_origin, document.entries)))
 
     def has_file(self, doc: str) -> bool:
@@ -120,6 +122,11 @@ class Snapshot:
             for text, at, ids, commit in rows
         ]
 
+    def was_removed(self, doc: str, text: str) -> bool:
+        """Tell whether a person has removed this very statement from the document."""
+        said = gist(text).encode(errors="replace").decode()
+        return bool(self._db.value("SELECT 1 FROM removals WHERE doc = ? AND gist = ?", doc, said))
+
     def entries_from(self, observation: str) -> list[str]:
         """List the ids of the entries that rest, or rested, on an observation; not of the header that it started."""
         query = """
@@ -133,6 +140,12 @@ class Snapshot:
         query = """SELECT 1 FROM entries_text CROSS JOIN entries ON num = entries_text.rowid
             WHERE entries_text MATCH ? AND sensitivity = 'sensitive' AND form != 'field' LIMIT 1"""
         return bool(self._db.value(query, " OR ".join(f'"{term}"' for term in terms)))
+
+    def is_said_openly(self, terms: list[str]) -> bool:
+        """Tell whether one shared line that is not sensitive has all the terms, its headings and name counted."""
+        query = """SELECT 1 FROM entries_text CROSS JOIN entries ON num = entries_text.rowid
+            WHERE entries_text MATCH ? AND sensitivity != 'sensitive' AND user IS NULL LIMIT 1"""
+        return bool(self._db.value(query, " AND ".join(f'"{term}"' for term in terms)))
 
     def dated_keys(self, doc: str) -> list[str]:
         """List the keys of a document's dated entries that are in force today."""
@@ -151,9 +164,24 @@ class Snapshot:
     def _review(self) -> list[Proposal | Problem]:
         return list(open_proposals(self.index.root))
 
-    def proposals(self) -> list[Proposal]:
-        """List the open proposals, oldest first."""
+    @cached_property
+    def _proposals(self) -> list[Proposal]:
         return sorted((p for p in self._review if isinstance(p, Proposal)), key=lambda p: (p.at, p.id))
+
+    @cached_property
+    def _proposals_by_entry(self) -> dict[str | None, list[Proposal]]:
+        found: dict[str | None, list[Proposal]] = {}
+        for proposal in self._proposals:
+            for entry in {target.entry for target in proposal.targets}:
+                found.setdefault(entry, []).append(proposal)
+        return found
+
+    def proposals(self) -> Sequence[Proposal]:
+        """List the open proposals, oldest first."""
+        return self._proposals
+
+    def proposals_for(self, entry: str) -> Sequence[Proposal]:
+        return self._proposals_by_entry.get(entry, ())
 
     def problems(self, docs: Iterable[str] | None = None) -> list[Problem]:
         """List the faults met while loading these documents, or any file."""

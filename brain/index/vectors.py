@@ -68,6 +68,10 @@ class Vectors:
         self._known = {key: self._known[key] for key in keys.values() if key in self._known}
         self._rows = [row for row, key in keys.items() if key in self._known]
         self._matrix = np.stack([self._known[keys[row]] for row in self._rows]) if self._rows else None
+        if self._matrix is not None:
+            self._mean = self._matrix.mean(axis=0)
+            # Each unit vector's distance from the mean.
+            self._spread = np.sqrt(np.maximum(1 - 2 * (self._matrix @ self._mean) + self._mean @ self._mean, 1e-6))
         self._state = None if left else state
         return done, left
 
@@ -98,17 +102,20 @@ class Vectors:
         return [float(cosine) for cosine in self._phrases[1] @ self._encoder().encode([text])[0]]
 
     def closest(self, query: str, limit: int) -> tuple[dict[Table, dict[int, float]], float]:
-        """Score the closest rows from 1 down to 0, and give the cosine that 1 stands for."""
+        """Score the closest rows from 1 down to 0, and give the best cosine."""
         if self._matrix is None:
             return {}, 0.0
-        cosines = self._matrix @ self._encoder().encode([query])[0]
-        order = np.argsort(-cosines, kind="stable")[: limit + 1]
-        top, last = float(cosines[order[0]]), float(cosines[order[-1]])
-        # Where some line is related, the first that misses the limit is the measure of what is not.
-        floor = max(last, 0.0) if len(order) > limit and top > _UNRELATED else _UNRELATED
+        wanted = self._encoder().encode([query])[0]
+        scores = self._matrix @ wanted
+        best, floor = float(scores.max()), _UNRELATED
+        if len(scores) > limit and best > _UNRELATED:
+            # What all the lines share, such as a chatty tone, tells none of them apart, so it is taken out.
+            scores = (scores - self._mean @ wanted) / self._spread
+            # The first line that misses the limit is the measure of what is not related.
+            floor = max(float(np.partition(scores, -limit - 1)[-limit - 1]), 0.0)
+        order = np.argsort(-scores, kind="stable")[:limit]
         found: dict[Table, dict[int, float]] = {"entries": {}, "observations": {}}
-        for place in order:
-            if (cosine := float(cosines[place])) > floor:
-                table, number = self._rows[place]
-                found[table][number] = round((cosine - floor) / (top - floor), 4)
-        return found, top
+        for place in order[scores[order] > floor]:
+            table, number = self._rows[place]
+            found[table][number] = round(float((scores[place] - floor) / (scores[order[0]] - floor)), 4)
+        return found, best

@@ -5,36 +5,51 @@ so `tests/test_layout.py` lists where it may.
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 
 from brain.errors import NotFound, Problem
 from brain.index.access import OWNER, Access
 from brain.index.archived import Archived, any_archived, find_archived
+from brain.index.closures import STAMP, Closures, Summary, marks_of
+from brain.index.hidden_lines import HiddenLines
+from brain.index.index import Index
 from brain.index.listing import Listing
 from brain.index.mentions import Mention
 from brain.index.names import Names
 from brain.index.observation_queries import Observations
 from brain.index.snapshot import Snapshot
+from brain.markdown.comments import comments_beside
 from brain.markdown.ids import WORKSPACE, id_of, path_of
 from brain.markdown.model import HEADER, Document, Entry
 from brain.store.observation import Observation
 from brain.store.proposals import Proposal, Target
 from brain.store.receipts import write_receipt
-from brain.text.normalize import DEFAULT_SENSITIVITIES, is_labelled, split_lines, tags, words
-from brain.text.secrets import looks_secret, may_hold_a_code
+from brain.text.memo import memoized
+from brain.text.normalize import DEFAULT_SENSITIVITIES, split_lines, words
+from brain.text.secret_values import Wording
+from brain.text.secrets import is_marked_sensitive, looks_secret, may_hold_a_code
 from brain.text.terms import terms
 
-_MAX_CODES = 5
 _BARE_CHARS, _SAME_TALK = 25, timedelta(minutes=10)
 # This spares most messages the patterns of `text.secrets`, which are slow to compile and to run.
 _MAY_BE_SECRET = re.compile(r"\d\W?\d\W?\d|pass|pw|secret|token|key|contrase|clave|://|\S{16}", re.IGNORECASE)
 
 
+@memoized
+def _may_be_secret(text: str) -> bool:
+    return bool(_MAY_BE_SECRET.search(text))
+
+
 def _codes(text: str) -> set[str]:
     return {word for word in words(text) if len(word) > 3 and not word.isalpha()}
+
+
+def _summary(index: Index) -> Summary:
+    return Closures(index.db).summary()
 
 
 class View:
@@ -47,6 +62,7 @@ class View:
         self.is_owner, self.user, self.allows = access.every_user, access.user, access.allows
         self.index, self.config, self.now = snapshot.index, snapshot.config, snapshot.now
         self.today = self.now.date()
+        self._hidden: dict[str, tuple[object, HiddenLines]] = {}
         # These give ids, origins and times, and no text.
         self.claim, self.last_claim, self.with_origin = snapshot.claim, snapshot.last_claim, snapshot.with_origin
         self.entries_from, self.has_file = snapshot.entries_from, snapshot.has_file
@@ -62,6 +78,10 @@ class View:
     def observations_behind(self, entries: Collection[str]) -> Observations:
         """Return the observations, for a reader who is being shown these entries, even if they are gone by now."""
         return Observations(self.index.db, partial(self.may_see, behind=entries))
+
+    def reading(self) -> AbstractContextManager[None]:
+        """Make the many small queries inside cheaper. They do not see what another process indexes meanwhile."""
+        return self.index.db.reading()
 
     def as_owner(self) -> "View":
         return self if self.is_owner else View(self.unfiltered)
@@ -144,10 +164,13 @@ class View:
         kept = {n for entry in shown for n in range(entry.line - 1, entry._end)}
         hidden = {n for entry in document.entries for n in range(entry.line - 1, entry._end)} - kept
         if not self.allows("sensitive", None):
-            hidden.update(n for n, line in enumerate(lines) if "sensitive" in tags(line))
+            # In an entry that is open the tag is code, unless it stands in a comment, which is no part of the entry.
+            loose = ((n, line) for n, line in enumerate(lines) if n not in kept or "<!--" in line)
+            hidden.update(n for n, line in loose if is_marked_sensitive(line.lstrip()))
             for section, following in zip(document._sections, [*document._sections[1:], None], strict=False):
                 if "sensitive" in section.tags:
                     hidden.update(range(section.start, following.start if following else len(lines)))
+        hidden |= comments_beside(document, hidden) - kept
         if not document._whole:
             hidden.update(set(range(document._header.end, len(lines))) - kept - {s.start for s in document._sections})
         return replace(document, entries=shown, text="".join(line for n, line in enumerate(lines) if n not in hidden))
@@ -172,13 +195,15 @@ class View:
         if not self.is_owner and self._is_closed(observation):
             return None
         made = [self.entry(id) for id in self.entries_from(observation.id) if id not in behind]
+        if self.index.pinned and not all(self.allows(*c) for c in self.unfiltered.closures.made_from(observation.id)):
+            return None
         return made if self.is_owner or (all(made) and not self._gives_a_code(observation, made, behind)) else None
 
     def _gives_a_code(self, said: Observation, made: list[Entry | None], behind: Collection[str]) -> bool:
         """A message with a code is as closed as a sensitive line, unless an open line made from it has that code."""
         if said.kind != "message" or said.sensitivity == "public" or self.allows("sensitive", None):
             return False
-        if not _MAY_BE_SECRET.search(said.text):
+        if not _may_be_secret(said.text):
             return False
         # Where there are no trades there are no buildings, and a "code" is as often an exit code.
         holds_code = may_hold_a_code if self.config.topics.parents else looks_secret
@@ -192,36 +217,84 @@ class View:
         return any(holds_code(f"{text} {said.text}") for text in asked)
 
     def _is_closed(self, said: Observation) -> bool:
-        return not self.may_quote(said) or self._repeats_a_secret(said) or self._sets_a_closed_key(said)
+        if not self.may_quote(said) or self.repeats_a_secret(said._statement()) or self._sets_a_closed_key(said):
+            return True
+        return not self.allows("sensitive", None) and self.unfiltered.closures.repeats_an_erased_secret(said.id)
 
     def may_quote(self, observation: Observation) -> bool:
         """Tell whether its own marks and its subject leave it open. A reader who knows its words may cite it."""
-        marked = "sensitive" in observation.tags or "#sensitive" in observation.text.lower()
+        marked = "sensitive" in observation.tags or is_marked_sensitive(observation.text)
         if not self.allows("sensitive" if marked else observation.sensitivity or "private", observation.user):
             return False
         subjects = self.unfiltered.names.matching(observation.about) if observation.about else ()
+        if observation.about and self.was_closed_subject(observation.about, observation.received, bool(subjects)):
+            return False
         return all(self.allows(d.sensitivity, d.user) for d in subjects if d.user or d.sensitivity == "sensitive")
 
     def quotable_turns(self, limit: int) -> list[Observation]:
         """List the latest human messages that the reader may cite, newest first. They are matched, and never shown."""
         return list(filter(self.may_quote, self.unfiltered.observations.human_messages(self.user, limit)))
 
-    def _repeats_a_secret(self, observation: Observation) -> bool:
-        if self.allows("sensitive", None) or not any(map(str.isdigit, observation.text)):
+    def was_closed_subject(self, name: str, at: datetime, is_taken: bool = False) -> bool:
+        """Tell whether, at that time, a name meant a closed document that is deleted, merged or renamed by now."""
+        if self.is_owner or not self._closed().has_documents:
             return False
-        codes = [term for term in terms(observation.text) if len(term) > 2 and not term.isalpha()][:_MAX_CODES]
-        return bool(codes) and looks_secret(observation.text) and self.unfiltered.is_in_a_secret(codes)
+        return not all(self.allows(*closure) for closure in self.unfiltered.closures.of_name(name, at, is_taken))
+
+    def _closed(self) -> Summary:
+        return self.index.derived(_summary, self.index.meta(STAMP))
+
+    def repeats_a_secret(self, text: str) -> bool:
+        """Tell whether a text holds the value of a line that is, or was when it went, too sensitive for the reader."""
+        if self.allows("sensitive", None) or not (known := self._closed().value_keys):
+            return False
+        wording, snapshot = Wording(text), self.unfiltered
+        keys = wording.keys() & known
+        return any(
+            value.is_cued_in(text) or (value.stands_alone and not snapshot.is_said_openly(terms(value.text)))
+            for value in filter(wording.holds, snapshot.closures.values(keys) if keys else ())
+        )
 
     def _sets_a_closed_key(self, fact: Observation) -> bool:
-        subjects = self.unfiltered.names.matching(fact.about or WORKSPACE) if fact.key and fact._is_claim else ()
-        closed = (e for d in subjects for e in self.unfiltered.entries(d) if not self.allows(e.sensitivity, d.user))
-        return any(is_labelled(entry.text, fact.key or "") for entry in closed)
+        if not fact._is_claim:
+            return False
+        about = fact.about or WORKSPACE
+        # The closures of a document that was moved by hand or deleted are still found by its old id.
+        docs = [d.id for d in self.unfiltered.names.matching(about)] or filter(str.isprintable, [about])
+        hidden, marks = list(map(self._hidden_in, docs)), marks_of(fact._statement(), fact.section or "")
+        return any(not marks.isdisjoint(h.marks) or (fact.key and h.has_value_of(fact.key)) for h in hidden)
 
-    def proposals(self) -> list[Proposal]:
-        """List the open proposals that the reader may see whole, oldest first."""
-        return [p for p in self.unfiltered.proposals() if self.is_owner or all(map(self._may_review, p.targets))]
+    def _hidden_in(self, doc: str) -> HiddenLines:
+        """Return what is or was closed to the reader in a document. It is looked up again if the index has changed."""
+        state = self.index.db.state()
+        if doc not in self._hidden or self._hidden[doc][0] != state:
+            self._hidden[doc] = state, HiddenLines(self.unfiltered, self.access, doc)
+        return self._hidden[doc][1]
+
+    def proposals(self, wanted: Callable[[Proposal], object] | None = None) -> list[Proposal]:
+        """List the open proposals, or the `wanted` ones, that the reader may see whole, oldest first."""
+        return [p for p in filter(wanted, self.unfiltered.proposals()) if self.is_owner or self._may_read(p)]
+
+    def proposal_for(self, entry: str) -> Proposal | None:
+        """Find the latest open proposal that would change an entry, and that the reader may see."""
+        return next(
+            (p for p in reversed(self.unfiltered.proposals_for(entry)) if self.is_owner or self._may_read(p)), None
+        )
+
+    def _may_read(self, proposal: Proposal) -> bool:
+        docs = {target.doc for target in proposal.targets}
+        if any(self.was_closed_subject(doc, proposal.at, self.has_file(doc)) for doc in docs):
+            return False
+        return all(map(self._may_review, proposal.targets)) and not self.repeats_a_secret(proposal.reason)
 
     def _may_review(self, target: Target) -> bool:
+        texts = [text for text in (target.before, target.after) if text]
+        # A proposal for a whole file holds every line of it.
+        is_file = target.slot.startswith("file:")
+        hidden = self._hidden_in(target.doc).marks
+        marks = hidden if is_file else {mark for text in texts for mark in marks_of(text, target.section)}
+        if not hidden.isdisjoint(marks) or any(map(self.repeats_a_secret, texts)):
+            return False
         return bool(
             self.allows(target.sensitivity, target.user)
             and (self.names.get(target.doc) or not self.unfiltered.names.get(target.doc))

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from brain.markdown.model import Form
+from brain.text.code import is_indented
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -22,6 +23,7 @@ _LOOSE_BULLET = re.compile(r"^(\s*)(?:[•◦▪●·‣–\uf0b7]\s+|[-•](?=[
 _LOOSE_HEADING = re.compile(r"^(#{2,6})(?=[^\W\d_])")
 _LABEL = re.compile(r"(\*\*|__)([^*_:.!?]{1,60}):?\1:?|([^\W\d_][^*_:.!?\[]{0,60}):")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
+_ROW = re.compile(r"\s*\||.* \| ")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _MAX_LABEL_WORDS = 3
 # A heading, or a bullet whose text can open no other block.
@@ -37,6 +39,8 @@ class Block:
     level: int = 0
     marker: str = ""
     columns: tuple[str, ...] = ()
+    # For rows that a blank line or a comment has cut off from their table, and that read as a paragraph: its columns.
+    lost_columns: tuple[str, ...] = ()
 
 
 def read_blocks(lines: list[str], start: int = 0) -> Iterator[Block]:
@@ -73,6 +77,7 @@ def _parsed_blocks(lines: list[str], start: int) -> Iterator[Block]:
 
     tokens = outline("\n" * start + "".join(map(_as_commonmark, lines[start:])), start, _MAX_NESTING)
     columns: tuple[str, ...] | None = None
+    last_table: tuple[str, ...] = ()
     for position, token in enumerate(tokens):
         if token.map is None:
             continue
@@ -82,13 +87,16 @@ def _parsed_blocks(lines: list[str], start: int) -> Iterator[Block]:
             return
         if token.level == 0:
             columns = () if token.type == "table_open" else None
-            yield from _top_level(token, tokens[position + 1 : position + 2], lines)
+            for block in _top_level(token, tokens[position + 1 : position + 2], lines):
+                last_table = last_table if not block.level and _ROW.match(block.text) else ()
+                yield replace(block, lost_columns=last_table) if last_table else block
         elif token.type == "list_item_open" and token.level == 1:
+            last_table = ()
             yield from _item(lines, first, _trim(lines, first, end))
         elif token.type == "tr_open" and columns is not None:
             cells = split_cells(lines[first])
             if not columns:
-                columns = cells
+                columns = last_table = cells
             elif any(cells):
                 yield Block("row", first, end, " | ".join(cells).strip(), columns=columns)
 
@@ -129,11 +137,11 @@ def _top_level(token: "Token", following: list["Token"], lines: list[str]) -> It
         if is_sentence:
             yield Block("paragraph", title_line, title_line + 1, title)
         else:
-            yield Block("heading", title_line, end, title, int(token.tag[1]))
+            yield Block("heading", title_line, end, _indent(lines[title_line]) + title, int(token.tag[1]))
     elif token.type == "paragraph_open":
         found = _LABEL.fullmatch(lines[first].strip())
         if found and len((found[2] or found[3]).split()) <= _MAX_LABEL_WORDS and (end == first + 1 or found[2]):
-            yield Block("label", first, first + 1, lines[first].strip(), LABEL_LEVEL)
+            yield Block("label", first, first + 1, _indent(lines[first]) + lines[first].strip(), LABEL_LEVEL)
             first += 1
         if first < end:
             yield Block("paragraph", first, end, _joined(lines[first:end]))
@@ -152,7 +160,12 @@ def _verbatim(token: "Token", lines: list[str], first: int, end: int) -> Iterato
 
 
 def _joined(lines: list[str]) -> str:
-    return "\n".join(line.strip() for line in lines)
+    """Join a paragraph's lines. Indented code keeps its indent, by which it is known wherever the text goes."""
+    return "\n".join(map(str.rstrip if is_indented(lines[0]) else str.strip, lines))
+
+
+def _indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())] if is_indented(line) else ""
 
 
 def _item(lines: list[str], first: int, end: int) -> Iterator[Block]:

@@ -1,15 +1,17 @@
 """Hold a document's changes until they are spliced into its bytes."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from brain.errors import BrainError
 from brain.markdown.blocks import Block
+from brain.markdown.entry_lookup import EntryLookup, Keys, Placed
 from brain.markdown.markup import form_for, row_text
 from brain.markdown.model import Document, Entry, Form, Section
 from brain.markdown.parse import TOP, make_entry
 from brain.text import normalize as texts
+from brain.text.code import is_indented
 
 _MAX_HEADING_CHARS = 200
 
@@ -21,44 +23,78 @@ class Slot:
     section: Section
     before: Entry | None
     after: Entry | None
+    # A new entry that means what it says by itself must not join a list of things never to do.
+    stands_alone: bool = False
+
+
+_BY_ID = Keys(lambda placed: [placed.entry.id])
+_BY_GIST = Keys(lambda placed: [texts.gist(placed.entry.text)])
+_BY_LABEL_WORD = Keys(lambda placed: texts.label_words(placed.entry.text))
 
 
 class Draft:
-    """Collects changes, so that a thousand of them cost one splice and one parse."""
+    """Collects changes, so that a thousand of them cost one splice and one parse.
 
-    def __init__(self, document: Document) -> None:
+    Drafts that are made `like` another of the same document share its tables, and cost only what they touch.
+    """
+
+    def __init__(self, document: Document, like: "Draft | None" = None) -> None:
         self.document = document
         self.fields: dict[str, tuple[str, ...] | None] = {}
-        self.slots: list[Slot] = []
-        self._by_gist: defaultdict[str, list[Slot]] = defaultdict(list)
-        self._by_word: defaultdict[str, list[Slot]] = defaultdict(list)
-        self._by_title: defaultdict[str, list[Section]] = defaultdict(list)
-        for section in document._sections:
-            self._by_title[texts.heading_key(section.title)].append(section)
-        sections = iter(document._sections)
-        section, following = TOP, next(sections, None)
-        for entry in document.entries:
-            while following and following.start < entry.line - 1:
-                section, following = following, next(sections, None)
-            self.slots.append(self._listed(Slot(section, entry, entry)))
-        self._by_id = {slot.before.id: slot for slot in self.slots if slot.before}
+        # New words for the document's first heading.
+        self.title: str | None = None
+        self._original: EntryLookup = like._original if like else EntryLookup(_placed(document))
+        self._changed = EntryLookup()
+        self._by_title: dict[str, list[Section]] = like._by_title if like else _by_title(document)
+        self._new_sections: defaultdict[str, list[Section]] = defaultdict(list)
+        # A slot is made when it is first asked for.
+        self._slots: dict[int, Slot] = {}
+        self._positions: dict[Slot, int] = {}
+        self._size = len(document.entries)
+
+    @property
+    def slots(self) -> list[Slot]:
+        return list(map(self._slot_at, range(self._size)))
+
+    def _slot_at(self, position: int) -> Slot:
+        if position not in self._slots:
+            _, section, entry = self._original.entries[position]
+            self._slots[position] = slot = Slot(section, entry, entry)
+            self._positions[slot] = position
+        return self._slots[position]
 
     def entries(self) -> Iterator[Entry]:
         return (slot.after for slot in self.slots if slot.after)
 
+    def content(self, slot: Slot, entry: Entry) -> tuple[str, str]:
+        """Return the keys of the heading and of the text that a slot's entry will have in the file."""
+        heading = self.title if self.title and slot.section == self.document._sections[0] else entry.section
+        return texts.heading_key(heading), texts.plain(entry.text)
+
+    def find(self, by: Keys, keys: Iterable[Hashable]) -> list[Slot]:
+        """List, in their order, the slots whose entry has one of the keys, or has had it."""
+        found = (lookup.positions(by, key) for key in keys for lookup in (self._original, self._changed))
+        return list(map(self._slot_at, sorted(set[int]().union(*found))))
+
+    def rarest(self, by: Keys, keys: Iterable[Hashable]) -> list[Slot]:
+        """List slots among which are all whose entry has, or has had, every one of the keys."""
+        lookups = self._original, self._changed
+        return self.find(by, sorted(keys, key=lambda key: sum(len(each.positions(by, key)) for each in lookups))[:1])
+
     def slot(self, entry_id: str, also: Container[Slot] = ()) -> Slot | None:
         """Find the slot of an entry that this draft has not changed yet, or that is among `also`."""
-        slot = self._by_id.get(entry_id)
+        positions = self._original.positions(_BY_ID, entry_id)
+        slot = self._slot_at(positions[-1]) if positions else None
         return slot if slot and (slot.after is slot.before or slot in also) else None
 
     def saying(self, text: str) -> list[Slot]:
         gist = texts.gist(text)
-        return [s for s in self._by_gist.get(gist, ()) if s.after and texts.gist(s.after.text) == gist]
+        return [s for s in self.find(_BY_GIST, [gist]) if s.after and texts.gist(s.after.text) == gist]
 
     def labelled(self, key: str) -> list[Slot]:
         """Find the entries that state the value of `key`."""
-        candidates = min((self._by_word.get(word, []) for word in texts.name_key(key).split()), key=len, default=[])
-        return [s for s in dict.fromkeys(candidates) if s.after and texts.is_labelled(s.after.text, key)]
+        candidates = self.rarest(_BY_LABEL_WORD, texts.name_key(key).split())
+        return [s for s in candidates if s.after and texts.is_labelled(s.after.text, key)]
 
     def values(self, name: str) -> tuple[str, ...]:
         return (self.fields[name] or ()) if name in self.fields else self.document._header.values(name)
@@ -86,12 +122,12 @@ class Draft:
 
     def _matching(self, titles: tuple[str, ...]) -> list[Section]:
         keys = [texts.heading_key(title) for title in titles]
-        sections = self._by_title.get(keys[-1], ())
+        sections = [*self._by_title.get(keys[-1], ()), *self._new_sections.get(keys[-1], ())]
         return [s for s in sections if [texts.heading_key(h) for h in s.headings[-len(keys) :]] == keys]
 
     def entry(self, section: Section, text: str, like: Entry | None = None) -> Entry:
         """Make the entry that `text` would be, in the form of the entry it replaces."""
-        form: Form = form_for(text, like._form) if like else "item"
+        form: Form = form_for(text, like._form if like else "paragraph" if is_indented(text) else "item")
         if form == "row":
             text = row_text(text)
         self.document._encoding.encode(text, self.document.path)
@@ -101,17 +137,28 @@ class Draft:
 
     def put(self, slot: Slot, entry: Entry | None) -> None:
         """Fill, change or empty a slot, which may be new to this draft."""
-        if slot.before is None and slot.after is None and entry is not None:
-            self.slots.append(slot)
-            namesakes = self._by_title[texts.heading_key(slot.section.title)]
+        if slot not in self._positions and entry is not None:
+            self._slots[self._size], self._positions[slot] = slot, self._size
+            self._size += 1
+            namesakes = self._new_sections[texts.heading_key(slot.section.title)]
             if slot.section.start < 0 and slot.section not in namesakes:
                 namesakes.append(slot.section)
         slot.after = entry
-        self._listed(slot)
+        if entry is not None:
+            self._changed.entries.append(Placed(self._positions[slot], slot.section, entry))
 
-    def _listed(self, slot: Slot) -> Slot:
-        if slot.after:
-            self._by_gist[texts.gist(slot.after.text)].append(slot)
-            for word in texts.name_key(slot.after.text[:100]).split():
-                self._by_word[word].append(slot)
-        return slot
+
+def _placed(document: Document) -> Iterator[Placed]:
+    sections = iter(document._sections)
+    section, following = TOP, next(sections, None)
+    for position, entry in enumerate(document.entries):
+        while following and following.start < entry.line - 1:
+            section, following = following, next(sections, None)
+        yield Placed(position, section, entry)
+
+
+def _by_title(document: Document) -> dict[str, list[Section]]:
+    found = defaultdict(list)
+    for section in document._sections:
+        found[texts.heading_key(section.title)].append(section)
+    return found

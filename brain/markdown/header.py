@@ -7,8 +7,9 @@ from functools import cache
 from typing import Any
 
 from brain.errors import BrainError, Problem
+from brain.markdown.lost_fields import guarded, lost_problem
 from brain.markdown.model import ARCHIVED, Field, Header
-from brain.text.normalize import SENSITIVITIES, one_line, plain
+from brain.text.normalize import SENSITIVITIES, one_line, plain, tags
 
 MAX_HEADER_CHARS = 65_536
 _KEY = re.compile(r"""(["']?)([^\s#:"'\-\[{][^:\r\n]{0,80}?)\1[ \t\xa0]*:(?:[ \t\xa0]+|$|(?=[^\s/]))""")
@@ -22,6 +23,12 @@ _KNOWN = ("type", "name", "aliases", "parent", "ref", "user", "sensitivity", ARC
 
 def read_header(lines: list[str], path: str) -> Header:
     """Read the header field by field, so that one bad line costs no other field."""
+    unread: list[int] = []
+    return guarded(_read_header(lines, path, unread), lines, unread, path)
+
+
+def _read_header(lines: list[str], path: str, unread: list[int]) -> Header:
+    """Fill `unread` with the numbers of the header's lines that say something other than their writer meant."""
     opening = next((n for n, line in enumerate(lines) if line.strip()), 0)
     if not lines or lines[opening].strip() != "---":
         return Header()
@@ -37,23 +44,14 @@ def read_header(lines: list[str], path: str) -> Header:
     elif inside and not first:
         if _is_known(inside[0].lstrip()):
             problems.append(Problem(path, opening + 2, "the header is indented", "start each field at the margin"))
-        return _guarded(Header(problems=tuple(problems)), lines[:closing], path)
+        unread += (n for n in range(opening, closing) if _KEY.match(lines[n].strip()))
+        return Header(problems=tuple(problems))
     else:
         end = closing + 1
     if sum(map(len, lines[opening:closing])) > MAX_HEADER_CHARS:
         raise BrainError(f"the header is over {MAX_HEADER_CHARS:,} characters", "move text to the body", path, 1)
-    fields = _read_fields(lines, opening + 1, closing, path, problems)
-    return _guarded(Header(fields, end, tuple(problems)), lines[:closing], path)
-
-
-def _guarded(header: Header, lines: list[str], path: str) -> Header:
-    """Mark a header as doubtful if `sensitivity: sensitive` is mistyped, so that a slip exposes nothing."""
-    slip = next((n for n, line in enumerate(lines, 1) if _MEANT_SENSITIVE.match(line)), None)
-    if slip is None or "sensitivity" in header.fields:
-        return header
-    message = "this is not read as the sensitivity field, so the document counts as sensitive"
-    problem = Problem(path, slip, message, "write `sensitivity: sensitive` at the margin")
-    return replace(header, problems=(*header.problems, problem), is_doubtful=True)
+    header = _read_fields(lines, opening + 1, closing, path, unread)
+    return replace(header, end=end, problems=(*problems, *header.problems))
 
 
 def _body_start(lines: list[str], opening: int, closing: int | None) -> int | None:
@@ -77,19 +75,30 @@ def _is_known(line: str) -> bool:
     return bool(found and found[2].lower() in _KNOWN)
 
 
-def _read_fields(lines: list[str], start: int, end: int, path: str, problems: list[Problem]) -> dict[str, Field]:
+def _read_fields(lines: list[str], start: int, end: int, path: str, unread: list[int]) -> Header:
     keys = [(n, found) for n in range(start, end) if (found := _KEY.match(lines[n].rstrip()))]
     fields: dict[str, Field] = {}
+    problems: list[Problem] = []
+    lost = set()
     for (first, found), stop in zip(keys, [*(n for n, _ in keys[1:]), end], strict=False):
         while stop > first + 1 and (not lines[stop - 1].strip() or lines[stop - 1].startswith("#")):
             stop -= 1
         name, typed = found[2].strip().lower(), lines[first][found.end() :].strip()
+        is_valid = True
         try:
             values = _read_values(typed, lines[first + 1 : stop])
         except ValueError as error:
             hint = f'put the value in quotes: {name}: "..."'
             problems.append(Problem(path, first + 1, f"the header field {name!r} is not valid YAML: {error}", hint))
-            values = (typed,)
+            values, is_valid = (typed,), False
+        # The keys under a field of the person's own are theirs to name, as in `database: {user: admin}`.
+        if not is_valid or (name in _KNOWN and stop > first + 1):
+            unread += (n for n in range(first, stop) if not lines[n].lstrip().startswith("#"))
+        if name == "user" and (not is_valid or (name in fields and fields[name].values != values)):
+            lost.add(name)
+            problems.append(lost_problem(name, path, first + 1))
+        if name == "sensitivity" and not any(values) and (not is_valid or stop > first + 1):
+            values = ("sensitive",)
         if name in fields:
             problems.append(Problem(path, first + 1, f"the header has {name!r} twice", "remove one of them"))
             if name == "sensitivity":
@@ -99,8 +108,9 @@ def _read_fields(lines: list[str], start: int, end: int, path: str, problems: li
             problems.append(Problem(path, first + 1, message, f"use one of {', '.join(SENSITIVITIES)}"))
         if name == "aliases" and stop == first + 1 and len(values) == 1 and typed[:1] not in "[\"'":
             values = tuple(part.strip() for part in values[0].split(",") if part.strip())
-        fields[name] = Field(name, values, first, stop)
-    return fields
+        fields[name] = Field(name, values, first, stop, "sensitive" in tags("".join(lines[first:stop])))
+    unread += (n for n in range(start, end) if _MEANT_SENSITIVE.match(lines[n]))
+    return Header(fields, problems=tuple(problems), lost=frozenset(lost))
 
 
 def _read_values(typed: str, more: list[str]) -> tuple[str, ...]:

@@ -8,6 +8,9 @@ from brain.text.normalize import short_hash, slug
 
 WORKSPACE = "workspace"
 ARCHIVE = "archive"
+USERS = "users"
+# Where Claude Code's own memory is imported to.
+CLAUDE_CODE_NOTES = "claude-code"
 SYSTEM_FOLDERS = ("_journal", "_jobs", "_review", "_trips")
 
 _FORBIDDEN = re.compile(r'[<>:"\\|?*\x00-\x1f\x7f\ud800-\udfff]')
@@ -34,7 +37,14 @@ def safe_part(name: str) -> str:
 def user_document(user: str, about: str) -> str:
     """Name the document for one user's facts about a shared document, which no other user recalls."""
     folder = safe_part(user)
-    return f"users/{folder}" if about == WORKSPACE else f"users/{folder}/{about}"
+    return f"{USERS}/{folder}" if about == WORKSPACE else f"{USERS}/{folder}/{about}"
+
+
+def archived_from(doc: str) -> str | None:
+    """Name the document whose cap moves lines to this id, if it has the form of an archive's."""
+    folder, _, rest = doc.partition("/")
+    source, _, year = rest.rpartition("/")
+    return source if folder == ARCHIVE and source and len(year) == 4 and year.isdigit() else None
 
 
 def is_hidden(name: str) -> bool:

@@ -1,7 +1,7 @@
 """A parsed document and its parts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal
 
@@ -15,6 +15,8 @@ Origin = Literal["hand", "stated", "record", "inferred"]
 Form = Literal["item", "row", "paragraph", "block", "label", "field"]
 HEADER = "(header)"
 ARCHIVED = "archived"
+# The user of a document that no view may read, such as one whose own `user` cannot be told.
+NOBODY = "(nobody)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,10 @@ class Entry:
     _marker: str = field(default="", repr=False)
     _columns: tuple[str, ...] = field(default=(), repr=False)
 
+    def _closed_to(self, sensitivity: str) -> "Entry":
+        """Return the entry with this sensitivity, unless its own is as strict."""
+        return replace(self, sensitivity=sensitivity) if is_stricter(sensitivity, self.sensitivity) else self
+
     def in_force(self, day: date) -> bool:
         return (self.valid_from or day) <= day <= (self.valid_until or day)
 
@@ -72,6 +78,8 @@ class Field:
     values: tuple[str, ...]
     start: int
     end: int
+    # Its lines hold the tag `#sensitive`, which to YAML is a comment.
+    is_tagged: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,8 +87,8 @@ class Header:
     fields: Mapping[str, Field] = field(default_factory=dict)
     end: int = 0
     problems: tuple[Problem, ...] = ()
-    # A line that was meant to make the document sensitive is not a field.
-    is_doubtful: bool = False
+    # Of `user` and `sensitivity`, those that were meant to be here and cannot be read.
+    lost: frozenset[str] = frozenset()
 
     def values(self, name: str) -> tuple[str, ...]:
         return self.fields[name].values if name in self.fields else ()
@@ -118,6 +126,10 @@ class Document:
         return path_of(self.id)
 
 
+def is_stricter(sensitivity: str, than: str) -> bool:
+    return texts.strictest(than, sensitivity) != than
+
+
 def entry_id(doc: str, section_key: str, plain_text: str, occurrence: int = 0) -> str:
     return texts.short_hash(doc, section_key, plain_text, str(occurrence))
 
@@ -126,6 +138,14 @@ def field_entry(doc: str, name: str, values: tuple[str, ...], line: int = 0) -> 
     """Give a header field the shape of an entry, so that it has an id and an origin too."""
     text = f"{name}: {', '.join(values)}"
     return Entry(entry_id(doc, HEADER, texts.plain(text)), doc, HEADER, text, line, _form="field")
+
+
+def sensitivity_of(document: Document, entry: Entry) -> str:
+    """Tell how closed one of a document's `statements` is, be it a header field or an entry."""
+    if entry._form != "field":
+        return entry.sensitivity
+    field = document._header.fields.get(entry.text.partition(": ")[0])
+    return "sensitive" if field and field.is_tagged else document.sensitivity
 
 
 def statements(document: Document) -> list[Entry]:

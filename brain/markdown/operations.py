@@ -86,6 +86,10 @@ class Overwrite:
     to: str | None = None
 
 
+class Put(Overwrite):
+    """Overwrite a store's item. A program sets its whole value each time, so what it leaves out is meant to go."""
+
+
 Operation = Add | Replace | Remove | Create | SetField | Rename | Merge | Overwrite
 _KINDS: dict[str, type[Operation]] = {
     "add": Add,
@@ -97,7 +101,7 @@ _KINDS: dict[str, type[Operation]] = {
     "merge": Merge,
     "overwrite": Overwrite,
 }
-NAMES = {kind: name for name, kind in _KINDS.items()}
+NAMES = {kind: name for name, kind in _KINDS.items()} | {Put: "overwrite"}
 
 
 def check(operation: object) -> Operation:

@@ -7,13 +7,17 @@ from dataclasses import replace
 from datetime import UTC, date
 
 from brain.errors import BrainError, Problem
-from brain.markdown.blocks import LABEL_LEVEL, Block, read_blocks
+from brain.markdown.blocks import LABEL_LEVEL, Block, read_blocks, split_cells
+from brain.markdown.closing import CLOSING_TAGS, closed_by, is_tag_line
+from brain.markdown.conflict_markers import Hunk, find_hunks, sides
 from brain.markdown.header import read_header
 from brain.markdown.ids import WORKSPACE, path_of
-from brain.markdown.model import ARCHIVED, Document, Entry, Header, Section, entry_id
+from brain.markdown.lost_fields import lost_problem
+from brain.markdown.model import ARCHIVED, NOBODY, Document, Entry, Header, Section, entry_id
 from brain.text import normalize as texts
 from brain.text.dates import date_span, day_readings
 from brain.text.encoding import Encoding, decode
+from brain.text.secrets import is_marked_sensitive
 
 MAX_DOCUMENT_BYTES = 4 * 1024 * 1024
 MAX_DOCUMENT_LINES = 100_000
@@ -22,7 +26,6 @@ ARCHIVED_HINT = "write `archived: true`, or the first day, like `archived: 2027-
 TOP = Section((), 0, 0, 0)
 # A subheading with nothing under it that says something, such as a ban typed large.
 _STATEMENT = re.compile(r"^(?:never|do not|don.?t) \w+ \S|\w: \S", re.IGNORECASE)
-_CONFLICT = re.compile(r"(<{7}|>{7})( |\s*$)")
 
 
 def parse(doc: str, data: bytes) -> Document:
@@ -42,16 +45,23 @@ def unreadable(doc: str, problem: Problem) -> Document:
 def _parse_text(doc: str, text: str, encoding: Encoding) -> Document:
     if texts.line_count(text) > MAX_DOCUMENT_LINES:
         raise BrainError(f"the file has over {MAX_DOCUMENT_LINES:,} lines", "split it into several documents")
-    path, lines = path_of(doc), texts.split_lines(text)
+    lines = texts.split_lines(text)
+    hunks = find_hunks(lines) if "<<<<<<<" in text or ">>>>>>>" in text else []
+    return _parse_conflicted(doc, lines, hunks, encoding) if hunks else _parse_lines(doc, lines, encoding)
+
+
+def _parse_lines(doc: str, lines: list[str], encoding: Encoding) -> Document:
+    path, text = path_of(doc), "".join(lines)
     header = read_header(lines, path)
-    conflicts = _blank_conflict_markers(lines, path) if "<<<<<<<" in text or ">>>>>>>" in text else []
     blocks = list(read_blocks(lines, header.end))
     hint = "the lines below it cannot be read until that is fixed"
-    faults = [*conflicts, *(Problem(path, b.start + 1, b.text, hint) for b in blocks if b.form == "fault")]
+    faults = [Problem(path, b.start + 1, b.text, hint) for b in blocks if b.form == "fault"]
     sensitivity = header_sensitivity(header)
     sections: list[Section] = []
     problems: list[Problem] = []
     entries = tuple(_entries(doc, sensitivity, blocks, sections, problems))
+    if "#" in text and re.search("#(?:sensitive|private)", text, re.IGNORECASE):
+        entries = tuple(entry._closed_to(lead.sensitivity) if lead else entry for entry, lead in closed_by(entries))
     title = sections[0].title if sections and sections[0].level == 1 else None
     name = header.value("name") or header.value("title") or title or doc.rpartition("/")[2]
     _check_repeats(name, entries)
@@ -65,7 +75,7 @@ def _parse_text(doc: str, text: str, encoding: Encoding) -> Document:
         aliases=header.values("aliases"),
         parent=header.value("parent"),
         ref=header.value("ref"),
-        user=header.value("user"),
+        user=NOBODY if "user" in header.lost else header.value("user"),
         sensitivity=sensitivity,
         problems=(*header.problems, *faults, *problems),
         _archived_from=archived_from,
@@ -86,7 +96,7 @@ def _check_repeats(name: str, entries: tuple[Entry, ...]) -> None:
 
 def header_sensitivity(header: Header) -> str:
     typed = (header.value("sensitivity") or "private").lower()
-    return typed if typed in texts.SENSITIVITIES and not header.is_doubtful else "sensitive"
+    return typed if typed in texts.SENSITIVITIES and "sensitivity" not in header.lost else "sensitive"
 
 
 def read_archived(typed: str) -> date | None:
@@ -117,18 +127,33 @@ def _archived_from(doc: str, header: Header, problems: list[Problem]) -> date | 
         return date.min
 
 
-def _blank_conflict_markers(lines: list[str], path: str) -> list[Problem]:
-    """Blank git's markers, so that both sides stay readable and `=======` makes no heading."""
-    problems = []
-    inside = False
-    for number, line in enumerate(lines):
-        if _CONFLICT.match(line) or (inside and line.startswith(("=======", "|||||||"))):
-            if not inside:
-                hint = "keep the right lines and delete the <<<<<<<, ======= and >>>>>>> markers"
-                problems.append(Problem(path, number + 1, "a merge left conflict markers here", hint))
-            inside = not line.startswith(">")
-            lines[number] = "\n"
-    return problems
+def _parse_conflicted(doc: str, lines: list[str], hunks: list[Hunk], encoding: Encoding) -> Document:
+    """Read both sides of a merge at once. What is closed on either side is closed, and so are its rivals."""
+    markers = {number for hunk in hunks for number in hunk.markers}
+    # Blank markers leave both sides readable, and `=======` makes no heading.
+    both = _parse_lines(doc, ["\n" if n in markers else line for n, line in enumerate(lines)], encoding)
+    users, levels, floors = {both.user}, [both.sensitivity], dict[int, str]()
+    for numbers in sides(hunks, len(lines)):
+        side = _parse_lines(doc, [lines[n] for n in numbers], encoding)
+        users.add(side.user)
+        levels.append(side.sensitivity)
+        for entry in side.entries:
+            for n in numbers[entry.line - 1 : entry._end]:
+                floors[n] = texts.strictest(floors.get(n, "public"), entry.sensitivity)
+    for hunk in hunks:
+        inside = [n for version in hunk.versions for n in version]
+        floors |= dict.fromkeys(inside, texts.strictest("public", *(floors.get(n, "public") for n in inside)))
+    user = NOBODY if len(users - {None}) > 1 else next(filter(None, users), None)
+    least = "sensitive" if "sensitive" in levels else "public"
+    entries = tuple(
+        e._closed_to(texts.strictest(least, *(floors.get(n, least) for n in range(e.line - 1, e._end))))
+        for e in both.entries
+    )
+    hint = "keep the right lines and delete the <<<<<<<, ======= and >>>>>>> markers"
+    problems = [Problem(both.path, hunk.markers[0] + 1, "a merge left conflict markers here", hint) for hunk in hunks]
+    problems += [lost_problem("user", both.path, hunks[0].markers[0] + 1)] if user != both.user else []
+    whole = replace(both, text="".join(lines), entries=entries, problems=(*both.problems, *problems), _whole=False)
+    return replace(whole, user=user, sensitivity=texts.strictest(*levels))
 
 
 def _entries(
@@ -142,7 +167,7 @@ def _entries(
             while stack[-1].level >= block.level:
                 stack.pop()
         is_lone = following is None or 0 < following.level <= (LABEL_LEVEL if block.form == "label" else block.level)
-        if is_lone and block.form == "heading" and block.level > 2 and _STATEMENT.search(block.text):
+        if is_lone and block.form == "heading" and block.level > 2 and _STATEMENT.search(block.text.lstrip()):
             block = replace(block, form="label")
         is_lone_label = is_lone and block.form == "label"
         if block.form != "fault" and (not block.level or is_lone_label):
@@ -156,7 +181,10 @@ def _entries(
         if block.level:
             above = stack[-1]
             headings = (*above.headings, _title(block.text))
-            stack.append(Section(headings, block.level, block.start, block.end, above.tags | texts.tags(block.text)))
+            tags = above.tags | texts.tags(block.text)
+            if following and following.form == "paragraph" and is_tag_line(following.text):
+                tags |= texts.tags(following.text) & CLOSING_TAGS
+            stack.append(Section(headings, block.level, block.start, block.end, tags))
             sections.append(stack[-1])
 
 
@@ -166,13 +194,17 @@ def _title(heading: str) -> str:
 
 def make_entry(doc: str, sensitivity: str, section: Section, block: Block, problems: list[Problem]) -> Entry:
     """Make an entry of `block`, as the first of its text in `section`."""
-    tags = section.tags | texts.tags(block.text)
-    if "sensitive" in tags or sensitivity == "sensitive":
+    # Code does not reach from one cell of a row into the next.
+    marked = "\n\n".join(split_cells("|" + block.text)) if block.form == "row" and "`" in block.text else block.text
+    tags = section.tags | texts.tags(marked)
+    if columns := block.columns or block.lost_columns:
+        tags |= texts.tags("\n\n".join(columns)) & CLOSING_TAGS
+    if "sensitive" in tags or sensitivity == "sensitive" or is_marked_sensitive(marked):
         sensitivity = "sensitive"
     elif tags:
         sensitivity = "private" if "private" in tags else "public" if "public" in tags else sensitivity
     try:
-        start, end = date_span(block.text)
+        start, end = date_span(marked)
     except ValueError:
         start = end = None
         problems.append(Problem(path_of(doc), block.start + 1, "this date does not exist", "write it like 2027-08-31"))

@@ -7,12 +7,13 @@ from brain.markdown.draft import Draft
 from brain.markdown.markup import refuse_placeholder
 from brain.markdown.model import Document
 from brain.markdown.operations import Add, Operation, Remove, Replace
+from brain.text.code import unindented
 from brain.text.normalize import heading_key, split_lines
 
 
 def compile_section(document: Document, section: str, markdown: str) -> list[Operation]:
     """List the operations that make the section's own entries those of `markdown`."""
-    refuse_placeholder(markdown)
+    refuse_placeholder(markdown, document.text)
     draft = Draft(document)
     target = draft.section(section)
     blocks = list(read_blocks(split_lines(markdown)))
@@ -29,5 +30,5 @@ def compile_section(document: Document, section: str, markdown: str) -> list[Ope
         if before:
             operations.append(Replace(before.id, after.text) if after else Remove(before.id))
         elif after:
-            operations.append(Add(document.id, section, after.text))
+            operations.append(Add(document.id, section, unindented(after.text)))
     return operations

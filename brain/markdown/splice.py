@@ -5,18 +5,31 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 
 from brain.errors import BrainError
 from brain.markdown.blocks import LABEL_LEVEL
 from brain.markdown.draft import Draft, Slot
 from brain.markdown.header import write_field
+from brain.markdown.lead_ins import forbids_below
 from brain.markdown.markup import write_entry
 from brain.markdown.model import Document, Entry, Section
 from brain.markdown.parse import TOP, parse
 from brain.text import normalize as texts
+from brain.text.code import is_indented
 
 _NUMBER = re.compile(r"\d+")
+# Markdown's own way to end a list, so that indented lines below do not join its last item.
+_LIST_END = ["", "<!-- -->", ""]
+
+
+class _Gap(IntEnum):
+    """What parts a change from its neighbours. Each is tried only if those before it change how the neighbours read."""
+
+    NONE = 0
+    BLANK_LINES = 1
+    LIST_END = 2
 
 
 @dataclass(frozen=True)
@@ -28,9 +41,9 @@ class Spliced:
 def splice(draft: Draft, doc: str | None = None) -> Spliced:
     """Return the new bytes, after parsing them to prove that they hold the draft's entries and no others."""
     old = draft.document
-    expected = _contents(draft.entries())
-    for spaced in (False, True):
-        data = old._encoding.encode(_Splicer(draft, spaced).text(), old.path)
+    expected = Counter(draft.content(s, s.after) for s in draft.slots if s.after and s.after._form != "label")
+    for gap in _Gap:
+        data = old._encoding.encode(_Splicer(draft, gap).text(), old.path)
         new = parse(doc or old.id, data)
         fields_hold = all(new._header.values(name) == (values or ()) for name, values in draft.fields.items())
         if new._whole and fields_hold and _contents(new.entries) == expected:
@@ -47,11 +60,12 @@ def _contents(entries: Iterable[Entry]) -> Counter[tuple[str, str]]:
 
 
 class _Splicer:
-    """Writes a draft's changes. With `spaced`, a blank line fences every change off from its neighbours."""
+    """Writes a draft's changes."""
 
-    def __init__(self, draft: Draft, spaced: bool) -> None:
+    def __init__(self, draft: Draft, gap: _Gap) -> None:
         self.draft = draft
-        self.spaced = spaced
+        self.gap = gap
+        self.spaced = gap >= _Gap.BLANK_LINES
         self.lines = texts.split_lines(draft.document.text)
         self.dropped: set[int] = set()
         self.inserted: defaultdict[int, list[str]] = defaultdict(list)
@@ -60,12 +74,21 @@ class _Splicer:
 
     def text(self) -> str:
         self._change_header()
+        if self.draft.title:
+            heading = self.draft.document._sections[0]
+            before, _, after = self.lines[heading.start].rpartition(heading.title)
+            self.lines[heading.start] = before + self.draft.title + after
         added: defaultdict[Section, list[Entry]] = defaultdict(list)
+        above: defaultdict[int, list[str]] = defaultdict(list)
         for slot in self.draft.slots:
             if slot.before and slot.after is not slot.before:
                 self._change(slot.before, slot.after)
+            elif slot.after and slot.stands_alone and slot.section in self._prohibitions:
+                above[self._prohibitions[slot.section].line - 1] += write_entry(slot.after.text, slot.after._form, "- ")
             elif slot.after and not slot.before:
                 added[slot.section].append(slot.after)
+        for at, new in above.items():
+            self.inserted[at][:0] = [*([""] if self.spaced else []), *new, ""]
         for section in sorted(added, key=lambda section: section.start < 0):
             self._add(section, added[section])
         return self._joined()
@@ -100,10 +123,9 @@ class _Splicer:
         self.dropped.update(range(start, before._end))
         padding = [""] if self.spaced and before._form != "row" else []
         if after:
-            marker = _usable(before._marker)
-            self.inserted[start] += [*padding, *write_entry(after.text, after._form, marker), *padding]
+            self.inserted[start] += [*padding, *self._rewritten(before, after), *self._closing(before._end, padding)]
             return
-        self.inserted[start] += padding
+        self.inserted[start] += self._closing(before._end, padding)
         above = start - 1
         while above in self.dropped and not self.inserted.get(above):
             above = self._above.get(above, above - 1)
@@ -111,15 +133,38 @@ class _Splicer:
         if above >= 0 and above not in self.dropped and self._is_blank(above) and self._is_blank(before._end):
             self.dropped.add(above)
 
+    def _rewritten(self, before: Entry, after: Entry) -> list[str]:
+        """Write an entry in its old place. The lines of it that stay keep their bytes, such as the tabs in code."""
+        marker = _usable(before._marker)
+        was = write_entry(before.text, before._form, marker)
+        typed = [line.rstrip("\r\n") for line in self.lines[before.line - 1 : before._end]]
+        is_aligned = before._form == after._form == "item" and marker == before._marker and len(was) == len(typed)
+        kept = dict(zip(was[1:], typed[1:], strict=True)) if is_aligned else {}
+        return [kept.get(line, line) for line in write_entry(after.text, after._form, marker)]
+
+    def _closing(self, at: int, padding: list[str]) -> list[str]:
+        """Choose what stands between a change and line `at`, which is the first below it."""
+        if self.gap < _Gap.LIST_END:
+            return padding
+        below = next((n for n in range(at, len(self.lines)) if not self._is_blank(n)), None)
+        if below is None or not self.lines[below][0].isspace():
+            return padding
+        return _LIST_END if below == at else _LIST_END[:-1]
+
     def _is_blank(self, number: int) -> bool:
         return number >= len(self.lines) or not self.lines[number].strip()
 
     def _add(self, section: Section, entries: list[Entry]) -> None:
         last = self._last.get(section)
         marker = _usable(last.before._marker) if last and last.before else "- "
+        # A bullet that stands as far in as code does is code to every other program.
+        marker = marker.lstrip() if is_indented(marker) else marker
         new: list[str] = []
         for entry in entries:
-            marker = _NUMBER.sub(lambda number: str(int(number[0]) + 1), marker)
+            if entry._form != "item":
+                new += [*_LIST_END, *write_entry(entry.text, entry._form), ""]
+                continue
+            marker = _NUMBER.sub(lambda number: str(min(int(number[0]) + 1, 999_999_999)), marker)
             new += write_entry(entry.text, "item", marker)
         if section.start < 0:
             at = len(self.lines)
@@ -131,7 +176,7 @@ class _Splicer:
         follows_list = bool(last and last.before and last.before._form == "item")
         if self.spaced or (not follows_list and at > max(section.end, self.draft.document._header.end)):
             new.insert(0, "")
-        self.inserted[at] += [*new, ""] if self.spaced else new
+        self.inserted[at] += [*new, *self._closing(at, [""] if self.spaced else [])]
 
     @cached_property
     def _last(self) -> dict[Section, Slot]:
@@ -139,6 +184,19 @@ class _Splicer:
         slots = [s for s in self.draft.slots if s.before and s.before._form != "label"]
         items = [s for s in slots if s.before and s.before._form == "item"]
         return {slot.section: slot for slot in (*slots, *items)}
+
+    @cached_property
+    def _prohibitions(self) -> dict[Section, Entry]:
+        """Find the sections whose last list is of things never to do, each with the first of those lead-ins."""
+        found: dict[Section, Entry] = {}
+        for slot in self.draft.slots:
+            entry, last = slot.before, self._last.get(slot.section)
+            if entry and slot.after and last and last.before and entry.line <= last.before.line:
+                if forbids_below(entry):
+                    found.setdefault(slot.section, entry)
+                elif entry._form == "paragraph":
+                    found.pop(slot.section, None)
+        return found
 
     def _after_comments(self, section: Section) -> int:
         """Find the end of a section without entries, which may still hold a comment or an empty table."""
@@ -158,5 +216,7 @@ class _Splicer:
 
 
 def _usable(marker: str) -> str:
-    """Copy a neighbour's bullet, with the one space after it that makes any text safe."""
-    return marker if marker[-1:] == "\t" else marker.rstrip() + " " if marker.strip() else "- "
+    """Copy a neighbour's bullet. Over four columns of space after it, or none, would change how the text reads."""
+    bullet = marker.rstrip()
+    space = marker[len(bullet) :]
+    return "- " if not bullet else marker if space in ("\t", "  ", "   ", "    ") else bullet + " "

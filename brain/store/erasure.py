@@ -18,7 +18,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from brain.errors import Conflict
-from brain.store import files, git_locks
+from brain.store import caches, files, git_locks, receipts, reflog
 from brain.store.file_swap import place
 from brain.store.git import Git, GitFailed
 from brain.store.journal import Journal, is_segment
@@ -34,7 +34,9 @@ _GIT_LEFTOVERS = (
     *("fast_import_crash_*", "filter-repo", "gitk.cache", "brain-index-*", "sharedindex.*", "info/refs"),
     "objects/info/commit-graph*",
 )
-_LOCAL_LEFTOVERS = ("write", "written", "receipts", "cache", "sync")
+# A setting would bring back at once what the options of `update-index` take away.
+_PLAIN_INDEX = ("core.splitIndex=false", "core.untrackedCache=false")
+_LOCAL_LEFTOVERS = ("write", "written", "cache", "sync")
 
 
 @dataclass(frozen=True)
@@ -175,10 +177,11 @@ def _update_index(git: Git, switch: HistorySwitch) -> None:
         env = {"GIT_INDEX_FILE": str(copy)}
         # The index's caches hold old names and ids too.
         options = ("--clear-resolve-undo", "--no-untracked-cache", "--no-split-index", "--force-write-index")
-        git.run("update-index", *options, "-z", "--index-info", stdin=os.fsencode("".join(lines)), env=env)
-        git.run("write-tree", env=env, ok=(0, 128))
+        stdin = os.fsencode("".join(lines))
+        git.run("update-index", *options, "-z", "--index-info", stdin=stdin, env=env, settings=_PLAIN_INDEX)
+        git.run("write-tree", env=env, ok=(0, 128), settings=_PLAIN_INDEX)
         with copy.open("rb+") as stream:
-            os.fsync(stream.fileno())
+            files.sync(stream.fileno())
         os.replace(copy, index)
     finally:
         lock.unlink()
@@ -226,7 +229,8 @@ def drop_copies(git: Git) -> None:
     """Delete the old objects, and all that was derived from them. The caller holds the write lock."""
     drop_old_objects(git)
     # Last, so that no reader fills a new index from the old files.
-    with locked(files.local_folder(git.root) / "index.lock"):
+    with caches.closed(git.root), locked(files.local_folder(git.root) / "index.lock"):
+        receipts.keep_only_counts(git.root)
         for leftover in leftovers(git):
             if not leftover.is_relative_to(git.common):
                 _delete(leftover, git.common / "logs/refs/stash")
@@ -234,9 +238,14 @@ def drop_copies(git: Git) -> None:
 
 def drop_old_objects(git: Git) -> None:
     """Delete the reflogs, and every object that no ref or stash needs. The caller holds the write lock."""
+    # A split index cannot be read without the shared file that it names.
+    is_split = any(git.common.glob("sharedindex.*"))
+    needed = Path(git.text("rev-parse", "--shared-index-path")).name if is_split else ""
     for leftover in leftovers(git):
-        if leftover.is_relative_to(git.common):
+        if leftover.is_relative_to(git.common) and leftover.name != needed:
             _delete(leftover, git.common / "logs/refs/stash")
+    if git.has_reftable:
+        reflog.drop_from_reftable(git)
     # Without -f a kept object could be stored as a difference from an erased one.
     git.run("repack", "-a", "-d", "-f", "-n", "--quiet")
     git.run("prune", "--expire=now")
@@ -247,6 +256,6 @@ def _delete(path: Path, but: Path) -> None:
         for child in path.iterdir() if path != but else ():
             _delete(child, but)
     elif path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
+        files.remove_tree(path)
     else:
         path.unlink(missing_ok=True)

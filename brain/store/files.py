@@ -1,6 +1,8 @@
 """Read and replace files under one folder, never through a link."""
 
+import errno
 import os
+import shutil
 import stat
 import sys
 import time
@@ -12,6 +14,8 @@ from pathlib import Path
 from brain.errors import BrainError
 
 LOCAL = ".brain"
+# In each clone that a fleet's worker has used.
+WORKER_MARK = f"{LOCAL}/worker"
 _SETTLE_STEP = 0.03
 _SETTLE_STEPS = 10
 
@@ -114,15 +118,37 @@ def write_synced(file: Path, data: bytes, like: Path | None = None) -> None:
                 temporary.chmod(stat.S_IMODE(status.st_mode))
                 if hasattr(os, "chown"):
                     os.chown(temporary, status.st_uid, status.st_gid)
-        os.fsync(stream.fileno())
+        sync(stream.fileno())
     os.replace(temporary, file)
+
+
+def sync(descriptor: int) -> None:
+    """Wait until the file is on the disk itself. On macOS `fsync` leaves it in the drive's cache."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            # Network shares do not know the request. Any other error means that the data may be lost.
+            if error.errno not in (errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOTTY):
+                raise
+    os.fsync(descriptor)
+
+
+def start_sync(descriptor: int) -> None:
+    """Have the system begin to write the file out, so that the syncs of several files share one wait."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def sync_folder(folder: Path) -> None:
     if sys.platform != "win32":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            sync(descriptor)
         finally:
             os.close(descriptor)
 
@@ -132,6 +158,23 @@ def make_folders(folder: Path) -> None:
         make_folders(folder.parent)
         folder.mkdir(exist_ok=True)
         sync_folder(folder.parent)
+
+
+def remove_tree(folder: Path) -> None:
+    """Delete a folder that may hold a repository. Git's objects are read-only, and Windows deletes no such file."""
+    try:
+        shutil.rmtree(folder)
+    except PermissionError:
+        for file in folder.rglob("*"):
+            if file.is_file() and not file.is_symlink():
+                file.chmod(stat.S_IREAD | stat.S_IWRITE)
+        shutil.rmtree(folder)
+
+
+def discard_tree(folder: Path) -> None:
+    """Delete a scratch folder if it is there and can be deleted."""
+    with suppress(OSError):
+        remove_tree(folder)
 
 
 def move_if_absent(source: Path, target: Path) -> bool:
@@ -183,3 +226,11 @@ def _atomic_exchange() -> Callable[[bytes, bytes], int] | None:
     at_cwd, rename_exchange = -100, 2
     rename = getattr(ctypes.CDLL(None), "renameat2", None)
     return rename and (lambda one, other: int(rename(at_cwd, one, at_cwd, other, rename_exchange)))
+
+
+def is_still(path: Path | str, status: os.stat_result) -> bool:
+    """Tell whether a path leads to the same file or folder as when it had this status."""
+    try:
+        return os.path.samestat(os.stat(path), status)
+    except OSError:
+        return False

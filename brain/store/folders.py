@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from brain.store import files
+from brain.store import files, spelling
 
 
 class Folder(NamedTuple):
@@ -53,7 +53,7 @@ class Folders:
         found, folders, is_repository = [], [], False
         with os.scandir(place) as children:
             for child in children:
-                name = child.name
+                name = spelling.composed(place, child.name)
                 is_repository |= name == ".git"
                 if child.is_dir(follow_symlinks=False):
                     folders.append(f"{path}{name}/")

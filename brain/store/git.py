@@ -3,22 +3,29 @@
 import getpass
 import os
 import re
-import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from brain.errors import BrainError
-from brain.store import files
+from brain.markdown.ids import is_document
+from brain.store import files, forks, ignores, spelling
 from brain.text.normalize import one_line
 
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 _SETTINGS = (
     "core.fsync=objects,reference,pack-metadata",  # git syncs no loose object by default.
+    "core.fsyncMethod=fsync",  # Its default on macOS stops at the drive's cache.
     "core.fsmonitor=false",
     f"core.hooksPath={os.devnull}",
     "gc.auto=0",
+    # A user's settings for other projects must not hide a file or a change from us, or refuse one.
+    f"core.excludesFile={os.devnull}",
+    f"core.attributesFile={os.devnull}",
+    "core.ignoreStat=false",
+    "core.safecrlf=false",
+    "grep.patternType=basic",
 )
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -27,19 +34,25 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
+# The one format whose history an erasure can rewrite. These variables outrank a user's settings and git's defaults.
+_ERASABLE = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
+# Where git ignores case it misses a file that was renamed in case alone, and commits to the old name.
+EXACT_CASE = "core.ignoreCase=false"
+# Begins the name of an object's file while it is written. `git prune`, and so an erasure, deletes such files.
+PARTIAL = "tmp_obj_brain_"
+# All that the file HEAD holds where the refs are in a reftable.
+_IN_REFTABLE = "ref: refs/heads/.invalid"
 
 
 class GitFailed(BrainError):
     """The git program refused or failed."""
 
+    kind = "storage"
+
     @property
     def cause(self) -> str:
         """The first line of what git said."""
         return self.message.partition("failed: ")[2].split("\n")[0].removeprefix("fatal: ")
-
-
-class GitTimedOut(GitFailed):
-    """The git program was ended because it took too long."""
 
 
 class GitKilled(GitFailed):
@@ -60,6 +73,15 @@ class Identity:
         return cls(name or email or "unknown", email or "unknown@brain.invalid")
 
 
+class _Checkout(NamedTuple):
+    """What git says is checked out, which holds until it next writes its list of reftables."""
+
+    tables: list[bytes | None]
+    branch: str | None
+    head: str | None
+    markers: set[str]
+
+
 class Git:
     """Runs git in the workspace's own repository, whatever encloses it and whatever the environment says."""
 
@@ -70,6 +92,8 @@ class Git:
             self.folder = root / self.folder.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
         common = files.read(self.folder / "commondir")
         self.common = self.folder / os.fsdecode(common).strip() if common else self.folder
+        self._checkout: _Checkout | None = None
+        self._settings: tuple[bytes | None, dict[str, str]] | None = None
 
     @property
     def exists(self) -> bool:
@@ -82,19 +106,20 @@ class Git:
             "GIT_WORK_TREE": str(self.root),
             "GIT_INDEX_FILE": str(self.folder / "index"),
             "GIT_OBJECT_DIRECTORY": str(self.common / "objects"),
+            "GIT_ATTR_NOSYSTEM": "1",
             "GIT_OPTIONAL_LOCKS": "0",
             "GIT_TERMINAL_PROMPT": "0",
         }
 
-    def run(
+    def start(
         self,
         *arguments: str,
         stdin: bytes = b"",
         env: Mapping[str, str] | None = None,
-        ok: Sequence[int] = (0,),
         settings: Sequence[str] = (),
-        timeout: float | None = None,
-    ) -> bytes:
+        new_session: bool = False,
+    ) -> Any:
+        """Start a command, and return its process."""
         try:
             # Only GitPython's command runner: its Repo and index objects are not safe between threads.
             from git import Git as Runner
@@ -105,12 +130,21 @@ class Git:
         command = [Runner.GIT_PYTHON_GIT_EXECUTABLE or "git", *options, *arguments]
         runner: Any = Runner(self.root)
         environment = {**self.environment(), **(env or {})}
-        process = runner.execute(command, istream=subprocess.PIPE, as_process=True, env=environment)
-        try:
-            output, errors = process.communicate(stdin, timeout)
-        except subprocess.TimeoutExpired:
-            process.terminate()
-            raise GitTimedOut(f"git {arguments[0]} failed: no answer in {timeout:.0f} seconds") from None
+        with forks.input_file(stdin) as stream, forks.postponed(is_brief=True):
+            return runner.execute(
+                command, istream=stream, as_process=True, env=environment, start_new_session=new_session
+            )
+
+    def run(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        ok: Sequence[int] = (0,),
+        settings: Sequence[str] = (),
+    ) -> bytes:
+        process = self.start(*arguments, stdin=stdin, env=env, settings=settings)
+        output, errors = process.communicate()
         if process.returncode not in ok:
             cause = errors.decode(errors="replace").strip() or f"exit status {process.returncode}"
             failure = GitKilled if process.returncode < 0 else GitFailed
@@ -125,18 +159,40 @@ class Git:
         return [os.fsdecode(path) for path in self.run(*arguments, stdin=stdin, ok=ok).split(b"\0") if path]
 
     def init(self) -> None:
-        self.run("init", "--quiet", "--initial-branch=main")
+        self.run("init", "--quiet", "--initial-branch=main", env=_ERASABLE)
         self.run("config", "core.autocrlf", "false")
+
+    @property
+    def has_reftable(self) -> bool:
+        """Tell whether refs and reflogs are in the binary format that only git can read."""
+        return self._head_file() == _IN_REFTABLE
+
+    def _head_file(self) -> str:
+        return os.fsdecode(files.read(f"{self.folder}/HEAD") or b"").strip()
+
+    def _ask_checkout(self) -> _Checkout:
+        tables = [files.read(f"{folder}/reftable/tables.list") for folder in (self.folder, self.common)]
+        if (known := self._checkout) is None or known.tables != tables:
+            branch = os.fsdecode(self.run("symbolic-ref", "--quiet", "HEAD", ok=(0, 1))).strip() or None
+            names = ("HEAD", *(marker for marker in _UNFINISHED if marker.isupper()))
+            ids = self.run("cat-file", "--batch-check=%(objectname)", stdin="\n".join(names).encode()).decode()
+            found = {name: id for name, id in zip(names, ids.splitlines(), strict=True) if _OBJECT_ID.fullmatch(id)}
+            # MERGE_HEAD stays a file, and so may go while the tables stay as they are.
+            known = self._checkout = _Checkout(tables, branch, found.get("HEAD"), found.keys() - {"MERGE_HEAD"})
+        return known
 
     def branch(self) -> str | None:
         """Return the full name of the branch that is checked out; `None` if HEAD is detached."""
-        head = os.fsdecode(files.read(f"{self.folder}/HEAD") or b"").strip()
+        if (head := self._head_file()) == _IN_REFTABLE:
+            return self._ask_checkout().branch
         return head.removeprefix("ref: ") if head.startswith("ref: ") else None
 
     def head(self) -> str | None:
         """Return the current commit, from git's own files where it can: every read asks."""
-        branch = self.branch()
-        loose = (files.read(f"{self.common}/{branch}" if branch else self.folder / "HEAD") or b"").decode().strip()
+        if (head := self._head_file()) == _IN_REFTABLE:
+            return self._ask_checkout().head
+        branch = head.removeprefix("ref: ") if head.startswith("ref: ") else None
+        loose = (files.read(f"{self.common}/{branch}") or b"").decode().strip() if branch else head
         if _OBJECT_ID.fullmatch(loose):
             return loose
         if not branch:
@@ -178,20 +234,76 @@ class Git:
 
     def changed_paths(self) -> list[str]:
         """List what differs from HEAD, staged or not, and what is new and not ignored."""
-        arguments = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules")
-        return sorted({line[3:] for line in self.paths(*arguments)})
+        arguments = ("status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules")
+        return sorted({*(line[3:] for line in self.paths(*arguments)), *self._new(), *self._unnoticed()})
+
+    def _new(self) -> set[str]:
+        """List the untracked files, and for a document that was renamed to another spelling the old name too."""
+        listed = self.run("ls-files", "-z", "--others", *ignores.options(self.common), settings=(EXACT_CASE,))
+        new = {os.fsdecode(path) for path in listed.split(b"\0") if path}
+        if not any(map(is_document, new)):
+            return new
+        if self.text("config", "--type=bool", "core.ignoreCase", ok=(0, 1, 128)) == "true":
+            new.difference_update(self._untracked("--ignored"))  # A person's rules mean what they do to their git.
+        if spelling.may_differ(self.root, new):
+            tracked = filter(is_document, self.paths("ls-files", "-z"))
+            new.update(*spelling.on_disk(self.root, (*new, *tracked)).items())
+        return new
+
+    def settings(self) -> dict[str, str]:
+        """Map the user's settings, by their names in lower case. Git is asked again when the repository's change."""
+        own = files.read(f"{self.common}/config")
+        if (known := self._settings) is None or known[0] != own:
+            listed = self.paths("config", "-z", "--list", "--show-scope")
+            pairs = (
+                pair.partition("\n")
+                for scope, pair in zip(listed[::2], listed[1::2], strict=True)
+                if scope != "command"
+            )
+            known = self._settings = own, {name: value if has_value else "true" for name, has_value, value in pairs}
+        return known[1]
+
+    @property
+    def ignores_stat(self) -> bool:
+        """Tell whether the user's git marks each file that it touches, and never looks at it again."""
+        return self.settings().get("core.ignorestat", "").lower() not in ("", "0", "false", "no", "off")
+
+    def _unnoticed(self) -> list[str]:
+        """List the changed files that `git status` passes over for that mark."""
+        listed = self.paths("ls-files", "-z", "-v") if self.ignores_stat else ()
+        marked = [line[2:] for line in listed if line[0] == "h" and line.isprintable()]
+        staged = self.blobs([f":0:{path}" for path in marked])
+        return [path for path, data in zip(marked, staged, strict=True) if files.read(self.root / path) != data]
+
+    def _untracked(self, *options: str) -> list[str]:
+        return self.paths("ls-files", "-z", "--others", *ignores.options(self.common), *options)
 
     def ignored(self) -> set[str]:
         """List the ignored files and folders that exist; a folder's path ends with a slash."""
-        return set(self.paths("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+        listed = set(self._untracked("--ignored", "--directory"))
+        # Git also lists a folder that only happens to hold nothing but ignored files, and then lists those too.
+        return listed - {path.rstrip("/").rpartition("/")[0] + "/" for path in listed}
 
     def would_ignore(self, paths: Sequence[str]) -> list[str]:
+        return list(self.ignoring_files(paths))
+
+    def ignoring_files(self, paths: Sequence[str]) -> dict[str, str]:
+        """Map each of the paths that is ignored to the file that holds the rule."""
         stdin = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
-        return [p.removeprefix("./") for p in self.paths("check-ignore", "-z", "--stdin", stdin=stdin, ok=(0, 1))]
+        fields = self.paths("check-ignore", "-z", "--verbose", "--stdin", stdin=stdin, ok=(0, 1))
+        return {
+            path.removeprefix("./"): source
+            for source, rule, path in zip(fields[::4], fields[2::4], fields[3::4], strict=True)
+            if not rule.startswith("!") and ignores.counts(source, rule)
+        }
+
+    def tracks(self, path: str) -> bool:
+        return bool(self.paths("ls-files", "-z", "--", f":(literal){path}"))
 
     def unfinished(self) -> str | None:
         """Return the merge or rebase that a person is in the middle of."""
-        return next((name for marker, name in _UNFINISHED.items() if (self.folder / marker).exists()), None)
+        refs = self._ask_checkout().markers if self.has_reftable else ()
+        return next((name for mark, name in _UNFINISHED.items() if mark in refs or (self.folder / mark).exists()), None)
 
     def setting(self, name: str) -> str:
         return self.text("config", "--get", name, ok=(0, 1))

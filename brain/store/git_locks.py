@@ -3,12 +3,13 @@
 import os
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from brain.errors import Busy
-from brain.store import files
-from brain.store.git import Git, GitFailed, GitKilled
+from brain.markdown.ids import is_document
+from brain.store import files, spelling
+from brain.store.git import EXACT_CASE, Git, GitFailed, GitKilled
 from brain.store.locks import wait_for_git
 from brain.store.objects import COMMITTER
 
@@ -34,24 +35,30 @@ def obstacle(git: Git) -> Busy | None:
     """Report what a person's use of git has put in a writer's way."""
     if error := unfinished_business(git):
         return error
-    branch = git.branch()
-    for lock in (git.folder / "index.lock", git.folder / "HEAD.lock", git.common / f"{branch}.lock"):
+    for lock in (git.folder / "index.lock", *_ref_locks(git)):
         if lock.exists():
             return held(lock)
     return None
+
+
+def _ref_locks(git: Git) -> tuple[Path, Path]:
+    """Name the files that git holds while it moves the branch: the branch's lock, then HEAD's."""
+    if git.has_reftable:
+        return git.common / "reftable/tables.list.lock", git.folder / "reftable/tables.list.lock"
+    return git.common / f"{git.branch()}.lock", git.folder / "HEAD.lock"
 
 
 def held(lock: Path) -> Busy:
     return Busy(f"git is busy: another program holds {lock}", "if no git command is running, delete that file")
 
 
-def move_branch(git: Git, commit: str, parent: str | None) -> None:
-    """Point the branch at `commit`, provided it still points at `parent`."""
+def move_branch(git: Git, commit: str, parent: str | None, reason: str = "brain") -> None:
+    """Point the branch at `commit`, provided it still points at `parent`. The `reason` goes into the reflog."""
     # Git's locks do not name their holder. This file says that, and since when, one of them may be ours.
     moving = git.folder / _MOVING
     moving.write_bytes(commit.encode())
     try:
-        git.run("update-ref", "-m", "brain", "HEAD", commit, parent or "", env=AS_COMMITTER)
+        git.run("update-ref", "-m", reason, "HEAD", commit, parent or "", env=AS_COMMITTER)
     except GitKilled:
         clear_stale_locks(git)
         raise
@@ -73,13 +80,18 @@ def clear_stale_locks(git: Git) -> list[str]:
 
 def clear_ref_locks(git: Git, commit: str, since: float) -> list[str]:
     """Remove the locks of a `move_branch` to `commit` that began at `since` and was killed."""
-    locks = (git.common / f"{git.branch()}.lock", git.folder / "HEAD.lock")
+    locks = _ref_locks(git)
+
+    def named(lock: Path) -> bytes:
+        """Read the commit that the lock is for. That of a reftable names none."""
+        return b"" if git.has_reftable else (files.read(lock) or b"").strip()
+
     # Git takes the two together, so another commit in the branch's lock makes both somebody else's.
-    if (files.read(locks[0]) or b"").strip() not in (b"", commit.encode()):
+    if named(locks[0]) not in (b"", commit.encode()):
         return []
     cleared = []
     for lock in locks:
-        seen, content = files.signature(lock), (files.read(lock) or b"").strip()
+        seen, content = files.signature(lock), named(lock)
         if seen is None:
             continue
         made = int(seen.split(":")[1]) / 1e9
@@ -110,15 +122,21 @@ def update_index(git: Git, paths: Sequence[str], wait: bool = True, tidy: bool =
     index, lock = git.folder / "index", git.folder / "index.lock"
     for leftover in git.folder.glob("brain-index-*"):
         leftover.unlink(missing_ok=True)
+    # Git would take the file of another spelling for one that is gone.
+    gone = spelling.on_disk(git.root, filter(is_document, paths))
+    present = [path for path in paths if path not in gone]
     while True:
         private = git.folder / f"brain-index-{os.urandom(4).hex()}"
         seen = _identity(index)
         if seen:
             _clone(index, private)
-        stdin = b"".join(os.fsencode(path) + b"\0" for path in paths)
         env = {"GIT_INDEX_FILE": str(private)}
         refresh = ("-q", "--unmerged", "--ignore-submodules", "--refresh") if tidy else ()
-        git.run("update-index", *refresh, "--add", "--remove", "--replace", "-z", "--stdin", stdin=stdin, env=env)
+        if dropped := paths if git.ignores_stat else gone:  # Git would leave a marked entry as it is.
+            git.run("update-index", "--force-remove", "-z", "--stdin", stdin=_listed(dropped), env=env)
+        options = (*refresh, "--add", "--remove", "--replace", "-z", "--stdin")
+        # The commit holds the bytes as they are, and so must the index.
+        git.run("update-index", *options, stdin=_listed(present), env=env, settings=("core.autocrlf=false", EXACT_CASE))
         if tidy:
             git.run("write-tree", env=env, ok=(0, 128))  # It refuses an index with conflicts.
         wait_for_git(lambda: None if _take(lock) else held(lock), wait)
@@ -126,12 +144,16 @@ def update_index(git: Git, paths: Sequence[str], wait: bool = True, tidy: bool =
             if _identity(index) == seen:
                 if private.exists():
                     with private.open("rb+") as stream:
-                        os.fsync(stream.fileno())
+                        files.sync(stream.fileno())
                     os.replace(private, index)
                 return
         finally:
             lock.unlink()
             private.unlink(missing_ok=True)
+
+
+def _listed(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
 def _identity(file: Path) -> list[str]:

@@ -1,7 +1,7 @@
 """Append observations to the journal: JSON Lines, in segments that never change once they are committed.
 
 Only the live segment grows, and git does not track it yet. So two machines never append to one file, and a
-person's checkout, pull or reset neither trips over the journal nor takes an observation away.
+person's checkout or pull does not trip over the journal. Each segment has a spare, for when git deletes it.
 """
 
 import os
@@ -18,6 +18,7 @@ from brain.store.folders import Folders
 from brain.store.git import Git
 from brain.store.locks import locked
 from brain.store.observation import Observation, stored_observation
+from brain.store.spares import Spares
 from brain.text.normalize import short_hash
 
 FOLDER = "_journal"
@@ -47,6 +48,7 @@ class Journal:
         # A copy of the folder carries the pointer along, and must not append to the same segment.
         self._machine = short_hash(socket.gethostname(), str(git.root))
         self._listed: str | None = None
+        self._spares = Spares(git)
         self._folders = Folders(git.root, lambda name: name.endswith(".jsonl") and not name.startswith("."))
 
     def lock(self) -> AbstractContextManager[None]:
@@ -87,11 +89,13 @@ class Journal:
                 if stream.read(1) != b"\n":
                     self.mend()
                     size = stream.seek(0, os.SEEK_END)
+            if os.fstat(stream.fileno()).st_nlink == 1:
+                self._spares.keep(file.removeprefix(f"{self.root}/"), self._git.head())
             try:
                 view = memoryview(data)
                 while view:
                     view = view[stream.write(view) :]
-                os.fsync(stream.fileno())
+                files.sync(stream.fileno())
                 # Whoever made the segment may have been killed before its folder was synced.
                 if file != self._listed:
                     files.sync_folder(Path(file).parent)
@@ -132,10 +136,13 @@ class Journal:
     def _segment(self, now: datetime) -> str:
         """Return the file to append to. Any commit ends a segment, since a person's `git add -A` may have taken it."""
         path, sequence, owner = self._read_pointer()
-        mine = f"{self._machine}:{self._git.head()}"
+        head = self._git.head()
+        mine = f"{self._machine}:{head}"
         if owner == mine:
             with suppress(FileNotFoundError):
-                if os.lstat(f"{self.root}/{path}").st_size < SEGMENT_BYTES:
+                status = os.lstat(f"{self.root}/{path}")
+                is_replaced = status.st_nlink == 1 and self._spares.has(path, head)
+                if status.st_size < SEGMENT_BYTES and not is_replaced:
                     return f"{self.root}/{path}"
         self.mend()
         path = f"{FOLDER}/{now.astimezone(UTC):%Y-%m/%d}-{sequence + 1:06}-{os.urandom(4).hex()}.jsonl"

@@ -3,7 +3,6 @@
 import logging
 import os
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from brain.errors import Busy
+from brain.store import forks
 
 LOCK_PATIENCE = 30.0
 GIT_PATIENCE = 5.0
@@ -59,7 +59,7 @@ else:
 
     def _try_lock(file: Path) -> _Release | None:
         """Try a bare `flock`, since the library's bookkeeping costs as much as a synced append."""
-        with _forking:
+        with forks.excluded():
             descriptor = os.open(file, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
             _descriptors.add(descriptor)
         release = partial(_close, descriptor, os.getpid())
@@ -72,7 +72,7 @@ else:
 
     def _close(descriptor: int, process: int) -> None:
         if process == os.getpid():
-            with _forking:
+            with forks.excluded():
                 _descriptors.remove(descriptor)
                 os.close(descriptor)
 
@@ -80,11 +80,9 @@ else:
         """Let go of the parent's locks in a forked child, which would otherwise keep them held."""
         while _descriptors:
             os.close(_descriptors.pop())
-        _forking.release()
 
-    _forking = threading.Lock()
     _descriptors: set[int] = set()
-    os.register_at_fork(before=_forking.acquire, after_in_parent=_forking.release, after_in_child=_disown)
+    os.register_at_fork(after_in_child=_disown)
 
 
 def wait_for_git(obstacle: Callable[[], Busy | None], wait: bool = True) -> None:

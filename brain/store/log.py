@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from brain.store.commits import Commit, FileChange, Message
+from brain.store import files
+from brain.store.commits import COMMITTER_EMAIL, Commit, FileChange, Message
 from brain.store.git import Git
 
-_FIELDS = ("%H", "%P", "%an", "%at", "%B")
+_FIELDS = ("%H", "%P", "%an", "%at", "%cn", "%ce", "%B")
 _OPTIONS = ("--raw", "--root", "--no-abbrev", "--no-renames", "--no-show-signature", "--no-follow", "--encoding=UTF-8")
 
 
@@ -31,10 +32,17 @@ def oldest_first(git: Git, *tips: str, after: str | None = None, local_refs: boo
 
 
 def newest_first(
-    git: Git, *tips: str, paths: Iterable[str] = (), limit: int | None = None, after: str | None = None
+    git: Git,
+    *tips: str,
+    paths: Iterable[str] = (),
+    limit: int | None = None,
+    after: str | None = None,
+    whole: bool = True,
 ) -> list[Commit]:
-    """Read the commits that change one of `paths`, or else all, each with every file that it changed."""
-    return list(_read(git, "--full-diff", "--date-order", *_only(limit, after), *tips, paths=paths))
+    """Read the commits that change one of `paths`, or else all. If `whole`, each lists its other files too."""
+    return list(
+        _read(git, *(["--full-diff"] if whole else []), "--date-order", *_only(limit, after), *tips, paths=paths)
+    )
 
 
 def changes_to(
@@ -49,6 +57,25 @@ def with_merge_diffs(git: Git, tips: list[str], all_refs: bool = False) -> list[
     """Read the history of the tips, oldest first. A merge lists what it changed from its first parent."""
     options = ("--reverse", "--date-order", "--diff-merges=first-parent", *(["--all"] if all_refs else []), "--stdin")
     return list(_read(git, *options, stdin="".join(f"{id}\n" for id in tips).encode())) if tips or all_refs else []
+
+
+def merge_diffs(git: Git, merges: list[str]) -> list[Commit]:
+    """Read each merge once for every parent that it differs from, with the files that differ."""
+    stdin = "".join(f"{id}\n" for id in merges).encode()
+    return list(_read(git, "--no-walk", "--diff-merges=separate", "--stdin", stdin=stdin)) if merges else []
+
+
+def shallow_boundary(git: Git) -> str:
+    """List, one a line, the commits whose parents a shallow clone may lack."""
+    return (files.read(f"{git.common}/shallow") or b"").decode(errors="replace")
+
+
+def lacks_parents(git: Git, commit: Commit) -> bool:
+    """Tell the oldest commit of a shallow clone from a history's true first one."""
+    if commit.parents or commit.id not in shallow_boundary(git):
+        return False
+    (found,) = git.objects([commit.id])
+    return found is not None and found[1].split(b"\n", 2)[1].startswith(b"parent ")
 
 
 def summaries(
@@ -69,6 +96,10 @@ def count_commits(git: Git, tip: str, but: str | None = None, since: datetime | 
 
 def has_action(git: Git, action: str, *tips: str) -> bool:
     return bool(git.text("rev-list", *_only(1, action=action), *tips, "--"))
+
+
+def has_nonce(git: Git, nonce: str, tip: str) -> bool:
+    return nonce.isalnum() and bool(git.text("rev-list", "-1", f"--grep=^Brain-Nonce: {nonce}$", tip, "--"))
 
 
 def count_commits_with(git: Git, word: str) -> int:
@@ -97,8 +128,9 @@ def _read(git: Git, *arguments: str, paths: Iterable[str] = (), stdin: bytes = b
         elif token:
             if commit:
                 yield commit
-            parents, author, seconds, text = (next(tokens).decode(errors="replace") for _ in _FIELDS[1:])
+            parents, author, seconds, name, email, text = (next(tokens).decode(errors="replace") for _ in _FIELDS[1:])
             at = datetime.fromtimestamp(int(seconds or 0), UTC)
-            commit = Commit(token.decode(), tuple(parents.split()), author, at, Message.parse(text))
+            committer = None if email == COMMITTER_EMAIL else name
+            commit = Commit(token.decode(), tuple(parents.split()), author, at, Message.parse(text), [], committer)
     if commit:
         yield commit

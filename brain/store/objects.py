@@ -4,16 +4,18 @@ import hashlib
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
 from brain.store import files
-from brain.store.commits import Commit, FileChange, Message
-from brain.store.git import Git, Identity
+from brain.store.commits import COMMITTER_EMAIL, Commit, FileChange, Message
+from brain.store.git import EXACT_CASE, PARTIAL, Git, Identity
 
-COMMITTER = Identity("brain", "brain@brain.invalid")
-_FEW_FILES = 10
+COMMITTER = Identity("brain", COMMITTER_EMAIL)
+# A commit of more files is left to git, which is faster at it and can put them into one pack.
+_FEW_FILES = 20
 
 
 class Stored(NamedTuple):
@@ -57,11 +59,33 @@ def build_commit(
     """Store a commit on `parent`, synced to disk. No branch points at it yet."""
     parents = (parent,) if parent else ()
     text, heading = headed(message, author, at)
-    commit, before = store_commit(git, parents, heading, contents, executable)
+    stored = _store_loose(git, parent, heading, contents, executable) if len(contents) <= _FEW_FILES else None
+    commit, before = stored or store_commit(git, parents, heading, contents, executable)
     olds = zip(contents, before, strict=True)
     changes = [FileChange(path, old, blob_id(contents[path], commit)) for path, old in olds]
     changed = [change for change in changes if change.before != change.after]
     return Commit(commit, parents, author.name, at.replace(microsecond=0), Message.parse(text), changed)
+
+
+def _store_loose(
+    git: Git,
+    parent: str | None,
+    heading: CommitHeader,
+    contents: Mapping[str, bytes | None],
+    executable: Collection[str],
+) -> tuple[str, list[str | None]] | None:
+    """Do what `store_commit` does without starting git. Return `None` where only git can."""
+    from brain.store import loose
+
+    with suppress(loose.Unsupported), loose.opened(git) as objects:
+        base = objects.root(parent) if parent else None
+        before = [objects.blob_at(base, path) for path in contents]
+        links = b"tree %b\n" % objects.add_tree(base, contents, executable)
+        links += f"parent {parent}\n".encode() if parent else b""
+        commit = objects.add_commit(b"%b%b\n%b" % (links, *heading))
+        objects.save()
+        return commit, before
+    return None
 
 
 def headed(message: Message, author: Identity, at: datetime) -> tuple[str, CommitHeader]:
@@ -94,9 +118,7 @@ def store_commit(
             stream.append(b"M %b inline %b\n%b" % (mode, quoted(path), _data(data)))
     # Resetting the branch to nothing keeps fast-import from writing any ref.
     stream.append(b"\nget-mark :1\nreset refs/brain/next\n\ndone\n")
-    # Git unpacks a small pack at once, so compressing it is wasted.
-    settings = ("pack.compression=0",) if len(contents) <= _FEW_FILES else ()
-    output = git.run("fast-import", "--quiet", "--done", stdin=b"".join(stream), settings=settings)
+    output = git.run("fast-import", "--quiet", "--done", stdin=b"".join(stream), settings=(EXACT_CASE,))
     *listed, commit = output.decode(errors="replace").split("\n")[:-1]
     return commit, [line.split()[2] if line.startswith("100") else None for line in listed]
 
@@ -133,8 +155,12 @@ def _stored(mode: str, id: str) -> Stored | None:
     return Stored(mode, id) if int(mode) else None
 
 
-def clear_crash_reports(git: Git) -> None:
-    """Delete the reports that fast-import leaves when its writer is killed, since they quote its input."""
+def clear_leftovers(git: Git) -> None:
+    """Delete a killed writer's partial objects and fast-import's reports, since both hold text of the write."""
+    for part in git.common.glob(f"objects/{PARTIAL}*"):
+        with suppress(OSError):
+            part.chmod(0o600)  # Windows deletes no read-only file.
+            part.unlink()
     for report in git.folder.glob("fast_import_crash_*"):
         if b"refs/brain/next" in (files.read(report) or b""):
             report.unlink(missing_ok=True)

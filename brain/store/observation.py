@@ -15,6 +15,8 @@ from brain.validation import check_known
 
 SOURCES = ("human", "record", "agent", "untrusted")
 KINDS = ("message", "fact", "record", "event")
+# The tag of what an agent found out or decided in a turn.
+CONCLUSION = "conclusion"
 MAX_TEXT_CHARS = 200_000
 MAX_LINE_BYTES = 2_000_000
 _MAX_NAME_CHARS = 200
@@ -53,6 +55,10 @@ class Observation:
     def _is_claim(self) -> bool:
         """Whether consolidation makes a line of it."""
         return self.kind in ("fact", "record") and self.source != "untrusted"
+
+    @property
+    def _is_conclusion(self) -> bool:
+        return self.kind == "message" and self.source == "agent" and CONCLUSION in self.tags
 
     def _statement(self) -> str:
         """Return the line that it would become: its text, under its key, if it has one."""

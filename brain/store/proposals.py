@@ -128,15 +128,24 @@ def open_proposals(root: Path) -> Iterator[Proposal | Problem]:
         names = sorted(name for name in os.listdir(folder) if name.endswith(".json") and not name.startswith("."))
     except (FileNotFoundError, NotADirectoryError, PermissionError):
         return
+    # Every digest and lookup asks. The bytes are compared, so no answer can be out of date.
+    known = _last_read(root)
+    for name in set(known).difference(names):
+        known.pop(name, None)
     for name in names:
         file = f"{folder}/{name}"
         if not os.path.islink(file) and (data := files.read(file)) is not None:
-            yield _read_once(f"{FOLDER}/{name}", data)
+            if (found := known.get(name)) is None or found[0] != data:
+                known[name] = found = data, _read(f"{FOLDER}/{name}", data)
+            yield found[1]
 
 
-# Every digest and lookup asks. The bytes are the key, so no answer can be out of date.
-@lru_cache(maxsize=1000)
-def _read_once(path: str, data: bytes) -> Proposal | Problem:
+@lru_cache(maxsize=50)
+def _last_read(root: Path) -> dict[str, tuple[bytes, Proposal | Problem]]:
+    return {}
+
+
+def _read(path: str, data: bytes) -> Proposal | Problem:
     try:
         return read_proposal(path, data)
     except BrainError as error:

@@ -1,22 +1,40 @@
 """Clone a git remote, and fetch and push one branch of it."""
 
-import os
 import re
 import time
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from brain.errors import BrainError, NotFound
-from brain.store import files
-from brain.store.git import Git, GitFailed
+from brain.errors import BrainError, Busy, NotFound
+from brain.store import files, transport
+from brain.store.git import Git
 from brain.store.locks import locked
 from brain.text.normalize import one_line, short_hash
 
-_TIMEOUT_SECONDS = 300
-_SETTINGS = ("http.lowSpeedLimit=1", "http.lowSpeedTime=30", "maintenance.auto=false")
+# Progress is how a slow transfer is told from a silent one.
+_FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 # Whichever of the two a remote has is the one that a clone of the other name means.
 _USUAL = {"refs/heads/main": "refs/heads/master", "refs/heads/master": "refs/heads/main"}
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_PREFIXES = re.compile(r"^(?:(?:remote|fatal|error|remote error): ?)+")
+# Progress, and what git adds to every failure.
+_CHATTER = re.compile(
+    r"[A-Z][a-z ]{1,30}: +\d+(?:% \(\d+/|, done|$)|Total \d+ \(delta|Delta compression|hint:|failed to push some refs"
+    r"|Could not read from remote repo|Please make sure you have the correct|and the repository exists"
+)
+_NETWORK_FAULT = re.compile(
+    r"(?i)could not resolve|(?:failed|unable) to connect|connection (?:refused|reset)|timed out|too slow|error: 50[234]"
+)
+_BROKEN_OFF = re.compile(r"(?i)early EOF|hung up|disconnect|RPC failed|unable to access|could not read from remote")
+_OTHER_HASH = re.compile(r"mismatched algorithms|support this repository's hash algorithm|support our object format")
+_NEWER_FORMAT = re.compile(r"unknown repository extension|Expected git repo version")
+_NO_ACCESS = re.compile(
+    r"(?i)permission denied \(|authentication failed|could not read (?:username|password)|host key verification failed"
+    r"|error: 40[13]|repository (?:'[^']*' )?not found"
+)
+_MAX_REASON_CHARS = 1000
 
 
 class Unreachable(BrainError):
@@ -24,12 +42,23 @@ class Unreachable(BrainError):
 
 
 class Refused(BrainError):
-    """The remote answered, and did not take the push."""
+    """The remote answered, and would not be read or take the push."""
 
 
-def sync_lock(git: Git) -> AbstractContextManager[None]:
+@contextmanager
+def sync_lock(git: Git) -> Iterator[None]:
     """Lock out other syncs. It is always taken before the write lock."""
-    return locked(files.local_folder(git.root) / "sync.lock", git.head)
+    with ExitStack() as held:
+        # Its holder may be waiting for the remote, so this is a wait for the remote too.
+        with transport.waiting() as must_end:
+
+            def progress() -> str | None:
+                if must_end():
+                    raise Busy("another sync has not ended", "try again in a moment")
+                return git.head()
+
+            held.enter_context(locked(files.local_folder(git.root) / "sync.lock", progress))
+        yield
 
 
 def without_credentials(text: str) -> str:
@@ -42,15 +71,64 @@ def addresses(git: Git) -> dict[str, str]:
     return {name: without_credentials(git.text("remote", "get-url", "--", name, ok=(0, 2, 128))) for name in names}
 
 
+def _reason(errors: str) -> str:
+    """Put what git and the remote said on one line, without progress, credentials or terminal codes."""
+    lines = (_PREFIXES.sub("", line).strip() for line in _COLOURS.sub("", errors).splitlines())
+    said = one_line(" ".join(line for line in lines if re.search(r"\w", line) and not _CHATTER.match(line)))
+    said, half = without_credentials("".join(filter(str.isprintable, said))), _MAX_REASON_CHARS // 2
+    return said if len(said) <= _MAX_REASON_CHARS else f"{said[:half]} ... {said[-half:]}"
+
+
+def _call(git: Git, remote: str, *arguments: str) -> transport.Answer:
+    patience = transport.ANSWER_SECONDS if arguments[0] == "ls-remote" else transport.TRANSFER_SECONDS
+    try:
+        return transport.call(git, *arguments, patience=patience)
+    except transport.Silent as error:
+        raise Unreachable(f"{remote} cannot be reached: {error}") from None
+
+
+def _ask(git: Git, remote: str, *arguments: str) -> str:
+    """Run a command that reads from the remote, and return its output."""
+    answer = _call(git, remote, *arguments)
+    if answer.status:
+        _refuse_format(git, remote, answer.errors)
+        reason = _reason(answer.errors)
+        # Only what may pass by itself counts as being offline, which is no failure.
+        if _NO_ACCESS.search(answer.errors):
+            raise Refused(f"{remote} refused to be read: {reason}", "check its address and your right to read it")
+        if arguments[0] == "fetch" and reason and not _is_cut_off(answer.errors):
+            raise Refused(f"the fetch from {remote} failed: {reason}", "mend that, then sync again; nothing is lost")
+        raise Unreachable(f"{remote} cannot be reached: {reason or 'the connection broke off'}")
+    return answer.output
+
+
+def _is_cut_off(errors: str) -> bool:
+    return bool(_NETWORK_FAULT.search(errors) or _BROKEN_OFF.search(errors)) and "No space left" not in errors
+
+
+def _refuse_format(git: Git, remote: str, errors: str) -> None:
+    """Refuse a remote that git has just found to be stored in a format which it cannot exchange commits with."""
+    if _NEWER_FORMAT.search(errors):
+        raise Refused(f"{remote} was made by a newer git: {_reason(errors)}", "install a newer git")
+    if _OTHER_HASH.search(errors):
+        raise _other_hash(git, remote)
+
+
+def _other_hash(git: Git, remote: str) -> Refused:
+    ours = git.text("rev-parse", "--show-object-format")
+    here, there = ("SHA-1", "SHA-256") if ours == "sha1" else ("SHA-256", "SHA-1")
+    hint = f"use a remote made with `git init --bare --object-format={ours}`"
+    return Refused(f"{remote} names its commits by {there} and this clone by {here}, and git cannot mix them", hint)
+
+
 def clone(git: Git, url: str) -> None:
     """Clone into an empty folder. `git clone` checks out nothing from a bare remote whose HEAD still says master."""
     git.init()
     git.run("remote", "add", "--", "origin", url)
-    git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "origin", timeout=_TIMEOUT_SECONDS)
+    head = re.match(r"ref: refs/heads/(\S+)", _ask(git, "origin", "ls-remote", "--symref", "origin", "HEAD"))
+    _ask(git, "origin", *_FETCH, "origin")
     branches = git.text("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes/origin").split()
     if len(branches) > 1:
-        listed = git.run("ls-remote", "--symref", "origin", "HEAD", timeout=_TIMEOUT_SECONDS)
-        head = re.match(r"ref: refs/heads/(\S+)", os.fsdecode(listed))
         branches = [name for name in (head and head[1], "main") if name and name in branches]
     if not branches:
         raise BrainError("its remote has no branch to check out", "run `brain sync` in the workspace once")
@@ -98,25 +176,24 @@ class Remote:
     def _setting(self, name: str) -> str:
         return self._git.setting(f"branch.{self._local}.{name}")
 
-    def _call(self, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
-        try:
-            output = self._git.run(*arguments, ok=ok, settings=_SETTINGS, timeout=_TIMEOUT_SECONDS)
-            return output.decode(errors="replace")
-        except GitFailed as error:
-            raise Unreachable(without_credentials(f"{self.name} cannot be reached: {one_line(error.cause)}")) from None
-
     def fetch(self) -> str | None:
         """Fetch its branch and return the commit that it is at; `None` if it has no such branch."""
-        listed = (line.split("\t") for line in self._call("ls-remote", "--refs", self._target).splitlines())
-        refs = {name: id for id, name in listed}
+        listed = _ask(self._git, self.name, "ls-remote", "--refs", self._target)
+        refs = {name: id for id, name in (line.split("\t") for line in listed.splitlines())}
+        if {len(id) for id in refs.values()} - {len(self._git.head() or "")} and self._git.head():
+            raise _other_hash(self._git, self.name)
         if self._branch not in refs and _USUAL.get(self._branch) in refs:
             self._branch = _USUAL[self._branch]
         tip, self.others = refs.pop(self._branch, None), sorted(refs)
         if tip is None or tip == self._git.resolve(self.tracking):
             return tip
-        options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
-        self._call("fetch", *options, self._target, f"+{self._branch}:{self.tracking}")
+        _ask(self._git, self.name, *_FETCH, self._target, f"+{self._branch}:{self.tracking}")
         return self._git.resolve(self.tracking)
+
+    def has_held(self, commit: str) -> bool:
+        """Tell whether a fetch has seen the commit on its branch, even if that history was replaced since."""
+        bases = ((self.tracking,), ("--fork-point", self.tracking))
+        return any(self._git.text("merge-base", *base, commit, ok=(0, 1, 128)) == commit for base in bases)
 
     def forget(self) -> None:
         """Delete the ref that keeps what was fetched."""
@@ -125,19 +202,26 @@ class Remote:
     def push(self, commit: str, replacing: str | None = None) -> None:
         """Push a commit. With `replacing`, overwrite the branch, provided that it is still at that commit."""
         lease = [f"--force-with-lease={self._branch}:{replacing}"] if replacing else []
-        options = ("--porcelain", "--no-follow-tags", "--no-recurse-submodules", *lease)
-        answer = self._call("push", *options, self._target, f"{commit}:{self._branch}", ok=(0, 1))
-        flags = {line[0]: line.rpartition("\t")[2] for line in answer.splitlines() if "\t" in line}
-        if not flags:
-            raise Unreachable(f"{self.name} cannot be reached: the connection broke off")
-        if "!" in flags:
-            hint = "after an erasure it must allow a forced push" if replacing else "check your right to push there"
-            if "checked out" in flags["!"]:
-                hint = "sync through a bare repository, which `git clone --bare` makes"
-            raise Refused(f"{self.name} refused the push: {one_line(flags['!'])}", hint)
+        options = ("--porcelain", "--progress", "--no-follow-tags", "--no-recurse-submodules", *lease)
+        answer = _call(self._git, self.name, "push", *options, self._target, f"{commit}:{self._branch}")
+        flags = {line[0]: line.rpartition("\t")[2] for line in answer.output.splitlines() if "\t" in line}
+        if not flags or "!" in flags:
+            _refuse_format(self._git, self.name, answer.errors)
+            raise self._push_error(one_line(flags.get("!", "")), answer.errors, bool(replacing))
         self._git.run("update-ref", self.tracking, commit)
         if self._is_named and not self._setting("remote"):
             self._git.run("branch", "--quiet", f"--set-upstream-to={self.tracking}", ok=(0, 1, 128))
+
+    def _push_error(self, verdict: str, errors: str, is_forced: bool) -> BrainError:
+        """Say why a push failed. A host that grants no write access hangs up before git has a `verdict`."""
+        reason = _reason(errors)
+        if not verdict and "remote:" not in errors and _NETWORK_FAULT.search(reason):
+            return Unreachable(f"{self.name} cannot be reached: {reason}")
+        hint = "after an erasure it must allow a forced push" if is_forced else "check your right to push there"
+        if "checked out" in verdict:
+            hint, reason = "sync through a bare repository, which `git clone --bare` makes", ""
+        said = ": ".join(filter(None, (verdict, reason))) or "it hung up without a reason"
+        return Refused(f"{self.name} refused the push: {said}", hint)
 
     def _here(self) -> dict[str, str] | None:
         """Make the environment in which git acts on the remote itself, if that is a local bare repository."""

@@ -1,5 +1,6 @@
 """Find the templates and sample workspaces that ship with the package."""
 
+import logging
 import os
 from pathlib import Path
 
@@ -12,6 +13,7 @@ _GIT_FILES = {
     ".gitignore": b".brain/\n.obsidian/\n.trash/\n.DS_Store\n",
     ".gitattributes": b"# Line ends stay as they were saved.\n*.md -text\n*.jsonl -text\n",
 }
+_log = logging.getLogger("brain")
 
 
 def shipped(kind: str) -> Path:
@@ -30,7 +32,11 @@ def template_files(template: str | os.PathLike[str]) -> dict[str, bytes]:
     found = dict(_GIT_FILES)
     for file in sorted(folder.rglob("*")):
         path = file.relative_to(folder)
-        if file.is_file() and not file.is_symlink() and not {".git", files.LOCAL} & set(path.parts):
+        if {".git", files.LOCAL} & set(path.parts):
+            continue
+        if file.is_symlink():
+            _log.warning("%s was left out of the template: it is a link", path)
+        elif file.is_file():
             found[path.as_posix()] = file.read_bytes()
     config.load_config(found[config.FILE])
     return found

@@ -10,7 +10,6 @@ The branch moves before any file does, so a machine's line is never in a file wi
 
 import json
 import os
-import shutil
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,14 +17,15 @@ from datetime import datetime
 from pathlib import Path
 
 from brain.errors import BrainError, Busy
+from brain.markdown.ids import is_document
 from brain.markdown.merge import merge
-from brain.store import files, git_locks
+from brain.store import files, git_locks, reflog, spelling
 from brain.store.commits import Commit, FileChange, Message
 from brain.store.file_swap import place, restore_save, was_raced
 from brain.store.git import Git, GitFailed, Identity
 from brain.store.locks import wait_for_git
 from brain.store.log import read_commits
-from brain.store.objects import blob_id, build_commit, clear_crash_reports, differences, read_changes
+from brain.store.objects import blob_id, build_commit, clear_leftovers, differences, read_changes
 
 INTENT = "intent.json"
 
@@ -85,7 +85,9 @@ def advance(git: Git, head: str, to: str) -> Committed:
     (made,) = read_commits(git, to)
     if git.head() != head:
         raise Outdated([])
-    return _carry_out(git, head, lambda: replace(made, files=changes), rewrites, list(rewrites), executable)
+    return _carry_out(
+        git, head, lambda: replace(made, files=changes), rewrites, list(rewrites), executable, reflog.SYNC
+    )
 
 
 def _carry_out(
@@ -95,6 +97,7 @@ def _carry_out(
     rewrites: Mapping[str, Rewrite],
     paths: list[str],
     executable: Collection[str] = (),
+    reason: str = "brain",
 ) -> Committed:
     folder = files.local_folder(git.root) / "write"
     targets = {path: files.inside(git.root, path) for path in rewrites}
@@ -102,6 +105,9 @@ def _carry_out(
         _need_writable(target)
     if folder.exists():  # An earlier commit of this write is not tidied up yet.
         raise Outdated([])
+    deleted = [path for path, rewrite in rewrites.items() if rewrite.after is None]
+    if respelled := spelling.renamed(git.root, _created(rewrites), deleted):
+        rewrites = {path: rewrites[path] for path in deleted} | dict(rewrites)  # The old name has to go first.
     folder.mkdir()
     try:
         for number, (path, rewrite) in enumerate(rewrites.items()):
@@ -110,7 +116,7 @@ def _carry_out(
             if path in executable:
                 (folder / str(number)).chmod(0o755)
         made = build()
-        _recheck(made, rewrites, targets)
+        _recheck(made, {path: rewrite for path, rewrite in rewrites.items() if path not in respelled}, targets)
         written = [[path, blob_id(rewrite.before, made.id)] for path, rewrite in rewrites.items()]
         intent = {"commit": made.id, "parent": parent, "written": written, "paths": paths}
         files.write_synced(folder / INTENT, json.dumps(intent).encode())
@@ -121,7 +127,7 @@ def _carry_out(
             drop_folder(folder)
         raise
     try:
-        git_locks.move_branch(git, made.id, parent)
+        git_locks.move_branch(git, made.id, parent, reason)
     except (GitFailed, OSError):
         if git.head() != made.id:
             git_locks.clear_stale_locks(git)
@@ -136,6 +142,7 @@ def _carry_out(
         raise BrainError(
             f"commit {made.id[:8]} is made, but its files could not be written: {error.strerror or error}",
             "check the disk and its permissions; the next read or write finishes it",
+            kind="storage",
         ) from error
     try:
         warnings += _close(git, folder, made.id, rewrites, paths)
@@ -145,11 +152,17 @@ def _carry_out(
     return Committed(made, tuple(warnings))
 
 
+def _created(rewrites: Mapping[str, Rewrite]) -> list[str]:
+    return [path for path, rewrite in rewrites.items() if rewrite.before is None and is_document(path)]
+
+
 def _need_writable(target: Path) -> None:
     """Refuse now what could not be finished once the branch has moved."""
     folder = next(parent for parent in target.parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise BrainError("this is not a folder that can be written to", "check it and its permissions", str(folder))
+        raise BrainError(
+            "this is not a folder that can be written to", "check it and its permissions", str(folder), kind="storage"
+        )
 
 
 def _executable(git: Git, paths: Iterable[str]) -> set[str]:
@@ -175,6 +188,7 @@ def _place_all(git: Git, folder: Path, rewrites: Mapping[str, Rewrite]) -> list[
         file = _unless_linked(git, path)
         if file is None or not place(file, folder / str(number), rewrite.before, rewrite.after):
             warnings.append(f"{path} was saved by hand during the write; where the two differ, the saved text stands")
+    spelling.respell(git.root, _created(rewrites))
     for parent in {(git.root / path).parent for path in rewrites}:
         with suppress(FileNotFoundError, NotADirectoryError):
             files.sync_folder(parent)
@@ -230,7 +244,7 @@ def _laid_over(rewrite: Rewrite, data: bytes | None) -> bytes | None:
 
 def drop_folder(folder: Path) -> None:
     (folder / INTENT).unlink(missing_ok=True)
-    shutil.rmtree(folder)
+    files.remove_tree(folder)
 
 
 def _restore_late_saves(git: Git, folder: Path) -> list[str]:
@@ -263,7 +277,7 @@ def recover(git: Git, wait: bool = True) -> list[str]:
     if not folder.exists():
         return [] if git_locks.unfinished_business(git) else _restore_late_saves(git, folder.with_name("written"))
     repairs = [f"removed our own stale {lock}" for lock in git_locks.clear_stale_locks(git)]
-    clear_crash_reports(git)
+    clear_leftovers(git)
     record = files.read(folder / INTENT)
     if record is None:
         drop_folder(folder)

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
+from brain.text.code import masked
 from brain.text.normalize import plain, words
 from brain.text.wordlists import MONTHS
 
@@ -54,7 +55,7 @@ def day_readings(text: str, zone: tzinfo) -> tuple[date | None, date | None]:
 def date_span(text: str) -> tuple[date | None, date | None]:
     """Read the inclusive `(from DATE)` and `(until DATE)` of a line. A day that does not exist raises ValueError."""
     bounds: dict[int, date] = {}
-    for found in _SPAN.finditer(plain(text)) if "(" in text else ():
+    for found in _SPAN.finditer(plain(masked(text))) if "(" in text else ():
         for side in filter(found.group, (1, 2)):
             year, month, day = split_day(found[side])[0]
             bounds[side] = date(int(year), month, day)
@@ -63,7 +64,7 @@ def date_span(text: str) -> tuple[date | None, date | None]:
 
 def unread_bound(text: str) -> str | None:
     """Find a remark like `(until 31/08/2027)`, which was meant to date a note and does not."""
-    for found in _BOUND.finditer(plain(text)) if "(" in text else ():
+    for found in _BOUND.finditer(plain(masked(text))) if "(" in text else ():
         with suppress(ValueError):
             if date_span(found[0]) == (None, None) and not found[1].isdigit() and any(day_readings(found[1], UTC)):
                 return found[0]

@@ -1,9 +1,10 @@
 """Read which lock or account a line gives the secret of, so that two wordings of one label can be matched."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
+from brain.text.code import is_block
 from brain.text.normalize import plain, without_own_tags, words
 from brain.text.secrets import may_hold_a_code
 from brain.text.wordlists import CODE_WORDS, LABEL_FILLER, LOCKS, PASSWORD_WORDS, PLACES, SIDES, SPELLINGS
@@ -32,6 +33,10 @@ class StatedSecret:
         """Count the place that its heading names as part of the label."""
         return StatedSecret((*(word for word in place if word not in self.label), *self.label), self.value, self.remark)
 
+    def lock_keys(self) -> set[Hashable]:
+        """List keys of which two secrets for the same lock share at least one."""
+        return {_key(self.label + self.remark), _key(self.label)}
+
     def is_same_lock(self, other: "StatedSecret") -> bool:
         """Tell whether both surely name one lock. `Gate code` is not `Back gate code`."""
         if _key(self.label + self.remark) == _key(other.label + other.remark):
@@ -43,7 +48,7 @@ class StatedSecret:
 def stated_secret(text: str, names: Iterable[str] = ()) -> StatedSecret | None:
     """Split a line that gives a code or a password. `names` are those of its document, which a label may repeat."""
     line = _ASIDE.sub("", without_own_tags(plain(text))).strip()
-    span = _value_span(line) if len(line) <= _MAX_CHARS else None
+    span = _value_span(line) if len(line) <= _MAX_CHARS and not is_block(text) else None
     if span is None:
         return None
     before, after = line[: span[0]], line[span[1] :]
@@ -95,7 +100,7 @@ def _telling(text: str, names: Iterable[str]) -> tuple[str, ...]:
     return tuple(word for word in spelt if word not in LABEL_FILLER and word not in CODE_WORDS)
 
 
-def _key(label: tuple[str, ...]) -> object:
+def _key(label: tuple[str, ...]) -> Hashable:
     # With two numbers the order matters: unit 1 of building 2 is not unit 2 of building 1.
     if sum(map(_is_identifier, label)) > 1:
         return label

@@ -127,11 +127,10 @@ def _label_in(tokens: Sequence[Word]) -> str | None:
     return unit_label(tokens[-2:]) or unit_label(tokens[-1:])
 
 
-@lru_cache(maxsize=2000)
-def typos(key: str) -> tuple[str, ...]:
-    """The words that differ from this one by one slip after the first letter."""
-    cuts = [(key[:n], key[n:]) for n in range(1, len(key) + 1)]
+def typos(key: str, within: int | None = None) -> set[str]:
+    """The words that differ from this one by one slip after the first letter, and after at most `within` letters."""
+    cuts = [(key[:n], key[n:]) for n in range(1, len(key) + 1)][:within]
     found = {head + letter + tail[skip:] for head, tail in cuts for letter in ascii_lowercase for skip in (0, 1)}
     found.update(head + tail[1:] for head, tail in cuts)
     found.update(head + tail[1] + tail[0] + tail[2:] for head, tail in cuts if tail[1:])
-    return tuple(found - {key})
+    return found - {key}

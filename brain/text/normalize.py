@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal
 
+from brain.text import code
+
 _TYPOGRAPHY = str.maketrans(
     {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "--", "…": "...", "\u200b": None, "\ufeff": None}
 )
@@ -22,9 +24,22 @@ _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0e7f])+")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 # A forgotten space before #sensitive must not expose the line.
 _TAG = re.compile(r"(?:(?<![\w&/#])|(?=#(?i:sensitive)\b))#([^\W\d_][\w-]*)")
+# The underscores of `_#sensitive_` are emphasis. Headings, from which ids derive, are stripped by `_TAG` alone.
+_EMPHASISED = r"(?i:sensitive|private)(?=_+(?![\w-]))"
+_ANY_TAG = re.compile(
+    rf"(?:(?<![\w&/#])|(?=#(?i:sensitive)_*\b)|(?<=_)(?=#{_EMPHASISED}))#({_EMPHASISED}|[^\W\d_][\w-]*)"
+)
+# A closing tag where people put one: last but for other tags, dates and a reason, or before the first word.
+_CLOSING_TAG = re.compile(
+    r"#(?=sensitive|private)(?=\w++(?:[ \t]+(?:#[\w-]+|\([^()\n]*\))){0,4}(?:[ \t\r.:*_]*$| -- ))"
+    r"|^[ \t]*+#(?=(?:sensitive|private) [^\W\d])",
+    re.IGNORECASE | re.MULTILINE,
+)
 _FILLER = re.compile(
     r"^(?:[Tt]here(?:'s| is| are) )?(?:(?:[Aa]n?|[Tt]he) (?=[a-z]))?|(?<= )(?:an?|the) (?=[a-z])|(?<=[^\W\d]),(?= )"
 )
+# Enough for `The KEY is`, with the longest key that an observation may have.
+_MAX_OPENING_CHARS = 420
 _LABEL = re.compile(r"(.{1,80}?)(?::[*_]*(?:\s|$)|：|\s[-=|→]+\s|:(?=\S))")
 _LINK = re.compile(r"\[\[([^\[\]|#\n]+)(?:[|#][^\[\]\n]*)?\]\]")
 _SPELLED_SIGNS = {"'": "", "’": "", "&": " and ", "/": " slash ", "+": " plus ", "#": " sharp "}
@@ -91,11 +106,29 @@ def name_key(name: str) -> str:
 
 @lru_cache(maxsize=10_000)
 def heading_key(title: str) -> str:
-    return name_key(without_tags(title) or title)
+    # Ids derive from this key, so it leaves out what looks like a tag even inside code.
+    return name_key(" ".join(_TAG.sub("", title).split()) or title if "#" in title else title)
+
+
+def _tag_matches(text: str, pattern: re.Pattern[str] = _ANY_TAG) -> list[re.Match[str]]:
+    """Find the tags outside code.
+
+    An indent, or backticks on two lines, may not be meant as code. There a closing tag holds at either end of a line.
+    """
+    if "#" not in text:
+        return []
+    shadow = code.masked(text)
+    doubtful = (span for span in code.spans(text) if span.kind != "fenced")
+    held = {
+        found.end()
+        for span in doubtful
+        for found in _CLOSING_TAG.finditer(text, span.start, span.end + (span.kind == "inline"))
+    }
+    return [found for found in pattern.finditer(text) if shadow[found.start()] == "#" or found.start(1) in held]
 
 
 def tags(text: str) -> frozenset[str]:
-    return frozenset(tag.lower() for tag in _TAG.findall(text)) if "#" in text else frozenset()
+    return frozenset(found[1].lower() for found in _tag_matches(text))
 
 
 def value_tags(found: frozenset[str]) -> frozenset[str]:
@@ -103,25 +136,37 @@ def value_tags(found: frozenset[str]) -> frozenset[str]:
     return frozenset(tag for tag in found if len(tag) == 1 or any(map(str.isdigit, tag)))
 
 
+def _untagged(text: str, goes: Callable[[str], bool], pattern: re.Pattern[str] = _ANY_TAG) -> list[str]:
+    """Cut out the tags that `goes` picks, and list what lies between them."""
+    parts, position = [], 0
+    for found in _tag_matches(text, pattern):
+        if goes(found[1].lower()):
+            parts.append(text[position : found.start()])
+            position = found.end()
+    return [*parts, text[position:]]
+
+
 def without_tags(text: str) -> str:
-    return " ".join(_TAG.sub("", text).split()) if "#" in text else text
+    return " ".join("".join(_untagged(text, bool, _TAG)).split()) if "#" in text else text
 
 
 def without_own_tags(text: str) -> str:
-    if "#" not in text:
-        return text
-    return " ".join(_TAG.sub(lambda tag: "" if tag[1].lower() in OWN_TAGS else tag[0], text).split())
+    """Remove the tags that mean something to brain, and the text's wrapping and typography with them."""
+    return plain("".join(_untagged(text, OWN_TAGS.__contains__))) if "#" in text else text
 
 
 def without_tag(text: str, tag: str) -> str:
-    return re.sub(rf"(?<![ \t])[ \t]*(?<![\w&/#])#{re.escape(tag)}(?![\w-])", "", text, flags=re.IGNORECASE)
+    *parts, last = _untagged(text, tag.lower().__eq__)
+    return "".join(part.rstrip(" \t") for part in parts) + last
 
 
 def with_tag(text: str, tag: str) -> str:
+    """Put a tag at the end of the first line on which it counts. Indented code gets a fence to carry it."""
     if tag in tags(text):
         return text
-    first, newline, rest = text.partition("\n")
-    return f"{first} #{tag}{newline}{rest}"
+    text = code.unindented(text)
+    end = len(code.masked(text).partition("\n")[0])
+    return f"{text[:end]} #{tag}{text[end:]}"
 
 
 def gist(text: str) -> str:
@@ -129,23 +174,24 @@ def gist(text: str) -> str:
 
     Nothing that could be a number, a name or a negation is dropped; "Lot A" keeps its A.
     """
-    bare = _FILLER.sub("", without_own_tags(plain(text)))
+    bare = _FILLER.sub("", plain(without_own_tags(text)))
     return bare.casefold().rstrip(" .!") or text
 
 
 def links(text: str) -> list[str]:
-    return [target.strip() for target in _LINK.findall(text)]
+    return [link[1].strip() for link in code.find_outside(_LINK, text)] if "[[" in text else []
 
 
 def relinked(text: str, target: Callable[[str], str]) -> str:
     """Give each link the target that `target` returns for its present one. Its caption and heading stay."""
-    return _LINK.sub(lambda link: link[0].replace(link[1].strip(), target(link[1].strip()), 1), text)
+    return code.sub_outside(_LINK, lambda link: link[0].replace(link[1].strip(), target(link[1].strip()), 1), text)
 
 
 def label(text: str) -> str | None:
     """Return the key of `Gate code: 4471`, of `Gate code - 4471` or of a table row."""
-    found = _LABEL.match(plain(text))
-    return name_key(found[1]) if found else None
+    line = plain(text)
+    found = None if code.is_block(text) else _LABEL.match(code.masked(line))
+    return name_key(line[: found.end(1)]) if found else None
 
 
 def is_labelled(text: str, key: str) -> bool:
@@ -153,14 +199,22 @@ def is_labelled(text: str, key: str) -> bool:
     wanted = name_key(key)
     if label(text) == wanted:
         return True
+    # Code may spell the key or the value, but a whole statement inside it states nothing.
+    if code.is_block(text) or (text.startswith("`") and name_key(text.lstrip("`").partition("`")[0]) != wanted):
+        return False
     opening = name_key(text[: len(key) * 2 + 20]).removeprefix("the ")
     return opening.startswith(wanted + " ") and bool(re.match(r"(is|are) |\d{3}", opening[len(wanted) + 1 :]))
 
 
+def label_words(text: str) -> list[str]:
+    """List the opening words of a text, among which are those of any key that labels it."""
+    return [*name_key(text[:_MAX_OPENING_CHARS]).split(), *(label(text) or "").split()]
+
+
 def value_of(text: str, key: str) -> str:
     """Return what a text gives as the value of `key`, exactly as written but for our tags."""
-    line = without_own_tags(plain(text))
-    if (found := _LABEL.match(line)) and name_key(found[1]) == name_key(key):
+    line = plain(without_own_tags(text))
+    if (found := _LABEL.match(code.masked(line))) and name_key(line[: found.end(1)]) == name_key(key):
         return line[found.end() :].strip()
     opening = re.match(rf"(?:the )?{re.escape(key)} (?:is |are )?", line, re.IGNORECASE)
     return line[opening.end() :].removesuffix(".") if opening else line

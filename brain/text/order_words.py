@@ -35,8 +35,8 @@ NOUNS_IN_ING = _set("railing siding wiring lighting plumbing flooring roofing la
 PARTICLES = _set("up down off")
 # A clause with one of these tells how to get in, or what the fault has done: "key is under the mat".
 ASIDES = _set("code codigo mat knock enter entry permission leave dog wet soaked mojado mojada")
-# After one of these, the place is damaged too: "a tree fell on the roof".
-BLOWS = _set("fell fallen hit crashed landed cayo")
+# After one of these, the place is damaged too: "a tree fell on the roof", "roots in the sewer".
+BLOWS = _set("fell fallen hit crashed landed punched smashed root limb cayo")
 # Everyday words that are one slip from a likely keyword.
 NO_SLIPS = _set("single certain router timber crystal heather header scream pointer facet sprinkle tarp trial form")
 # These name no fault, so the place after them is the thing: "a problem in the elevator".
@@ -72,7 +72,7 @@ WORKS = _set(
 REPLACING = _set("replace replacing replacement swap reemplazar reemplazo cambiar sustituir")
 # These ask for a replacement only after a word of wanting: "needs a new one", but not "the new one leaks".
 NEW = _set("new replaced nuevo nueva otro otra")
-WANTING = _set("need needed want order buy install get be necesita necesito necesitamos comprar instalar")
+WANTING = _set("need needed want order buy deliver install get be necesita necesito necesitamos comprar instalar")
 MENDING = _set("or maybe might whether o quiza")
 # These may follow a whole thing. Any other word may name a part of it: "replace dryer timer".
 AFTER_A_THING = _set("0 one asap please pls today tomorrow for with it unit apt before per para que ya")

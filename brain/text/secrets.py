@@ -2,7 +2,8 @@
 
 import re
 
-from brain.text.normalize import plain
+from brain.text.memo import memoized
+from brain.text.normalize import plain, tags
 from brain.text.wordlists import LOCKS
 
 BLANK = "[blanked]"
@@ -17,6 +18,14 @@ _PROSE = (
     r"|stored|hashed|sent|set|reset|changed|expired|correct|never|always|also|only|no)\b"
 )
 _FOR = r"(?: (?:for|of|to|on|at) [\w .@'/-]{1,40}?)?"
+_OPTIONS = r"\b[^\n;|&]{0,200}? "
+# The short options with which programs take a password. To other programs they mean a port or a path.
+_PASSWORD_OPTIONS = (
+    rf"(?:redis|valkey|keydb)-(?:cli|benchmark){_OPTIONS}(?-i:-a)"
+    rf"|(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|acr|oc|cf) login{_OPTIONS}(?-i:-p)"
+    rf"|mongo(?:sh|dump|restore|export|import){_OPTIONS}(?-i:-p)|(?:sqlcmd|bcp|zip|unzip|mosquitto_[ps]ub){_OPTIONS}(?-i:-P)"
+    rf"|ldap(?:search|add|modify|delete){_OPTIONS}(?-i:-w)|keytool{_OPTIONS}-(?:store|key)pass"
+)
 # What follows these labels may be a secret. In each, the group `secret` is blanked.
 _LABELLED = (
     r"\bauthorization[\"']?\s*[:=]\s*[\"']?(?:(?:bearer|basic|token) +)?(?P<secret>[\w.~+/=-]{8,})",
@@ -25,9 +34,13 @@ _LABELLED = (
     rf"(?:{_NAME})(?:[_-]\w{{1,20}})?[\"'*`]*[ \t]*(?:=>|:=|[:=](?!=))[ \t*]*(?P<secret>{_QUOTED}|\S+)",
     rf"(?:{_PASSWORD}){_FOR}(?: is| was|'s|:):?(?: now)?\s+(?!{_PROSE})(?P<secret>{_QUOTED}|\S+)",
     rf"(?:{_NAME}|\bkey){_FOR}(?: is| was| to|:)?\s+(?P<secret>{_ODD}|(?:{_QUOTED}))",
+    # A user name and a password. Beside "login", a slash without spaces is more often a path.
+    r"\b(?:(?:log ?(?:in|on)|sign ?in)\b[^\n]{0,60}?\w / |(?:creds|credentials)(?::| are) [\w.@-]{1,40} ?/ ?)"
+    rf"(?P<secret>(?=\S*[a-z]){_ODD})",
     rf"--(?:password|passwd|pass|token|secret|api-key) +(?P<secret>{_QUOTED}|[^\s-]\S*)",
     r"\bcurl\b[^\n]{0,200}? (?:-u|--user) *[\"']?[^\s:]+:(?P<secret>\S+)",
     r"\b(?:(?:mysql\w*|mariadb)\b[^\n]{0,200}? (?-i:-p)|sshpass -p *)(?P<secret>\S+)",
+    rf"\b(?:{_PASSWORD_OPTIONS})(?: +|=)(?P<secret>{_QUOTED}|[^\s-]\S*)",
 )
 _TOKENS = (
     r"[spr]k[-_][\w-]{16,}",
@@ -98,6 +111,7 @@ _LONG = re.compile(r"[A-Za-z0-9+/_-]{24,}={0,2}")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 
+@memoized
 def looks_secret(text: str) -> bool:
     """Tell whether a text states a secret. A yes can hide the line from recall, so a label alone is not enough."""
     text = plain(text)
@@ -105,9 +119,15 @@ def looks_secret(text: str) -> bool:
     return is_found or any(map(_passes_luhn, _CARD.findall(text)))
 
 
+@memoized
 def may_hold_a_code(text: str) -> bool:
     """Tell whether a note about a building states a secret. It says yes to more than `looks_secret` does."""
     return looks_secret(text) or bool(re.search(_LIKELY_CODE, plain(text), re.IGNORECASE))
+
+
+def is_marked_sensitive(text: str) -> bool:
+    """Tell whether a text is tagged `#sensitive`. Beside a secret the tag was meant, even if it stands inside code."""
+    return "#sensitive" in text.lower() and ("sensitive" in tags(text) or may_hold_a_code(text))
 
 
 def secret_spans(text: str) -> list[tuple[int, int]]:

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise, takewhile
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
+from brain.text.code import sub_outside
 from brain.text.dates import date_span
 from brain.text.normalize import OWN_TAGS, gist, label, tags, without_own_tags, words
 from brain.text.terms import is_past, terms
@@ -52,8 +53,13 @@ def is_rewording(one: str, other: str) -> bool:
 def says_again(one: str, other: str) -> bool:
     """Tell whether two texts may make the same point. It errs towards yes, but never across a number or a negation."""
     shared, shorter = _overlap(one, other)
+    return shared >= terms_to_say_again(shorter) > 0
+
+
+def terms_to_say_again(shorter: int) -> int:
+    """Say how many terms two texts must share for `says_again`, given how many the shorter one has."""
     # One shared word is enough only where it is the whole point: `Use Acme`, `Call Acme for the plumbing`.
-    return shared >= min(shorter, max(2, shorter / 2)) > 0
+    return min(shorter, max(2, (shorter + 1) // 2))
 
 
 def one_covers_other(one: str, other: str) -> bool:
@@ -62,15 +68,43 @@ def one_covers_other(one: str, other: str) -> bool:
     return shared == shorter > 0
 
 
+def repeats(one: str, other: str) -> bool:
+    """Tell whether two texts may make the same point: as `says_again`, but to open with one subject is not enough."""
+    if not says_again(one, other):
+        return False
+    old, new = terms(one), terms(other)
+    shared = set(old) & set(new)
+    is_opening = set(old[: len(shared)]) == shared == set(new[: len(shared)])
+    # What follows the subject must be a real part of each, and not one word in a long sentence.
+    is_subject = is_opening and len(shared) <= 2 * (min(len(set(old)), len(set(new))) - len(shared)) + 1
+    return one_covers_other(one, other) or not is_subject
+
+
+class Point(NamedTuple):
+    """What is compared to tell whether two texts make one point. `numbers` are those of the terms that have a digit."""
+
+    terms: frozenset[str]
+    numbers: frozenset[str]
+    label: str | None
+    value_tags: frozenset[str]
+    is_negated: bool
+
+
+@lru_cache(maxsize=2000)
+def point_of(text: str) -> Point:
+    said = frozenset(terms(" ".join(_spelt_out(without_own_tags(text))))) - _ORDER_TERMS
+    numbers = frozenset(term for term in said if any(map(str.isdigit, term)))
+    return Point(said, numbers, label(text), tags(text) - OWN_TAGS, not NEGATIONS.isdisjoint(words(text)))
+
+
 def _overlap(one: str, other: str) -> tuple[int, int]:
     """Count the terms in common, and those of the shorter text. Across a number or a negation none are in common."""
-    mine, theirs = (set(terms(" ".join(_spelt_out(without_own_tags(text))))) - _ORDER_TERMS for text in (one, other))
-    if (key := label(one)) and key == label(other):
-        mine, theirs = mine - set(terms(key)), theirs - set(terms(key))
-    numbers_differ = all(any(map(str.isdigit, "".join(own))) for own in (mine - theirs, theirs - mine))
-    values, others = tags(one) - OWN_TAGS, tags(other) - OWN_TAGS
-    numbers_differ |= bool(values - others and others - values)
-    is_opposed = NEGATIONS.isdisjoint(words(one)) != NEGATIONS.isdisjoint(words(other))
+    first, second = point_of(one), point_of(other)
+    key = terms(first.label) if first.label and first.label == second.label else ()
+    mine, theirs = first.terms.difference(key), second.terms.difference(key)
+    numbers_differ = bool(first.numbers & (mine - theirs) and second.numbers & (theirs - mine))
+    numbers_differ |= bool(first.value_tags - second.value_tags and second.value_tags - first.value_tags)
+    is_opposed = first.is_negated != second.is_negated
     return 0 if numbers_differ or is_opposed else len(mine & theirs), min(len(mine), len(theirs))
 
 
@@ -91,6 +125,26 @@ def adds_little(message: str, entry: str) -> bool:
     return len(said - written) <= max(_FEW_MORE_TERMS, len(written))
 
 
+def is_stated_in(line: str, message: str, subject: str) -> bool:
+    """Tell whether a message that holds all the terms of a line about `subject` also says what the line says.
+
+    "The gas shutoff is behind the stove" does not say "Gas stove", nor "Smoking is not allowed" "Smoking allowed".
+    """
+    wanted, said = set(terms(gist(line))), _spelt_out(message[:_MAX_STANCE_CHARS].replace("no longer", "not"))
+    # As a stop word, the A of `Lot A` is no term.
+    if any(f" {noun.lower()} a " not in f" {' '.join(said)} " for noun in re.findall(r"(\w+) A\b", line)):
+        return False
+    skipped = set(terms(subject)) - wanted
+    held = [term for word in said if word not in STOP_WORDS for term in terms(word) if term not in skipped]
+    # A few everyday words meet by chance, unless they stand together. A name or a number does not.
+    is_plain = len(wanted) < _FEW_MORE_TERMS and not re.search(r"\d|\s\W*[A-Z]", without_own_tags(line))
+    for start in (n for n, term in enumerate(held) if term in wanted):
+        end = next((n for n in range(start + 1, len(held) + 1) if wanted.issubset(held[start:n])), None)
+        if end and not (is_plain and end - start > len(wanted) + 1):
+            return point_of(line).is_negated or NEGATIONS.isdisjoint(held[max(0, start - 1) : end])
+    return len(message) > _MAX_STANCE_CHARS
+
+
 def contradict(one: str, other: str) -> bool:
     """Tell whether two texts cannot both hold: a label or sentence with two values, or a sentence and its negation."""
     answers = dict(stances(one))
@@ -102,7 +156,7 @@ def stances(text: str) -> tuple[tuple[str, object], ...]:
     """List each question that the text answers, with its answer."""
     if len(text) > _MAX_STANCE_CHARS:
         return ()
-    text = _DATES.sub("", text)
+    text = sub_outside(_DATES, "", text)
     said = _spelt_out(gist(text))
     # "Dogs are not allowed" denies "Dogs are allowed", and "Dogs allowed" too.
     short = [word for word, after in pairwise([*said, ""]) if after != "not" or word not in AUXILIARIES]

@@ -4,16 +4,13 @@ They serve search alone. What compares two texts uses `terms`.
 """
 
 import re
-import threading
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
-
-import Stemmer
+from functools import lru_cache
 
 from brain.text.normalize import plain, words
+from brain.text.stemmer import stem
 from brain.text.terms import terms
 
-LANGUAGES: tuple[str, ...] = tuple(Stemmer.algorithms())
 _MAX_CHARS = 64
 # Each pattern starts only at the start of a word, so that a long word is read once.
 _JOINED = re.compile(r"(?<![^\W_])[^\W_]++(?:[-./_,:][^\W_]++)+")
@@ -27,7 +24,6 @@ _SIGNED = re.compile(r"\b([a-z]{1,12})(\+\+?|#)(?![a-z+#])")
 _PARTICLE = re.compile(r"\b([a-z]{3,12}) (off|up|out|down|over|back)\b|\b(check|log|sign|plug|move|walk) (in|on)\b")
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d_]{3,64}")
-_stemmer_lock = threading.Lock()
 
 
 def other_spellings(text: str, languages: Sequence[str] = (), with_parts: bool = True) -> list[str]:
@@ -45,7 +41,7 @@ def other_spellings(text: str, languages: Sequence[str] = (), with_parts: bool =
         mixed = (word for word in _MIXED.findall(lower) if with_parts and len(word) <= _MAX_CHARS // 4)
         found += [part for word in mixed for part in _RUN.findall(word) if len(part) > 1]
     for language in languages:
-        found += [stem for word in _WORD.findall(lower) for stem in _stems(language, word)]
+        found += [term for word in _WORD.findall(lower) for term in _stems(language, word)]
     return list(dict.fromkeys(found))
 
 
@@ -77,11 +73,5 @@ def _stems(language: str, word: str) -> tuple[str, ...]:
     """Stem a word with its accents, which the stemmer expects, and without, as people often type it."""
     if not (english := terms(f"{word} x")[:-1]):
         return ()
-    with _stemmer_lock:
-        stems = _stemmer(language).stemWords([word, *words(word)])
-    return tuple(term for stem in stems for term in words(stem) if term not in english)
-
-
-@cache
-def _stemmer(language: str) -> Stemmer.Stemmer:
-    return Stemmer.Stemmer(language, 0)
+    stems = (stem(spelling, language) for spelling in (word, *words(word)))
+    return tuple(term for found in stems for term in words(found) if term not in english)

@@ -19,6 +19,23 @@ _COURTESIES = """ok okay okey oki k kk yes yeah yea yep yup ya no nope nah sure 
     dale perfecto entendido enterado enterada recibido acuerdo nada genial excelente sale va oye hasta luego manana
     favor porfa perdon disculpa saludos igualmente todo tambien anotado amable ahorita voy pregunta avisar"""
 _EMPTY = STOP_WORDS | SPANISH_STOP_WORDS | frozenset(_COURTESIES.split())
+_SET_PHRASES = re.compile(
+    r"\b(?:no probs?|(?:ok(?:ie|ey) )?dok(?:ie|ey)|aight|k?thxbye|ta|sounds like a plan|you.?re the best|my pleasure"
+    r"|(?:happy|glad) to help|if you (?:need|have) (?:anything|any (?:other |more )?questions)(?: else)?)\b|^10-4$"
+    r"|(?:(?<=thanks)|(?<=thank you)|(?<=thx)),? (?-i:[A-Z][a-z]+)\W*$",
+    re.IGNORECASE,
+)
+_NO = r"(?:no|nope|nah|never|not really|nvm)\b(?! (?:prob|worries|way|doubt|thank|one\b|longer))"
+ANSWER = re.compile(rf"\W*(?:(?:yes|yeah|yep|sure|s[ií]|correct)\b|{_NO})", re.IGNORECASE)
+# How a message opens that denies or corrects the one before it.
+OBJECTION = re.compile(
+    r"\W*(?:(?:sorry|oops|oh|ok|wait|actually)\W+)*"
+    rf"(?:{_NO}(?:\W*$|[,.!]| wait| i\b| it)|never ?mind(?:\W*$|[,.!]| that)"
+    r"|i meant|make that|correction|wrong\b|my (?:mistake|bad)"
+    r"|that(?:.?s| is| was) (?:wrong|incorrect|not (?:right|true|correct))"
+    r"|(?:ignore|disregard) (?:my|the) (?:last|prev))",
+    re.IGNORECASE,
+)
 _LAUGH = re.compile(r"(?:[hj][aei]){2,}[hj]?")
 _STRETCHED = re.compile(r"(.)\1{2,}")
 _ASKING = (
@@ -34,6 +51,8 @@ _CLAUSE_END = re.compile(r",\s|\s[-\u2013\u2014]+\s|:\s|\s(?:so|but|pero|as[ií]
 _TELLING = re.compile(
     r"\b(?:(?:did|do) (?:you|u) (?:know|hear)"
     r"(?! (?:if|whether|wh|how|from|back|of|any|an?\b|the (?:\w+ ){1,2}(?:for|at|to)))"
+    r"|(?:can|could|would|will) (?:you|u|we) (?:please |pls )?"
+    r"(?:stop|not|never|always|only|make sure|avoid|start \w+ing)"
     r"|(?:note|remember|record) that|make a note|from now on|going forward|now that|since (?:we|they|he|she)"
     r"|sab[ií]as que|(?:anotar?|recordar|recuerda) que|ahora que|ya que|de ahora en adelante)\b",
     re.IGNORECASE,
@@ -46,9 +65,14 @@ def states_something(text: str) -> bool:
     return len(text) > _MAX_CHARS or any(map(_is_statement, _SENTENCE_END.split(text)))
 
 
+def asks_something(text: str) -> bool:
+    """Tell whether a message holds a question mark, or opens as a question does."""
+    return "?" in text or _opens_a_question(words(text[:40]))
+
+
 def _is_statement(sentence: str) -> bool:
     said = words(sentence)
-    if all(map(_is_empty, said)):
+    if all(map(_is_empty, said)) or (len(said) <= 12 and all(map(_is_empty, words(_SET_PHRASES.sub(" ", sentence))))):
         return False
     is_marked = sentence.startswith("¿") or "?" in sentence[-3:]
     if not is_marked and not _opens_a_question(said):

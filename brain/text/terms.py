@@ -1,27 +1,21 @@
 """Turn a text into the terms that it is searched by."""
 
 import re
-import threading
 from functools import lru_cache
 
-import Stemmer
-
 from brain.text.normalize import words
+from brain.text.stemmer import stem
 from brain.text.wordlists import IRREGULAR, STOP_WORDS, UNSPACED
 
-STEMMER_VERSION: str = Stemmer.version()
 _UNSPACED = re.compile(f"([{UNSPACED}]+)")
 _MAX_WORD_CHARS = 64
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemmer_lock = threading.Lock()
 
 
 @lru_cache(maxsize=100_000)
 def _word_terms(word: str) -> tuple[str, ...]:
     if not word.isascii() and _UNSPACED.search(word):
         return tuple(term for part in _UNSPACED.split(word) if part for term in _run_terms(part))
-    with _stemmer_lock:
-        return (_stemmer.stemWord(IRREGULAR.get(word, word)[:_MAX_WORD_CHARS]),)
+    return (stem(IRREGULAR.get(word, word)[:_MAX_WORD_CHARS]),)
 
 
 def _run_terms(run: str) -> tuple[str, ...]:
