@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from brain.text.memo import memoized
 from brain.text.statements import SPANISH_STOP_WORDS
 from brain.text.terms import terms
 
@@ -40,14 +41,32 @@ _FILLER = """no not got get go going use send say said want need ok okay fine bt
 _PHONE = re.compile(r"\b\d{3}[-. ]\d{4}\b")
 _AMOUNT = r"\$?\d[\d,]*\d(?![\d/:-]| ?(?:am|pm|hours|hrs|days|min))"
 _LIMIT = re.compile(
-    rf"\b(?:up to|under|over|above|below|(?:more|less) than|(?:ok|okay|fine|good) with|max|m[aá]s de|hasta) {_AMOUNT}"
+    r"\b(?:(?<!goes )(?<!went )(?<!going )up to|under|over|above|below|(?:more|less) than|(?:ok|okay|fine|good) with"
+    rf"|max|m[aá]s de|hasta) {_AMOUNT}"
     r"|\bsign[ -]off\b|\b(?:without|w/o|before) (?:ask|call|check)"
     r"|\b(?:ask|call|check with) (?:\w+ ){0,2}(?:first|before)\b"
     r"|\b(?:wants?|needs?|has) to (?:ok|okay|hear|know|be asked)\b"
-    r"|\b(?:ask|bother) (?:him|her|them)\b|\bneed to ask\b",
+    r"|\b(?:ask|bother) (?:him|her|them)\b|\bneed to ask\b|\balways (?:ask|call|check)\b"
+    r"|\bget (?:\S+ ){1,2}(?:ok|okay|go.ahead)\b|\brun (?:\w+ ){1,3}(?:by|past) \w"
+    r"|\b(?:no more|hold(?: off on)?|pause|freeze|stop) (?:[\w-]+ ){0,3}(?:work|repairs|spending|jobs)\b",
     re.IGNORECASE,
 )
 LIMIT = "limit"
+# A fault, a visit, a payment or an errand, or a word that ties a message to one day.
+_OCCURRENCE = re.compile(
+    r"\b(?:leak(?:s|ing|ed)|broken?|clogged|stuck|tripped|overflowing|noise|smell|stain|locked out|not working"
+    r"|no (?:heat|water|power|hot water)|won.?t (?:start|light|drain|close|open|turn)|is (?:running|out|down)"
+    r"|will be off|reported|complained|came|coming|on (?:the|his|her|their) way|didn.?t show|showing|looked at|fixed"
+    r"|serviced|sent|called|emailed|texted|paid|approved|dropped off|left a|need to (?:order|remove|call|get|send|book)"
+    r"|today|tonight|yesterday|tomorrow|this (?:morning|afternoon|time|week)|last night|again)\b",
+    re.IGNORECASE,
+)
+_LASTING = re.compile(
+    r"\b(?:now|any ?more|no (?:longer|more)|instead|going forward|from here|these days|for good|starting|as of|always"
+    r"|never|only|every|ever|don.?t|do not|stop(?:ped)? \w+ing|use|new|moved|switched|changed to|raised|lowered|quit"
+    r"|retired|fired|actually|meant|wants?|prefers?|until|thru|first|next time)\b",
+    re.IGNORECASE,
+)
 
 
 @cache
@@ -82,6 +101,12 @@ def concepts_of(text: str, said: frozenset[str]) -> set[str]:
 def words_a_limit(text: str) -> bool:
     """Tell whether a text has a phrase like "up to 500" or "ask first"."""
     return bool(_LIMIT.search(text))
+
+
+@memoized
+def is_routine_news(text: str) -> bool:
+    """Tell whether a message only reports an occurrence, like "the dryer is leaking" and "Otis came today"."""
+    return bool(_OCCURRENCE.search(text)) and not (_LASTING.search(text) or _LIMIT.search(text))
 
 
 def terms_for(concept: str) -> list[str]:

@@ -6,6 +6,7 @@
 """
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
@@ -27,6 +28,7 @@ from brain.text.topics import DEFAULT, Topics, phrase_key
 
 MAX_CHARS = 1000
 _MAX_DOCS, _MAX_CHILDREN, _MAX_HITS, _MAX_SIMILAR, _WHOLE_DOCUMENT = 6, 12, 30, 5, 60
+_PLACE = re.compile(r"\b(?:in|behind|under|beside|next to|by|near|from|inside) the\b", re.IGNORECASE)
 _SAME_TALK = timedelta(minutes=10)
 # What a shared thing adds to a line's score. A shared word adds up to 1, by its rarity.
 _CONCEPT, _TRADE, _BROADER_TRADE, _VENDOR, _LIMIT, _NAMED = 0.8, 1.2, 0.7, 1.1, 1.4, 0.3
@@ -97,7 +99,17 @@ class Reading:
         """List the best of those lines, if they fit well enough to trouble a reader with."""
         found = self.similar(view)
         least = _LIKELY_CHANGE if self.tells_of_change else _LIKELY
-        return [match.entry for match in found[:2] if match.score >= max(least, 0.8 * found[0].score)]
+        best = (match.entry for match in found[:2] if match.score >= max(least, 0.8 * found[0].score))
+        return [entry for entry in best if self.tells_of_change or self._is_on_subject(view, entry)]
+
+    def _is_on_subject(self, view: View, entry: Entry) -> bool:
+        """A broken dryer says nothing against `The shutoff is behind the dryer`, where it only marks a place."""
+        subject, *place = _PLACE.split(entry.text[:MAX_CHARS], maxsplit=1)
+        names_party = entry.doc not in self.docs and self.names_a_party_in(frozenset(terms(entry.text[:MAX_CHARS])))
+        if not place or names_party or view.config.kind(entry._headings) in RULE_KINDS:
+            return True
+        said = frozenset(terms(subject))
+        return bool(self.terms & said or self.concepts & concepts_of(subject, said))
 
 
 def name_terms(topics: Topics, name: str) -> list[str]:

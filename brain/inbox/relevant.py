@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from heapq import nlargest
 from itertools import islice
 
-from brain.inbox.concepts import LIMIT, concepts_of, empty_terms, words_a_limit
+from brain.inbox.concepts import LIMIT, concepts_of, empty_terms, is_routine_news, words_a_limit
 from brain.inbox.matching import MAX_CHARS, Reading, name_terms, topics_in
 from brain.index.index import Index
 from brain.index.listing import Listing
@@ -63,7 +63,9 @@ class Outdating:
         self._docs = docs
         newest = unread_rows(view, _NEWEST)
         self._names = _names_of(view, docs) if newest else set()
-        self._pool = _pool(view, newest, self._names)
+        self._pool = [
+            found for found in _pool(view, newest, self._names) if not is_routine_news(found[0][1][:MAX_CHARS])
+        ]
 
     def __bool__(self) -> bool:
         return bool(self._pool)

@@ -58,7 +58,9 @@ class Packer:
         self.lines: list[DigestLine] = []
         self._kinds = {kind: Room.of(limit) for kind, limit in kinds.items()}
         self.has_kinds = bool(kinds)
-        self._counter = counter
+        # Counting tokens is dear, and needless where only characters or items are limited.
+        is_limited = any(room.tokens < math.inf for room in (self.room, *self._kinds.values()))
+        self._counter = counter if is_limited else len
         self._groups: set[Group] = set()
 
     def cost(self, text: str, items: int = 0) -> Room:

@@ -15,7 +15,8 @@ from brain.index.view import View
 from brain.recall.items import Candidate, best_first
 from brain.recall.periods import period_in
 from brain.store.observation import Observation
-from brain.text.statements import states_something
+from brain.text.memo import memoized
+from brain.text.statements import ANSWER, OBJECTION, asks_something, states_something
 from brain.text.terms import terms
 
 # The share of a turn's score that goes to the turn so many places on. The answer to a question is in its reply.
@@ -28,9 +29,8 @@ _NAMED_PERIOD = 3.0
 _NAMED_TIME = 1.5
 _AGENT_SHARE = 1 / 4
 _MAX_COURTESY_CHARS = 80
-_YES_OR_NO = re.compile(r"\W*(?:yes|yeah|yep|no|nope|s[ií]|correct)\b(?! (?:problem|worries))", re.IGNORECASE)
 # "What did you suggest?" asks for the agent's words. "Can you suggest a film?" asks for new ones.
-_ASKS_OF_AGENT = re.compile(
+ASKS_OF_AGENT = re.compile(
     r"\b(?:(?:did|didn.?t|have|haven.?t|had|were) (?:you|u|we)|your|yours|assistant|agent|(?:chat)?bot|the (?:ai|model)"
     r"|(?:you|we)(?:.ve|.d| have| had)? (?:(?:\w+ly|just|already|once|also|earlier|last|first) )?"
     r"(?:\w{2,}[^e\W]ed|agreed|used|said|told|gave|given|wrote|written|made|did|done|sent|found|ran|came|chose|built"
@@ -48,6 +48,7 @@ _TELLS_WHEN = re.compile(
     r"|days|weeks|months|years)\b",
     re.IGNORECASE,
 )
+_states_something = memoized(states_something)
 
 
 def period_numbers(view: View, query: str) -> tuple[int, int] | None:
@@ -63,7 +64,8 @@ def spread(view: View, where: Where | None, found: dict[int, Candidate]) -> None
     """Share the best turns' scores with their neighbours and conversations. Neighbours within `where` join `found`."""
     gains: defaultdict[int, float] = defaultdict(float)
     best: dict[str, float] = {}
-    before, replies = set(), set()
+    before: set[int] = set()
+    after: dict[int, Candidate] = {}
     for turn in sorted((c for c in found.values() if c.session and c.score), key=best_first)[:_SPREADERS]:
         assert turn.session is not None
         best.setdefault(turn.session, turn.score)
@@ -72,26 +74,34 @@ def spread(view: View, where: Where | None, found: dict[int, Candidate]) -> None
             gains[number] += turn.score * shares[distance]
             if distance == -1:
                 before.add(number)
-            elif distance == 1 and "?" in turn.text:
-                replies.add(number)
+            elif distance == 1:
+                after[number] = turn
     for row in search.numbered(view, "observations", gains.keys() - found.keys(), where) if where else ():
         neighbour = Candidate(row, is_entry=False)
         neighbour.why, number = "it is next to a match", neighbour.number
-        # The question that a match answers, and a yes or no to a question that matches, give it its meaning.
+        # The question that a match answers, and a yes or no to a match, give it its meaning.
         is_asking = number in before and "?" in neighbour.text
-        if is_asking or (number in replies and _YES_OR_NO.match(neighbour.text)) or not is_courtesy(neighbour):
+        if is_asking or (number in after and _answers(neighbour, after[number])) or not is_courtesy(neighbour):
             found[number] = neighbour
     for number, turn in found.items():
         turn.score += gains.get(number, 0.0) + _CONVERSATION_SHARE * best.get(turn.session or "", 0.0)
 
 
+def _answers(reply: Candidate, turn: Candidate) -> bool:
+    return bool(OBJECTION.match(reply.text) or (ANSWER.match(reply.text) and asks_something(turn.text)))
+
+
 def _is_agents(turn: Candidate) -> bool:
-    return isinstance(said := turn.source, Observation) and said.source == "agent" and said.kind == "message"
+    """A conclusion was chosen for what it states, unlike an agent's other replies."""
+    said = turn.source if turn.is_from("agent") else None
+    return (
+        isinstance(said, Observation) and (said.source, said.kind) == ("agent", "message") and not said._is_conclusion
+    )
 
 
 def is_courtesy(turn: Candidate) -> bool:
     """Tell whether a turn is short and states nothing, like "ok thx"."""
-    return len(turn.text) <= _MAX_COURTESY_CHARS and not states_something(turn.text)
+    return len(turn.text) <= _MAX_COURTESY_CHARS and not _states_something(turn.text)
 
 
 def named_speakers(query: str, turns: Iterable[Candidate]) -> set[str]:
@@ -110,7 +120,7 @@ def weigh(query: str, period: tuple[int, int] | None, turns: list[Candidate]) ->
     """Favour people over the agent, the speaker and period that the query names, and a time if it asks for one."""
     named = named_speakers(query, turns)
     asks_when = _ASKS_WHEN.search(query)
-    asks_of_agent = _ASKS_OF_AGENT.search(query)
+    asks_of_agent = ASKS_OF_AGENT.search(query)
     for turn in turns:
         if turn.speaker in named:
             turn.score *= _NAMED_SPEAKER
@@ -118,5 +128,10 @@ def weigh(query: str, period: tuple[int, int] | None, turns: list[Candidate]) ->
             turn.score *= _AGENT_SHARE
         if period and period[0] <= turn.number < period[1]:
             turn.score *= _NAMED_PERIOD
-        if asks_when and _TELLS_WHEN.search(turn.text):
+        if asks_when and _tells_when(turn.text):
             turn.score *= _NAMED_TIME
+
+
+@memoized
+def _tells_when(text: str) -> bool:
+    return bool(_TELLS_WHEN.search(text))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from brain.index.archived import Archived
+from brain.index.gaps import history_warnings
 from brain.index.view import View
 from brain.markdown.ids import ARCHIVE
 from brain.recall import relevance
@@ -18,17 +19,18 @@ from brain.recall.items import Candidate, Item, best_first
 from brain.recall.layout import assemble, in_order, stable_length
 from brain.recall.ranking import POOL, Ranker
 from brain.recall.render import ARCHIVED_NOTE
-from brain.recall.retractions import find_retractions
+from brain.recall.retractions import Retractions
 from brain.recall.scope import find_scope
 from brain.recall.selection import Selection
 from brain.recall.tokens import estimate_tokens
+from brain.recall.unread import unread_beside
 from brain.store import kill_switches
 from brain.text.normalize import count
 from brain.text.terms import terms
 
 _FIRM = ("pinned", "rules")
 _SHORT_NOTE = "(More was left out.)"
-_NO_MATCH = "(Nothing in memory matched the query.)"
+NO_MATCH = "(Nothing in memory matched the query.)"
 # A line takes about this many tokens at the least, which bounds how many are worth ranking.
 _TOKENS_A_LINE, _CHARS_A_LINE = 20, 40
 _MAX_POOL = 5000
@@ -87,7 +89,7 @@ def digest(view: View, request: Request) -> Digest:
     if not view.config.inject:
         return Digest(degraded=True, warnings=("recall is switched off by memory.inject in brain.toml",))
     trips = kill_switches.trips(view.index.root)
-    alarms = tuple(f"{trip} ({trip.hint})" for trip in trips)
+    alarms = (*(f"{trip} ({trip.hint})" for trip in trips), *history_warnings(view.index))
     if any(kill_switches.CRITERIA[trip.criterion] == kill_switches.RECALL for trip in trips):
         return Digest(degraded=True, warnings=alarms)
     turn = None if request.turn is None else str(request.turn)[:200]
@@ -114,52 +116,63 @@ def _is_held_out(share: float, turn: str | None) -> bool | None:
 
 def compose(view: View, request: Request, firm_only: bool = False) -> Digest:
     """Choose and lay out a digest's lines. With `firm_only` it holds just the pinned lines and the rules."""
-    query, sql_filter = checked_query(request.query), SqlFilter(view, request.filters)
     room = Room.of(request.budget)
     pool = int(min(_MAX_POOL, max(POOL, min(room.tokens / _TOKENS_A_LINE, room.chars / _CHARS_A_LINE))))
     while True:
-        scope = find_scope(view, query, request.about, with_archived=False)
-        ranker = Ranker(view, query, sql_filter, pool)
-        subject_terms = (term for subject in scope.subjects.values() for term in terms(subject.name))
-        ranked, archived = split_off_archived(view, ranker.rank(scope.documents.values(), subject_terms))
-        if len(archived) > pool / 2 and len(ranked) < len(archived) and pool < _MAX_POOL:
-            pool = min(4 * pool, _MAX_POOL)  # They may have taken the places of lines that can be given.
-            continue
-        eligibility = Eligibility(view)
-        weak = dict.fromkeys(relevance.weak_matches(view, scope, ranker, ranked, eligibility))
-        ranked = [candidate for candidate in ranked if candidate not in weak]
-        is_unmatched = bool(query.strip()) and not firm_only and not scope.archived and not scope.subjects
-        is_unmatched = is_unmatched and not any(c.score and not eligibility.objection(c.source) for c in ranked)
-        ranked = request.choose(ranked)
-        if firm_only:
-            ranked = [c for c in ranked if c.doc in scope.documents and c.kind(view) in _FIRM]
-        if not request.background:
-            ranked = [c for c in ranked if c.score or c.doc in scope.subjects or c.kind(view) in _FIRM]
-        retractions = find_retractions(view, sql_filter.observations, ranked)
-        packer = Packer(request.budget, request.kinds, request.counter)
-        is_whole = not firm_only and request.filters == Filters()
-        selection = Selection(view, scope, ranked, packer, eligibility, ranker.shares, retractions, is_whole)
-        selection.verdicts |= dict.fromkeys(archived, REASON)
-        notice = _reserve_notice(selection.packer, scope.archived)
-        family = family_notes(view, scope.subjects.values()) if request.family and is_whole else ()
-        note, overflow = _select(selection, ranked, ranker.unread, family)
-        # Without `background` nobody asked, and silence is the cheaper answer.
-        if is_unmatched and request.background and packer.room.holds(packer.cost(f"{note}\n{_NO_MATCH}")):
-            notice = _NO_MATCH
-        note = "\n".join(filter(None, (notice, note)))
-        docs = {*scope.documents, *(candidate.doc for candidate in selection.chosen if candidate.doc)}
-        if not view.index.check(docs | {found.by or found.doc for found in scope.archived}):
-            warnings = (
-                *map(str, scope.archived),
-                *scope.warnings,
-                *ranker.warnings,
-                *sorted(map(str, view.problems(docs))),
-            )
-            considered = list(dict.fromkeys((*ranked, *selection.chosen, *archived)))
-            result = _result(request, selection, considered, note, overflow)
-            dropped = _explain_weak(weak.keys() - selection.verdicts.keys(), selection) if request.explain else ()
-            return replace(result, warnings=warnings, explanations=(*result.explanations, *dropped))
-        view.index.rescan()
+        with view.reading():
+            result, pool = _attempt(view, request, firm_only, pool)
+        if result:
+            return result
+
+
+def _attempt(view: View, request: Request, firm_only: bool, pool: int) -> tuple[Digest | None, int]:
+    """Compose from so many matches. If they are too few or a file has changed, give the number to try again with."""
+    query, sql_filter = checked_query(request.query), SqlFilter(view, request.filters)
+    scope = find_scope(view, query, request.about, with_archived=False)
+    ranker = Ranker(view, query, sql_filter, pool)
+    subject_terms = (term for subject in scope.subjects.values() for term in terms(subject.name))
+    ranked, archived = split_off_archived(view, ranker.rank(scope.documents.values(), subject_terms))
+    if len(archived) > pool / 2 and len(ranked) < len(archived) and pool < _MAX_POOL:
+        return None, min(4 * pool, _MAX_POOL)  # They may have taken the places of lines that can be given.
+    eligibility = Eligibility(view, is_briefing=not query.strip() and request.filters == Filters())
+    weak = dict.fromkeys(relevance.weak_matches(view, scope, ranker, ranked, eligibility))
+    retractions = Retractions(view, sql_filter.observations, ranked)
+    ranked = [candidate for candidate in ranked if candidate not in weak]
+    is_unmatched = bool(query.strip()) and not firm_only and not scope.archived and not scope.subjects
+    is_unmatched = is_unmatched and not any(c.score and not eligibility.objection(c.source) for c in ranked)
+    ranked = request.choose(ranked)
+    if firm_only:
+        ranked = [c for c in ranked if c.doc in scope.documents and c.kind(view) in _FIRM]
+    if not request.background:
+        ranked = [c for c in ranked if c.score or c.doc in scope.subjects or c.kind(view) in _FIRM]
+    packer = Packer(request.budget, request.kinds, request.counter)
+    is_whole = not firm_only and request.filters == Filters()
+    unread = unread_beside(view, scope, ranked, eligibility) if is_whole else {}
+    if not query.strip():  # What a briefing's caller leaves out must not come back beside a line.
+        unread = {id: chosen for id, messages in unread.items() if (chosen := request.choose(messages))}
+    selection = Selection(view, scope, ranked, packer, eligibility, ranker.shares, retractions, unread)
+    selection.verdicts |= dict.fromkeys(archived, REASON)
+    notice = _reserve_notice(selection.packer, scope.archived)
+    family = family_notes(view, scope.subjects.values()) if request.family and is_whole else ()
+    note, overflow = _select(selection, ranked, ranker.unread, family)
+    # Without `background` nobody asked, and silence is the cheaper answer.
+    if is_unmatched and request.background and packer.room.holds(packer.cost(f"{note}\n{NO_MATCH}")):
+        notice = NO_MATCH
+    note = "\n".join(filter(None, (notice, note)))
+    docs = {*scope.documents, *(candidate.doc for candidate in selection.chosen if candidate.doc)}
+    if not view.index.check(docs | {found.by or found.doc for found in scope.archived}):
+        warnings = (
+            *map(str, scope.archived),
+            *scope.warnings,
+            *ranker.warnings,
+            *sorted(map(str, view.problems(docs))),
+        )
+        considered = list(dict.fromkeys((*ranked, *selection.chosen, *archived)))
+        result = _result(request, selection, considered, note, overflow)
+        dropped = _explain_weak(weak.keys() - selection.verdicts.keys(), selection) if request.explain else ()
+        return replace(result, warnings=warnings, explanations=(*result.explanations, *dropped)), pool
+    view.index.rescan()
+    return None, pool
 
 
 def _reserve_notice(packer: Packer, archived: list[Archived]) -> str:

@@ -3,8 +3,9 @@
 It judges by all that the memory holds, since a closed line outdates an open one too, and it gives only reasons.
 """
 
+from contextlib import suppress
 from datetime import datetime, timedelta
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from brain.index import queries
 from brain.index.index import Index
@@ -18,19 +19,34 @@ from brain.recall.render import bears_our_marks
 from brain.recall.replaced import Replaced
 from brain.rules.rulebook import Rulebook
 from brain.store.observation import Observation
+from brain.text.dates import date_span
+from brain.text.label_index import LabelIndex
+from brain.text.memo import memoized
 from brain.text.normalize import is_labelled
-from brain.text.similarity import TermSets, one_covers_other, says_again
+from brain.text.overlaps import OverlapIndex
+from brain.text.requests import is_one_off_request
+from brain.text.similarity import TermSets, is_stated_in, repeats, terms_to_say_again
 from brain.text.terms import terms
 
 HIDDEN = "hidden"
-# Each removed statement, with its document and the time of its removal.
-_Removed = TermSets[tuple[str, datetime]]
+PAST_REQUEST = "it is a past request"
+# Each removed statement, with its document, its text and the time of its removal.
+_Removed = TermSets[tuple[str, str, datetime]]
+_is_one_off_request = memoized(is_one_off_request)
+
+
+def is_past_request(said: Entry | Observation) -> bool:
+    """Tell whether a person asked for something to be done once. A model that meets it later may do it again."""
+    is_persons = isinstance(said, Observation) and said.kind == "message" and said.source == "human"
+    return is_persons and _is_one_off_request(said.text)
 
 
 class Eligibility:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, is_briefing: bool = False) -> None:
         self._view = view
+        self._is_briefing = is_briefing
         self._dated_keys = cache(view.unfiltered.dated_keys)
+        self._removals, self._labels = cache(partial(_removals, view)), cache(partial(_labels, view))
 
     @cached_property
     def book(self) -> Rulebook:
@@ -52,9 +68,12 @@ class Eligibility:
         if not entry.in_force(today):
             return "it has expired" if entry.valid_until and entry.valid_until < today else "it is not yet in force"
         is_dated = entry.valid_from or entry.valid_until
-        if not is_dated and any(is_labelled(entry.text, key) for key in self._dated_keys(entry.doc)):
-            return "a dated entry lies over it"
-        return None
+        keys = self._dated_keys(entry.doc) if not is_dated and entry.doc in self._dated_documents else ()
+        return "a dated entry lies over it" if any(is_labelled(entry.text, key) for key in keys) else None
+
+    @cached_property
+    def _dated_documents(self) -> set[str]:
+        return self._view.index.derived(queries.dated_documents, self._view.index.meta("names stamp"))
 
     def _against_observation(self, observation: Observation) -> str | None:
         made = self._view.made_from(observation)
@@ -62,6 +81,8 @@ class Eligibility:
             return HIDDEN
         if bears_our_marks(observation.text):
             return "it is an echo of a digest"
+        if self._is_briefing and is_past_request(observation):
+            return PAST_REQUEST
         if any(entry is None or self._against_entry(entry) for entry in made):
             return "the entry made from it is not in force"
         if observation._is_claim:
@@ -81,11 +102,14 @@ class Eligibility:
         """Judge a fact that awaits consolidation by what consolidation will make of it."""
         snapshot, subjects = self._view.unfiltered, self._subjects(claim)
         text = claim._statement()
-        if any(_repeats(removal.text, text) for listing in subjects for removal in snapshot.removals(listing.id)):
+        with suppress(ValueError):
+            if (end := date_span(text)[1]) and end < self._view.today:
+                return "it has expired"
+        if any(repeats(removed, text) for listing in subjects for removed in self._removals(listing.id).near(text)):
             return "a person has removed what it says"
         if not claim.key:
             return None
-        rivals = [e for d in subjects for e in snapshot.entries(d) if is_labelled(e.text, claim.key)]
+        rivals = [entry for listing in subjects for entry in self._labels(listing).labelled(claim.key)]
         if any(held and held.at > claim.at for held in map(snapshot.claim, rivals)):
             return "its key has a newer value"
         later = (o for o in snapshot.observations.later_values(claim) if o._is_claim and o.user == claim.user)
@@ -95,11 +119,14 @@ class Eligibility:
     def _was_removed(self, message: Observation) -> bool:
         removed = self._removed
         said = set(terms(message.text)) if removed else set()
-        for statement, (doc, at) in removed.within(said):
+        for statement, (doc, text, at) in removed.within(said):
             if max(message.at, message.received) < at + timedelta(seconds=1):
                 listing = self._view.names.get(doc)
                 names_it = doc == WORKSPACE or (listing is not None and not said.isdisjoint(terms(listing.name)))
-                if listing in self._subjects(message) if message.about else names_it or len(said - statement) <= 1:
+                is_there = (
+                    listing in self._subjects(message) if message.about else names_it or len(said - statement) <= 1
+                )
+                if is_there and is_stated_in(text, message.text, listing.name if listing else ""):
                     return True
         return False
 
@@ -108,21 +135,20 @@ class Eligibility:
         return self._view.index.derived(_removed_statements, self._view.index.meta("head"))
 
 
-def _repeats(removed: str, text: str) -> bool:
-    """Tell whether a text may make a removed line's point. To open with the same subject is not enough."""
-    if not says_again(removed, text):
-        return False
-    old, new = terms(removed), terms(text)
-    shared = set(old) & set(new)
-    is_opening = set(old[: len(shared)]) == shared == set(new[: len(shared)])
-    # What follows the subject must be a real part of each, and not one word in a long sentence.
-    is_subject = is_opening and len(shared) <= 2 * (min(len(set(old)), len(set(new))) - len(shared)) + 1
-    return one_covers_other(removed, text) or not is_subject
+def _removals(view: View, doc: str) -> OverlapIndex[str]:
+    found = OverlapIndex[str](terms_to_say_again)
+    for removal in view.unfiltered.removals(doc):
+        found.add(removal.text, removal.text)
+    return found
+
+
+def _labels(view: View, listing: Listing) -> LabelIndex[Entry]:
+    return LabelIndex((entry.text, entry) for entry in view.unfiltered.entries(listing))
 
 
 def _removed_statements(index: Index) -> _Removed:
     found: _Removed = TermSets()
-    for doc, text, at in queries.removed_gists(index):
-        if len(statement := frozenset(terms(text))) > 1:
-            found.add(statement, (doc, datetime.fromisoformat(at)))
+    for doc, said, text, at in queries.removed_gists(index):
+        if len(statement := frozenset(terms(said))) > 1:
+            found.add(statement, (doc, text, datetime.fromisoformat(at)))
     return found

@@ -8,14 +8,21 @@ from typing import Any
 from brain.index import observations
 from brain.index.snapshot import entry_from_row
 from brain.index.view import View
+from brain.markdown.lead_ins import APART
 from brain.markdown.model import Entry
 from brain.markdown.sections import RULE_KINDS
 from brain.store.observation import FIELDS, Observation
+from brain.text.memo import memoized
+from brain.text.normalize import gist, words
+from brain.text.statements import ANSWER
+from brain.text.terms import is_past
 
 KINDS = ("pinned", "rules", "notes", "habits", "observations")
 JOBS = "jobs"
 _CLOSED_LEAD_IN = "(under a lead-in that is not shown)"
-_ABOUT, _SPEAKER, _SESSION = map(FIELDS.index, ("about", "speaker", "session"))
+_ABOUT, _SPEAKER, _SESSION, _SOURCE = map(FIELDS.index, ("about", "speaker", "session", "source"))
+_SHORT_LINE = 120
+_gist = memoized(gist)
 
 
 @dataclass(frozen=True)
@@ -83,6 +90,29 @@ class Candidate:
         """Its number in a numbered list, or 0."""
         return int(self._row[-4]) if self.doc else 0
 
+    def is_from(self, source: str) -> bool:
+        """Tell whether it is an observation with this source, without building it."""
+        return not self.doc and self._row[_SOURCE] == source
+
+    @property
+    def statement(self) -> tuple[object, ...]:
+        """A key that two lines share if one only repeats the other.
+
+        The same words are no repeat from two speakers, of two places, as two steps, or as the answers to two questions.
+        Nor are they where they tell of something that happened, on two days.
+        """
+        if self.doc:
+            return self.doc, self.context, self.step, _gist(self.text)
+        is_answer, is_event = _occasion(self.text)
+        day = said.at.date() if is_event and isinstance(said := self.source, Observation) else None
+        return self.speaker, self.about, is_answer and self.number, day, _gist(self.text)
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        """The headings that govern an entry."""
+        above = self.source._headings if isinstance(self.source, Entry) else ()
+        return above[:-1] if self.doc and self._row[-6] == APART.text else above
+
     def lead_in(self, view: View) -> str:
         """Give the words that open its list. Where they are closed, say so: the item alone may mean the opposite."""
         text, sensitivity = self._row[-6:-4] if self.doc else ("", "")
@@ -107,7 +137,16 @@ class Candidate:
         claim = view.claim(source)
         origin, written = (claim.origin, claim.at) if claim else ("hand", None)
         where = source.doc, source.section, source.line
-        return Item(source.id, source.text, kind, origin, score, *where, None, written, self.outdated)
+        lead_in = self.lead_in(view)
+        return Item(source.id, source.text, kind, origin, score, *where, None, written, self.outdated, _lead_in=lead_in)
+
+
+@memoized
+def _occasion(text: str) -> tuple[bool, bool]:
+    """Tell whether a message is a bare answer, and whether it tells of something that happened."""
+    said = words(text[:_SHORT_LINE])
+    is_event = len(text) <= _SHORT_LINE and any(map(is_past, said)) and {"is", "are"}.isdisjoint(said)
+    return len(said) <= 2 and bool(ANSWER.match(text)), is_event
 
 
 def best_first(candidate: Candidate) -> tuple[float, bool, int, int]:

@@ -10,10 +10,10 @@ from brain.index.view import View
 from brain.markdown.contradictions import contradictions
 from brain.markdown.model import Entry
 from brain.markdown.sections import SectionKind
-from brain.recall.eligibility import Eligibility
+from brain.recall.eligibility import Eligibility, is_past_request
 from brain.recall.items import Candidate, Item
 from brain.recall.overridden import overridden
-from brain.recall.render import FENCE_CLOSE, FENCE_OPEN, UNREAD, bullet, defuse
+from brain.recall.render import FENCE_CLOSE, FENCE_OPEN, PAST_REQUEST_NOTE, UNREAD, bullet, defuse
 from brain.recall.scope import Scope
 from brain.rules.archived_vendors import archived_vendor
 from brain.store.observation import Observation
@@ -39,6 +39,8 @@ class DigestLine:
     text: str
     groups: tuple[Group, ...]
     place: tuple[int, int, str, int]
+    # The key of the group that a lead-in heads. Where that group is written, the line would only repeat it.
+    heads: tuple[object, ...] = ()
 
 
 class Layout:
@@ -55,7 +57,6 @@ class Layout:
         self._scope = scope
         self._order = {doc: number for number, doc in enumerate(scope.documents)}
         self._names = {doc: listing.name for doc, listing in scope.documents.items()}
-        self._waiting = {t.entry: p.id for p in view.proposals() for t in p.targets if t.entry}
 
     def line(self, candidate: Candidate) -> DigestLine:
         item, source = candidate.item(self._view), candidate.source
@@ -68,7 +69,8 @@ class Layout:
         """Place an unread message right under the line that it may outdate."""
         item = message.item(self._view)
         said = one_line(f"{item.speaker}: {item.text}" if item.speaker else item.text)
-        return replace(line, item=item, text=f"  - {UNREAD} {self._day(item)}, {said}")
+        said += f" {PAST_REQUEST_NOTE}" if is_past_request(message.source) else ""
+        return replace(line, item=item, text=f"  - {UNREAD} {self._day(item)}{',' if item.speaker else ':'} {said}")
 
     @cached_property
     def _overridden(self) -> dict[str, list[str]]:
@@ -93,7 +95,7 @@ class Layout:
         rank = -self._order[entry.doc] if is_stable else self._order.get(entry.doc, len(self._order))
         name = self._name(entry.doc)
         groups = [Group((part, entry.doc), f"## {name} ({entry.doc})" if name != entry.doc else f"## {name}")]
-        headings = [h for n, h in enumerate(entry._headings) if n or heading_key(h) != heading_key(name)]
+        headings = [h for n, h in enumerate(candidate.headings) if n or heading_key(h) != heading_key(name)]
         title = " > ".join(headings) + (f" ({' | '.join(entry._columns)})" if entry._columns else "")
         if title and entry._form != "field":
             groups.append(Group((part, entry.doc, title), f"### {title.strip()}"))
@@ -112,11 +114,12 @@ class Layout:
             provenance += "; not understood as a rule"
         if item.kind == "rules":
             provenance += "".join(f"; {doc} is archived" for doc in self._archived_vendors(entry))
-        if proposal := self._waiting.get(entry.id):
-            provenance += f"; proposal {proposal} is pending"
+        if proposal := self._view.proposal_for(entry.id):
+            provenance += f"; proposal {proposal.id} is pending"
         place = (part, rank, entry.doc, entry.line)
         text = f"{candidate.step}. {entry.text}" if candidate.step else entry.text
-        return DigestLine(item, f"{bullet(text)} [{provenance}]", tuple(groups), place)
+        heads = () if ";" in provenance else (part, entry.doc, title, one_line(entry.text))
+        return DigestLine(item, f"{bullet(text)} [{provenance}]", tuple(groups), place, heads)
 
     def _archived_vendors(self, entry: Entry) -> list[str]:
         """A model that reads `plumbing: [[Marlow]]` would send Marlow, unless the line says otherwise."""
@@ -134,6 +137,7 @@ class Layout:
         prefix = " ".join(filter(None, (speaker, subject and f"(on {subject})")))
         text = f"{prefix}: {observation.text}" if prefix else observation.text
         text += f" [{_OUTDATED}]" if item.outdated else ""
+        text += f" {PAST_REQUEST_NOTE}" if is_past_request(observation) else ""
         if item.origin == "untrusted":
             group = Group((_UNTRUSTED,), FENCE_OPEN, FENCE_CLOSE)
             return DigestLine(item, bullet(defuse(f"{self._day(item)} {text}")), (group,), (_UNTRUSTED, 0, "", number))
@@ -163,7 +167,9 @@ def assemble(lines: Iterable[DigestLine]) -> list[str]:
     """Write out lines that are in order, opening and closing each group once."""
     text: list[str] = []
     open_groups: tuple[Group, ...] = ()
-    for line in lines:
+    lines = list(lines)
+    headings = {group.key for line in lines for group in line.groups}
+    for line in (line for line in lines if line.heads not in headings):
         text += [group.closing for group in open_groups if group.closing and group not in line.groups]
         fresh = [group for group in line.groups if group not in open_groups]
         # Where the stable part ends in the document with which the rest begins, its heading still stands.

@@ -1,8 +1,10 @@
 """Turn a query into the terms that are looked up."""
 
+import re
 from itertools import pairwise
 
 from brain.index import search
+from brain.index.database import Table
 from brain.index.view import View
 from brain.text.normalize import words
 from brain.text.spellings import other_spellings
@@ -12,6 +14,10 @@ from brain.text.wordlists import STOP_WORDS
 
 _MAX_WORDS = 200
 _MAX_PHRASE_WORDS = 4
+_MAX_READ = 10
+_COMPOUND = re.compile(r"[^\W\d]+|\d+[a-z]|[a-z]\d+")
+# The stemmer does not relate "allergy" and "allergic".
+_Y_OR_IC = re.compile(r"([a-z]{5,})(?:y|ies|ic)")
 
 
 def query_terms(view: View, query: str) -> list[str]:
@@ -20,11 +26,28 @@ def query_terms(view: View, query: str) -> list[str]:
     compounds = (one + other for one, other in pairwise(said) if STOP_WORDS.isdisjoint((one, other)))
     further = [
         *other_spellings(query, search.languages(view), with_parts=False),
-        *(term for word in compounds if word.isalpha() for term in terms(word)),
+        *(term for word in compounds if _COMPOUND.fullmatch(word) for term in terms(word)),
+        *(term for word in said if (noun := _Y_OR_IC.fullmatch(word)) for term in terms(f"{noun[1]}y {noun[1]}ic")),
         *_synonyms(view.config.topics, " ".join(said)),
     ]
-    counts = search.frequencies(view, set(further).difference(own))
-    return list(dict.fromkeys([*own, *(term for term in further if any(counts.get(term, ())))]))
+    counts = search.frequencies(view, {*own, *further})
+    absent = [word for word in dict.fromkeys(said) if not any(any(counts.get(term, (1,))) for term in terms(word))]
+    held = (term for term in further if any(counts.get(term, ())))
+    return list(dict.fromkeys([*own, *held, *_halves(view, absent[:_MAX_PHRASE_WORDS])]))
+
+
+def _halves(view: View, absent: list[str]) -> list[str]:
+    """Split words that no line holds, such as "lockbox", where a line has the halves side by side."""
+    cuts = (terms(f"{word[:n]} {word[n:]}") for word in absent if len(word) <= 20 for n in range(3, len(word) - 2))
+    pairs = [pair for pair in cuts if len(pair) == 2]
+    counts = search.frequencies(view, {term for pair in pairs for term in pair}) if pairs else {}
+
+    def is_written(pair: list[str], table: Table) -> bool:
+        held = {term: counts[term][table == "observations"] for term in pair}
+        rows = search.matching(view, table, held, search.ANY, _MAX_READ) if all(held.values()) else ()
+        return any(f" {' '.join(pair)} " in f" {row[-3]} " for row in rows)
+
+    return [term for pair in pairs if is_written(pair, "entries") or is_written(pair, "observations") for term in pair]
 
 
 def _synonyms(topics: Topics, query: str) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from brain.index.view import View
-from brain.recall.conversation import named_speakers
+from brain.recall.conversation import ASKS_OF_AGENT, named_speakers
 from brain.recall.eligibility import Eligibility
 from brain.recall.excerpts import LONG_LINE
 from brain.recall.items import Candidate
@@ -35,7 +35,8 @@ def weak_matches(
     named = named_speakers(ranker.query, matches)
     # A query that names a speaker or a document is about this memory, in whatever words it asks.
     is_addressed = bool(scope.subjects) or any(c.speaker in named and stands(c) for c in matches)
-    needed = 0 if is_addressed else _FAIR_COVER if _ASKS_OF_OWN_PAST.search(ranker.query) else _GOOD_COVER
+    asks_of_past = _ASKS_OF_OWN_PAST.search(ranker.query) or ASKS_OF_AGENT.search(ranker.query)
+    needed = 0 if is_addressed else _FAIR_COVER if asks_of_past else _GOOD_COVER
     if any(ranker.is_about_query(c, needed) and stands(c) for c in matches):
         kept: set[Candidate] = set()
         # A conversation multiplies the scores of its turns, so entries have a bar of their own.

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from brain.index.archived import Archived
 from brain.index.listing import Listing
+from brain.index.paths import documents_about
 from brain.index.view import View
 from brain.markdown.ids import ARCHIVE, WORKSPACE, user_document
+from brain.text.globs import paths_in
 from brain.text.normalize import name_key
 
 _MAX_MENTIONS = 8
@@ -28,7 +30,8 @@ class Scope:
 def find_scope(view: View, query: str, about: Iterable[str], with_archived: bool = True) -> Scope:
     names = view.names
     named = [names.resolve(name) for name in about]
-    subjects = {listing.id: listing for listing in (*named, *_mentioned(view, query))}
+    by_path = documents_about(view, paths_in(query))[:_MAX_MENTIONS]
+    subjects = {listing.id: listing for listing in (*named, *_mentioned(view, query), *by_path)}
     archived = [] if with_archived else list(filter(None, map(view.archived, subjects)))
     for found in archived:
         del subjects[found.doc]

@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import islice
 
 from brain.index.view import View
+from brain.markdown.lead_ins import is_prohibition
+from brain.markdown.model import Entry
 from brain.recall.eligibility import Eligibility
 from brain.recall.filters import Filters, SqlFilter, checked_query
 from brain.recall.items import Candidate, Item
@@ -27,10 +29,11 @@ def search(view: View, query: str, k: int, filters: Filters, is_view: bool, with
     if not query.strip() and filters == Filters():
         return []
     while True:
-        ranker, eligibility = Ranker(view, query, sql_filter, max(POOL, 2 * k)), Eligibility(view)
-        judged = ((c, not eligibility.objection(c.source)) for c in ranker.rank(with_neighbours=False) if c.score)
-        shown = (_hit(view, c, in_force) for c, in_force in judged if in_force or (with_lapsed and c.doc))
-        hits = list(islice(shown, k))
+        with view.reading():
+            ranker, eligibility = Ranker(view, query, sql_filter, max(POOL, 2 * k)), Eligibility(view)
+            judged = ((c, not eligibility.objection(c.source)) for c in ranker.rank(with_neighbours=False) if c.score)
+            shown = (_hit(view, c, in_force) for c, in_force in judged if in_force or (with_lapsed and c.doc))
+            hits = list(islice(shown, k))
         if not view.index.check({hit.doc for hit in hits if hit.doc}):
             for warning in ranker.warnings:
                 _log.warning("%s", warning)
@@ -41,4 +44,15 @@ def search(view: View, query: str, k: int, filters: Filters, is_view: bool, with
 
 def _hit(view: View, candidate: Candidate, in_force: bool) -> Item:
     item = candidate.item(view)
-    return replace(item, outdated=item.outdated or not in_force, _lead_in=candidate.lead_in(view), _in_force=in_force)
+    return replace(item, outdated=item.outdated or not in_force, _in_force=in_force, _lead_in=_above(candidate, item))
+
+
+def _above(candidate: Candidate, item: Item) -> str:
+    """Put in one line what a digest gives as headings, since a hit is shown by itself."""
+    entry = candidate.source
+    if not isinstance(entry, Entry) or entry._form == "field":
+        return ""
+    heading = next(filter(is_prohibition, reversed(candidate.headings)), "")
+    columns = f"({' | '.join(entry._columns)})" if entry._columns else ""
+    parts = heading and f"{heading}:", item._lead_in, columns, f"{candidate.step}." if candidate.step else ""
+    return " ".join(filter(None, parts))

@@ -8,14 +8,12 @@ from brain.index.view import View
 from brain.recall import excerpts
 from brain.recall.archived import REASON, speaks_only_of_archived
 from brain.recall.budget import Packer, Room
-from brain.recall.eligibility import Eligibility
+from brain.recall.eligibility import PAST_REQUEST, Eligibility
 from brain.recall.items import Candidate
 from brain.recall.layout import DigestLine, Layout
-from brain.recall.retractions import Retractions, chain
+from brain.recall.retractions import Retractions
 from brain.recall.scope import Scope
-from brain.recall.unread import unread_beside
 from brain.store.observation import Observation
-from brain.text.normalize import gist
 from brain.text.similarity import adds_little
 
 # The documents in play leave at least a third of what is left to the best lines from elsewhere.
@@ -41,7 +39,7 @@ class Selection:
         eligibility: Eligibility,
         weights: Mapping[str, float],
         retractions: Retractions,
-        with_unread: bool,
+        unread: dict[str, list[Candidate]],
     ) -> None:
         self.packer = packer
         self.eligibility = eligibility
@@ -54,12 +52,12 @@ class Selection:
         self._view = view
         self._scope = scope
         self._ranked = ranked
-        self._unread = unread_beside(view, scope, ranked, self.eligibility) if with_unread else {}
+        self._unread = unread
         self._layout = Layout(view, scope, self.eligibility, ranked, self._unread)
         self._doubted: list[DigestLine] = []
         self._in_play = [candidate for candidate in ranked if candidate.doc in scope.documents]
         self._entries = {candidate.id: candidate for candidate in ranked if candidate.doc}
-        self._said: set[tuple[str | None, str]] = set()
+        self._said: set[object] = set()
         self._by_terms: dict[str, Candidate] | None = None
 
     def take_pinned(self) -> list[Candidate]:
@@ -135,15 +133,18 @@ class Selection:
     def _record(self, candidate: Candidate, why: str) -> None:
         self.chosen.append(candidate)
         self.verdicts[candidate] = why
-        self._said.add(_statement(candidate))
+        self._said.add(candidate.statement)
 
     def _take_retractions(self, statement: Candidate, limits: tuple[Room, ...]) -> bool:
         """Take what takes a statement back, and say whether all of it found room."""
-        for retraction in chain(self._retractions, statement):
+        for retraction in self._retractions.chain(statement):
             if self.is_wanting(retraction):
                 if not self.packer.take(self._layout.line(retraction), *limits):
                     return False
                 self._record(retraction, retraction.why or "it matches the query")
+            elif self.verdicts.get(retraction) == PAST_REQUEST:
+                self.verdicts[statement] = "a past request takes it back"
+                return False
         return True
 
     def _take(self, candidate: Candidate, limits: tuple[Room, ...]) -> bool:
@@ -176,15 +177,26 @@ class Selection:
         """Put its unread messages under each line that was just taken."""
         for line in self._doubted:
             for message in self._unread[line.item.id]:
-                if message not in self.verdicts and self.packer.take(self._layout.beside(line, message)):
-                    self._record(message, "it is unread, and may outdate a line")
+                if message not in self.verdicts:
+                    self._take_beside(line, message)
         self._doubted.clear()
+
+    def _take_beside(self, line: DigestLine, message: Candidate) -> None:
+        """Take an unread message and what corrects it, in the order said, or none of them."""
+        chain = self._retractions.chain(message)
+        said = [message, *filter(self.is_wanting, reversed(chain))]
+        lines = [self._layout.beside(line, candidate) for candidate in said]
+        has_room = self.packer.room.holds(self.packer.cost("\n".join(line.text for line in lines), len(lines)))
+        if has_room and PAST_REQUEST not in map(self.verdicts.get, chain):
+            for candidate, beside in zip(said, lines, strict=True):
+                if self.packer.take(beside):
+                    self._record(candidate, "it is unread, and may outdate a line")
 
     def _is_refused(self, candidate: Candidate) -> bool:
         objection = self.eligibility.objection(candidate.source)
         if objection is None and speaks_only_of_archived(self._view, candidate):
             objection = REASON
-        if objection is None and _statement(candidate) in self._said:
+        if objection is None and candidate.statement in self._said:
             objection = "another line says the same"
         if objection:
             self.verdicts[candidate] = objection
@@ -212,8 +224,3 @@ class Selection:
             return None
         self.verdicts[candidate] = "an entry says the same"
         return entry
-
-
-def _statement(candidate: Candidate) -> tuple[str | None, str]:
-    """Make a key for spotting repeats. The same words from two documents, or two speakers, are not a repeat."""
-    return candidate.doc or candidate.speaker, gist(candidate.text)

@@ -2,14 +2,16 @@
 
 from collections import Counter as Tally
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 from brain.index import search
 from brain.index.by_id import entry_rows
 from brain.index.documents import entry_range
+from brain.index.index import Index
 from brain.index.view import View
 from brain.markdown.contradictions import contradictions
 from brain.markdown.model import Entry
@@ -20,12 +22,13 @@ from brain.recall.filters import SqlFilter, checked_query
 from brain.recall.items import Candidate
 from brain.recall.overridden import overridden
 from brain.recall.render import defuse
-from brain.recall.retractions import find_retractions
+from brain.recall.retractions import Retractions
 from brain.recall.scope import Scope, find_scope
 from brain.recall.unread import unread_beside
-from brain.store.given import Given, GivenFile
+from brain.store.given import MAX_LINES, Given, GivenFile
 from brain.store.observation import Observation
-from brain.text.normalize import count, gist, short_hash
+from brain.text.memo import memoized
+from brain.text.normalize import count, short_hash
 from brain.text.similarity import adds_little
 from brain.text.terms import terms
 from brain.validation import Expected
@@ -36,6 +39,7 @@ _MAX_NAMED = 40
 # A line of so many characters is never cut to an excerpt.
 _SHORT_LINE = 100
 _Source = Entry | Observation
+_hash = memoized(short_hash)
 
 
 class SessionRecall:
@@ -55,7 +59,8 @@ class SessionRecall:
 
     def digest(self, view: View, request: Request) -> Digest:
         self._after = None
-        turn = _Turn(view, request, self._before or {})
+        with view.reading():
+            turn = _Turn(view, request, self._before or {})
         note, told = (_LOST, []) if self._before is None else turn.note()
         if not _has_room(request, note):
             note, told = "", []
@@ -69,13 +74,21 @@ class SessionRecall:
         else:
             told = []
         if not result.held_out:
-            self._after = turn.given_after(result, told)
+            with view.reading():
+                self._after = turn.given_after(result, told)
         return result
 
     def record(self) -> None:
         """Count the last digest as given."""
         if self._after is not None and self._after != self._before:
             self._file.write(self._after, self._before)
+
+    def count_as_given(self, view: View, ids: Iterable[str]) -> None:
+        """Record observations that the conversation holds because they were said in it."""
+        if self._before is not None:
+            said = (o for o in map(view.observations.get, ids) if o and not Eligibility(view).objection(o))
+            self._after = self._before | {o.id: Given("", "", _day(view, o), False, "") for o in said}
+            self.record()
 
     def take_back(self) -> None:
         """Return to what had been given when this turn began."""
@@ -115,14 +128,19 @@ class _Turn:
     def _look_up(self, docs: Mapping[str, str | None]) -> Iterator[tuple[_Source, str]]:
         """Find the lines that the reader may see, each with a hash of what gives it its meaning beside its id."""
         view = self._view
-        for row in entry_rows(view, (id for id, doc in docs.items() if doc)):
+        # Each turn asks for all that the turns before it were given, and the documents seldom change in between.
+        kept = view.index.derived(_nothing_kept, view.index.meta("names stamp"), view.access)
+        if len(kept) > 2 * MAX_LINES:
+            kept.clear()
+        ids = [id for id, doc in docs.items() if doc]
+        for row in entry_rows(view, (id for id in ids if id not in kept)):
             line = Candidate(row, is_entry=True)
             if isinstance(entry := line.source, Entry):
-                context = line.lead_in(view), *entry._headings, *entry._columns
-                yield entry, short_hash(entry.text, str(entry.pinned), *context)
-        for id, doc in docs.items():
-            if not doc and (observation := view.observations.get(id)):
-                yield observation, ""
+                context = line.lead_in(view), str(line.step), *entry._headings, *entry._columns
+                kept[entry.id] = line.number, entry, short_hash(entry.text, str(entry.pinned), *context)
+        yield from (found[1:] for found in sorted(filter(None, map(kept.get, ids)), key=itemgetter(0)))
+        said = {o.id: o for o in view.observations.with_ids(id for id, doc in docs.items() if not doc)}
+        yield from ((said[id], "") for id in docs if id in said)
 
     def _stands(self, source: _Source) -> bool:
         is_archived = isinstance(source, Entry) and self._view.archived(source.doc)
@@ -149,12 +167,14 @@ class _Turn:
         known = [line for line in ranked if self._is_known(line)]
         if not known and not self._standing:
             return ranked
-        ids, said = {line.id for line in known}, set(map(_statement, known))
+        ids = {line.id for line in known}
+        # To say again what had been outdated is news.
+        said = {line.statement for line in known if not self._given[line.id].outdated}
         written = {line.terms for line in known if line.doc}
         fresh = [
             line
             for line in ranked
-            if line.id not in ids and _statement(line) not in said and not self._is_written(line, written)
+            if line.id not in ids and line.statement not in said and not self._is_written(line, written)
         ]
         kept = {line.id for line in fresh} | self._in_doubt(known, fresh)
         return [*self._retractions(known, kept), *(line for line in ranked if line.id in kept)]
@@ -162,9 +182,9 @@ class _Turn:
     def _retractions(self, known: list[Candidate], kept: set[str]) -> list[Candidate]:
         """Find what takes back a given message that the query matches, and would otherwise not come."""
         where = SqlFilter(self._view, self._request.filters).observations
-        found = {}
-        for statement, retractions in find_retractions(self._view, where, known).items():
-            for line in retractions:
+        found, retractions = {}, Retractions(self._view, where, known)
+        for statement in known:
+            for line in retractions.chain(statement):
                 if line.id not in self._standing and line.id not in kept:
                     line.score = max(line.score, statement.score)
                     found[line.id] = line
@@ -243,8 +263,8 @@ class _Turn:
 
     def _place(self, source: _Source) -> str:
         if isinstance(source, Entry):
-            return f"{source.line} {short_hash(source.text)}"
-        return source.at.astimezone(self._view.config.zone).date().isoformat()
+            return f"{source.line} {_hash(source.text)}"
+        return _day(self._view, source)
 
     def given_after(self, result: Digest, told: list[str]) -> dict[str, Given]:
         """List what the conversation holds once it has these lines, and has been told of those changes."""
@@ -261,8 +281,12 @@ class _Turn:
         return given
 
 
-def _statement(line: Candidate) -> tuple[str | None, str | None, str]:
-    return line.doc or line.speaker, line.context if line.doc else line.about, gist(line.text)
+def _nothing_kept(_: Index) -> dict[str, tuple[int, Entry, str]]:
+    return {}
+
+
+def _day(view: View, said: Observation) -> str:
+    return said.at.astimezone(view.config.zone).date().isoformat()
 
 
 def _has_room(request: Request, note: str) -> bool:

@@ -3,6 +3,8 @@
 import math
 import re
 
+from brain.text.memo import memoized
+
 _MAX_CHARS_A_TOKEN = 3.5
 # Each match counts as one token: up to five letters of a word, two capitals, a digit, a sign, or a run of spaces.
 _ASCII_TOKEN = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|[!-~\n\t]| {2,4}| (?=\d)")
@@ -10,8 +12,14 @@ _ASCII_TOKEN = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|[!-~\n\t]| {2,4}| (?=\d)
 _CODE = re.compile(r"\b(?:[A-Za-z]++\d|\d++[A-Za-z])\w{2,}|[b-df-hj-np-tv-xz]{5,}", re.ASCII)
 
 
+@memoized
+def _pieces(line: str) -> int:
+    return len(_ASCII_TOKEN.findall(line)) + sum(len(code) // 3 for code in _CODE.findall(line))
+
+
 def estimate_tokens(text: str) -> int:
-    tokens = len(_ASCII_TOKEN.findall(text)) + sum(len(code) // 3 for code in _CODE.findall(text))
+    # A line is counted when it is packed, and again as part of the whole.
+    tokens = sum(map(_pieces, text.split("\n"))) + text.count("\n")
     if not text.isascii():
         # A rare character can cost a token for each of its bytes, a common one about one token.
         extra_bytes = len(text.encode(errors="replace")) - len(text)

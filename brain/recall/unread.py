@@ -2,9 +2,10 @@
 
 from brain.inbox.relevant import Outdating
 from brain.index.view import View
-from brain.recall.eligibility import Eligibility
+from brain.recall.eligibility import Eligibility, is_past_request
 from brain.recall.items import Candidate
 from brain.recall.scope import Scope
+from brain.text.requests import may_change_a_fact
 
 _MAX_LINES, _MAX_BESIDE, _MAX_CHARS = 60, 2, 600
 
@@ -24,6 +25,13 @@ def unread_beside(
     found = {}
     for id, rows in (outdating.of(stable) | outdating.of(rest)).items():
         messages = (known.setdefault(row[0], Candidate(row, is_entry=False)) for row in rows)
-        if shown := [m for m in messages if len(m.text) <= _MAX_CHARS and not eligibility.objection(m.source)]:
+        if shown := [m for m in messages if _may_outdate(m) and not eligibility.objection(m.source)]:
             found[id] = shown[:_MAX_BESIDE][::-1]
     return found
+
+
+def _may_outdate(message: Candidate) -> bool:
+    """Nearly every prompt to an agent is a request that shares a word with some line, and few of them outdate it."""
+    if len(message.text) > _MAX_CHARS:
+        return False
+    return not (message.session and is_past_request(message.source)) or may_change_a_fact(message.text)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal, InvalidOperation
 from typing import Literal
@@ -34,6 +34,7 @@ class Approval:
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
     receipt: str = ""
+    _by_emergency_rule: bool = field(default=False, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,10 @@ def by_rules(book: Rulebook, lines: Sequence[RuleEntry], topic: str, day: date, 
     lineage = book.lineage(topic)
     urgent = list(book.matches(lines, [EMERGENCY], day)) if emergency else []
     matches = urgent or list(book.matches(lines, lineage, day))
-    left = [match for match in matches if not any(_overrides(other, match) for other in matches)]
+    # Whatever a rule overrides, so does the most recent of those that are as near and as narrow.
+    newest_last = sorted(matches, key=lambda match: match.recency, reverse=True)
+    leaders = {(match.line.distance, match.breadth): match for match in newest_last}.values()
+    left = [match for match in matches if not any(_overrides(other, match) for other in leaders)]
     wanted = {EMERGENCY} if emergency else set(lineage)
     flagged = unreadable(lines, day)
     blockers = [line for line in flagged if line.reading.topics & wanted or (line.reading.is_general and not emergency)]
@@ -76,7 +80,7 @@ def approval(
     emergency: bool,
     on: datetime | date | str | None,
 ) -> Approval:
-    price = read_price(amount)
+    price, emergency = read_price(amount), read_flag(emergency)
     lookup = Lookup(view, SectionKind.APPROVAL, topic, at, on)
     if lookup.archived:
         warned = (str(lookup.archived), *lookup.caveats())
@@ -86,7 +90,7 @@ def approval(
     if not all(lookup.may_see(match.line.entry) for match in left):
         return Approval("unknown", None, f"Unknown, so ask: {HIDDEN}.", (), (HIDDEN, *lookup.caveats()), notes)
     warnings = list(lookup.warnings(left))
-    if emergency and not ruling.is_emergency_rule:
+    if emergency and not (ruling.is_emergency_rule or ruling.blockers):
         warnings.insert(0, "no rule here speaks of emergencies, so the usual ones apply")
     if laxer := [match for match in left[1:] if freedom(match.rule) != freedom(left[0].rule)]:
         places = " and ".join(place_of(match.line.entry) for match in (left[0], laxer[0]))
@@ -104,7 +108,8 @@ def approval(
         answer, summary, deciding = "unknown", f"Unknown, so ask: {newer[0]}.", [*newer[1], *deciding]
         warnings.insert(0, newer[0])
     limit = None if answer == "unknown" else left[0].rule.limit
-    return Approval(answer, limit, summary, lookup.cite(deciding), tuple(warnings), notes)
+    cited = lookup.cite(deciding)
+    return Approval(answer, limit, summary, cited, tuple(warnings), notes, _by_emergency_rule=ruling.is_emergency_rule)
 
 
 def _newer_word(
@@ -112,13 +117,16 @@ def _newer_word(
 ) -> tuple[str, list[Match]] | None:
     """Say which newer, trusted rule would not let this go ahead unasked, and return it if it is in a document."""
     deciding = ruling.left[0]
-    for far in shadowed_limits(lookup, deciding, ruling.is_emergency_rule):
-        if _answer(far.rule, price)[0] != "not_required":
-            if not lookup.may_see(far.line.entry):
-                return HIDDEN, []
-            newer, older = place_of(far.line.entry), place_of(deciding.line.entry)
-            return f"{newer} is newer and stricter than {older}, and nobody has said which holds here", [far]
-    for proposal, book, lines in pending_limits(lookup, deciding):
+
+    def forbids(rule: Rule) -> bool:
+        return freedom(rule) < ruling.freedom and _answer(rule, price)[0] != "not_required"
+
+    for far in shadowed_limits(lookup, deciding, ruling.is_emergency_rule, forbids):
+        if not lookup.may_see(far.line.entry):
+            return HIDDEN, []
+        newer, older = place_of(far.line.entry), place_of(deciding.line.entry)
+        return f"{newer} is newer and stricter than {older}, and nobody has said which holds here", [far]
+    for proposal, book, lines in pending_limits(lookup, ruling.left, forbids):
         other = by_rules(book, lines, lookup.topic, lookup.day, emergency)
         if other.freedom < ruling.freedom and not _is_free(other, price):
             is_shown = proposal in lookup.view.proposals()
@@ -154,6 +162,13 @@ def _answer(rule: Rule, price: Decimal | None) -> tuple[Answer, str]:
     if price > rule.limit or (price == rule.limit and rule.verb == "from"):
         return "required", f"Ask first: {money(price)} is {needs}."
     return "not_required", f"No need to ask: {money(price)} is not {needs}."
+
+
+def read_flag(emergency: object) -> bool:
+    """A caller may pass a form's or a table's cell as it is, and its "false" must waive nothing."""
+    if isinstance(emergency, str):
+        return emergency.strip().lower() not in ("", "0", "false", "no", "n", "off", "none", "null")
+    return bool(emergency)
 
 
 def read_price(amount: Amount | None) -> Decimal | None:

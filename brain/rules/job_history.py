@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime, time, timedelta
 
 from brain.index.job_queries import counted_since, is_empty, latest
 from brain.index.listing import Listing
@@ -54,6 +54,9 @@ def suggest(
         for scope in scopes if any(t in cache.topics for t in topics) else ():
             scores = cache.tally(view, scope, topics).scores(on.toordinal())
             scores = [s for s in scores if _may_see(view, cache.listings.get(s.vendor))]
+            scores = [
+                s for s in scores if s.vendor in cache.listings or not _was_closed(view, cache.vendors[s.vendor].name)
+            ]
             if scores := [s for s in scores if is_allowed(cache.vendors[s.vendor])]:
                 where = next((f"at {d.name}" for d in chain if d.id == scope != WORKSPACE), "in the workspace")
                 return _suggestion(cache, scores, scope, name, where, is_guess=scope != scopes[0])
@@ -92,7 +95,8 @@ def _shown(view: View, rows: list[Row]) -> list[Job]:
     jobs = []
     for row in rows:
         place, key = places[row.place], cache.vendor_key(view, row.vendor)
-        if _may_see(view, place) and _may_see(view, cache.listings.get(key)):
+        is_hidden = any(_was_closed(view, name, row.on) for name in (row.place, row.vendor))
+        if _may_see(view, place) and _may_see(view, cache.listings.get(key)) and not is_hidden:
             vendor = cache.vendors[key]
             at = place.id if place else row.place
             jobs.append(Job(row.id, topics[row.topic], at, vendor.id or vendor.name, row.on))
@@ -105,6 +109,11 @@ def _may_see_jobs(view: View) -> bool:
 
 def _may_see(view: View, listing: Listing | None) -> bool:
     return listing is None or view.allows(listing.sensitivity, listing.user)
+
+
+def _was_closed(view: View, name: str, on: date = date(1970, 1, 2)) -> bool:
+    """Tell whether a job's place or vendor was a closed document, which is gone."""
+    return view.was_closed_subject(name, datetime.combine(on, time(), UTC) - timedelta(days=1), is_taken=True)
 
 
 def _scopes(view: View, chain: list[Listing]) -> list[str]:

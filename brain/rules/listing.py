@@ -7,6 +7,7 @@ from typing import Literal
 from brain.index.view import View
 from brain.markdown.sections import RULE_KINDS
 from brain.rules.lookup import Citation, Lookup
+from brain.rules.rulebook import Rulebook
 from brain.text.topics import DEFAULT
 
 
@@ -19,6 +20,15 @@ class RuleLine:
     status: Literal["rule", "note", "flagged"]
     understood: tuple[str, ...]
     flaw: str | None
+
+
+def has_rules(view: View) -> bool:
+    """Tell whether any document has a line in a rule section that is, or was meant as, a rule."""
+    if not set(RULE_KINDS) & set(view.config.sections.values()):
+        return False
+    book = Rulebook(view)
+    lines = (line for doc in book.view.listings() for kind in RULE_KINDS for line in book.lines([doc], kind))
+    return any(line.reading.rules or line.reading.flaw for line in lines)
 
 
 def rules_at(view: View, at: str | None, on: datetime | date | str | None) -> list[RuleLine]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import islice
 
 from brain.errors import BrainError
 from brain.inbox.relevant import about_limits, about_vendors
@@ -15,6 +16,7 @@ from brain.rules.job_history import known_topic
 from brain.rules.places import find_place
 from brain.rules.rulebook import Match, Rulebook, RuleEntry
 from brain.rules.topic_guesses import likely_topics
+from brain.store.proposals import Target
 from brain.text.normalize import one_line
 from brain.text.topics import DEFAULT, phrase_key
 from brain.times import parse_time
@@ -130,13 +132,19 @@ class Lookup:
         related = {*self.book.lineage(self.topic), *self.view.config.topics.below(self.topic), "emergency"}
         reader, kind = self.book.reader(self.kind), self.view.config.kind
         rule_ids = {line.entry.id for line in self.lines}
-        for proposal in self.view.proposals():
-            for target in (target for target in proposal.targets if target.doc in self._users):
-                if target.entry in rule_ids or (not target.entry and kind((target.section,)) == self.kind):
-                    readings = [reader.read(text) for text in (target.before, target.after) if text]
-                    if any(r.flaw or any(related.intersection(rule.topics) for rule in r.rules) for r in readings):
-                        yield f"proposal {proposal.id} is pending, and would change a rule of {target.doc}"
-                        break
+
+        def changes_a_rule(target: Target) -> bool:
+            is_rule = target.entry in rule_ids or (not target.entry and kind((target.section,)) == self.kind)
+            if target.doc not in self._users or not is_rule:
+                return False
+            readings = (reader.read(text) for text in (target.before, target.after) if text)
+            return any(r.flaw or any(related.intersection(rule.topics) for rule in r.rules) for r in readings)
+
+        changed = {
+            p.id: t.doc for p in self.book.view.proposals() for t in islice(filter(changes_a_rule, p.targets), 1)
+        }
+        for proposal in self.view.proposals(lambda proposal: proposal.id in changed):
+            yield f"proposal {proposal.id} is pending, and would change a rule of {changed[proposal.id]}"
 
     def notes(self, names: Iterable[str] = (), pattern: re.Pattern[str] | None = None) -> tuple[str, ...]:
         """Return the notes along the chain that speak of the topic, of `names`, or match `pattern`."""

@@ -85,21 +85,24 @@ def by_rules(
         ruling.bans |= {key: match for name in match.rule.vendors for key in book.vendors.keys(name)}
     others = [match for match in matches if match.rule.verb != "ban"]
     others.sort(key=_order)
+    firsts: dict[object, Match] = {}
     for match in others:
-        first = next(other for other in others if _precedence(other) == _precedence(match))
+        first = firsts.setdefault(_precedence(match), match)
         if not match.rule.is_listed and (first.rule.verb, first.rule.vendors) != (match.rule.verb, match.rule.vendors):
             ruling.conflicts.append((first, match))
         ruling.deciding.append(match)
         if match.rule.verb in ("only", "nobody"):
             break
     ruling.deciding, names = _backups_after_first(ruling.deciding)
+    taken = set(exclude)
     for name in names:
         vendor = book.vendor(name)
         if ban := next(filter(None, map(ruling.bans.get, sorted(book.vendors.keys(name)))), None):
             ruling.applied_bans.append(ban)
         elif doc := archived_vendor(book, name, day):
             ruling.archived.append(doc)
-        elif vendor._key not in (*exclude, *(other._key for other in ruling.ranked)):
+        elif vendor._key not in taken:
+            taken.add(vendor._key)
             ruling.ranked.append(vendor)
     if others:
         is_banned = ruling.applied_bans and not ruling.archived and ruling.deciding[-1].rule.verb != "nobody"
@@ -164,6 +167,7 @@ def route(
         return Route(None, (), "unreadable", f"No choice: {HIDDEN}.", (), (HIDDEN, *lookup.caveats()), ())
     ruling.ranked = [_as_seen(lookup, ruling, vendor) for vendor in ruling.ranked]
     ranked = () if ruling.blockers else tuple(ruling.ranked)
+    warnings += _misspelt([v for v in exclude if isinstance(v, str)], ranked)
     conflicts = (
         f"{place_of(winner.line.entry)} and {place_of(loser.line.entry)} conflict; the lower line comes first"
         for winner, loser in ruling.conflicts
@@ -180,6 +184,15 @@ def route(
         warnings=tuple(dict.fromkeys(warnings)),
         notes=lookup.notes(names),
     )
+
+
+def _misspelt(exclude: list[str], ranked: Sequence[Vendor]) -> Iterator[str]:
+    """Warn of a vendor who is still offered, though a name that is very like theirs was excluded."""
+    for vendor in ranked if exclude else ():
+        key = name_key(vendor.name)
+        for name in exclude:
+            if difflib.get_close_matches(name_key(name), [key, *key.split()[:1]], 1, 0.8):
+                yield f"{name!r} excludes nobody here; did you mean {vendor.name}?"
 
 
 def _about_vendors(lookup: Lookup, archived: list[str], chosen: Sequence[Vendor]) -> Iterator[str]:
@@ -232,7 +245,7 @@ def _from_history(lookup: Lookup, ruling: RouteRuling, excluded: set[str]) -> st
 
 def _summary(topic: str, ruling: RouteRuling) -> str:
     return {
-        "rule": f"By rule: {', then '.join(vendor.name for vendor in ruling.ranked)}.",
+        "rule": f"By rule: {', then '.join(vendor.name for vendor in ruling.ranked).removesuffix('.')}.",
         "nobody": f"Send nobody: the rules leave no vendor for {topic} here.",
         "banned": f"No choice: every vendor that the rules give for {topic} here is banned.",
         "unreadable": "No choice: a line that may decide it was not understood.",

@@ -20,6 +20,7 @@ from brain.rules.grammar.tokens import Vocabulary, has, significant, vocabulary_
 from brain.rules.grammar.words import WARY, Symbol
 from brain.rules.job_history import known_topic
 from brain.rules.vendors import Vendor, Vendors
+from brain.text.code import is_all_inline
 from brain.text.normalize import tags, with_tag, words
 from brain.text.topics import DEFAULT, Topics
 
@@ -79,6 +80,12 @@ class Rulebook:
         self._asked = topic
         self._entries: dict[str, Sequence[Entry]] = {}
         self._readings: dict[tuple[str, str, tuple[str, ...], tuple[str, ...]], Reading] = {}
+
+    def under(self, overlay: Overlay) -> "Rulebook":
+        """Make the book that a pending edit leaves. Names mean what they meant, so none is looked up again."""
+        book = Rulebook(self.view, overlay, self._asked)
+        book.vendors = self.vendors
+        return book
 
     def vendor(self, name: str) -> Vendor:
         return self.vendors.called(name)
@@ -140,6 +147,8 @@ class Rulebook:
 
     def _read(self, entry: Entry) -> Reading:
         kind, headings = self.config.kind(entry._headings), subheadings(self.config, entry)
+        if is_all_inline(entry.text):
+            return Reading(is_note=True)
         if entry._form == "block":
             reading = Reading(flaw="a quotation or a code block is not read as a rule")
         else:

@@ -1,9 +1,11 @@
 """Finds the nearer lines that leave a rule without effect, and tells a leftover from an exception."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from itertools import groupby, product
+from typing import NamedTuple
 
 from brain.errors import BrainError
 from brain.index import queries
@@ -35,7 +37,7 @@ class Shadow:
         return [match for match in self.nearer if match.line.distance == 0]
 
 
-def _says(book: Rulebook, rule: Rule) -> object:
+def _says(book: Rulebook, rule: Rule) -> tuple[bool, list[str]]:
     return (rule.verb == "nobody", [book.vendor(name)._key for name in rule.vendors[:1]])
 
 
@@ -51,28 +53,62 @@ def _is_dated(rule: Rule, today: date) -> bool:
     return bool(rule.end or (rule.start and rule.start > today))
 
 
-def shadow_of(
-    book: Rulebook, chain: Sequence[Listing], lines: Sequence[RuleEntry], far: Match, topic: str, day: date
-) -> Shadow:
-    """Gather the nearer rules that beat `far`. A dated one does not hide the standing one under it, which returns."""
-    topics = [EMERGENCY] if topic == EMERGENCY else book.lineage(topic)
-    matches = book.matches([line for line in lines if line.distance < far.line.distance], topics, day)
-    rivals = (m for m in matches if m.rule.verb != "ban" and m.rule.condition in (None, far.rule.condition))
-    nearer: list[Match] = []
-    has_broader = False
-    for distance, group in groupby(rivals, lambda match: match.line.distance):
-        found = sorted(group, key=lambda match: (match.breadth, match.rule.condition is None, match.recency))
-        first = found[0]
-        if first.breadth == 0 and first.rule.slots & far.rule.slots and not _beats(book, first, far.rule):
-            continue
-        standing = [match for match in found if not _is_dated(match.rule, book.view.today)] or found
-        narrowest = [match for match in standing if match.breadth == standing[0].breadth]
-        tied = [m for m in narrowest[1:] if m.recency == narrowest[0].recency and not m.rule.is_listed]
-        if any(_beats(book, match, far.rule) for match in (narrowest[0], *tied)):
-            nearer += narrowest
-            broader = [match for match in standing if match.breadth][:1]
-            has_broader |= distance == 0 and any(_beats(book, match, far.rule) for match in broader)
-    return Shadow(far, topic, chain, nearer, has_broader)
+class _Level(NamedTuple):
+    """The rules of one document for a topic. If any of those that decide there beats a rule, one of `extremes` does."""
+
+    first: Match
+    narrowest: list[Match]
+    extremes: list[Match]
+    broader: list[Match]
+
+
+class Shadows:
+    """Sets the rules of one scope chain against each other. It reads the lines once for a topic, not for each rule."""
+
+    def __init__(self, book: Rulebook, chain: Sequence[Listing], lines: Sequence[RuleEntry]) -> None:
+        self._book, self._chain, self._lines = book, chain, lines
+        self._levels, self._leading = cache(self._find_levels), cache(self._find_leading)
+
+    def holds_at_home(self, far: Match, topic: str, day: date) -> bool:
+        """Tell whether a rule is in force, and is neither replaced nor outranked in its own document."""
+        first_listed, newest = self._leading(far.line.distance, topic, day, far.rule.condition)
+        if far.rule.is_listed and first_listed and first_listed.line.place < far.line.place:
+            return False
+        return far.rule.in_force(day) and not (newest and newest.recency < far.recency)
+
+    def of(self, far: Match, topic: str, day: date) -> Shadow:
+        """Gather the nearer rules that beat `far`. A dated one does not hide the standing one, which returns."""
+        book, nearer, has_broader = self._book, list[Match](), False
+        for first, narrowest, extremes, broader in self._levels(far.line.distance, topic, day, far.rule.condition):
+            if first.breadth == 0 and first.rule.slots & far.rule.slots and not _beats(book, first, far.rule):
+                continue
+            if any(_beats(book, match, far.rule) for match in extremes):
+                nearer += narrowest
+                has_broader |= first.line.distance == 0 and any(_beats(book, match, far.rule) for match in broader)
+        return Shadow(far, topic, self._chain, nearer, has_broader)
+
+    def _find_leading(
+        self, distance: int, topic: str, day: date, condition: str | None
+    ) -> tuple[Match | None, Match | None]:
+        """Find a document's first listed rule for the topic, and its most recent one without an end."""
+        matches = self._book.matches([line for line in self._lines if line.distance == distance], [topic], day)
+        peers = [match for match in matches if match.rule.verb != "ban" and match.rule.condition == condition]
+        newest = min((match for match in peers if not match.rule.end), key=lambda match: match.recency, default=None)
+        return next((match for match in peers if match.rule.is_listed), None), newest
+
+    def _find_levels(self, distance: int, topic: str, day: date, condition: str | None) -> list[_Level]:
+        topics = [EMERGENCY] if topic == EMERGENCY else self._book.lineage(topic)
+        matches = self._book.matches([line for line in self._lines if line.distance < distance], topics, day)
+        rivals = (match for match in matches if match.rule.verb != "ban" and match.rule.condition in (None, condition))
+        return [self._level(group) for _, group in groupby(rivals, lambda match: match.line.distance)]
+
+    def _level(self, matches: Iterable[Match]) -> _Level:
+        found = sorted(matches, key=lambda match: (match.breadth, match.rule.condition is None, match.recency))
+        standing = [match for match in found if not _is_dated(match.rule, self._book.view.today)] or found
+        head, *rest = narrowest = [match for match in standing if match.breadth == standing[0].breadth]
+        tied = [head, *(match for match in rest if match.recency == head.recency and not match.rule.is_listed)]
+        tied.sort(key=lambda match: (_says(self._book, match.rule), freedom(match.rule)))
+        return _Level(found[0], narrowest, [tied[0], tied[-1]], [match for match in standing if match.breadth][:1])
 
 
 def shadows_at(
@@ -86,21 +122,14 @@ def shadows_at(
         except BrainError:
             return  # No lookup answers there.
         lines = book.lines(chain, kind)
+        shadows = Shadows(book, chain, lines)
         for line in (line for line in lines if line.distance and is_wanted(line.entry, chain[: line.distance])):
             for rule in (rule for rule in line.reading.rules if rule.verb != "ban" and not rule.is_backup):
                 day, far = max(today, rule.start or today), Match(rule, line, 0)
-                for topic in (topic for topic in rule.topics if holds_at_home(book, lines, far, topic, day)):
-                    if (shadow := shadow_of(book, chain, lines, far, topic, day)).own:
+                for topic in (topic for topic in rule.topics if shadows.holds_at_home(far, topic, day)):
+                    shadow = shadows.of(far, topic, day)
+                    if shadow.nearer and shadow.nearer[0].line.distance == 0:
                         yield shadow
-
-
-def holds_at_home(book: Rulebook, lines: Sequence[RuleEntry], far: Match, topic: str, day: date) -> bool:
-    """Tell whether a rule is in force, and is neither replaced nor outranked in its own document."""
-    matches = book.matches([line for line in lines if line.distance == far.line.distance], [topic], day)
-    peers = [m for m in matches if m.rule.verb != "ban" and m.rule.condition == far.rule.condition]
-    if far.rule.is_listed and any(m.rule.is_listed and m.line.place < far.line.place for m in peers):
-        return False
-    return far.rule.in_force(day) and not any(m.recency < far.recency and not m.rule.end for m in peers)
 
 
 def is_leftover(book: Rulebook, ages: Ages, shadow: Shadow) -> bool:

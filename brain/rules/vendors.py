@@ -38,6 +38,7 @@ class Vendors:
     def __init__(self, view: View) -> None:
         self._view = view
         self._called: dict[str, Vendor] = {}
+        self._keys: dict[str, frozenset[str]] = {}
 
     def called(self, name: str) -> Vendor:
         if name not in self._called:
@@ -47,11 +48,13 @@ class Vendors:
             self._called[name] = Vendor(only.id, only.name, only.ref) if only else Vendor(None, name)
         return self._called[name]
 
-    def keys(self, name: str) -> set[str]:
+    def keys(self, name: str) -> frozenset[str]:
         """Everybody that the name could mean. A ban on an ambiguous name holds for all of them."""
-        vendor, key = self.called(name), name_key(name)
-        others = () if vendor.id else self._view.names.matching(name) or self._short_for(key)
-        return {vendor._key, *(listing.id for listing in others)}
+        if name not in self._keys:
+            vendor, key = self.called(name), name_key(name)
+            others = () if vendor.id else self._view.names.matching(name) or self._short_for(key)
+            self._keys[name] = frozenset({vendor._key, *(listing.id for listing in others)})
+        return self._keys[name]
 
     def lookup(self, key: str) -> tuple[tuple[Symbol, str] | None, bool]:
         """Tell the tokenizer who has this name, and whether a longer name starts with it."""

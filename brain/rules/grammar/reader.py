@@ -16,6 +16,7 @@ from brain.rules.grammar.productions import matches
 from brain.rules.grammar.ranks import rank_of_a_thing
 from brain.rules.grammar.tokens import NameLookup, Token, Vocabulary, has, no_names, significant, tokenize, values
 from brain.rules.grammar.words import RULE_CONTENT, WARY, Symbol
+from brain.text import code
 from brain.text.normalize import plain, words
 
 MAX_LINE_CHARS = 2000
@@ -25,6 +26,9 @@ _SWITCHED_OFF = re.compile(r"~~.*?~~|<!--.*?-->|<(s|del|strike)>.*?</\1>", re.DO
 _DECORATION = re.compile(
     r"^\[[xX]\] +|(?<!\S)#(?:pinned|sensitive|private|public)\b|\*+|`|(?<!\w)_+|_+(?!\w)", re.IGNORECASE
 )
+_MARKERS_IN_CODE = re.compile(r" `(?:\((?:from|until) [^()`]*\)|#[\w-]+)`", re.IGNORECASE)
+# A word that the grammar does not know is left for it to judge: it may be a vendor's name.
+_VALUES: tuple[list[Symbol], ...] = ([], [Symbol.TOPIC], [Symbol.VENDOR], [Symbol.AMOUNT], [Symbol.UNKNOWN])
 _MARKDOWN_LINK = re.compile(r"(?<!\[)\[([^\[\]]+)\]\([^()\s]*\)")
 _REASON = re.compile(r"\s--\s|\s*—\s*|\s–\s")
 _NOTE = re.compile(
@@ -61,6 +65,7 @@ class Reader:
         try:
             if len(text) > MAX_LINE_CHARS:
                 raise Unreadable(f"it is too long for a rule: over {MAX_LINE_CHARS:,} characters")
+            active = self._without_code(active)
             context = self.context(headings)
             if columns:
                 lines = row_lines(active, columns, lambda title: bool(self.vocabulary.condition(title)))
@@ -70,6 +75,19 @@ class Reader:
             opening = cleaned(text[:MAX_LINE_CHARS])
             is_note = _NOTE.search(opening) and not _SPEAKS_OF_ASKING.search(text) and text.count("$") < 2
             return Reading(is_note=True) if is_note and self.kind == SectionKind.APPROVAL else Reading(flaw=str(flaw))
+
+    def _without_code(self, text: str) -> str:
+        """Drop the dates and tags that stand in code. Code may spell one value, or stand in a reason, and no more."""
+        text = code.sub_outside(_MARKERS_IN_CODE, "", text)
+        shadow = code.masked(text)
+        for span in code.spans(text):
+            if span.kind != "inline":
+                raise Unreadable("a code block is not read as a rule")
+            inside, line_start = text[span.start : span.end], shadow.rfind("\n", 0, span.start) + 1
+            is_value = "[[" not in inside and [t.symbol for t in significant(self.tokens(inside))] in _VALUES
+            if not is_value and " -- " not in shadow[line_start : span.start]:
+                raise Unreadable("what stands between backticks is not read as a rule")
+        return text
 
     def is_empty(self, text: str) -> bool:
         """Whether the text says no more than a topic, as when the rest is struck out."""
