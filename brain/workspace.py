@@ -80,11 +80,15 @@ class Workspace:
         self._telemetry = telemetry
         self._handle = handle
         self._access = access
-        self._present: tuple[Self, Time] | None = None
+        # For the past: the workspace that it was opened from, and the same moment for narrower readers.
+        self._present: Self | None = None
+        self._narrowed: dict[Access, Self] = {}
 
     def close(self) -> None:
         """Let go of the index. A later call opens it again."""
         self._handle.close()
+        for narrowed in self._narrowed.values():
+            narrowed.close()
 
     def __enter__(self) -> Self:
         return self
@@ -137,17 +141,25 @@ class Workspace:
 
     def view(self, user: str | None = None, sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES) -> Self:
         """The same workspace with every read limited, history too."""
-        if self._present:
-            present, when = self._present
-            return present.view(user, sensitivities).as_of(when)
-        return type(self)(self._handle, self._access.narrowed(user, sensitivities), self._telemetry)
+        access = self._access.narrowed(user, sensitivities)
+        if self._present is None or access == self._access:
+            view = type(self)(self._handle, access, self._telemetry)
+            view._present = self._present
+            return view
+        if access not in self._narrowed:
+            from brain.history.past import narrow_past
+
+            present = self._present.view(access.user, access.sensitivities)
+            self._narrowed[access] = type(self)(present._read(narrow_past, self._handle), access)
+            self._narrowed[access]._present = present
+        return self._narrowed[access]
 
     def as_of(self, when: Time) -> Self:
         """The memory as it was at a commit or a time, read-only. A date means the end of that day."""
         from brain.history.past import open_past
 
         past = type(self)(self._read(open_past, when), self._access)
-        past._present = self, when
+        past._present = self._present or self
         return past
 
     # Recalling
@@ -199,12 +211,12 @@ class Workspace:
         filters = Filters(speaker, tags, since, until, kinds)
         counter = counter or estimate_tokens
         request = Request(query, _listed(about), total, per_kind or {}, filters, counter, explain, turn)
-        access = self._access.narrowed(user, sensitivities)
+        reader = self.view(user, sensitivities)
         if session is None:
-            return self._handle.read(access, lambda view: digest(view, request))
+            return reader._read(digest, request)
         from brain.recall.session import session_digest
 
-        return self._handle.read(access, lambda view: session_digest(view, request, session))
+        return reader._read(session_digest, request, session)
 
     @measured
     def search(
@@ -221,8 +233,8 @@ class Workspace:
         kinds: Iterable[str] = (),
     ) -> list[Item]:
         """The `k` best entries, observations and past jobs, best first."""
-        access, filters = self._access.narrowed(user, sensitivities), Filters(speaker, tags, since, until, kinds)
-        return self._handle.read(access, lambda view: search(view, query, k, filters, is_view(self)))
+        filters = Filters(speaker, tags, since, until, kinds)
+        return self.view(user, sensitivities)._read(search, query, k, filters, is_view(self))
 
     @measured
     def mentions(self, text: str) -> list[Mention]:
@@ -246,7 +258,7 @@ class Workspace:
         """A score from -1 to 1 for each tool that the user's agent has called lately, the best first."""
         from brain.consolidation.habits import tool_affinities
 
-        return self._handle.read(self._access.narrowed(user, DEFAULT_SENSITIVITIES), tool_affinities)
+        return self.view(user)._read(tool_affinities)
 
     def export(
         self,
@@ -255,11 +267,10 @@ class Workspace:
         user: str | None = None,
         sensitivities: Iterable[str] = DEFAULT_SENSITIVITIES,
     ) -> str:
-        """The memory as JSON Lines, or as the text of an AGENTS.md of at most `budget` tokens."""
+        """The memory as JSON Lines, or as the text of an AGENTS.md: whole, or cut to `budget` tokens."""
         from brain.history.export import export
 
-        tokens = self.config.budget if budget is None else budget
-        return self._handle.read(self._access.narrowed(user, sensitivities), lambda s: export(s, format, tokens))
+        return self.view(user, sensitivities)._read(export, format, budget)
 
     # Changing the memory
 
@@ -346,11 +357,13 @@ class Workspace:
 
         return self._write(dismiss, _listed(ids), author)
 
-    def import_memory(self, path: str | os.PathLike[str], source: str = "human", dry_run: bool = False) -> Imported:
-        """Bring in a folder of notes, a file such as CLAUDE.md, a chat transcript or a mem0 export."""
-        from brain.importers.memories import import_memory
+    def import_memory(
+        self, path: str | os.PathLike[str], source: str = "human", dry_run: bool = False, author: str | None = None
+    ) -> Imported:
+        """Bring in a folder of notes, a file such as CLAUDE.md, a chat transcript or another program's memory."""
+        from brain.importers.memories import MemoryImport
 
-        return import_memory(self._owner("import"), Path(path).expanduser(), source, dry_run)
+        return MemoryImport(self._owner("import"), source, dry_run, author).run(Path(path).expanduser())
 
     def pin(self, id: str, author: str | None = None) -> Change:
         """Pin an entry, as a person."""
@@ -454,13 +467,14 @@ class Workspace:
         map: Mapping[str, str] | None = None,
         dates: Literal["dmy", "mdy"] | None = None,
         dry_run: bool = False,
+        author: str | None = None,
     ) -> Imported:
         """Import an export of orders, or a directory, in one commit. `map` gives fields their headers."""
         from brain.importers.jobs import export, run
 
         self._owner("import")
         found = export.read_export(path, self.config, map, dates)
-        return self._read(run.preview, found) if dry_run else self._write(run.run, found)
+        return self._read(run.preview, found) if dry_run else self._write(run.run, found, author)
 
     def log_job(
         self, topic: str, at: str, vendor: str, id: str | None = None, on: date | str | None = None, asked: bool = False
@@ -493,11 +507,16 @@ class Workspace:
         since: Time | None = None,
         until: Time | None = None,
         limit: int | None = None,
+        commit: str | None = None,
+        start: int = 0,
     ) -> list[Revision]:
-        """The commits, newest first, each with its changes to entries."""
+        """The commits, newest first, each with its changes to entries.
+
+        Those of a commit of over 1,000 documents come in pages: give that `commit`, and its `next_start` as `start`.
+        """
         from brain.history import log
 
-        return self._read(log.log, doc, author, origin, since, until, limit)
+        return self._read(log.log, doc, author, origin, since, until, limit, commit, start)
 
     def diff(self, since: Time | None = None, until: Time | None = None, doc: str | None = None) -> list[EntryChange]:
         """The entries that differ between two commits or times; by default the last commit and the files now."""
@@ -533,12 +552,16 @@ class Workspace:
         user: str | None = None,
         speaker: str | None = None,
         dry_run: bool = False,
+        confirmed: Erased | None = None,
     ) -> Erased:
-        """Remove one thing for good from the files, the journal and all of history, and verify that it is gone."""
+        """Remove one thing for good from the files, the journal and all of history, and verify that it is gone.
+
+        With a dry run's result as `confirmed`, it raises `Conflict` and changes nothing if there is more to erase.
+        """
         from brain.erase import run
 
         given = {"text": text, "entry": entry, "doc": doc, "user": user, "speaker": speaker}
-        return run.erase(self._owner("erase"), given, dry_run)
+        return run.erase(self._owner("erase"), given, dry_run, confirmed)
 
     # Measuring whether it helps
 

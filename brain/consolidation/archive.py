@@ -7,10 +7,12 @@ from dataclasses import replace
 
 from brain.config import USER_LINES
 from brain.editing import documents, entries
+from brain.editing.exposure import as_closed_in
 from brain.editing.plan import Effect, OpenDocument, Plan
 from brain.editing.provenance import Provenance
 from brain.errors import BrainError
 from brain.index import queries
+from brain.markdown.closing import closes_below
 from brain.markdown.draft import Slot
 from brain.markdown.ids import ARCHIVE
 from brain.markdown.model import Entry
@@ -28,7 +30,7 @@ def drop_expired(plan: Plan) -> None:
             open = plan.open(doc)
             for slot in list(open.draft.slots):
                 entry = slot.after
-                is_over = entry and entry.valid_until and entry.valid_until < plan.view.today and not entry.pinned
+                is_over = entry and entry.valid_until and entry.valid_until < plan.view.today and not _stays(entry)
                 if is_over and entry is slot.before and plan.claim(slot):
                     plan.apply([entries.remove(plan, open, slot)])
 
@@ -51,6 +53,11 @@ def keep_to_caps(plan: Plan) -> Iterator[str]:
             yield f"{doc} could not be shortened: {error}"
 
 
+def _stays(entry: Entry) -> bool:
+    """A lead-in with a tag keeps the lines below it closed."""
+    return entry.pinned or closes_below(entry)
+
+
 def _machine_lines(plan: Plan, open: OpenDocument) -> list[tuple[Slot, Entry, Claim]]:
     return [(slot, slot.after, claim) for slot in open.draft.slots if slot.after and (claim := plan.claim(slot))]
 
@@ -60,13 +67,14 @@ def _move_out(plan: Plan, open: OpenDocument, cap: int) -> None:
     kinds = defaultdict(list)
     for line in sorted(_machine_lines(plan, open), key=lambda line: line[2].at):
         kind = plan.view.config.kind(line[1]._headings)
-        if kind not in RULE_KINDS and not line[1].pinned:
+        if kind not in RULE_KINDS and not _stays(line[1]):
             kinds[kind].append(line)
     for _ in range(sum(map(len, kinds.values())) - cap):
         slot, entry, claim = max(kinds.values(), key=len).pop(0)
         archive = _archive(plan, open)
-        section = archive.draft.section(entry.section)
-        text = with_tag(entry.text, "sensitive") if entry.sensitivity == "sensitive" else entry.text
+        is_closed = entry.section and "sensitive" in slot.section.tags
+        section = archive.draft.section(with_tag(entry.section, "sensitive") if is_closed else entry.section)
+        text = as_closed_in(entry, archive.draft.document)
         moved = archive.draft.entry(section, text)
         claim = replace(claim, print=text_print(text))
         arrival = Effect("move", archive, None, moved, Slot(section, None, None), claim=claim)
@@ -77,12 +85,15 @@ def _archive(plan: Plan, open: OpenDocument) -> OpenDocument:
     """One for each year, so that no file grows without end."""
     document, year = open.draft.document, plan.view.today.year
     doc = f"{ARCHIVE}/{open.doc}/{year}"
-    if not documents.find_document(plan, doc):
+    if not documents.find_by_id(plan, doc):
         sensitivity = None if document.sensitivity == "private" else document.sensitivity
         name = f"{document.name} (archive {year})"
         operation = Create(doc, name, ARCHIVE, user=document.user, sensitivity=sensitivity)
         plan.apply(documents.create(plan, operation, Provenance("inferred", plan.view.now)))
-    return documents.open_document(plan, doc)
+    archive = documents.open_document(plan, doc)
+    if archive.draft.document.user != document.user:
+        raise BrainError(f"its archive {doc} belongs to another user", "give the two the same `user`")
+    return archive
 
 
 def _settle_with_archives(plan: Plan, open: OpenDocument) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from brain.consolidation.by_hand import find_message
 from brain.editing.edit import Change, identity
 from brain.editing.writer import WriteTransaction
-from brain.errors import NotFound
 from brain.index import queries
 from brain.index.observations import READ
 from brain.store.commits import Message
@@ -15,9 +15,7 @@ def dismiss(write: WriteTransaction, ids: Iterable[object], author: str | None) 
     """Mark all the messages as read in one commit, or none if one is unknown. They stay in the journal."""
     view, marks = write.view, []
     for id in dict.fromkeys(str(getattr(given, "id", given)) for given in ids):
-        message = view.observations.get(id.encode(errors="replace").decode())
-        if message is None or message.kind != "message":
-            raise NotFound(f"there is no message {id[:80]!r}", "`brain inbox` shows the ids")
+        find_message(view, id)
         if not queries.was_consumed(view.index, READ + id):
             marks.append(READ + id)
     if not marks:

@@ -3,12 +3,14 @@
 import re
 from datetime import tzinfo
 
-from brain.editing.documents import find_document
+from brain.editing.documents import find_by_id, find_document
+from brain.editing.exposure import lost_its_closed_subject
 from brain.editing.plan import OpenDocument, Plan
 from brain.errors import BrainError
 from brain.markdown.ids import WORKSPACE, new_id, user_document
 from brain.markdown.operations import Create
 from brain.store.observation import Observation
+from brain.text.code import find_outside
 from brain.text.normalize import name_key, slug
 
 _UNTYPED_FOLDER = "notes"
@@ -37,7 +39,8 @@ def with_day(text: str, said: Observation, zone: tzinfo) -> str:
 
 def _noting(text: str, note: str) -> str:
     """Put a note at the end of the first line, before its dates and tags."""
-    return _ENDING.sub(lambda found: f" ({note}){found[0]}", text, count=1)
+    end = next(find_outside(_ENDING, text)).start()
+    return f"{text[:end]} ({note}){text[end:]}"
 
 
 def home_of(plan: Plan, observation: Observation) -> OpenDocument | Create:
@@ -52,14 +55,16 @@ def home_of(plan: Plan, observation: Observation) -> OpenDocument | Create:
     doc = _id_for(plan, about)
     if found := find_document(plan, doc) if "/" in about else None:
         return found
-    return Create(doc, name=None if "/" in about else about)
+    sensitivity = "sensitive" if lost_its_closed_subject(plan, observation) else None
+    return Create(doc, name=None if "/" in about else about, sensitivity=sensitivity)
 
 
 def _users_own(plan: Plan, user: str, subject: OpenDocument | None, about: str) -> OpenDocument | Create:
     """What one user said is recalled for that user alone, so it cannot go into a shared document."""
     subject_id = subject.doc if subject else _id_for(plan, about)
     doc = user_document(user, subject_id)
-    if found := find_document(plan, doc):
+    renamed = (plan.open(listing.id) for listing in plan.view.names.matching(doc) if listing.user == user)
+    if found := find_by_id(plan, doc) or next(renamed, None):
         if found.draft.document.user != user:
             raise BrainError(
                 "this is not that user's own document", "set `user:` in its header, or move it", f"{found.doc}.md", 1

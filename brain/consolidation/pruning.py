@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from brain.consolidation.habits import WINDOW
 from brain.editing.writer import AGENT, WriteTransaction
-from brain.index import queries
+from brain.index import gaps, queries
 from brain.index.view import View
 from brain.store import files
 from brain.store.commits import Message
@@ -30,6 +30,8 @@ class Pruned:
 
 def _spent(view: View) -> tuple[list[str], list[str]]:
     """List the consumed events and messages to prune. One that a live entry rests on stays, for `why` to quote."""
+    if gaps.is_shallow(view.index):
+        return [], []  # The missing history may cite them, or may never have consumed them.
     journal, days = view.observations, view.config.keep_messages_days
     # A pending event may yet start a habit, together with those of the week before it.
     oldest = min([view.now, *(event.at for event in journal.pending_events())])

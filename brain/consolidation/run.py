@@ -20,6 +20,7 @@ from brain.editing.plan import Built, Effect
 from brain.editing.provenance import Provenance
 from brain.editing.writer import WriteTransaction
 from brain.errors import BrainError, explained
+from brain.index import gaps
 from brain.index.snapshot import Removal
 from brain.index.view import View
 from brain.markdown.diff import text_diff
@@ -62,7 +63,8 @@ class Consolidated:
 
 def preview(view: View, work: Work | None = None) -> Consolidated:
     run, built = _planned(view, uncommitted_removals(view), work)
-    return run.report(built)
+    report = run.report(built)
+    return replace(report, warnings=(*gaps.history_warnings(view.index), *report.warnings))
 
 
 def consolidate(write: WriteTransaction, work: Work | None = None) -> Consolidated:
@@ -78,10 +80,16 @@ def consolidate(write: WriteTransaction, work: Work | None = None) -> Consolidat
 def _planned(view: View, uncommitted: Sequence[Removal], work: Work | None) -> tuple["Run", Built]:
     """Plan a run. A document that cannot take its lines holds up its own facts and no others."""
     pending = [] if work else list(view.observations.pending())
+    doubtful = gaps.waiting_facts(view.index)
+    if gaps.is_shallow(view.index):
+        # The rest can wait for the history, which is better than asking a person about each.
+        pending, doubtful = [o for o in pending if o.source == "human" and o.kind != "event"], []
     blocked: dict[str, BrainError] = {}
 
     def fill(changes: Changeset) -> Run:
         run = Run(changes, blocked)
+        for fact in doubtful:
+            run.take(fact)
         if work:
             work(run)
         else:

@@ -33,6 +33,7 @@ _ASKING = frozenset(
     words("approval approvals ask ok okay approved limit threshold permission over asking spend spending")
 )
 _PLACE = re.compile(r"\b(?:at|for|in) ", re.IGNORECASE)
+_CLOSING = re.compile(r"(?:(?:from now on|going forward|any ?more|again|please)[ ,.!]*)*", re.IGNORECASE)
 _OPENING = re.compile(r"^(?:(?:ok|okay|so|also|and|fyi|btw|new rule|rule|remember|note)[,:!] )+", re.IGNORECASE)
 
 
@@ -101,10 +102,10 @@ def _has_cue(book: Rulebook, message: str) -> bool:
 
 
 def _without_place(book: Rulebook, text: str) -> tuple[str, str | None]:
-    """Take out one `at Alder Court` from the start or the end."""
+    """Take out one `at Alder Court` from the start or the end, or before a closing `from now on`."""
     for token in book.reader(SectionKind.ROUTING).tokens(text):
         before, after = text[: token.start], text[token.end :].lstrip(" ,:.!")
         lead = next((found for found in _PLACE.finditer(before) if found.end() == len(before)), None)
-        if token.symbol is Symbol.PLACE and lead and not (lead.start() and after):
+        if token.symbol is Symbol.PLACE and lead and (not lead.start() or _CLOSING.fullmatch(after)):
             return before[: lead.start()] + after, token.value
     return text, None

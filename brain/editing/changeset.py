@@ -91,7 +91,8 @@ class Changeset:
         doubts: tuple[str, ...],
         reason: str,
     ) -> Decision:
-        if all(effect.action == "confirm" for effect in effects):
+        # A confirmation without a claim makes the line a person's, which is a change.
+        if all(effect.action == "confirm" and effect.claim for effect in effects):
             return Decision("unchanged")
         verdict = self.gate.judge(effects, provenance)
         if verdict.replay:

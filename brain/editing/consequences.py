@@ -142,10 +142,12 @@ class _Comparison:
         for topic, day, emergency in product(topics, days, (False, True)):
             had = approval.by_rules(before, old, topic, day, emergency)
             has = approval.by_rules(after, new, topic, day, emergency)
-            if has.freedom > had.freedom:
-                yield SPENDS
-            elif has.freedom != had.freedom and _is_somebodys(before, had.left[:1], had.blockers):
-                yield CHANGES_ANSWER
+            # A line that is not understood hides a change only until somebody mends it.
+            for earlier, later in ((had, has), (replace(had, blockers=[]), replace(has, blockers=[]))):
+                if later.freedom > earlier.freedom:
+                    yield SPENDS
+                elif later.freedom != earlier.freedom and _is_somebodys(before, earlier.left[:1], earlier.blockers):
+                    yield CHANGES_ANSWER
 
 
 def _is_somebodys(book: Rulebook, matches: Sequence[Match], blockers: Sequence[RuleEntry]) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from brain.editing.plan import Effect
 from brain.index.view import View
@@ -52,7 +53,8 @@ def _each(verb: str, names: list[str], noun: str = "document") -> list[str]:
 
 
 def targets(effects: Sequence[Effect]) -> tuple[Target, ...]:
-    return tuple(_target(effect) for effect in _net(effects) if effect.action not in ("confirm", "move"))
+    changes = [effect for effect in _net(effects) if effect.action not in ("confirm", "move")]
+    return tuple(map(_target, changes or (effect for effect in effects if effect.action in ("write", "delete"))))
 
 
 def _target(effect: Effect) -> Target:
@@ -84,7 +86,9 @@ def visible(found: Sequence[Target], view: View) -> list[Target]:
 
 def question(found: Sequence[Target], view: View) -> str:
     """Word a proposal as one line that a host can put to the person."""
-    first = next((target for target in found if target.section != HEADER), found[0])
+    # A move may also clear rules, which are the lesser news. A new document's parent is none.
+    moves = (t for t in found if t.section == HEADER and t.before and t.after and t.after.startswith("parent: "))
+    first = next(chain(moves, (target for target in found if target.section != HEADER)), found[0])
     more = f", with {texts.count(len(found) - 1, 'other change')}" if len(found) > 1 else ""
     if not visible([first], view):
         return f"In {first.doc}, change a line that is not shown here{more}?"

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from brain.config import Config
+from brain.editing.exposure import as_closed_in
 from brain.editing.plan import Effect, OpenDocument, Plan, claim_for
 from brain.editing.provenance import Provenance
 from brain.editing.references import Address, follow
@@ -11,10 +13,10 @@ from brain.errors import BrainError
 from brain.markdown.draft import Draft, Slot
 from brain.markdown.header import field_name, write_field
 from brain.markdown.ids import WORKSPACE, collision_key, new_id, path_of
-from brain.markdown.model import ARCHIVED, Entry, field_entry
+from brain.markdown.model import ARCHIVED, Entry, Section, field_entry, is_stricter, sensitivity_of
 from brain.markdown.operations import Create
 from brain.markdown.parse import ARCHIVED_HINT, parse, read_archived
-from brain.markdown.sections import RULE_KINDS
+from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.rules.rulebook import subheadings
 from brain.store import files
 from brain.store.commits import Claim
@@ -33,6 +35,13 @@ def find_document(plan: Plan, name: str) -> OpenDocument | None:
         return made[0]
     listing = plan.view.names.find(name)
     open = plan.open(listing.id) if listing else None
+    return open if open and open.id else None
+
+
+def find_by_id(plan: Plan, doc: str) -> OpenDocument | None:
+    """Return the document with exactly this id. Any writer can give another document that id as an alias."""
+    made = (open for open in plan.new_names.get("id:" + collision_key(doc), ()) if open.id == doc)
+    open = next(made, None) or (plan.open(doc) if plan.view.names.get(doc) else None)
     return open if open and open.id else None
 
 
@@ -81,7 +90,7 @@ def _refuse_another_parent(plan: Plan, doc: str, parent: str | None, wanted: str
     present = {listing.id for listing in plan.view.unfiltered.names.matching(parent or WORKSPACE)}
     if meant.doc not in present and meant.id != parent:
         hint = "to move it, set its `parent`; for a different document, choose another id"
-        raise BrainError(f"{doc} exists already, and its parent is not {meant.id}", hint)
+        raise BrainError(f"{doc} exists already, and its parent is not {meant.id}", hint, kind="taken")
 
 
 def refuse_collision(plan: Plan, doc: str) -> None:
@@ -92,7 +101,7 @@ def refuse_collision(plan: Plan, doc: str) -> None:
     is_planned = any(o.id and collision_key(o.id) == key for o in plan.new_names.get("id:" + key, ()))
     if is_planned or plan.view.unfiltered.names.same_file(doc) or (folder / path_of(doc)).exists():
         hint = "add to that document, or choose another id"
-        raise BrainError(f"the id {doc!r} is taken, in this or another case", hint)
+        raise BrainError(f"the id {doc!r} is taken, in this or another case", hint, kind="taken")
     for part in doc.split("/")[:-1]:
         if not (folder / part).is_dir():
             siblings = os.listdir(folder) if folder.is_dir() else ()
@@ -101,7 +110,7 @@ def refuse_collision(plan: Plan, doc: str) -> None:
                 raise BrainError(f"the folder {part!r} would collide with {other!r}", hint)
         folder /= part
         if (folder / ".git").exists():
-            raise BrainError(f"{part} is another git repository", "choose another folder")
+            raise BrainError(f"{part} is another git repository", "choose another folder", kind="storage")
 
 
 def _values(plan: Plan, name: str, value: str | Sequence[str] | None, open: OpenDocument | None) -> tuple[str, ...]:
@@ -160,9 +169,8 @@ def _set(
         raise BrainError(f"I can't change a broken header: {fault.message}", fault.hint, fault.path, fault.line)
     old, new = open.draft.values(name), _values(plan, name, value, open)
     if old != new:
-        before, after = (
-            replace(field_entry(open.doc, name, v), sensitivity=document.sensitivity) if v else None for v in (old, new)
-        )
+        level = sensitivity_of(document, field_entry(open.doc, name, old))
+        before, after = (replace(field_entry(open.doc, name, v), sensitivity=level) if v else None for v in (old, new))
         held = open.field_claims.get(name, plan.view.claim(before) if before else None)
         claim = claim_for(after, provenance, replaces=before) if after else None
         yield Effect("set", open, before, after, held=held, claim=claim, key=name, fields=((name, new),))
@@ -200,27 +208,48 @@ def merge(plan: Plan, open: OpenDocument, into: OpenDocument, provenance: Proven
             message = "a rule in a table or under a subheading would lose its meaning in a merge"
             raise BrainError(message, "move it by hand first, or write it as a line of its own", old.path, moving.line)
     yield Effect("merge", open, to=into.id, rivals=tuple(_all_entries(plan, open)))
+    # The names, headings and fields of a closed document are closed too.
+    is_closed = is_stricter(old.sensitivity, new.sensitivity)
     for slot in open.draft.slots:
         if entry := slot.after:
             title = "" if len(entry._headings) == 1 and slot.section.level == 1 else entry.section
-            is_closed = title and "sensitive" in slot.section.tags
-            section = into.draft.section(texts.with_tag(title, "sensitive") if is_closed else title)
-            text = entry.text
-            for tag, applies in (("sensitive", entry.sensitivity == "sensitive"), ("pinned", entry.pinned)):
-                text = texts.with_tag(text, tag) if applies else text
-            present = (other.after for other in into.draft.saying(text) if other.section == section)
-            if not any(other and other.text == text for other in present):
-                moved, held = into.draft.entry(section, text), plan.claim(slot)
-                claim = held and replace(held, print=texts.text_print(text))
-                yield Effect("move", into, None, moved, Slot(section, None, None), claim=claim)
-    spare_ref = [old.ref] if old.ref and new.ref else []
-    names = [*into.draft.values("aliases"), old.name, *old.aliases, old.id, *spare_ref]
-    yield from set_field(plan, into, "aliases", _distinct(names, new.name), provenance)
+            is_telling = is_closed and old.sensitivity == "sensitive" and not _is_usual(plan.view.config, title)
+            if title and (is_telling or "sensitive" in slot.section.tags):
+                title = texts.with_tag(title, "sensitive")
+            text = as_closed_in(entry, new)
+            text = texts.with_tag(text, "pinned") if entry.pinned else text
+            yield from _move(plan, into, into.draft.section(title), text, plan.claim(slot))
+    if not is_closed:
+        spare_ref = [old.ref] if old.ref and new.ref else []
+        names = [*into.draft.values("aliases"), old.name, *old.aliases, old.id, *spare_ref]
+        yield from set_field(plan, into, "aliases", _distinct(names, new.name), provenance)
+    is_into_parent = new.id == WORKSPACE or any(d.id == new.id for d in plan.view.names.matching(old.parent or ""))
     for name, field in old._header.fields.items():
-        is_own = name in _OWN_FIELDS or (name == "parent" and new.id == WORKSPACE)
-        if not is_own and not into.draft.values(name):
+        if name in _OWN_FIELDS or (name == "parent" and is_into_parent) or into.draft.values(name):
+            continue
+        if name in ("type", "user") or not (is_closed or field.is_tagged):
             yield from set_field(plan, into, name, field.values, provenance)
+        elif field.values:
+            line = field_entry(old.id, name, field.values)
+            text = texts.with_tag(line.text, sensitivity_of(old, line))
+            yield from _move(plan, into, into.draft.section(""), text, plan.view.claim(line))
     yield from follow(plan, open, was, Address.of(into), into)
+
+
+def _is_usual(config: Config, title: str) -> bool:
+    """Tell whether any document might have this heading, which a tag would close to all that is added later."""
+    usual = ("Notes", *(section for kind in config.types for section in kind.sections))
+    return texts.heading_key(title) in map(texts.heading_key, usual) or config.kind((title,)) != SectionKind.NOTES
+
+
+def _move(plan: Plan, into: OpenDocument, section: Section, text: str, held: Claim | None) -> Iterator[Effect]:
+    """Move a line, unless it stands there already. Then a person's makes that one theirs."""
+    twins = [s for s in into.draft.saying(text) if s.section == section and s.after and s.after.text == text]
+    if twins and held is None and all(map(plan.claim, twins)):
+        yield Effect("confirm", into, twins[0].after, twins[0].after, twins[0], plan.claim(twins[0]))
+    elif not twins:
+        claim = held and replace(held, print=texts.text_print(text))
+        yield Effect("move", into, None, into.draft.entry(section, text), Slot(section, None, None), claim=claim)
 
 
 def _all_entries(plan: Plan, open: OpenDocument) -> Iterator[tuple[Entry, Claim | None]]:

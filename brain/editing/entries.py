@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from brain.editing import rules
+from brain.editing.exposure import as_last_tagged, follows_a_deleted_secret, passes_on_closed_text
 from brain.editing.labels import same_key, same_lock, same_section
 from brain.editing.plan import Effect, OpenDocument, Plan, claim_for
 from brain.editing.provenance import Provenance
@@ -47,7 +48,7 @@ def remove(plan: Plan, open: OpenDocument, slot: Slot) -> Effect:
 
 def rewrite(plan: Plan, open: OpenDocument, slot: Slot, text: str, provenance: Provenance) -> Iterator[Effect]:
     assert slot.after is not None
-    text = _checked(text, provenance)
+    text = _checked(text, provenance, slot.after.text)
     if provenance.origin != "hand" and (slot.after.sensitivity == "sensitive" or looks_secret(text)):
         text = _as_closed(open, slot.section, text)
     if provenance.origin != "hand" and slot.after._form != "row":
@@ -67,11 +68,13 @@ def add(
         text = entry_text(f"{key}: {text}")
     section = rules.rule_section(plan.book, draft, text) if title is None else draft.section(title)
     section = section or draft.section(config.notes_section(open.doc, draft.document.type))
-    if provenance.is_sensitive:
+    if title and provenance.origin != "hand":
+        section = as_last_tagged(plan, open, section)
+    if provenance.is_sensitive or (provenance.origin != "hand" and passes_on_closed_text(plan, text, provenance)):
         text = _as_closed(open, section, text)
     # A line that stands already is not changed for the sake of a tag that its writer did not give.
     given = text
-    if provenance.origin != "hand" and looks_secret(text):
+    if provenance.origin != "hand" and (looks_secret(text) or follows_a_deleted_secret(plan, open, text, provenance)):
         text = _as_closed(open, section, text)
     new = draft.entry(section, text)
     if len(understood := rules.rules_of(plan.book, new)) == 1:
@@ -102,7 +105,8 @@ def add(
         if any(entry.sensitivity == "sensitive" for entry, _ in others):
             new = draft.entry(section, _as_closed(open, section, text))
         claim = claim_for(new, provenance, key)
-        yield Effect("add", open, None, new, Slot(section, None, None), None, claim, key, others)
+        slot = Slot(section, None, None, stands_alone=provenance.origin != "hand")
+        yield Effect("add", open, None, new, slot, None, claim, key, others)
     yield from (remove(plan, open, slot) for slot in displaced if plan.claim(slot) or not duplicates)
 
 
@@ -156,10 +160,10 @@ def _is_item(slot: Slot) -> bool:
     return slot.after is not None and slot.after._form != "row"
 
 
-def _checked(text: str, provenance: Provenance) -> str:
-    text = entry_text(text)
+def _checked(text: str, provenance: Provenance, old: str = "") -> str:
+    text = entry_text(text, old)
     if provenance.origin in ("inferred", "untrusted"):
-        refuse_placeholder(text)
+        refuse_placeholder(text, old)
     try:
         date_span(text)
     except ValueError:
@@ -175,7 +179,7 @@ def _as_closed(open: OpenDocument, section: Section, text: str) -> str:
 def _inheriting(open: OpenDocument, slot: Slot, text: str) -> str:
     """Make a key's new value as secret, and as pinned, as the old one."""
     assert slot.after is not None
-    for tag in sorted(texts.tags(slot.after.text) & {"sensitive", "pinned"}):
+    for tag in sorted(texts.tags(slot.after.text) & {"sensitive", "private", "pinned"}):
         text = texts.with_tag(text, tag)
     return text.replace(": ", " | ", 1) if slot.after._form == "row" else text
 
@@ -193,7 +197,7 @@ def _replacing(
 def _again(
     plan: Plan, open: OpenDocument, slot: Slot, text: str, key: str | None, provenance: Provenance
 ) -> Iterator[Effect]:
-    """Give an entry that is there already a new tag, a later date or a better origin."""
+    """Give an entry that is there already a new tag, a later date or a better origin, which may be a person."""
     entry, held = slot.after, plan.claim(slot)
     assert entry is not None
     tagged = entry.text
@@ -204,7 +208,9 @@ def _again(
         yield _replacing(plan, open, slot, tagged, provenance, key)
         return
     claim = claim_for(entry, provenance, key or (held.key if held else None))
-    if held and claim and set(claim.evidence) - set(held.evidence) and trust(claim.origin) >= trust(held.origin):
+    if held and claim is None and not _is_hidden(plan, open, slot):
+        yield Effect("confirm", open, entry, entry, slot, held, None, key)
+    elif held and claim and set(claim.evidence) - set(held.evidence) and trust(claim.origin) >= trust(held.origin):
         fresh = claim.evidence if claim.origin != held.origin else _from_other_conversations(plan, held, provenance)
         evidence = tuple(dict.fromkeys((*held.evidence[:1], *(held.evidence + fresh)[-_MAX_EVIDENCE:])))
         at = max(claim.at, held.at)

@@ -1,24 +1,28 @@
 """Decide whether a machine's edit applies at once, waits for a person, or is dropped."""
 
-from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from brain.editing import consequences, rules
 from brain.editing.check_guard import CheckGuard
+from brain.editing.exposure import opens_lines
+from brain.editing.mass_removal import mass_removals
 from brain.editing.plan import Effect, Plan
 from brain.editing.provenance import Provenance
+from brain.editing.removed_lines import RemovedLines
 from brain.editing.rewording import rewords
+from brain.index import gaps, queries
 from brain.index.snapshot import Removal
 from brain.markdown.model import Entry
 from brain.markdown.sections import SectionKind
-from brain.store.commits import Claim
+from brain.rules.grammar.model import Rule
+from brain.store.commits import Claim, removal_marks
 from brain.text.normalize import SENSITIVITIES, gist, is_labelled
-from brain.text.similarity import is_rewording
 
-MAX_REMOVED_SHARE = 0.25
-MAX_REMOVED_ENTRIES = 3
+BRINGS_BACK = "it brings back what a person removed or rejected"
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 # Git keeps times to the second.
 _TICK = timedelta(seconds=1)
 
@@ -45,8 +49,11 @@ class Gate:
         self._guard = guard
         self._plan = plan
         self._view = plan.view
-        self._uncommitted = uncommitted
-        self._removals: dict[str, list[Removal]] = {}
+        self._uncommitted: dict[str, list[Removal]] = {}
+        for removal in uncommitted:
+            self._uncommitted.setdefault(removal.doc, []).append(removal)
+        self._removals: dict[str, RemovedLines] = {}
+        self._former_ids: dict[str, list[str]] = {}
 
     def judge(self, effects: Sequence[Effect], provenance: Provenance) -> Verdict:
         effects = [effect for effect in effects if effect.action != "confirm"]
@@ -54,11 +61,12 @@ class Gate:
             return Verdict()
         reasons = []
         for effect in effects:
-            removals = list(self._brought_back(effect, provenance))
-            if any(_is_replay(provenance, removal) for removal in removals):
+            if self.undoes_a_removal(effect, provenance, only_replays=True):
                 return Verdict(("a person removed this after its evidence was given",), replay=True)
-            if removals:
-                reasons.append("it brings back what a person removed or rejected")
+            if self.undoes_a_removal(effect, provenance):
+                reasons.append(BRINGS_BACK)
+            elif self._is_unknowable(effect, provenance):
+                reasons.append("the history that would tell whether a person removed this is missing")
             reasons += _overrides(effect, provenance)
             if self._contradicts_a_hand_rule(effect):
                 reasons.append("it changes a line that a person wrote")
@@ -66,7 +74,8 @@ class Gate:
             reasons.append("it rests on untrusted text")
         # What follows a new name means what it meant.
         meant = [effect for effect in effects if effect.action != "follow"]
-        reasons += _removes_too_much(meant)
+        # The edits that a merge judges were measured when they were made.
+        reasons += mass_removals(meant) if self._commits is None else ()
         reasons += consequences.objections(self._plan, meant, provenance)
         self._guard = self._guard or CheckGuard(self._view)
         reasons += self._guard.objections(self._plan, effects)
@@ -82,9 +91,6 @@ class Gate:
             raise errors[0]
         return [f"a rule in it is not understood; {error.hint}" for error in errors[:1]]
 
-    def is_mass_removal(self, effects: Sequence[Effect]) -> bool:
-        return any(_removes_too_much(effects))
-
     def _contradicts_a_hand_rule(self, effect: Effect) -> bool:
         """Check a line of several rules, or a rewritten one, against a person's. One added rule finds its rivals."""
         book = self._plan.book
@@ -94,33 +100,66 @@ class Gate:
         slots = (slot for rule in understood for slot in rules.rivals_of(book, effect.open.draft, rule).overruled)
         return any(slot is not effect.slot and self._plan.claim(slot) is None for slot in slots)
 
-    def _brought_back(self, effect: Effect, provenance: Provenance) -> Iterator[Removal]:
-        new, doc = effect.after, effect.open.doc
-        if new is None or effect.action in ("move", "follow"):
-            return
+    def undoes_a_removal(self, effect: Effect, provenance: Provenance, only_replays: bool = False) -> bool:
+        """Tell whether it brings back a removed line; with `only_replays`, one that was removed after its evidence."""
+        new = effect.after
+        if new is None or effect.action in ("move", "follow") or (only_replays and not provenance.evidence):
+            return False
+
+        def counts(removal: Removal) -> bool:
+            return not only_replays or _is_replay(provenance, removal)
+
+        if counts(Removal(effect.open.doc, new.text, _LONG_AGO, ())) and self._is_marked_removed(new):
+            return True
+        removed, understood = self._removed_from(effect.open.doc), rules.rules_of(self._plan.book, new)
+        if effect.action == "create":
+            return any(map(counts, removed.all))
+        return any(
+            self._brings_back(effect, new, understood, removal, provenance)
+            for removal in filter(counts, removed.near(new.text, effect.key, understood))
+        )
+
+    def _is_unknowable(self, effect: Effect, provenance: Provenance) -> bool:
+        """Tell whether only the history that is missing could show that a person removed the new line."""
+        index, new = self._view.index, effect.after
+        # A merge judges lines that are committed already, perhaps by a clone that has all the history.
+        if new is None or effect.action in ("move", "follow") or self._commits is not None:
+            return False
+        is_unsaid = provenance.origin != "stated" and gaps.is_shallow(index)
+        return is_unsaid or gaps.is_doubtful(index, provenance.evidence_ids, new.text)
+
+    def _is_marked_removed(self, new: Entry) -> bool:
+        """Tell whether a person removed this text in a squash or an amend, which left only its hash."""
+        if new.doc not in self._former_ids:
+            self._former_ids[new.doc] = self._view.names.former_ids(new.doc)
+        marks = (mark for doc in self._former_ids[new.doc] for mark in removal_marks(doc, new.text))
+        return any(queries.was_consumed(self._view.index, mark) for mark in marks)
+
+    def _removed_from(self, doc: str) -> RemovedLines:
         if doc not in self._removals:
             recorded = self._view.unfiltered.removals(doc)
             committed = [r for r in recorded if self._commits is None or r.commit in self._commits]
-            self._removals[doc] = committed + [r for r in self._uncommitted if r.doc == doc]
-        book = self._plan.book
-        understood = rules.rules_of(book, new)
-        for removal in self._removals[doc]:
-            verdicts = [rules.brings_back(book, removal.text, rule) for rule in understood]
-            if effect.action == "create" or gist(removal.text) == gist(new.text):
-                yield removal
-            elif verdicts and None not in verdicts:
-                if any(verdicts):
-                    yield removal
-            # Habits are worded by us and differ only in a name, so one that was removed says nothing of the others.
-            elif effect.action != "set" and self._view.config.kind(new._headings) != SectionKind.HABITS:
-                is_old_value = effect.key and is_labelled(removal.text, effect.key) and _is_replay(provenance, removal)
-                if is_old_value or self._is_reworded(removal, effect, new):
-                    yield removal
+            self._removals[doc] = RemovedLines(self._plan.book, committed + self._uncommitted.get(doc, []))
+        return self._removals[doc]
 
-    def _is_reworded(self, removal: Removal, effect: Effect, new: Entry) -> bool:
+    def _brings_back(
+        self, effect: Effect, new: Entry, understood: Sequence[Rule], removal: Removal, provenance: Provenance
+    ) -> bool:
+        if gist(removal.text) == gist(new.text):
+            return True
+        if understood and (old := self._removed_from(effect.open.doc).rules_in(removal)):
+            return any(rules.brings_back(self._plan.book, old, rule) for rule in understood)
+        # Habits are worded by us and differ only in a name, so one that was removed says nothing of the others.
+        if effect.action == "set" or self._view.config.kind(new._headings) == SectionKind.HABITS:
+            return False
+        is_old_value = effect.key and is_labelled(removal.text, effect.key) and _is_replay(provenance, removal)
+        return bool(is_old_value) or self._is_reworded(removal, effect, new, provenance)
+
+    def _is_reworded(self, removal: Removal, effect: Effect, new: Entry, provenance: Provenance) -> bool:
         """Tell whether an entry rewords a removed one. A machine may go on editing its own line, however alike."""
-        plan, open, before = self._plan, effect.open, effect.before
-        return rewords(plan, open, removal.text, new) and not (before and rewords(plan, open, removal.text, before))
+        is_stated = provenance.origin == "stated" and not _is_replay(provenance, removal)
+        is_alike = partial(rewords, self._plan, effect.open, removal.text, is_stated=is_stated)
+        return is_alike(new) and not (effect.before and is_alike(effect.before))
 
 
 def _is_replay(provenance: Provenance, removal: Removal) -> bool:
@@ -147,6 +186,8 @@ def _overrides(effect: Effect, provenance: Provenance) -> Iterator[str]:
         yield "it moves a file that a person made"
     if effect.action == "set" and _exposes(effect):
         yield "it changes who may see the document"
+    elif opens_lines(effect):
+        yield "it changes who may see a line"
 
 
 def _exposes(effect: Effect) -> bool:
@@ -155,13 +196,3 @@ def _exposes(effect: Effect) -> bool:
         before = effect.open.draft.document.sensitivity
         return SENSITIVITIES.index(values[0] if values else "private") < SENSITIVITIES.index(before)
     return name == "user" and effect.open.data is not None
-
-
-def _removes_too_much(effects: Sequence[Effect]) -> Iterator[str]:
-    """Object to the loss of many entries. One replaced by unrelated text is as gone as a removed one."""
-    changed = ((effect.open, effect.before, effect.after) for effect in effects if effect.slot)
-    lost = Counter(open for open, old, new in changed if old and not (new and is_rewording(old.text, new.text)))
-    for open, number in lost.items():
-        total = len(open.draft.document.entries)
-        if number > MAX_REMOVED_ENTRIES and number > total * MAX_REMOVED_SHARE:
-            yield f"it removes {number} of the {total} entries of {open.doc}"

@@ -27,9 +27,13 @@ def plain_errors() -> Iterator[None]:
         yield
     except OSError as error:
         path = error.filename and str(error.filename)
-        raise BrainError(error.strerror or str(error), "check the disk and its permissions", path) from error
+        raise BrainError(
+            error.strerror or str(error), "check the disk and its permissions", path, kind="storage"
+        ) from error
     except sqlite3.Error as error:
-        raise BrainError(f"the index failed: {error}", "check the disk, then run `brain doctor`") from error
+        raise BrainError(
+            f"the index failed: {error}", "check the disk, then run `brain doctor`", kind="storage"
+        ) from error
 
 
 class Handle:

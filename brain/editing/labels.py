@@ -1,7 +1,10 @@
 """Find the lines that hold another value of the same thing: by a declared key, or by the lock that a secret opens."""
 
+from collections.abc import Hashable
+
 from brain.editing.plan import OpenDocument, Plan
 from brain.markdown.draft import Slot
+from brain.markdown.entry_lookup import Keys, Placed
 from brain.markdown.model import Section
 from brain.text.locks import StatedSecret, place_in, stated_secret
 from brain.text.normalize import value_tags
@@ -29,7 +32,7 @@ def same_lock(open: OpenDocument, section: Section, text: str) -> dict[Slot, boo
     if new is None:
         return {}
     secrets: dict[Slot, StatedSecret] = {}
-    for slot in open.draft.slots:
+    for slot in open.draft.find(Keys(_lock_keys, names), new.at(_place(section)).lock_keys()):
         entry = slot.after
         if entry and (old := stated_secret(entry.text, names)) and not _are_apart(slot.section, section):
             old = old.at(_place(slot.section))
@@ -44,6 +47,11 @@ def same_lock(open: OpenDocument, section: Section, text: str) -> dict[Slot, boo
     return {
         slot: old.value == new.value and set(new.remark) <= {*old.remark, *old.label} for slot, old in found.items()
     }
+
+
+def _lock_keys(placed: Placed, names: tuple[str, ...]) -> set[Hashable]:
+    secret = stated_secret(placed.entry.text, names)
+    return secret.at(_place(placed.section)).lock_keys() if secret else set()
 
 
 def _are_apart(one: Section, other: Section) -> bool:

@@ -43,7 +43,7 @@ def record(handle: Handle, observations: list[Observation], may_repeat: bool) ->
     """Append those that are new. Ids that we made up ourselves need no look at the index."""
     handle.refuse_past()
     if not handle.index.config.ingest:
-        raise BrainError("observing is switched off", "set memory.ingest to true in brain.toml")
+        raise BrainError("observing is switched off", "set memory.ingest to true in brain.toml", kind="switched_off")
     index, new = handle.index, observations
     with plain_errors():
         if may_repeat:

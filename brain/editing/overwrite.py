@@ -13,12 +13,17 @@ from brain.markdown.draft import Draft, Slot
 from brain.markdown.ids import WORKSPACE, new_id
 from brain.markdown.markup import refuse_placeholder
 from brain.markdown.model import Document, Entry, field_entry, statements
-from brain.markdown.operations import Overwrite
+from brain.markdown.operations import Overwrite, Put
 from brain.markdown.parse import parse
 from brain.text import normalize as texts
 
 
-def overwrite(plan: Plan, operation: Overwrite, provenance: Provenance) -> Iterator[Effect]:
+def overwrite(plan: Plan, operation: Overwrite, provenance: Provenance) -> list[Effect]:
+    is_put = isinstance(operation, Put)
+    return [replace(effect, is_accounted_for=is_put) for effect in _effects(plan, operation, provenance)]
+
+
+def _effects(plan: Plan, operation: Overwrite, provenance: Provenance) -> Iterator[Effect]:
     open = _opened(plan, operation)
     old = open.draft.document
     if open.data is None:
@@ -33,7 +38,9 @@ def overwrite(plan: Plan, operation: Overwrite, provenance: Provenance) -> Itera
         yield Effect("delete", open, rivals=theirs)
         return
     data = old._encoding.encode(operation.text, old.path)
-    new = _checked(plan, parse(open.doc, data), old, provenance)
+    new = _checked(plan, parse(open.doc, data))
+    if old.text and provenance.origin in ("inferred", "untrusted") and not isinstance(operation, Put):
+        refuse_placeholder(new.text, old.text)
     to = new_id(operation.to) if operation.to else open.doc
     if operation.to:
         refuse_collision(plan, to)
@@ -65,15 +72,12 @@ def _opened(plan: Plan, operation: Overwrite) -> OpenDocument:
     raise Conflict(f"{doc} is not as it was seen", "read it again")
 
 
-def _checked(plan: Plan, new: Document, old: Document, provenance: Provenance) -> Document:
+def _checked(plan: Plan, new: Document) -> Document:
     if not new._whole:
         fault = new.problems[-1]
         raise BrainError(fault.message, fault.hint, fault.path, fault.line)
     if not plan.view.sees_user(new.user):
         raise BrainError("this view cannot write for another user")
-    if old.text and provenance.origin in ("inferred", "untrusted"):
-        kept = set(old.text.splitlines())
-        refuse_placeholder("\n".join(line.lstrip("-* ") for line in new.text.splitlines() if line not in kept))
     return new
 
 

@@ -64,6 +64,8 @@ class Effect:
     fields: tuple[tuple[str, tuple[str, ...]], ...] = ()
     to: str | None = None
     data: bytes | None = None
+    # What it takes out is no loss: it lives on in a merged line, or is the old value of a store's item.
+    is_accounted_for: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,14 @@ class Plan:
         self.relinked: set[Slot] = set()
         self._claims: dict[Slot, Claim | None] = {}
         self._moved: list[tuple[str, str]] = []
+        self._loaded: dict[str, tuple[bytes, Draft]] = {}
+        self._closures: dict[str, dict[str, str]] = {}
+
+    def another(self) -> "Plan":
+        """Start an empty plan that shares what this one has read, so that many plans cost one parse of a file."""
+        plan = Plan(self.view)
+        plan.book, plan._loaded, plan._closures = self.book, self._loaded, self._closures
+        return plan
 
     @cached_property
     def book(self) -> Rulebook:
@@ -104,12 +114,25 @@ class Plan:
 
     def open(self, doc: str) -> OpenDocument:
         if doc not in self.opened:
-            data, document = self.view.unfiltered.load(doc)
+            if doc not in self._loaded:
+                data, document = self.view.unfiltered.load(doc)
+                self._loaded[doc] = data, Draft(document)
+            data, untouched = self._loaded[doc]
+            document = untouched.document
             if not document._whole:
                 fault = next(p for p in document.problems if p not in document._header.problems)
                 raise BrainError(f"I can't edit this file: {fault.message}", fault.hint, fault.path, fault.line)
-            self.opened[doc] = OpenDocument(Draft(document), data, doc)
+            self.opened[doc] = OpenDocument(Draft(document, untouched), data, doc)
         return self.opened[doc]
+
+    def closed_as(self, doc: str, mark: str | None) -> str:
+        """Tell how closed a document's section, line or label is, or was when it went."""
+        if doc not in self._closures:
+            levels = self._closures[doc] = {}
+            for *marks, closure in self.view.unfiltered.closures.lines_in(doc):
+                for known in filter(None, marks):
+                    levels[known] = texts.strictest(closure.sensitivity, levels.get(known, "public"))
+        return self._closures[doc].get(mark or "", "public")
 
     def claim(self, slot: Slot) -> Claim | None:
         if slot in self._claims:
@@ -152,7 +175,7 @@ class Plan:
             before[open.doc] = open.data
             new = None
             if open.id:
-                given = open.written
+                given, open.draft.title = open.written, self._new_title(open.draft)
                 spliced = splice(open.draft, open.id) if given is None else Spliced(given, parse(open.id, given))
                 after[open.id], new = spliced.data, spliced.document
                 documents[open.id] = new
@@ -163,13 +186,26 @@ class Plan:
         rewrites = {path_of(doc): Rewrite(before.get(doc), after.get(doc)) for doc in changed}
         return Built(rewrites, documents, tuple(wrote), tuple(dropped), tuple(self._moved))
 
+    def _new_title(self, draft: Draft) -> str | None:
+        """Let a title that is the document's name follow a new one, unless that would change how its lines are read."""
+        document, (name, *_) = draft.document, draft.fields.get("name") or ("",)
+        old = document._sections[0] if name and document._sections else None
+        if not old or old.level != 1 or texts.name_key(old.title) != texts.name_key(document.name):
+            return None
+        alone = parse(document.id, f"# {name}".encode())._sections
+        is_plain = [new.title for new in alone if not new.tags] == [name]
+        is_free = all(texts.heading_key(other.title) != texts.heading_key(name) for other in document._sections[1:])
+        is_alike = self.view.config.kind((name,)) == self.view.config.kind(old.headings)
+        is_written = old.title in texts.split_lines(document.text)[old.start]
+        return name if is_plain and is_free and is_alike and is_written else None
+
     def _claim_changes(self, open: OpenDocument, new: Document | None) -> Iterator[tuple[Claim | None, Claim | None]]:
         """List the new claims, and those whose entry has a new id because it moved or an earlier duplicate went."""
         ids: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         for entry in reversed(new.entries if new else ()):
             ids[texts.heading_key(entry.section), texts.plain(entry.text)].append(entry.id)
         for slot in open.draft.slots:
-            duplicates = ids[texts.heading_key(slot.after.section), texts.plain(slot.after.text)] if slot.after else []
+            duplicates = ids[open.draft.content(slot, slot.after)] if slot.after else []
             id = duplicates.pop() if duplicates else None
             if slot in self._claims or (slot.before and slot.before.id != id):
                 claim = self.claim(slot)

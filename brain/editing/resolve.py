@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from brain.editing import documents, entries
 from brain.editing.documents import open_document
+from brain.editing.exposure import hand_down
 from brain.editing.overwrite import overwrite
+from brain.editing.ownership import refuse_takeovers
 from brain.editing.plan import Effect, Plan
 from brain.editing.provenance import Provenance
 from brain.markdown.operations import Add, Create, Merge, Operation, Overwrite, Remove, Rename, Replace, SetField
@@ -17,7 +19,9 @@ def effects_of(plan: Plan, operation: Operation, provenance: Provenance) -> Iter
         case Replace(id, text):
             yield from entries.rewrite(plan, *entries.find_entry(plan, id), text, provenance)
         case Remove(id):
-            yield entries.remove(plan, *entries.find_entry(plan, id))
+            open, slot = entries.find_entry(plan, id)
+            yield from hand_down(plan, open, slot)
+            yield entries.remove(plan, open, slot)
         case Create():
             yield from documents.create(plan, operation, provenance)
         case SetField(doc, field, value):
@@ -39,4 +43,5 @@ def apply_all(plan: Plan, operations: Iterable[Operation], provenance: Provenanc
                 plan.apply([effect])
         except entries.Superseded as note:
             notes.append(str(note))
+    refuse_takeovers(plan, provenance.is_final)
     return notes

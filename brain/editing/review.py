@@ -6,7 +6,8 @@ from brain.editing import answers
 from brain.editing.changeset import Changeset
 from brain.editing.clearing import kept_marks
 from brain.editing.edit import Change, applied, identity
-from brain.editing.replanning import replanned
+from brain.editing.plan import Plan
+from brain.editing.replanning import each_replanned, replanned
 from brain.editing.review_queue import ReviewQueue
 from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import Conflict, NotFound
@@ -16,12 +17,12 @@ from brain.store.proposals import Proposal
 
 
 def listed(view: View) -> list[Proposal]:
-    return [_explained(view, proposal) for proposal in view.proposals()]
+    return [_explained(view, proposal, plan) for proposal, plan in each_replanned(view, view.proposals())]
 
 
-def _explained(view: View, proposal: Proposal) -> Proposal:
+def _explained(view: View, proposal: Proposal, plan: Plan | None) -> Proposal:
     """Add what a yes would change. It is never stored, since it depends on the reader and on the other rules."""
-    if (plan := replanned(view, proposal)) is None:
+    if plan is None:
         return replace(proposal, stale=True)
     changed, shadowed = answers.report(view, plan)
     return replace(proposal, answers=changed, shadowed=shadowed)
@@ -29,17 +30,18 @@ def _explained(view: View, proposal: Proposal) -> Proposal:
 
 def close_stale(view: View, queue: ReviewQueue, author: str | None = None) -> None:
     """Close the proposals, or those of one author, whose target has changed."""
-    for proposal in view.proposals():
-        if author in (None, proposal.author) and proposal.id in queue.open and replanned(view, proposal) is None:
+    theirs = view.proposals(lambda proposal: author in (None, proposal.author) and proposal.id in queue.open)
+    for proposal, plan in each_replanned(view, theirs):
+        if plan is None:
             queue.close(proposal.id)
 
 
 def _take(write: WriteTransaction, id: str, author: str | None) -> tuple[Proposal, Changeset]:
     """Start a changeset that closes the proposal."""
-    proposal = next((proposal for proposal in write.view.proposals() if proposal.id == id), None)
+    proposal = next(iter(write.view.proposals(lambda proposal: proposal.id == id)), None)
     if proposal is None:
         hint = "it was settled or replaced; `brain review` lists the open ones"
-        raise NotFound(f"there is no open proposal {str(id)[:40]!r}", hint)
+        raise NotFound(f"there is no open proposal {str(id)[:40]!r}", hint, kind="no_proposal")
     changes = Changeset(write.view, identity(write, author, "human"))
     changes.queue.close(id)
     return proposal, changes
@@ -51,7 +53,11 @@ def approve(write: WriteTransaction, id: str, author: str | None) -> Change:
     if plan is None:
         lapse = Message(f"Close the stale proposal {id}", "", "agent", "lapse", id)
         write.commit(changes.queue.rewrites(), lapse, AGENT)
-        raise Conflict(f"proposal {id} is stale: its target has changed since", "it is closed, and nothing was applied")
+        raise Conflict(
+            f"proposal {id} is stale: its target has changed since",
+            "it is closed, and nothing was applied",
+            kind="stale_proposal",
+        )
     changes.plan = plan
     built, subject = changes.build(is_approved=True), changes.subject(f"Approve {id}")
     changes.mark_read(filter(None, map(write.view.unfiltered.observations.get, proposal.evidence)))

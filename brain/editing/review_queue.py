@@ -1,6 +1,7 @@
 """Hold the review queue as one commit will leave it: at most one proposal for each target."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -13,6 +14,7 @@ from brain.markdown.operations import Operation
 from brain.store import files
 from brain.store.proposals import Proposal, Target
 from brain.store.transaction import Rewrite
+from brain.text.overlaps import OverlapIndex
 from brain.text.similarity import one_covers_other
 from brain.text.trust import trust
 
@@ -30,6 +32,13 @@ class ReviewQueue:
         """The proposals by id. Most edits never ask, and so never read them."""
         return {proposal.id: proposal for proposal in self._view.unfiltered.proposals()}
 
+    @cached_property
+    def _subjects(self) -> "_ByTarget":
+        found = _ByTarget()
+        for proposal in self.open.values():
+            found.add(_subject(proposal), proposal)
+        return found
+
     def offer(
         self,
         operations: Sequence[Operation],
@@ -46,7 +55,8 @@ class ReviewQueue:
         said = (self._view.unfiltered.observations.get(o.id) or o for o in provenance.evidence)
         user = " and ".join(sorted({o.user for o in said if o.user})) or None
         targets = tuple(replace(target, user=target.user or user) for target in describe.targets(effects))
-        rivals = [proposal for proposal in self.open.values() if _competes(_subject(proposal), targets)]
+        near = (proposal for proposal in self._subjects.near(targets) if proposal.id in self.open)
+        rivals = [proposal for proposal in near if _competes(_subject(proposal), targets)]
         for rival in rivals:
             if _outcome(rival.targets) == _outcome(targets) and trust(rival.origin) >= trust(provenance.origin):
                 return rival
@@ -69,6 +79,7 @@ class ReviewQueue:
             _serves=serves,
         )
         self.open[proposal.id] = self._added[proposal.id] = proposal
+        self._subjects.add(_subject(proposal), proposal)
         return proposal
 
     def close(self, id: str) -> None:
@@ -78,13 +89,14 @@ class ReviewQueue:
 
     def thin_out(self, rejected: Sequence[Proposal]) -> None:
         """After a merge: keep the best founded proposal for each target, and none that was rejected elsewhere."""
-        refused = [_outcome(proposal.targets) for proposal in rejected]
-        kept: list[Proposal] = []
+        refused = {_outcome(proposal.targets) for proposal in rejected}
+        kept = _ByTarget()
         for proposal in sorted(self.open.values(), key=lambda p: (trust(p.origin), p.at, p.id), reverse=True):
-            if _outcome(proposal.targets) in refused or any(_competes(proposal.targets, p.targets) for p in kept):
+            rivals = kept.near(proposal.targets[:1])
+            if _outcome(proposal.targets) in refused or any(_competes(proposal.targets, p.targets) for p in rivals):
                 self.close(proposal.id)
             else:
-                kept.append(proposal)
+                kept.add(proposal.targets, proposal)
 
     def added(self) -> list[Proposal]:
         return list(self._added.values())
@@ -93,6 +105,27 @@ class ReviewQueue:
         root = self._view.index.root
         removed = {proposal.path: Rewrite(files.read(root / proposal.path), None) for proposal in self._closed}
         return removed | {proposal.path: Rewrite(None, proposal._to_bytes()) for proposal in self.added()}
+
+
+class _ByTarget:
+    """Finds the proposals that may have a target in common with a change, without going through them all."""
+
+    def __init__(self) -> None:
+        self._proposals: list[Proposal] = []
+        self._by_slot: defaultdict[str, list[int]] = defaultdict(list)
+        self._additions: defaultdict[str, OverlapIndex[int]] = defaultdict(lambda: OverlapIndex(lambda every: every))
+
+    def add(self, targets: Sequence[Target], proposal: Proposal) -> None:
+        for target in targets:
+            self._by_slot[target.slot].append(len(self._proposals))
+            if target.after and not target.before:
+                self._additions[target.doc].add(target.after, len(self._proposals))
+        self._proposals.append(proposal)
+
+    def near(self, targets: Sequence[Target]) -> list[Proposal]:
+        found = {number for target in targets for number in self._by_slot.get(target.slot, ())}
+        found.update(*(self._additions[t.doc].near(t.after) for t in targets if t.after and not t.before))
+        return [self._proposals[number] for number in sorted(found)]
 
 
 def _subject(proposal: Proposal) -> Sequence[Target]:
@@ -104,13 +137,14 @@ def _subject(proposal: Proposal) -> Sequence[Target]:
     ] or proposal.targets
 
 
-def _outcome(targets: Sequence[Target]) -> set[tuple[str, str | None]]:
-    return {(target.slot, target.after) for target in targets}
+def _outcome(targets: Sequence[Target]) -> frozenset[tuple[str, str | None]]:
+    return frozenset((target.slot, target.after) for target in targets)
 
 
 def _competes(old: Sequence[Target], new: Sequence[Target]) -> bool:
     """Tell whether the new change covers all that the old one is about. An addition may come in other words."""
-    return all(any(one.slot == other.slot or _adds_the_same(one, other) for other in new) for one in old)
+    slots = {other.slot for other in new}
+    return all(one.slot in slots or any(_adds_the_same(one, other) for other in new) for one in old)
 
 
 def _adds_the_same(one: Target, other: Target) -> bool:

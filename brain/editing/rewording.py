@@ -4,17 +4,19 @@ import re
 
 from brain.editing import rules
 from brain.editing.plan import OpenDocument, Plan
+from brain.markdown.entry_lookup import Keys
 from brain.markdown.model import Entry
 from brain.text.normalize import without_own_tags, words
-from brain.text.similarity import one_covers_other, says_again
+from brain.text.similarity import one_covers_other, repeats, says_again
 from brain.text.terms import terms
 from brain.text.topics import DEFAULT
-from brain.text.wordlists import ORDER_WORDS, SIDES, SPELLINGS, STOP_WORDS
+from brain.text.wordlists import LINKING_VERBS, ORDER_WORDS, SIDES, SPELLINGS, STOP_WORDS
 
+_BY_TERM = Keys(lambda placed: set(terms(placed.entry.text)))
 _LETTERED = re.compile(r"(?<=\w )#?[A-HJ-Z]\b(?!['’/-])")
 
 
-def rewords(plan: Plan, open: OpenDocument, removed: str, new: Entry) -> bool:
+def rewords(plan: Plan, open: OpenDocument, removed: str, new: Entry, is_stated: bool) -> bool:
     """Tell whether the entry may make the removed line's point. It does, unless something shows that it does not."""
     text = new.text
     if understood := rules.rules_of(plan.book, new):
@@ -28,7 +30,7 @@ def rewords(plan: Plan, open: OpenDocument, removed: str, new: Entry) -> bool:
         return False
     if one_covers_other(removed, text):
         return True
-    if not understood and _shares_only_names(plan, removed, text):
+    if not understood and (_shares_only_subject(removed, text, is_stated) or _shares_only_names(plan, removed, text)):
         return False
     return not _shares_only_what_stands(plan, open, removed, text)
 
@@ -41,6 +43,22 @@ def _places(text: str) -> set[str]:
     """List the words that pick one of several like things: the `back` door, lot `B`."""
     sides = SIDES.intersection(SPELLINGS.get(word, word) for word in words(text))
     return {*sides, *(letter.lstrip("#") for letter in _LETTERED.findall(text))}
+
+
+def _shares_only_subject(removed: str, text: str, is_stated: bool) -> bool:
+    """Tell whether the two say different things of one subject.
+
+    Words alone cannot tell `sticks` from `jams`. A person who says either has the last word. A machine's line passes
+    only if one of the two says what the subject is or has, and the other what it does.
+    """
+    return not repeats(removed, text) and (is_stated or _describes(removed, text) != _describes(text, removed))
+
+
+def _describes(text: str, other: str) -> bool:
+    """Tell whether a verb like `is` follows the subject that the text shares with the other."""
+    shared = set(terms(other))
+    rest = (w for w in words(text) if w in LINKING_VERBS or not (w in STOP_WORDS or shared.issuperset(terms(w))))
+    return next(rest, "") in LINKING_VERBS
 
 
 def _shares_only_names(plan: Plan, removed: str, text: str) -> bool:
@@ -60,5 +78,6 @@ def _shares_only_what_stands(plan: Plan, open: OpenDocument, removed: str, text:
     old, new = set(terms(removed)), set(terms(text))
     if len(new - old) <= len(new & old):
         return False
-    standing = (slot.before.text for slot in open.draft.slots if slot.before and slot.before.origin == "hand")
+    slots = open.draft.rarest(_BY_TERM, old & new) if old & new else open.draft.slots
+    standing = (slot.before.text for slot in slots if slot.before and slot.before.origin == "hand")
     return any(old & new <= set(terms(line)) and says_again(removed, line) for line in standing)

@@ -9,6 +9,7 @@ from brain.editing.plan import Effect, OpenDocument, Plan
 from brain.index.line_history import MOVE, PARENT, is_same_parent, line_key
 from brain.index.listing import Listing
 from brain.markdown.draft import Slot
+from brain.markdown.entry_lookup import Keys, Placed
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.model import Entry
 from brain.markdown.sections import RULE_KINDS, SectionKind
@@ -20,6 +21,10 @@ from brain.store.commits import Claim
 
 def parent_in(field: Entry | None) -> str | None:
     return field.text.partition(": ")[2] if field else None
+
+
+def _kind(placed: Placed, book: Rulebook) -> list[SectionKind]:
+    return [book.config.kind(placed.entry._headings)]
 
 
 class RuleChanges:
@@ -119,7 +124,7 @@ class RuleChanges:
             open = self._open(doc)
             if open is None:
                 return None
-            own = dict.fromkeys([*open.draft.slots, *touched[open]])
+            own = dict.fromkeys([*open.draft.find(Keys(_kind, self.plan.book), RULE_KINDS), *touched[open]])
             states = (slots.get(slot) or (slot.after, self.plan.claim(slot)) for slot in own)
             return [replace(entry, origin=claim.origin if claim else "hand") for entry, claim in states if entry]
 
@@ -128,7 +133,7 @@ class RuleChanges:
             parent = parents.get(doc, next(iter(open.draft.values("parent")), None)) if open else None
             return Listing(doc, doc, None, parent, None, open.draft.document.user, "private", 0) if open else None
 
-        return Rulebook(self.plan.view, Overlay(entries, listing))
+        return self.plan.book.under(Overlay(entries, listing))
 
     def _open(self, doc: str) -> OpenDocument | None:
         return self._opens.get(doc) or self.plan.opened.get(doc)

@@ -1,13 +1,16 @@
 """Find the lines that a new rule repeats or replaces. Rules have a key of their own, which no writer declares."""
 
 import re
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import product
 
 from brain.editing.plan import Effect, Plan
 from brain.editing.provenance import Provenance
 from brain.errors import BrainError
 from brain.markdown.draft import Draft, Slot
+from brain.markdown.entry_lookup import Keys, Placed
 from brain.markdown.ids import WORKSPACE
 from brain.markdown.model import Entry, Section
 from brain.markdown.sections import RULE_KINDS, SectionKind
@@ -105,10 +108,21 @@ def rule_section(book: Rulebook, draft: Draft, text: str) -> Section | None:
     return None
 
 
+def _rival_keys(book: Rulebook, rule: Rule) -> list[Hashable]:
+    """List the keys by which rules meet. Bans add up, so they meet only those of the same vendor."""
+    banned = [book.vendor(name)._key for name in rule.vendors] if rule.verb == "ban" else []
+    return list(product(rule.slots, banned or [""]))
+
+
+def _keys(placed: Placed, book: Rulebook) -> Iterator[Hashable]:
+    for rule in rules_of(book, placed.entry):
+        yield from (*_rival_keys(book, rule), *rule.topics)
+
+
 def rivals_of(book: Rulebook, draft: Draft, rule: Rule) -> Rivals:
     found = Rivals()
     covered: set[tuple[object, ...]] = set()
-    for slot in draft.slots:
+    for slot in draft.find(Keys(_keys, book), _rival_keys(book, rule)):
         old = rules_of(book, slot.after)
         sharing = [other for other in old if not rule.slots.isdisjoint(other.slots)]
         if restated := [other for other in sharing if _restates(book, rule, other)]:
@@ -136,8 +150,8 @@ def lain_over(book: Rulebook, draft: Draft, rule: Rule) -> list[Slot]:
         overlaps = max(old.start or date.min, rule.start or date.min) <= min(old.end or date.max, rule.end or date.max)
         return bool(is_same_work) and overlaps and "ban" not in (old.verb, rule.verb) and not _restates(book, rule, old)
 
-    is_dated = rule.start or rule.end
-    return [slot for slot in draft.slots if is_dated and any(map(is_covered, rules_of(book, slot.after)))]
+    same_topics = draft.find(Keys(_keys, book), rule.topics) if rule.start or rule.end else []
+    return [slot for slot in same_topics if any(map(is_covered, rules_of(book, slot.after)))]
 
 
 def _restates(book: Rulebook, new: Rule, old: Rule) -> bool:
@@ -150,10 +164,9 @@ def _restates(book: Rulebook, new: Rule, old: Rule) -> bool:
     return (new.verb, mine, new.limit) == (old.verb, theirs, old.limit)
 
 
-def brings_back(book: Rulebook, removed: str, new: Rule) -> bool | None:
-    """Tell whether the rule says what a removed line said; `None` if that line was no rule."""
-    rules = [rule for kind in RULE_KINDS for rule in book.reader(kind).read(removed).rules]
-    return any(set(old.topics) & set(new.topics) and _alike(book, new, old) for old in rules) if rules else None
+def brings_back(book: Rulebook, removed: Sequence[Rule], new: Rule) -> bool:
+    """Tell whether the rule says what one of a removed line's rules said."""
+    return any(set(old.topics) & set(new.topics) and _alike(book, new, old) for old in removed)
 
 
 def _alike(book: Rulebook, new: Rule, old: Rule) -> bool:

@@ -6,10 +6,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from brain.editing.hand_edits import commit_hand_edits
+from brain.editing.hand_edits import commit_hand_edits, is_persons
+from brain.editing.rescue import Rescue
+from brain.editing.squashed import keep_decisions
 from brain.errors import BrainError, Busy, Conflict
 from brain.index import queries
 from brain.index.access import Access
+from brain.index.gaps import history_warnings
 from brain.index.index import Index
 from brain.index.snapshot import Snapshot
 from brain.index.view import View
@@ -19,6 +22,8 @@ from brain.store.commits import Message
 from brain.store.git import Git, GitFailed, Identity
 from brain.store.journal import is_segment
 from brain.store.locks import locked, wait_for_git
+from brain.store.spares import Spares
+from brain.store.status import Status
 from brain.store.transaction import Outdated, Rewrite
 from brain.times import Clock
 
@@ -51,6 +56,7 @@ class WriteTransaction:
         self.warnings += done.warnings
         # The write is safe by now. The next read catches the index up, should this fail.
         with suppress(sqlite3.Error, OSError, GitFailed):
+            Spares(git).follow(rewrites, done.commit.id)
             index.follow_history(done.commit)
         if done.commit.id.startswith("00"):  # About one commit in 256.
             with suppress(GitFailed, OSError):
@@ -75,27 +81,37 @@ class Writer:
         self._git = git
         self._clock = clock
         self._judge_merge = judge_merge
+        self.rescue = Rescue(self._index, clock)
+        self._status = Status(git, is_persons)
 
     def close(self) -> None:
         self._index.close()
+        self._status.close()
+
+    def distrust_events(self) -> None:
+        """Make the next write ask git for hand edits."""
+        self._status.distrust()
 
     @contextmanager
     def lock(self, wait: bool = True) -> Iterator[None]:
         with locked(files.local_folder(self._index.root) / "write.lock", self._index.head, wait):
             yield
+            self.rescue.renew_spares()
 
     def recover_if_free(self) -> bool:
         """Finish a killed writer's commit, so that a reader sees all of it. A live writer is not waited for."""
-        if (transaction.is_interrupted(self._git) or erasure.is_interrupted(self._git)) and self._git.exists:
+        is_interrupted = transaction.is_interrupted(self._git) or erasure.is_interrupted(self._git)
+        if (is_interrupted or self.rescue.is_due()) and self._git.exists:
             # What stops the recovery is for the next writer to report. The files can be read all the same.
             with suppress(Busy, GitFailed, OSError), self.lock(wait=False):
-                return bool(self.recover(wait=False))
+                return bool(self.recover(wait=False)) or not is_interrupted
         return False
 
     def recover(self, wait: bool = True) -> list[str]:
         repairs = erasure.recover(self._git, wait) + transaction.recover(self._git, wait)
         if repairs:
             self._index.distrust()
+        self.rescue.run()
         return repairs
 
     def write(self, access: Access, work: Callable[[WriteTransaction], _Result]) -> _Result:
@@ -113,24 +129,33 @@ class Writer:
             warnings += [note for note in self.recover() if "by hand" in note]
             wait_for_git(lambda: git_locks.obstacle(self._git))
             merge_driver.install(self._git)
-            changed = sorted({*self._git.changed_paths(), *outdated})
+            changed = sorted({*self._status.changed_paths(), *outdated})
             try:
-                return self._index.use(lambda: work(self._begin(access, changed, warnings)))  # noqa: B023
+                result = self._index.use(lambda: work(self._begin(access, changed, warnings)))  # noqa: B023
             except Outdated as error:
                 outdated = error.paths
+                self.distrust_events()
+            else:
+                self._status.note_own_commits()
+                return result
         raise Conflict("the files kept changing during the write", "try again")
 
     def _begin(self, access: Access, changed: list[str], warnings: list[str]) -> WriteTransaction:
         index = self._index
         index.refresh(may_scan=False)
+        missing = history_warnings(index)
         hand = commit_hand_edits(index, changed, self._clock())
         warnings += hand.warnings
         index.follow_history(hand.commits[-1] if hand.commits else None)
+        if kept := keep_decisions(index, self._clock()):
+            index.follow_history(kept)
         index.take_in(filter(is_segment, changed))
         if warnings and not access.every_user:
             warnings[:] = [_UNNAMED_SAVE]
+        warnings += self.rescue.take_notes() if access.every_user else ()
         segments = list(filter(is_segment, changed))
-        write = WriteTransaction(View(Snapshot(index, self._clock()), access), warnings, segments)
+        shown = [*warnings, *missing] if missing else warnings
+        write = WriteTransaction(View(Snapshot(index, self._clock()), access), shown, segments)
         if _judge_merges(write, self._judge_merge):
             write.view = View(Snapshot(index, self._clock()), access)
         self._restore_reverted_segments(write)
@@ -151,5 +176,5 @@ def _judge_merges(write: WriteTransaction, judge: MergeJudge) -> bool:
     if merges := queries.unjudged_merges(index):
         for merge in merges:
             judge(write, merge)
-        index.set_meta("judged", merges[-1])
+        index.set_meta("judged", " ".join(merges))
     return bool(merges)

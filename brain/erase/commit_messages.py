@@ -12,7 +12,7 @@ from brain.erase.survey import Survey
 from brain.index.observations import READ
 from brain.markdown.ids import id_of, path_of
 from brain.markdown.model import Entry
-from brain.store.commits import Claim, Commit
+from brain.store.commits import CLOSED, Claim, Commit
 from brain.text.normalize import text_print
 
 _PERSON = re.compile(rb"^(author|committer|tagger) (.*?) ?<(.*?)>", re.MULTILINE)
@@ -31,9 +31,13 @@ class Messages:
 
     def people(self, header: bytes) -> Iterator[tuple[str, bytes, bytes]]:
         """The role, name and address of each person in an object's header who has to change."""
+        return ((role, MARK.encode(), f"{MARK}@brain.invalid".encode()) for role, _ in self.erased_people(header))
+
+    def erased_people(self, header: bytes) -> Iterator[tuple[str, str]]:
+        """The role of each of those people, and their name and address as they stand."""
         for role, name, email in _PERSON.findall(header):
             if self._scrubber.holds(name + b" " + email) or self._targets.is_person(name.decode(errors="replace")):
-                yield role.decode(), MARK.encode(), f"{MARK}@brain.invalid".encode()
+                yield role.decode(), (b"%b <%b>" % (name, email)).decode(errors="replace")
 
     def of_object(self, data: bytes) -> bytes:
         """Scrub a tag, or a line of a reflog."""
@@ -50,12 +54,17 @@ class Messages:
         consumed = tuple(id for id in message.consumed if self._keeps(id))
         moved = (tuple(map(self._doc, pair)) for pair in message.moved if not self._gone.intersection(pair))
         names_one = is_about and any(doc in message.subject for doc in self._gone if " " in doc)
+        # Without the document that a line left, its move reads as a person's addition, unless the commit claims it.
+        carried = (
+            claim for claim in self._lineage.moved_claims.get(commit.id, ()) if claim.id in self._targets.entries
+        )
+        wrote = (*message.wrote, *(carried if message.action == "hand" else ()))
         new = replace(
             message,
             subject=MARK if names_one else self._line(message.subject),
             reason=MARK if is_about and message.reason else self._line(message.reason),
             target=self._line(message.target),
-            wrote=tuple(filter(None, (self._claim(claim, consumed != message.consumed) for claim in message.wrote))),
+            wrote=tuple(filter(None, (self._claim(claim, consumed != message.consumed) for claim in wrote))),
             dropped=tuple(filter(None, map(self._id, message.dropped))),
             moved=tuple((old, new) for old, new in moved),
             consumed=consumed,
@@ -83,7 +92,7 @@ class Messages:
         return self._prose(text.encode(errors="replace")).decode(errors="replace")
 
     def _keeps(self, observation: str) -> bool:
-        is_erased = any(id in self._targets.observations for id in (observation, observation.removeprefix(READ)))
+        is_erased = any(observation.removeprefix(mark) in self._targets.observations for mark in ("", READ, CLOSED))
         return not is_erased and not self._scrubber.holds(observation)
 
     def _doc(self, doc: str) -> str:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,13 +11,13 @@ from typing import Any
 from brain.editing.handle import Handle, plain_errors
 from brain.erase.lineage import Lineage
 from brain.erase.phrase import Phrase
+from brain.erase.preview import observation_line
 from brain.erase.report import Erased
 from brain.erase.survey import Survey
 from brain.erase.targets import Targets, name_key, select
 from brain.errors import BrainError, explained
-from brain.fleet import redis_files, streams
+from brain.fleet import names, redis_files, streams
 from brain.fleet.streams import RedisConnection, RedisFailed
-from brain.store.git import Git
 from brain.store.observation import read_json
 from brain.text.normalize import one_line
 
@@ -29,6 +28,8 @@ _REMEMBER_SECONDS = 30 * 24 * 3600
 _GIVE_WAY_SECONDS = 300
 _BEHIND = "what a worker has pushed or is pushing, which this clone has not seen: sync, then erase again"
 _FILES = "Redis's files, which hold past messages: an erasure renews them even if nothing matches (--yes)"
+_ONCE_BACK = "once it can be reached, erase again by text, user or speaker"
+_MAX_NAMED = 5
 _log = logging.getLogger("brain")
 
 # XDEL only marks an entry, and its bytes go on into every snapshot. So the stream is made anew, with the same ids.
@@ -67,9 +68,9 @@ class _Found:
 
     # By stream, the messages that go.
     messages: dict[str, list[bytes]]
-    # The observations that go, wherever they are; and how many of them the journal never had.
+    # The observations that go, wherever they are; and a preview's line for each that the journal never had.
     ids: set[str]
-    unjournaled: int
+    unjournaled: list[str]
     is_behind: bool
 
 
@@ -117,7 +118,7 @@ class _Streams:
 
     def __init__(self, redis: RedisConnection, handle: Handle) -> None:
         git, self._redis = handle.index.git, redis
-        self._name, self._is_known = _name(redis, git)
+        self._name, self._is_known, self._doubts = names.find(redis, git)
         with redis.asking() as client:
             self._pushed = client.hget(streams.PUSHED, self._name) or b""
         with plain_errors(), handle.writer.lock():
@@ -125,6 +126,7 @@ class _Streams:
             pushed = self._pushed.decode(errors="replace")
             self._lacks_pushed = bool(pushed) and not git.contains(git.resolve(pushed) or "none")
             self._survey, self._zone = Survey(git), handle.index.config.zone
+        self._journaled = {observation.id for observation in self._survey.observations}
 
     def erase(self, by: str, value: str, result: Erased, dry_run: bool) -> Erased:
         if not dry_run:
@@ -136,31 +138,38 @@ class _Streams:
         left = [] if dry_run else [*self._remove(found, result.commit or ""), *redis_files.renew(self._redis)]
         if dry_run and result.status == "nothing" and not has_messages:
             left.append(_FILES)
-        return replace(
+        result = replace(
             result,
             status=("planned" if dry_run else "erased") if has_messages else result.status,
-            observations=result.observations + found.unjournaled,
+            observations=result.observations + len(found.unjournaled),
+            changes=(*found.unjournaled, *result.changes) if dry_run else (),
             unreached=tuple(dict.fromkeys((*left, *self._beyond(found), *result.unreached))),
         )
+        if not self._doubts:
+            return result
+        some = ", ".join(self._doubts[:_MAX_NAMED]) + (" and others" if self._doubts[_MAX_NAMED:] else "")
+        remedy = "erase again in a worker's clone of it, or here once a worker has had a turn and this clone has synced"
+        return _missed(result, f"this workspace's stream is in doubt, and may be that of {some}", remedy)
 
     def _find(self, by: str, value: str) -> _Found:
         survey, keys = self._survey, (streams.stream_key(self._name), streams.aside_key(self._name))
-        journaled = {observation.id for observation in survey.observations}
         held = [(key, *entry) for key in keys for entry in self._redis.entries(key)]
         ids = [_add_to(survey, message, self._zone) for _, _, message in held]
         targets = select(by, value, survey, Lineage(survey))
         messages: dict[str, list[bytes]] = {key: [] for key in keys}
-        unjournaled: set[str | tuple[str, bytes]] = set()
+        lines = {o.id: observation_line(o) for o in survey.observations if o.id in targets.observations}
+        unjournaled: dict[str | tuple[str, bytes], str] = {}
         for (key, entry, message), id in zip(held, ids, strict=True):
             beside = {field: data for field, data in message.items() if id is None or field != streams.FIELD}
             if id in targets.observations or _holds(targets, beside):
                 messages[key].append(entry)
-                unjournaled.add(id or (key, entry))
-        unjournaled -= journaled
+                if id not in self._journaled:
+                    raw = one_line(b" ".join(message.values()).decode(errors="replace"))
+                    unjournaled[id or (key, entry)] = lines.get(id or "", f"message in Redis: {raw}")
         with self._redis.asking() as client:
             is_working = client.hexists(streams.lease_key(self._name), "holder")
         is_behind = self._lacks_pushed or bool(is_working and unjournaled)
-        return _Found(messages, targets.observations, len(unjournaled), is_behind)
+        return _Found(messages, targets.observations, list(unjournaled.values()), is_behind)
 
     def _remove(self, found: _Found, record: str) -> Iterator[str]:
         name, hashes = self._name, sorted(map(streams.id_hash, found.ids))
@@ -183,25 +192,10 @@ class _Streams:
         yield "any replica or backup of Redis"
 
 
-def _missed(result: Erased, cause: str) -> Erased:
-    note = (
-        f"{NOT_REACHED}: {cause}. Its streams and files may hold a copy, which a worker would bring back: "
-        "once it can be reached, erase again by text, user or speaker"
-    )
+def _missed(result: Erased, cause: str, remedy: str = _ONCE_BACK) -> Erased:
+    note = f"{NOT_REACHED}: {cause}. Its streams and files may hold a copy, which a worker would bring back: {remedy}"
     _log.warning("warning: %s", note)
     return replace(result, unreached=(note, *result.unreached))
-
-
-def _name(redis: RedisConnection, git: Git) -> tuple[str, bool]:
-    """Find the workspace's name in the fleet, from its remote or else its folder, and whether Redis knows it."""
-    remote = re.split(r"[/:\\]", git.setting("remote.origin.url").rstrip("/"))[-1].removesuffix(".git")
-    is_workers = (git.root / streams.WORKED).exists()
-    names = [name for name in ([] if is_workers else [remote]) if streams.is_name(name)] + [git.root.name]
-    with redis.asking() as client:
-        for name in filter(streams.is_name, names):
-            if client.hexists(streams.PUSHED, name) or client.exists(streams.stream_key(name), streams.aside_key(name)):
-                return name, True
-    return one_line(names[0]), False
 
 
 def _add_to(survey: Survey, message: Mapping[bytes, bytes], zone: tzinfo) -> str | None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import partial
+from itertools import starmap
 
 from brain.erase import offsets
 from brain.erase import targets as select
@@ -22,7 +23,7 @@ from brain.store.git import Git
 from brain.store.journal import observations_in
 from brain.store.log import with_merge_diffs
 from brain.store.observation import Observation
-from brain.text.normalize import plain, without_tags, words
+from brain.text.normalize import plain, without_own_tags, words
 
 # A word that could be a code, and so carries a secret into a rewording of its line.
 _CODE = re.compile(r"(?=\w*\d)\w{4,}")
@@ -47,8 +48,16 @@ class ErasureDiff:
         self._pieces = {piece for old, _ in pairs for piece in offsets.pieces_of_commit(old)}
         for batch in batches(pairs, 50, "comparing the histories"):
             self._compare(batch)
-        read = {text for r in records for text in offsets.read_off(r.message.target, self._pieces - self._kept_pieces)}
-        self._phrases = [phrase for phrase in map(Phrase, sorted(read)) if not phrase.is_in(self._kept_words)]
+        gone = self._pieces - self._kept_pieces
+        read = {found for record in records for found in offsets.read_off(record.message.target, gone).items()}
+        self._phrases = list(filter(None, starmap(self._erased_phrase, sorted(read))))
+
+    def _erased_phrase(self, text: str, was_inside: bool) -> Phrase | None:
+        """Choose the widest reading of which nothing was kept. Release 21e726f leaves a text's other spellings."""
+        readings = (
+            Phrase(text, respells, in_words) for in_words in (was_inside or None, False) for respells in (True, False)
+        )
+        return next((phrase for phrase in readings if not phrase.is_in(self._kept_words)), None)
 
     def _read_what_stays(self, rewritten: list[str]) -> None:
         commits = with_merge_diffs(self._git, rewritten)
@@ -135,7 +144,7 @@ class ErasureDiff:
         gone = [survey.entries[id] for id in ids if id in survey.entries]
         kept = set(folded(self._kept_words).split())
         codes = [(e.doc, Phrase(code)) for e in gone for code in _CODE.findall(folded(e.text)) if code not in kept]
-        quotes = [(e.doc, Phrase(without_tags(e.text))) for e in gone]
+        quotes = [(e.doc, Phrase(without_own_tags(e.text))) for e in gone]
         unsent = (e for e in survey.entries.values() if e.id not in self._kept_ids and e._form != "field")
         return {e.id for e in unsent if any(doc == e.doc and phrase.is_in(e.text) for doc, phrase in (*codes, *quotes))}
 

@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from brain.erase.survey import CommitFiles, Survey, Version
-from brain.markdown.diff import compare, pair_up
+from brain.markdown.diff import Difference, compare, pair_up
 from brain.markdown.ids import id_of, path_of
 from brain.markdown.model import HEADER, Entry
 from brain.store.commits import Claim
@@ -17,6 +18,9 @@ class Lineage:
         self.claims: defaultdict[str, list[Claim]] = defaultdict(list)
         self.moved_to: defaultdict[str, list[str]] = defaultdict(list)
         self.by_hand: set[str] = set()
+        # By commit, the claims of the machines' lines that it moved, each under the id that the line had before.
+        self.moved_claims: defaultdict[str, list[Claim]] = defaultdict(list)
+        self._live: dict[str, Claim] = {}
         self._same: defaultdict[str, set[str]] = defaultdict(set)
         self._replaced: defaultdict[str, set[str]] = defaultdict(set)
         # For each document, the ones that became it, with the number of the step at which they did.
@@ -38,6 +42,7 @@ class Lineage:
         before = [entry for change in step.files for entry in survey.entries_of(change.path, change.before)]
         after = [entry for change in step.files for entry in survey.entries_of(change.path, change.after)]
         difference = compare(before, after)
+        self._follow_live_claims(step, difference)
         for claim in message.wrote:
             self.claims[claim.id].append(claim)
             self._replaced[claim.id].update(filter(None, [claim.replaces]))
@@ -51,6 +56,15 @@ class Lineage:
                 self._replaced[new.id].add(old.id)
         for old_doc, new_doc in (*message.moved, *_renames(step, difference.moved, before)):
             self._renamed_from[new_doc].append((old_doc, number))
+
+    def _follow_live_claims(self, step: CommitFiles, difference: Difference) -> None:
+        for id in (*(entry.id for entry in (*difference.removed, *difference.added)), *step.message.dropped):
+            self._live.pop(id, None)
+        for old, new in difference.moved:
+            if claim := self._live.pop(old.id, None):
+                self.moved_claims[step.id].append(claim)
+                self._live[new.id] = replace(claim, id=new.id, doc=new.doc)
+        self._live |= {claim.id: claim for claim in step.message.wrote}
 
     def same(self, id: str) -> set[str]:
         """The entry under every id that it had as it moved, and its duplicates."""

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
-from brain.erase.phrase import MIN_LETTERS, Phrase, folded
+from brain.erase.phrase import MIN_LETTERS, Phrase, folded, punctuated
 from brain.erase.targets import free_text
 from brain.errors import BrainError
 from brain.markdown.ids import id_of, is_document
@@ -38,22 +38,39 @@ def pieces_of_commit(commit: Commit) -> list[str]:
 
 
 def places(phrase: Phrase, pieces: Iterable[str]) -> list[str]:
-    """The first few places of the phrase. A clone that holds any of it holds the oldest."""
-    found: dict[str, None] = {}
-    for text in map(folded, pieces):
-        if span := phrase.span(text):
-            found[f"{len(text)}x{span[0]}x{span[1]}"] = None
-        if len(found) == _MAX_PLACES:
-            break
-    return list(found)
+    """List the first few places of the phrase. A clone that holds any of it holds the oldest.
+
+    Each spelling's first place comes before the others, since release 21e726f looks only for the groupings it reads.
+    """
+    firsts: dict[str, str] = {}
+    others: dict[str, None] = {}
+    for piece in pieces:
+        if span := next(phrase.spans(piece), None):
+            text, (start, end) = folded(piece), span
+            place = f"{len(text)}x{start}x{end}"
+            firsts.setdefault(" ".join(text[start:end].split()), place)
+            others[place] = None
+    return list(dict.fromkeys((*firsts.values(), *others)))[:_MAX_PLACES]
 
 
-def read_off(target: str, gone: Collection[str]) -> set[str]:
-    """Read the text at the places that a record's target names, in those pieces that the new history lacks."""
-    found = set()
+def read_off(target: str, gone: Collection[str]) -> dict[str, bool]:
+    """Read the texts at the places that a record's target names, in those pieces that the new history lacks.
+
+    Each comes with whether it was taken out of a longer word or number, as release 21e726f does.
+    """
+    whole, inside = set(), set()
     wanted = [tuple(map(int, place)) for place in _PLACE.findall(target)]
-    for text in map(folded, gone if wanted else ()):
-        for length, start, end in wanted:
-            if length == len(text) and (phrase := Phrase(text[start:end])).letters >= MIN_LETTERS:
-                found |= {text[start:end]} if phrase.span(text) == (start, end) else set()
-    return found
+    for piece in gone if wanted else ():
+        text = punctuated(piece)
+        for start, end in (place[1:] for place in wanted if place[0] == len(text)):
+            # The sign says that a phone number begins with its country code.
+            said = text[start - text[:start].endswith("+") : end]
+            if (literal := Phrase(said, respells=False)).letters < MIN_LETTERS:
+                continue
+            if (start, end) in (*literal.spans(piece), *Phrase(said).spans(piece)):
+                whole.add(said)
+            elif (start, end) == literal.words_span(piece):
+                inside.add(said)
+    # Another piece of the same length gives a stretch that was never meant, and that mostly ends inside a word.
+    inside = {said for said in inside if not whole or any(Phrase(text).is_in(said) for text in whole)}
+    return {said: said in inside for said in whole | inside}

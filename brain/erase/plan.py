@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from brain import config
 from brain.erase.commit_messages import Messages
 from brain.erase.lineage import Lineage
+from brain.erase.near_misses import NearMisses
 from brain.erase.scrubber import Scrubber
 from brain.erase.survey import Survey, Version
 from brain.erase.targets import Chooser
 from brain.errors import BrainError
 from brain.markdown.ids import id_of, is_document
+from brain.store.commits import Commit, Message
 from brain.store.git import Git
 from brain.store.repository import read_objects
 from brain.store.transaction import Rewrite
@@ -30,6 +32,7 @@ class ErasurePlan:
         self.lineage = Lineage(survey)
         self.targets = choose(survey, self.lineage)
         self.scrubber = Scrubber(survey, self.targets)
+        self.near_misses = NearMisses(self.targets.phrase)
         # The versions that change, with their new bytes.
         self.contents: dict[Version, bytes | None] = {}
         self.files: dict[str, Rewrite] = {}
@@ -48,6 +51,8 @@ class ErasurePlan:
         for (path, blob), data in self.survey.contents(versions, "planning the erasure"):
             new, to = self.scrubber.scrub((path, blob), data), self.scrubber.renamed.get(path, path)
             self._refuse_leftover(new or b"", to)
+            if new is not None:
+                self.near_misses.note_file(to, new, self.survey.working.get(path) == blob)
             if new == data and to == path:
                 continue
             self.contents[path, blob] = new
@@ -70,9 +75,15 @@ class ErasurePlan:
             new = self.messages.of_commit(commit, text)
             self._refuse_leftover(new, f"commit {commit.id[:8]}")
             reworded = Reworded(None if new == text else new, list(self.messages.people(header)))
+            self._note_near_miss(commit, new, keeps_author=not reworded.people)
             has_files = any((c.path, c.after) in self.contents or c.path in renamed for c in commit.files)
             if has_files or reworded != Reworded() or any(parent in self.commits for parent in commit.parents):
                 self.commits[commit.id] = reworded
+
+    def _note_near_miss(self, commit: Commit, text: bytes, keeps_author: bool) -> None:
+        message = Message.parse(text.decode(errors="replace"))
+        for said in (message.subject, message.reason, commit.author if keeps_author else ""):
+            self.near_misses.note_commit(said)
 
     def _refuse_leftover(self, data: bytes, where: str) -> None:
         if self.scrubber.holds(data):
@@ -81,9 +92,15 @@ class ErasurePlan:
 
     def _check_settings(self) -> None:
         if self.scrubber.holds((self.survey.git.branch() or "").removeprefix("refs/heads/")):
-            raise BrainError("the text is in the name of the current branch", "rename it with `git branch -m` first")
+            raise BrainError(
+                "the text is in the name of the current branch",
+                "rename it with `git branch -m` first",
+                kind="erasure_refused",
+            )
         if rewrite := self.files.get(config.FILE):
             try:
                 config.load_config(rewrite.after or b"")
             except BrainError:
-                raise BrainError("a setting needs this text", "change it by hand first", config.FILE) from None
+                raise BrainError(
+                    "a setting needs this text", "change it by hand first", config.FILE, kind="erasure_refused"
+                ) from None

@@ -1,10 +1,12 @@
 """Report what an erasure removes, in numbers and names."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from brain.erase import verify
+from brain.erase import preview, verify
 from brain.erase.plan import ErasurePlan
+from brain.errors import Conflict
 from brain.markdown.model import HEADER
 from brain.text.normalize import count, one_line, plain
 
@@ -15,7 +17,8 @@ class Erased:
 
     `entries` stood in the files, and `earlier_entries` only in history. `files` are the working files that change,
     and `commits` counts those that get a new id. `unreached` names the copies that are left. Only a dry run has
-    `lines`, the text of the entries; `commit` is the record.
+    `lines`, the text of the entries, and `changes`, which lists all else: observations, headings, names, authors and
+    commit messages. `commit` is the record.
     """
 
     status: Literal["erased", "planned", "nothing"]
@@ -30,6 +33,7 @@ class Erased:
     unreached: tuple[str, ...]
     lines: tuple[str, ...] = ()
     commit: str | None = None
+    changes: tuple[str, ...] = ()
 
     @property
     def summary(self) -> str:
@@ -52,7 +56,6 @@ def report(plan: ErasurePlan, has_work: bool) -> Erased:
     # An entry that moved had several ids, and is one entry.
     moved = (entry for entry in going if not plan.lineage.same(entry.id) & survey.current)
     earlier = list({(min(plan.lineage.same(entry.id)), plain(entry.text)): entry for entry in moved}.values())
-    struck = targets.phrase.redact if targets.phrase else str
     return Erased(
         status="planned" if has_work else "nothing",
         entries=len(current),
@@ -61,8 +64,27 @@ def report(plan: ErasurePlan, has_work: bool) -> Erased:
         proposals=len(plan.scrubber.proposals),
         jobs=len(plan.scrubber.jobs),
         commits=len(plan.commits),
-        documents=tuple(map(struck, sorted(plan.documents))),
-        files=tuple(struck(path) for path, rewrite in sorted(plan.files.items()) if rewrite.before is not None),
-        unreached=tuple(verify.unreached(plan)),
+        documents=tuple(sorted(plan.documents)),
+        files=tuple(path for path, rewrite in sorted(plan.files.items()) if rewrite.before is not None),
+        unreached=tuple(verify.unreached(plan, has_work)),
         lines=tuple(f"{entry.doc}: {one_line(entry.text)}" for entry in (*current, *earlier)),
+        changes=preview.changes(plan) if has_work else (),
     )
+
+
+def without_text(planned: Erased, plan: ErasurePlan) -> Erased:
+    """Take what was erased out of a report, which may be logged."""
+    struck = plan.targets.phrase.redact if plan.targets.phrase else str
+    documents, files = (tuple(map(struck, names)) for names in (planned.documents, planned.files))
+    return replace(planned, documents=documents, files=files, lines=(), changes=())
+
+
+def refuse_more(planned: Erased, confirmed: Erased) -> None:
+    """Refuse a plan that takes anything which the confirmed preview did not show."""
+    now, then = (Counter((*shown.lines, *shown.changes, *shown.documents)) for shown in (planned, confirmed))
+    if now - then or planned.observations > confirmed.observations:
+        raise Conflict(
+            "there is more to erase than the preview showed, so the erasure was stopped",
+            "preview it again",
+            kind="erasure_grew",
+        )

@@ -1,13 +1,15 @@
 """Erase one thing from the files, all of history and a fleet's Redis.
 
 1. Check the request, and let the fleet read the history while it is still the old one.
-2. Under the locks, plan every change. A dry run reports the plan and changes nothing.
+2. Under the locks, plan every change. A dry run reports the plan and changes nothing, and a plan that has outgrown
+   its preview stops here.
 3. Store the new history beside the old, then switch to it.
 4. Verify that nothing is left.
 5. Erase in Redis. It comes last, so that a refused erasure changes nothing there.
 """
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
@@ -17,12 +19,14 @@ from itertools import chain, islice
 from brain.editing.handle import Handle, plain_errors
 from brain.erase import offsets, verify
 from brain.erase.fleet import FleetErasure
+from brain.erase.knowledge import Knowledge
 from brain.erase.phrase import MARK, MIN_LETTERS, Phrase
 from brain.erase.plan import ErasurePlan
-from brain.erase.report import Erased, report
+from brain.erase.report import Erased, refuse_more, report, without_text
 from brain.erase.rewrite import rewrite
 from brain.erase.targets import Chooser, select
 from brain.errors import BrainError, Busy
+from brain.index.access import OWNER
 from brain.store import erasure, git_locks, repository
 from brain.store.commits import Message
 from brain.store.git import Git, GitFailed
@@ -33,20 +37,32 @@ from brain.text.normalize import SENSITIVITIES, one_line
 
 # Striking one of these out would change who may read what, or be undone by the erasure's own record.
 _OWN_WORDS = (*SENSITIVITIES, "sensitivity", "user", "pinned", MARK, "brain", "brain.invalid")
+_MONTH = re.compile(r"20\d\d-(?:0[1-9]|1[0-2])")
 _MAX_NAMED = 5
 
 
-def erase(handle: Handle, given: Mapping[str, str | None], dry_run: bool) -> Erased:
+def erase(handle: Handle, given: Mapping[str, str | None], dry_run: bool, confirmed: Erased | None = None) -> Erased:
     by, value = _checked(given)
+    if confirmed is not None and (not isinstance(confirmed, Erased) or confirmed.status == "erased"):
+        raise BrainError("`confirmed` must be the result of a dry run", "get one with `dry_run=True`")
     handle.refuse_past()
+    repository.refuse_format(handle.index.git)
     with closing(FleetErasure(handle)) as fleet:
+
+        def check(planned: Erased) -> None:
+            if confirmed:
+                refuse_more(fleet.erase(by, value, planned, dry_run=True), confirmed)
+
         fleet.prepare()
-        result = _erase_in_clone(handle, by, value, dry_run)
+        result = _erase_in_clone(handle, by, value, dry_run, check)
         return fleet.erase(by, value, result, dry_run)
 
 
-def _erase_in_clone(handle: Handle, by: str, value: str, dry_run: bool) -> Erased:
+def _erase_in_clone(handle: Handle, by: str, value: str, dry_run: bool, check: Callable[[Erased], None]) -> Erased:
     git, choose = handle.index.git, partial(select, by, value)
+    # Read before the locks: an observer takes the index first, and then the journal. A dry run reads too, so that
+    # it searches the same cache.
+    knowledge = handle.read(OWNER, Knowledge.of)
     # A fetch meanwhile would bring old objects in behind the check.
     with plain_errors(), sync_lock(git), handle.writer.lock():
         if git.exists:
@@ -58,10 +74,13 @@ def _erase_in_clone(handle: Handle, by: str, value: str, dry_run: bool) -> Erase
             return report(plan, _has_work(plan))
         with handle.index.journal.lock():
             plan = ErasurePlan(git, choose)
-            result = replace(report(plan, _has_work(plan)), lines=())
+            check(planned := report(plan, _has_work(plan)))
+            result = without_text(planned, plan)
             if result.status == "nothing":
                 return result
-            return replace(result, status="erased", commit=_carry_out(plan, _record(plan, by, result), handle.now()))
+            record = knowledge.added_to(_record(plan, by, result), plan)
+            unreached = (*knowledge.echoes(plan), *result.unreached)
+            return replace(result, status="erased", commit=_carry_out(plan, record, handle.now()), unreached=unreached)
 
 
 def follow(git: Git, choosers: Iterable[Chooser], now: datetime) -> None:
@@ -88,6 +107,10 @@ def _checked(given: Mapping[str, str | None]) -> tuple[str, str]:
             raise BrainError("the text is too short to erase safely", hint)
         if any(map(phrase.is_in, _OWN_WORDS)):
             raise BrainError("the text is one of the format's own words", "give more of the text, or erase by entry")
+        if _MONTH.fullmatch(value.strip()):
+            raise BrainError(
+                "the text is a month, as the format writes it in dates", "for a code, leave out the hyphen"
+            )
     return by, one_line(value)
 
 
@@ -118,8 +141,10 @@ def _carry_out(plan: ErasurePlan, record: Message | None, now: datetime) -> str:
         erasure.finish(git)
     except (OSError, GitFailed, Busy) as error:
         hint = "the next read or write finishes it; then erase again, which verifies it"
-        raise BrainError(f"the erasure was cut short: {error}", hint) from error
+        raise BrainError(f"the erasure was cut short: {error}", hint, kind="erasure_unfinished") from error
     if left := list(islice(verify.remains(plan), _MAX_NAMED)):
         hint = "it may have been saved or committed again meanwhile; erase once more"
-        raise BrainError(f"the erasure is not complete: some of it is still in {', '.join(left)}", hint)
+        raise BrainError(
+            f"the erasure is not complete: some of it is still in {', '.join(left)}", hint, kind="erasure_unfinished"
+        )
     return switch.new_head

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import count
 
 from brain.erase import documents
-from brain.erase.phrase import MARK
+from brain.erase.phrase import MARK, Phrase
 from brain.erase.survey import Survey, Version
 from brain.erase.targets import Targets, name_key
 from brain.errors import BrainError
@@ -36,6 +36,8 @@ class Scrubber:
         self.traces = set(targets.entries)
         self.proposals: set[str] = set()
         self.jobs: set[str] = set()
+        # The lines that lose words or go, other than entries, observations and job rows; each with its path.
+        self.struck: dict[tuple[str, str], None] = {}
         self._quoted_in = {survey.entries[id].doc for id in targets.entries if id in survey.entries}
 
     def _renames(self, paths: set[str]) -> Iterator[tuple[str, str]]:
@@ -57,15 +59,30 @@ class Scrubber:
         if is_document(path):
             return self._document(path, data)
         if is_segment(path):
-            lines = (line for line in data.splitlines(keepends=True) if not self._takes_line(line))
-            return self.without_traces(b"".join(lines)) or (None if data else data)
+            return self.without_traces(b"".join(self._kept_lines(path, data))) or (None if data else data)
         if is_proposal(path) and self._takes_proposal(path, data):
             self.proposals.add(path)
             return None
         if path.startswith("_jobs/") and path.endswith(".csv"):
             with suppress(BrainError, csv.Error):
                 data = self._jobs(path, data)
-        return documents.redacted(data, self.phrases)
+        return self._strike(path, data, self.phrases)
+
+    def _strike(self, path: str, data: bytes, phrases: list[Phrase]) -> bytes | None:
+        new = documents.redacted(data, phrases)
+        if new is None:
+            self.struck[path, "the whole file, which is not text"] = None
+        elif new != data:
+            kept = set(_lines(new))
+            self.struck |= {(path, line): None for line in _lines(data) if line not in kept}
+        return new
+
+    def _kept_lines(self, path: str, data: bytes) -> Iterator[bytes]:
+        for line in data.splitlines(keepends=True):
+            if not self._takes_line(line):
+                yield line
+            elif not observation_in(line):
+                self.struck[path, line.decode(errors="replace")] = None
 
     def without_traces(self, data: bytes) -> bytes:
         return HASH.sub(lambda found: MARK.encode() if found[0].decode() in self.traces else found[0], data)
@@ -82,7 +99,7 @@ class Scrubber:
             return data
         old = parse(doc, data)
         phrases = self.phrases if old._whole else [*self.phrases, *self.targets.quotes]
-        new = documents.redacted(documents.without(old, data, ids), phrases)
+        new = self._strike(path, documents.without(old, data, ids), phrases)
         if new is not None and (new != data or path in self.renamed):
             document = parse(id_of(self.renamed.get(path, path)), new)
             documents.refuse_exposure(old, document, ids)
@@ -116,7 +133,7 @@ class Scrubber:
         rows = _rows(split_lines(text))
         columns, kept = next(rows, ([], ""))
         for cells, typed in rows:
-            if self.holds(typed) or any(map(self._takes_cell, columns, cells)):
+            if any(map(self.holds, (typed, *cells))) or any(map(self._takes_cell, columns, cells)):
                 self.jobs.add(typed.strip())
             else:
                 kept += typed
@@ -127,6 +144,13 @@ class Scrubber:
         is_persons_column = column.strip().lower() == ("user" if targets.user else "speaker")
         is_person = is_persons_column and targets.is_person(cell.strip())
         return is_person or bool(targets.names and name_key(cell) in targets.names)
+
+
+def _lines(data: bytes) -> list[str]:
+    try:
+        return decode(data, "")[0].splitlines()
+    except BrainError:
+        return data.decode(errors="replace").splitlines()
 
 
 def _rows(lines: list[str]) -> Iterator[tuple[list[str], str]]:

@@ -1,12 +1,11 @@
 """Read everything that the workspace holds or ever held, in one pass."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from brain.editing.hand_edits import is_persons
+from brain.erase.working_files import working_files
 from brain.errors import BrainError
 from brain.markdown.ids import id_of, is_document
 from brain.markdown.model import Document, Entry, statements
@@ -14,7 +13,7 @@ from brain.markdown.parse import parse
 from brain.store import erasure, files, repository
 from brain.store.commits import FileChange, Message
 from brain.store.git import Git
-from brain.store.journal import Journal, is_segment, observations_in
+from brain.store.journal import is_segment, observations_in
 from brain.store.log import with_merge_diffs
 from brain.store.objects import blob_id, file_blobs
 from brain.store.observation import Observation
@@ -30,6 +29,7 @@ class CommitFiles:
 
     message: Message
     files: list[FileChange]
+    id: str = ""
 
 
 class Survey:
@@ -49,7 +49,10 @@ class Survey:
             for path in sorted({*committed, *self.working})
             if committed.get(path) != self.working.get(path)
         ]
-        self.steps = [*(CommitFiles(c.message, c.files) for c in self.commits), CommitFiles(Message(""), uncommitted)]
+        self.steps = [
+            *(CommitFiles(c.message, c.files, c.id) for c in self.commits),
+            CommitFiles(Message(""), uncommitted),
+        ]
         # Oldest first, so that an entry's place in `entries` is its age.
         self.versions: list[Version] = list(dict.fromkeys(self._versions()))
         self.documents: dict[Version, Document] = {}
@@ -62,13 +65,8 @@ class Survey:
         self.current = {id for version in self.working.items() for id in self.said.get(version, ())}
 
     def _read_working(self, tracked: set[str]) -> Iterator[Version]:
-        """Read the files that are brain's or git's. Any other is a person's own, and is never changed."""
-        git = self.git
-        new = (path for path in git.changed_paths() if is_persons(path))
-        own = (f.relative_to(git.root).as_posix() for f in (*git.root.glob("_jobs/**/*"), *git.root.glob("_review/*")))
-        for path in sorted({*tracked, *new, *own, *Journal(git).segments()}):
-            is_plain = os.path.realpath(git.root / path) == str(git.root / path)
-            if is_plain and (data := files.read(git.root / path)) is not None:
+        for path in working_files(self.git, tracked):
+            if (data := files.read(self.git.root / path)) is not None:
                 blob = blob_id(data, self.head) or ""
                 if self.staged.get(path, ("", ""))[1] != blob:
                     self._unstored[blob] = data

@@ -82,19 +82,19 @@ def _by_entry(survey: Survey, lineage: Lineage, id: str) -> Targets:
 
 def of_entries(survey: Survey, lineage: Lineage, ids: set[str]) -> Targets:
     entries = [survey.entries[id] for id in ids if id in survey.entries]
-    quotes = [Phrase(text) for text in sorted({normalize.without_tags(entry.text) for entry in entries})]
+    quotes = [Phrase(text) for text in sorted({normalize.without_own_tags(entry.text) for entry in entries})]
     targets = Targets(quotes=quotes, entries=ids, observations=_evidence(lineage, ids))
     for proposal in survey.proposals:
         if any(target.entry in ids for target in proposal.targets):
             targets.observations.update(proposal.evidence)
     docs = {entry.doc for entry in entries}
     names = _names(d for d in survey.documents.values() if d.id in docs)
-    keys, gists = lineage.keys(ids), {normalize.gist(normalize.without_tags(entry.text)) for entry in entries}
+    keys, gists = lineage.keys(ids), {normalize.gist(normalize.without_own_tags(entry.text)) for entry in entries}
     standing = _evidence(lineage, survey.current - ids)
     for o in survey.observations:
         is_about = name_key(o.about or WORKSPACE) in names
         is_value = o.key and normalize.name_key(o.key) in keys and o.id not in standing
-        if is_about and (is_value or normalize.gist(normalize.without_tags(o.text)) in gists):
+        if is_about and (is_value or normalize.gist(normalize.without_own_tags(o.text)) in gists):
             targets.observations.add(o.id)
         elif is_about or not o.about:
             targets.observations.update(o.id for q in quotes if q.is_distinct and q.is_in(o.text))
@@ -129,7 +129,12 @@ def _find(survey: Survey, lineage: Lineage, name: str) -> str:
             raise BrainError(f"{name[:80]!r} could be {' or '.join(sorted(found)[:5])}", "name the document by its id")
         if found:
             return found.pop()
-    raise NotFound(f"there is no document {name[:80]!r}, and never was", "`brain list` shows the documents")
+    raise NotFound(
+        f"there is no document {name[:80]!r}, and never was",
+        "`brain list` shows the documents",
+        kind="no_document",
+        name=name[:80],
+    )
 
 
 def of_person(survey: Survey, lineage: Lineage, targets: Targets, until: datetime | None = None) -> Targets:

@@ -24,10 +24,15 @@ RESTING = "brain:resting"
 HAS_ASIDE = "brain:has-aside"
 # For each workspace, the commit that a worker pushed last.
 PUSHED = "brain:pushed"
+# For each workspace whose remote is not named after it, that remote's host and path.
+REMOTES = "brain:remotes"
+# There while any workspace is due, for `IDLE_SECONDS` after a worker last took or renewed a lease.
+ACTIVE = "brain:active"
+IDLE_SECONDS = 30
 # For each workspace, the millisecond of its last erasure.
 ERASED_AT = "brain:erased-at"
 # In each clone that a worker has used.
-WORKED = f"{files.LOCAL}/worker"
+WORKED = files.WORKER_MARK
 # The start of a script that must also run when Redis is full, since it is how Redis gets empty.
 EVEN_IF_FULL = "#!lua flags=allow-oom\n"
 # Redis's clock, so that those of hosts and workers need not agree.

@@ -1,5 +1,6 @@
 """Inspect a document's lines: their support, their rivals, and when they were last of use."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -13,7 +14,7 @@ from brain.markdown.sections import RULE_KINDS
 from brain.store.observation import Observation
 from brain.store.receipts import read_receipts
 from brain.text.normalize import gist
-from brain.text.similarity import contradict
+from brain.text.similarity import contradict, stances
 from brain.times import parse_time
 
 
@@ -37,19 +38,26 @@ def inspect(view: View, name: str) -> list[Inspected]:
     document = view.read(name)
     notes = (e for e in document.entries if view.config.kind(e._headings) not in RULE_KINDS and e.in_force(view.today))
     rivals, used, claims = contradictions(notes), last_uses(view), _claims_about(view, document.id)
+    by_gist: defaultdict[str, list[Observation]] = defaultdict(list)
+    by_question: defaultdict[str, list[Observation]] = defaultdict(list)
+    for said in claims:
+        by_gist[gist(said._statement())].append(said)
+        for question, _ in stances(said._statement()):
+            by_question[question].append(said)
     found = []
     for entry in document.entries:
         claim = view.claim(entry)
         backing = list(view.observations.cited_by(claim.id)) if claim else []
         # An agent's word counts only where consolidation has told it from an echo, and so cited it.
-        backing += [o for o in claims if o.source != "agent" and gist(o._statement()) == gist(entry.text)]
+        backing += [o for o in by_gist[gist(entry.text)] if o.source != "agent"]
+        related = (o for question, _ in stances(entry.text) for o in by_question[question])
         since = claim.at if claim else None
         strength = claim.strength.after((view.now - claim.at) / timedelta(1)) if claim and claim.strength else None
         found.append(
             Inspected(
                 *(entry.id, entry.section, entry.text, entry.origin),
                 support=_conversations(view, backing),
-                against=_conversations(view, [o for o in claims if _opposes(o, entry, since)]),
+                against=_conversations(view, [o for o in related if _opposes(o, entry, since)]),
                 contradicts=tuple(rivals.get(entry.id, ())),
                 last_stated=max(filter(None, [since, *(o.at for o in backing)]), default=None),
                 last_used=used.get(entry.id),

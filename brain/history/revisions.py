@@ -1,7 +1,7 @@
 """Read the commits of a workspace as one reader may see them."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import partial
 
@@ -9,11 +9,12 @@ from brain.errors import BrainError, NotFound
 from brain.history.changes import EntryChange, Versions, entry_pairs
 from brain.index.past_view import PastView
 from brain.index.view import View
+from brain.markdown.changed_part import parse_changed
 from brain.markdown.ids import id_of, is_document, path_of
 from brain.markdown.model import Document, Entry
 from brain.markdown.parse import parse
 from brain.progress import batches
-from brain.store.commits import Claim, Commit
+from brain.store.commits import Claim, Commit, Message
 from brain.store.log import newest_first, read_commits, summaries
 from brain.text.normalize import gist
 from brain.times import parse_time
@@ -23,7 +24,10 @@ _BATCH = 50
 
 @dataclass(frozen=True)
 class Revision:
-    """One commit."""
+    """One commit.
+
+    If `next_start` is set, `changes` is cut short, and `log(commit=..., start=next_start)` goes on from there.
+    """
 
     commit: str
     at: datetime
@@ -32,6 +36,7 @@ class Revision:
     subject: str
     reason: str
     changes: tuple[EntryChange, ...]
+    next_start: int | None = None
 
 
 class History:
@@ -39,22 +44,35 @@ class History:
 
     def __init__(self, view: View) -> None:
         self.view = view
-        self.past = PastView(view, partial(_rewordings, view))
+        self.past = PastView(view, partial(_closed_earlier, view))
         self._git = view.index.git
 
-    def commits(self, docs: Iterable[str] = (), head: str | None = None, limit: int | None = None) -> list[Commit]:
-        """Read the commits that change one of `docs`, or else all, newest first."""
-        head = head or self.view.index.head()
-        return newest_first(self._git, head, paths=map(path_of, docs), limit=limit) if head else []
+    def commits(
+        self, docs: Iterable[str] = (), head: str | None = None, limit: int | None = None, whole: bool = True
+    ) -> list[Commit]:
+        """Read the commits that change one of `docs`, or else all, newest first.
 
-    def commit(self, name: str) -> Commit:
+        Unless `whole`, the owner is spared their other files. A view needs those to tell whether it may see a subject.
+        """
+        head = head or self.view.index.head()
+        return (
+            newest_first(self._git, head, paths=map(path_of, docs), limit=limit, whole=whole or not self.view.is_owner)
+            if head
+            else []
+        )
+
+    def resolve(self, name: str) -> str:
+        """Return the id of a commit of this history."""
         name = str(name)
         # Git can find a commit by a pattern in its message, which would spell out a hidden reason letter by letter.
         is_allowed = self.view.is_owner or not {":", "{"} & set(name)
         id = self._git.resolve(name) if is_allowed and self._git.exists else None
         if id is None or not self._git.contains(id):
             raise NotFound(f"there is no commit {name[:60]!r} in this history", "`brain log` lists them")
-        return read_commits(self._git, id)[0]
+        return id
+
+    def commit(self, name: str) -> Commit:
+        return read_commits(self._git, self.resolve(name))[0]
 
     def moment(self, when: datetime | date | str) -> tuple[Commit, datetime | None]:
         """The commit that `when` names, or the last one by that time; and the time, if it was one."""
@@ -82,30 +100,44 @@ class History:
             raise
 
     def versions(self, commits: Sequence[Commit], docs: Collection[str] = ()) -> Iterator[tuple[Commit, Versions]]:
-        """Each commit with its documents, or those among `docs`, before and after."""
+        """Each commit with its documents, or those among `docs`, before and after. Unchanged entries may be missing."""
         for batch in batches(commits, _BATCH, "reading history"):
             files = [[c for c in commit.files if is_document(c.path)] for commit in batch]
             files = [[c for c in changes if not docs or id_of(c.path) in docs] for changes in files]
             ids = sorted({blob for changes in files for c in changes for blob in (c.before, c.after) if blob})
             blobs: dict[str | None, bytes | None] = dict(zip(ids, self._git.blobs(ids), strict=True))
             for commit, changes in zip(batch, files, strict=True):
-                yield commit, [parse_both(c.path, blobs.get(c.before), blobs.get(c.after)) for c in changes]
+                yield (
+                    commit,
+                    [
+                        parse_changed(id_of(c.path), blobs.get(c.before) or b"", blobs.get(c.after) or b"")
+                        for c in changes
+                    ],
+                )
 
     def revisions(self, commits: Sequence[Commit], docs: Collection[str] = ()) -> Iterator[Revision]:
         for commit, versions in self.versions(commits, docs):
-            message = commit.message
-            claims = {claim.id: claim for claim in message.wrote}
-            remover = "hand" if message.source == "human" else message.origin or "inferred"
-            shown, is_all = self.changes(versions, claims.get, remover)
-            subject, reason = message.subject, message.reason
-            if not self.view.is_owner:
-                if not shown:
-                    continue
-                # A subject or a reason may speak of any part of its commit.
-                if not is_all or len(versions) < sum(is_document(change.path) for change in commit.files):
-                    subject, reason = f"Change {', '.join(sorted({change.doc for change in shown})[:3])}", ""
-            at = commit.at.astimezone(self.view.config.zone)
-            yield Revision(commit.id, at, commit.author, message.source, subject, reason, shown)
+            is_whole = self.view.is_owner or len(versions) >= sum(is_document(c.path) for c in commit.files)
+            if revision := self.revision(commit, versions, is_whole):
+                yield revision
+
+    def revision(self, commit: Commit, versions: Versions, is_whole: bool) -> Revision | None:
+        """Describe a commit by these of its documents; `None` if the reader may see no change in them."""
+        message = commit.message
+        claims = {claim.id: claim for claim in message.wrote}
+        shown, is_all = self.changes(versions, claims.get, remover_of(message))
+        if commit.is_rewritten:
+            dropped = set(message.dropped)
+            shown = tuple(c if c.after or c.id in dropped else replace(c, origin="hand") for c in shown)
+        subject, reason = message.subject, message.reason
+        if not self.view.is_owner:
+            if not shown:
+                return None
+            # A subject or a reason may speak of any part of its commit.
+            if not (is_all and is_whole) or self.view.repeats_a_secret(f"{subject} {reason}"):
+                subject, reason = f"Change {', '.join(sorted({change.doc for change in shown})[:3])}", ""
+        at = commit.at.astimezone(self.view.config.zone)
+        return Revision(commit.id, at, commit.author, message.source, subject, reason, shown)
 
     def changes(
         self, versions: Versions, claim_of: Callable[[str], Claim | None], remover: str
@@ -121,11 +153,28 @@ class History:
         return shown, len(shown) == len(every)
 
 
-def _rewordings(view: View, doc: str, gists: set[str]) -> set[str]:
-    """Find in the log what these lines said before. It is read as the owner, to learn what must stay hidden."""
-    history, docs, found = History(view.as_owner()), view.names.former_ids(doc), set(gists)
-    for revision in history.revisions(history.commits(docs=docs), docs):
-        found |= {gist(c.before) for c in revision.changes if c.before and c.after and gist(c.after) in found}
+def remover_of(message: Message) -> str:
+    """Return the origin of a commit's removals."""
+    return "hand" if message.source == "human" else message.origin or "inferred"
+
+
+def _closed_earlier(view: View, doc: str, gists: set[str]) -> set[str]:
+    """Find in the log what closed lines said before, and all that a closed document held before it was deleted.
+
+    The log is read as the owner, to learn what must stay hidden.
+    """
+    history, docs, found, deleted = History(view.as_owner()), view.names.former_ids(doc), set(gists), set()
+    commits = history.commits(docs=docs)
+    # A person may have deleted lines since the last commit.
+    last = parse(doc, (view.index.git.blobs([f"{commits[0].id}:{path_of(doc)}"])[0] if commits else None) or b"")
+    found |= {gist(entry.text) for entry in last.entries if not view.allows(entry.sensitivity, None)}
+    for commit, versions in history.versions(commits, docs):
+        deleted |= {old.id for old, new in versions if not new.text and not view.allows(old.sensitivity, old.user)}
+        for pair in entry_pairs(versions, {claim.id: claim for claim in commit.message.wrote}.get):
+            if (old := pair.old) and old._form != "field":
+                ends_closed = gist(pair.new.text) in found if pair.new else not view.allows(old.sensitivity, None)
+                if ends_closed or old.doc in deleted:
+                    found.add(gist(old.text))
     return found
 
 

@@ -8,15 +8,20 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 from brain.errors import BrainError
+from brain.importers.other_kinds import refuse_other_kinds
 from brain.store.observation import read_json
 from brain.text.encoding import decode
 
 MAX_BYTES = 200_000_000
 MAX_LINES = 2_000_000
 MAX_CELLS = 25_000_000
+KINDS = (
+    "an import reads job histories, directories, notes, instructions files, transcripts, "
+    "and the exports of ChatGPT, Claude, mem0 and the MCP memory server"
+)
 _FENCE = re.compile(r"^```\w*(?=[^\S\n]*$)", re.MULTILINE)
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
 # The first bracket opens a list, or an object that does not end on its line.
@@ -29,13 +34,14 @@ def check_count(found: int, limit: int, what: str, path: str) -> None:
         raise BrainError(f"the file has more than {limit:,} {what}", "split it, or export a shorter period", path)
 
 
-def read_bytes(path: str | Path, limit: int = MAX_BYTES, stream: BinaryIO | None = None) -> bytes:
+def read_bytes(path: str | Path, limit: int = MAX_BYTES, stream: IO[bytes] | None = None) -> bytes:
     """Read the file, or the `stream` that stands for it, up to `limit` bytes."""
     try:
         with nullcontext(stream) if stream else Path(path).expanduser().open("rb") as opened:
             is_over = not stream and os.fstat(opened.fileno()).st_size > limit
             # A pipe has no size until it is read.
             if not is_over and len(data := opened.read(limit + 1)) <= limit:
+                refuse_other_kinds(data, str(path))
                 return data
     except OSError as error:
         raise BrainError(f"the file cannot be read: {error.strerror}", path=str(path)) from None

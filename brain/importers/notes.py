@@ -17,7 +17,7 @@ from brain.rules.grammar.model import Rule
 from brain.rules.grammar.reader import cleaned
 from brain.rules.grammar.words import WARY
 from brain.rules.rulebook import Rulebook
-from brain.text.normalize import gist, with_tag, words
+from brain.text.normalize import heading_key, tags, with_tag, words
 from brain.text.secrets import may_hold_a_code
 from brain.text.topics import DEFAULT
 
@@ -56,6 +56,8 @@ class Filer:
         self._view, self._name, self._warnings = view, name, warnings
         self._finder, self._book = SubjectFinder(view), Rulebook(view)
         self._adds: list[Add] = []
+        # A heading such as `Quirks` names a section, and says nothing of the lines under it.
+        self._usual = {heading_key(title) for kind in view.config.types for title in kind.sections}
         # Where each rule's key was last set: the position in `_adds`, and the rule.
         self._rules: dict[tuple[str, tuple[object, ...]], tuple[int, Rule]] = {}
 
@@ -68,12 +70,25 @@ class Filer:
             above = note.above
             if above[:1] == (title,) and self._is_plain_title(above[0]):
                 above = above[1:]
-            self._take(note._replace(above=(*named, *above)))
+            note = note._replace(above=(*named, *above))
+            self._take(self._placed(note) if note.is_apart else note)
         return [add for add in self._adds if not self._was_removed(add)]
+
+    def _placed(self, note: Note) -> Note:
+        """After the list under a place's name, a line that has a subject of its own is no longer about that place."""
+        places = self._finder.of(note.above[-1]).places
+        if len(places) != 1:
+            return note
+        found = self._finder.of_line(note.text, places[0])
+        if not any(self._finder.is_within(place, places[0]) for place in found.places):
+            if found.places or found.vendors or found.doubts:
+                return note._replace(above=note.above[:-1])
+            self._report(note, f"it stands apart from the lines under {places[0].id}, and is filed with them")
+        return note
 
     def _was_removed(self, add: Add) -> bool:
         """An old file of notes does not bring back a line that a person has since changed or removed."""
-        was_removed = any(gist(old.text) == gist(add.text) for old in self._view.unfiltered.removals(add.doc))
+        was_removed = self._view.unfiltered.was_removed(add.doc, add.text)
         if was_removed:
             self._warnings.append(f"{self._name}: a person removed one of its lines from {add.doc}, so that stays out")
         return was_removed
@@ -90,6 +105,8 @@ class Filer:
             found, label = finder.of(heading, within), cleaned(heading).rstrip(": ")
             if (kind := self._view.config.kind((label,))) in RULE_KINDS:
                 context.kind = kind
+            elif heading_key(label) in self._usual and not heading.startswith("~~"):
+                continue
             elif heading.startswith("~~") or found.doubts:
                 context.doubt = label
                 context.labels.append(label)
@@ -118,9 +135,9 @@ class Filer:
         within = context.places[0] if len(context.places) == 1 else None
         found = self._finder.of_line(note.text, within)
         places = found.places or context.places
-        if within and not found.is_labelled and not all(self._finder.is_within(p, within) for p in found.places):
-            places = [within]
         rules, text = self._read(note, found, context)
+        if within and not found.is_labelled and not all(self._finder.is_within(p, within) for p in found.places):
+            places = [self._scope(note, found, rules, within)]
         named = {self._book.vendor(name).id for rule in rules for name in rule.vendors}
         doubts = [mention.text for mention in found.doubts if named.isdisjoint(mention.candidates)]
         if context.doubt or (doubts and not places):
@@ -146,6 +163,15 @@ class Filer:
                 self._keep(note, vendor.id, note.text, context, None)
         else:
             self._keep(note, WORKSPACE, note.text, context, context.kind)
+
+    def _scope(self, note: Note, found: Subjects, rules: tuple[Rule, ...], heading: Listing) -> Listing:
+        """Choose between a heading's place and another that the line names. A rule goes where it says that it holds."""
+        other = next(place for place in found.places if not self._finder.is_within(place, heading))
+        if self._finder.is_within(heading, other):
+            return heading
+        chosen = other if rules and not _names_a_place(found, rules) else heading
+        self._report(note, f"it stands under {heading.id} and names {other.id}; it is filed in {chosen.id}")
+        return chosen
 
     def _may_route(self, note: Note, found: Subjects, context: _Context) -> bool:
         """Whether a line about a vendor, in a rule section, may say whom to send. It then has to stay there."""
@@ -231,9 +257,18 @@ class Filer:
             if reading.flaw:
                 self._report(note, f"it is in {doc}, but is not understood as a rule; `brain lint --fix` may mend it")
             self._adds.append(Add(doc, self._section(doc, kind), _closed(label + text)))
+        elif not kind and (own := self._own_section(doc, context)) and not may_hold_a_code(label + text):
+            self._adds.append(Add(doc, own, text))
         else:
             section = self._section(doc, kind)
             self._adds += [Add(doc, section, part) for part in _codes_apart(label + text)]
+
+    def _own_section(self, doc: str, context: _Context) -> str | None:
+        """Find the document's section of notes that has the only heading which would go in front of a line."""
+        said = {heading_key(label) for label in (*context.labels, *context.topics)}
+        present = self._view.unfiltered.load(doc)[1]._sections if said and self._view.has_file(doc) else ()
+        notes = (s for s in present if s.level > 1 and self._view.config.kind(s.headings) == SectionKind.NOTES)
+        return next((section.title for section in notes if said == {heading_key(section.title)}), None)
 
     def _hold(self, note: Note, reason: str) -> None:
         self._report(note, f"{reason}; it is under {UNSORTED} in {WORKSPACE}, where it is no rule")
@@ -253,10 +288,13 @@ class Filer:
 
 def _is_narrowed(found: Subjects, rules: tuple[Rule, ...]) -> bool:
     """Whether a rule's reason says where it holds, as in `-- not at Alder Court`. The grammar reads no reason."""
-    reasons = " ".join(rule.reason for rule in rules)
+    is_narrowing = _NARROWING.search(" ".join(rule.reason for rule in rules))
+    return _names_a_place(found, rules) or bool(not found.places and is_narrowing)
+
+
+def _names_a_place(found: Subjects, rules: tuple[Rule, ...]) -> bool:
     places = {place.id for place in found.places}
-    names_a_place = any(mention.doc in places and mention.text in reasons for mention in found.mentions)
-    return names_a_place or bool(not places and _NARROWING.search(reasons))
+    return any(mention.doc in places and mention.text in rule.reason for mention in found.mentions for rule in rules)
 
 
 def _closed(text: str) -> str:
@@ -265,7 +303,7 @@ def _closed(text: str) -> str:
 
 def _codes_apart(text: str) -> list[str]:
     """Give the closing sentences that state a code a line of their own, so that those before them stay in digests."""
-    for end in _SENTENCE_END.finditer(text[:1000]) if "#sensitive" not in text and "\n" not in text else ():
+    for end in _SENTENCE_END.finditer(text[:1000]) if "sensitive" not in tags(text) and "\n" not in text else ():
         before, after = text[: end.start()], text[end.end() :]
         opening = _SENTENCE_END.split(after, maxsplit=1)[0]
         if may_hold_a_code(opening) and not may_hold_a_code(before) and not re.match(r"(?:the )?code", after.lower()):

@@ -16,29 +16,38 @@ _MAX_DEPTH = 6
 
 
 class Note(NamedTuple):
-    """`above` holds the headings and lead-ins, the outermost first. `columns` are those of a table's row."""
+    """`above` holds the headings and lead-ins, the outermost first. `columns` are those of a table's row.
+
+    A note that `is_apart` comes after the list or paragraph that its lead-in opened, and may not belong to it.
+    """
 
     line: int
     text: str
     above: tuple[str, ...]
     columns: tuple[str, ...] = ()
+    is_apart: bool = False
 
 
 def notes_of(document: Document, is_lead_in: Callable[[str], bool]) -> Iterator[Note]:
     lead: Note | None = None
     is_followed, headings = True, tuple[str, ...]()
+    opened_a_block = is_apart = False
     for entry in document.entries:
+        is_apart = is_apart or (opened_a_block and entry._form == "paragraph")
         for note in _pieces(entry):
             is_lead = entry._form in ("paragraph", "label") and is_lead_in(note.text)
             if lead and (is_lead or entry._headings != headings):
                 yield from () if is_followed else [lead]
                 lead = None
+            if lead and not is_followed:
+                opened_a_block = entry._form != "paragraph" or lead.line >= entry.line
             headings, is_followed = entry._headings, not is_lead
             if is_lead:
-                lead = note
+                lead, opened_a_block, is_apart = note, False, False
                 continue
             text = with_tag(note.text, "sensitive") if entry.sensitivity == "sensitive" else note.text
-            yield note._replace(text=text, above=(*headings, *([lead.text] if lead else []), *note.above))
+            above = (*headings, *([lead.text] if lead else []), *note.above)
+            yield note._replace(text=text, above=above, is_apart=is_apart and lead is not None and not note.above)
     yield from [lead] if lead and not is_followed else ()
 
 

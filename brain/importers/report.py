@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+from brain.store.proposals import Target
 
 _MAX_LINES = 20
 
@@ -29,6 +31,9 @@ class Imported:
     proposals: tuple[str, ...]
     warnings: tuple[str, ...]
     commit: str | None = None
+    # For a preview: where each line of notes goes, and the names of documents that may not exist yet.
+    _lines: tuple[Target, ...] = field(default=(), repr=False, compare=False)
+    _names: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
 
 
 def combined(results: Mapping[str, Imported], left_out: Sequence[str]) -> Imported:

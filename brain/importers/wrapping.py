@@ -2,12 +2,13 @@
 
 import re
 
+from brain.text.code import fenced
+
 _WRAPPED = re.compile(r"(`{3,})text\n(.*)\n\1\n?", re.DOTALL)
 
 
 def wrapped(text: str) -> str:
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence}text\n{text}\n{fence}\n"
+    return fenced(text, "text") + "\n"
 
 
 def unwrapped(markdown: str) -> str | None:

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from brain.editing.handle import Handle, plain_errors
+from brain.editing.rescue import NOT_RESTORED
 from brain.index import queries
 from brain.index.access import OWNER
+from brain.index.gaps import history_warnings
 from brain.index.index import Index
 from brain.store import git_locks
 from brain.store.git import GitFailed
@@ -32,6 +34,8 @@ def doctor(handle: Handle) -> Checkup:
         if git.exists:
             try:
                 repaired += handle.writer.recover()
+                for note in handle.writer.rescue.take_notes():
+                    (problems if NOT_RESTORED in note else repaired).append(note)
                 if git.mend_index():
                     repaired.append("rebuilt git's index, which was damaged; whatever was staged needs `git add` again")
                 git.check_objects()
@@ -42,6 +46,7 @@ def doctor(handle: Handle) -> Checkup:
         repaired += _mend_index(index)
     found = handle.read(OWNER, lambda view: view.problems())
     problems += [f"{p}; {p.hint}" for p in found if is_segment(p.path) or is_proposal(p.path)]
+    problems += handle.read(OWNER, lambda view: history_warnings(view.index))
     return Checkup(tuple(repaired), tuple(problems))
 
 

@@ -1,19 +1,24 @@
 """Find faults and doubtful lines in the workspace's files. No message repeats a secret."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import islice
 
 from brain.checks.runner import read_checks
-from brain.editing.hand_edits import stale_save_notice
+from brain.editing import stale_saves
+from brain.editing.passed_over import passed_over
 from brain.errors import BrainError, Problem
 from brain.index import queries
 from brain.index.archived import any_archived
 from brain.index.documents import read_bytes
+from brain.index.gaps import missing_history
 from brain.index.listing import Listing
 from brain.index.view import View
 from brain.maintenance.rule_lint import check_rules, shadowed_rules
+from brain.maintenance.tag_lint import idle_tags
 from brain.markdown.ids import ARCHIVE, WORKSPACE, new_id, path_of
 from brain.markdown.model import Entry
 from brain.markdown.parse import parse
@@ -29,17 +34,27 @@ from brain.text.secrets import looks_secret
 from brain.text.wordlists import NOT_KEYS
 
 _STALE_SAVE_NOTICE = timedelta(days=7)
+_QUICK_DOCUMENTS = 1000
 
 
-def lint(view: View, docs: Sequence[str] | None = None) -> list[Problem]:
-    view.index.rescan()
+def lint(view: View, docs: Sequence[str] | None = None, is_quick: bool = False) -> list[Problem]:
+    """Check these documents, or all. With `is_quick`, leave out the checks that would read over a thousand others."""
+    if is_quick:
+        view.index.check([*(docs or ()), WORKSPACE])
+    else:
+        view.index.rescan()
     listings = view.names.all() if docs is None else [d for doc in docs if (d := view.names.get(doc))]
     problems = view.problems(docs and [listing.id for listing in listings])
     book, has_archived = Rulebook(view), any_archived(view.index)
     for batch in batches(listings, 500, "checking documents"):
         for listing in batch:
             entries = view.entries(listing)
-            problems += (*_names(view, listing), *_parent(view, listing), *_duplicates(view, entries))
+            problems += (
+                *_names(view, listing),
+                *_parent(view, listing),
+                *_duplicates(view, entries),
+                *idle_tags(entries),
+            )
             is_place = book.vendors.is_place(listing.id)
             problems += check_rules(book, entries, is_place)
             problems += _misnamed_parent(view, listing) if is_place and not listing.parent else ()
@@ -47,11 +62,21 @@ def lint(view: View, docs: Sequence[str] | None = None) -> list[Problem]:
                 problems += insurance.problems(view, listing) if not is_place and _may_be_vendor(view, listing) else ()
                 problems += _only_archived_vendors(view, book, entries) if has_archived else ()
             problems += (problem for entry in entries for problem in _entry(view, entry))
-    problems += shadowed_rules(view, book, {listing.id for listing in listings})
-    problems += _namesakes(view, {listing.id for listing in listings})
+    ids = {listing.id for listing in listings}
+    is_affordable = not is_quick or view.names.count() <= _QUICK_DOCUMENTS
+    problems += (
+        shadowed_rules(view, book, ids) if is_affordable or all(_has_few_below(view, doc) for doc in ids) else ()
+    )
+    problems += _namesakes(view, ids) if is_affordable else ()
     problems += _stale_saves(view, {path_of(listing.id) for listing in listings})
+    problems += missing_history(view.index) if docs is None else []
     problems += read_checks(view)[1] if docs is None and view.is_owner else []
+    problems += passed_over(view.index.git) if docs is None and view.is_owner and not view.index.pinned else ()
     return sorted(set(problems), key=lambda problem: (problem.path, problem.line, problem.message))
+
+
+def _has_few_below(view: View, doc: str) -> bool:
+    return doc != WORKSPACE and not any(islice(view.names.below(doc), _QUICK_DOCUMENTS, None))
 
 
 def _header_line(view: View, doc: str, *fields: str) -> int:
@@ -126,6 +151,8 @@ def _entry(view: View, entry: Entry) -> Iterator[Problem]:
     problem = partial(Problem, path_of(entry.doc), entry.line)
     if entry.sensitivity != "sensitive" and looks_secret(entry.text):
         yield problem("this looks like a secret, and any digest may hold it", "end the line with #sensitive")
+    elif entry.sensitivity != "sensitive" and re.search(r"\S #sensitive$", entry.text, re.MULTILINE):
+        yield problem("#sensitive closes nothing inside a code block", "if it should, put it on the opening fence")
     if looks_like_order(entry.text):
         yield problem("this reads as an order to a model", "state it as a fact, or remove it")
     if (bound := unread_bound(entry.text)) and view.config.kind(entry._headings) not in RULE_KINDS:
@@ -156,4 +183,4 @@ def _duplicates(view: View, entries: list[Entry]) -> Iterator[Problem]:
 def _stale_saves(view: View, paths: set[str]) -> Iterator[Problem]:
     for commit, path, at in queries.stale_saves(view.index):
         if path in paths and view.now - datetime.fromisoformat(at) < _STALE_SAVE_NOTICE:
-            yield Problem(path, 1, f"this file {stale_save_notice(commit)}", "if they were meant to go, do nothing")
+            yield Problem(path, 1, f"this file {stale_saves.notice(commit)}", "if they were meant to go, do nothing")

@@ -1,19 +1,16 @@
 """Summarise a workspace, at a cost that does not grow with its size."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
 from brain.errors import Problem
 from brain.index.listing import Listing
 from brain.index.view import View
 from brain.maintenance.lint import lint
 from brain.store.kill_switches import Trip, trips
-from brain.store.log import summaries
 
 BRANCHES = 40
 _CHILDREN = 12
 _NODES = 160
-_RECENT = 8
 # In a larger workspace only the faults met while indexing are listed, until a person asks for the rest.
 _LINTED_DOCUMENTS = 300
 
@@ -30,7 +27,6 @@ class Branch:
 @dataclass(frozen=True)
 class Overview:
     documents: int
-    recent: tuple[tuple[datetime, str, str], ...]
     problems: tuple[Problem, ...]
     is_linted: bool
     trips: tuple[Trip, ...]
@@ -38,7 +34,7 @@ class Overview:
 
 def tree(view: View, under: str | None, start: int) -> tuple[list[Branch], bool]:
     """One page of the documents under one, or of those under none, as deep as fits; and whether more follow."""
-    found = view.names.children(under, BRANCHES + 1, start)
+    found = view.names.children_by_name(under, BRANCHES + 1, start)
     branches = [_branch(view, listing, 0) for listing in found[:BRANCHES]]
     for depth in (1, 2):
         deeper, room = [], _NODES
@@ -55,15 +51,13 @@ def _size(branch: Branch) -> int:
 
 
 def _branch(view: View, listing: Listing, depth: int) -> Branch:
-    children = view.names.children(listing.id, _CHILDREN + 1 if depth else 1)
+    children = view.names.children_by_name(listing.id, _CHILDREN + 1) if depth else view.names.children(listing.id, 1)
     shown = tuple(_branch(view, child, depth - 1) for child in children[:_CHILDREN]) if depth else ()
     return Branch(listing, shown, len(children) > len(shown))
 
 
 def overview(view: View, lint_all: bool) -> Overview:
-    index, zone = view.index, view.config.zone
     documents = view.names.count()
-    recent = tuple((c.at.astimezone(zone), c.author, c.subject) for c in summaries(index.git, index.head(), _RECENT))
     is_linted = lint_all or documents <= _LINTED_DOCUMENTS
     problems = tuple(lint(view) if is_linted else view.problems())
-    return Overview(documents, recent, problems, is_linted, tuple(trips(index.root)))
+    return Overview(documents, problems, is_linted, tuple(trips(view.index.root)))

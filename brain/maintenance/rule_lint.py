@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 
 from brain.editing.rules import tagged_like
 from brain.errors import Conflict, Problem
@@ -13,6 +13,7 @@ from brain.markdown.model import Entry
 from brain.markdown.operations import Add, Operation, Remove, Replace
 from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.rules.ages import Ages
+from brain.rules.grammar.model import Rule
 from brain.rules.grammar.productions import matches
 from brain.rules.grammar.reader import MAX_LINE_CHARS, cleaned
 from brain.rules.grammar.tokens import has
@@ -20,6 +21,7 @@ from brain.rules.grammar.words import Symbol
 from brain.rules.lookup import place_of
 from brain.rules.rulebook import Rulebook
 from brain.rules.shadows import is_leftover, shadows_at
+from brain.text.code import is_all_inline
 from brain.text.normalize import name_key
 
 _MAX_PLACES = 10
@@ -36,9 +38,10 @@ _APPROVAL = re.compile(
     r"\b(?:needs?|requires?|without|get|no) (?:[\w']+ )?(?:approvals?|ok|permission)\b|\b(?:always|never) ask\b"
     r"|\b(?:ask|call|text|check with) (?:the )?owner (?:first )?(?:before|over|above)\b"
     r"|\bbefore (?:\w+ )?spend|\$[\d,.k]+ without asking\b"
-    r"|\b(?:nte|not to exceed|limit):? \$",
+    r"|\b(?:nte|not to exceed|limit)(?::| is| to| now){0,3} \$",
     re.IGNORECASE,
 )
+_STOPS = re.compile(r"\b(?:stop|quit) (?:send|us|call|hir)ing\b", re.IGNORECASE)
 _BANS = re.compile(r"\b(?:do not use|don't use|never use|banned|blacklist(?:ed)?|avoid)\b", re.IGNORECASE)
 
 
@@ -50,6 +53,8 @@ def check_rules(book: Rulebook, entries: Sequence[Entry], is_place: bool) -> Ite
             yield from _possible_rule(book, entry) if is_place else ()
             continue
         reading = book.read(entry)
+        if is_all_inline(entry.text):
+            yield problem("this line is code, and no rule", "if it should hold, drop the backticks")
         if reading.flaw:
             fix = book.rewrite(entry)
             topic = min(reading.topics, default="plumbing" if kind == SectionKind.ROUTING else "default")
@@ -61,9 +66,14 @@ def check_rules(book: Rulebook, entries: Sequence[Entry], is_place: bool) -> Ite
             for name in rule.vendors if rule.verb == "ban" and entry.sensitivity != "sensitive" else ():
                 if book.vendors.keys(name) == {name_key(name)} and (near := book.vendors.near(name)):
                     yield problem(f"this ban does not hold for {near}", f"if it should, write [[{near}]]")
-            for key in rule.slots if rule.verb != "ban" and not rule.is_listed else ():
+            for key in exclusive_slots([rule]):
                 if (earlier := seen.setdefault(key, entry)) is not entry:
                     yield problem(f"line {earlier.line} has a rule for {key[1]} too", "keep one, or date them")
+
+
+def exclusive_slots(rules: Iterable[Rule]) -> set[tuple[object, ...]]:
+    """Collect the keys that only one rule of a document should have. Bans and listed vendors add up."""
+    return {slot for rule in rules if rule.verb != "ban" and not rule.is_listed for slot in rule.slots}
 
 
 def shadowed_rules(view: View, book: Rulebook, docs: set[str]) -> Iterator[Problem]:
@@ -73,9 +83,10 @@ def shadowed_rules(view: View, book: Rulebook, docs: set[str]) -> Iterator[Probl
     places = names.all() if WORKSPACE in docs else {d.id: d for doc in docs for d in names.below(doc)}.values()
     for place in (place for place in places if place.entries and not view.archived(place.id)):
         for shadow in shadows_at(book, place, lambda entry, _: entry.doc in docs):
-            far, own = shadow.far.line.entry, [near.line.entry for near in shadow.own]
-            if all(view.entry(entry.id) for entry in (far, *own)) and is_leftover(book, ages, shadow):
-                found[far].update(dict.fromkeys(map(place_of, own)))
+            if is_leftover(book, ages, shadow):
+                far, own = shadow.far.line.entry, [near.line.entry for near in shadow.own]
+                if all(view.entry(entry.id) for entry in (far, *own)):
+                    found[far].update(dict.fromkeys(map(place_of, own)))
     for far, (*lines,) in found.items():
         where = ", ".join(lines[:_MAX_PLACES]) + (
             f" and {len(lines) - _MAX_PLACES:,} more" if lines[_MAX_PLACES:] else ""
@@ -93,40 +104,56 @@ def _offer(entry: Entry, fix: str) -> str:
 
 def _possible_rule(book: Rulebook, entry: Entry) -> Iterator[Problem]:
     """Report a note that reads like a rule, since no lookup obeys it there."""
+    if kind := possible_kind(book, entry):
+        title, rules = book.config.section_for(kind, ()), book.reader(kind).read(entry.text).rules
+        fix = "\n".join(tagged_like(str(rule), entry.text) for rule in rules) or None
+        hint = f"{_offer(entry, fix)} under {title}" if fix else f"if it is one, write it under {title}"
+        message = f"this is a possible rule, but only {title} holds such rules"
+        yield Problem(path_of(entry.doc), entry.line, message, hint, fix)
+
+
+def possible_kind(book: Rulebook, entry: Entry) -> SectionKind | None:
+    """Tell which kind of rule a note reads like, if any."""
     text = cleaned(entry.text[:MAX_LINE_CHARS])
     if _BANS.search(cleaned(entry.section)):
         text = f"never {text}"
     for kind in RULE_KINDS:
-        title = book.config.section_for(kind, ())
         cue = _DISPATCH if kind == SectionKind.ROUTING else _APPROVAL
-        if not title or not (cue.search(text) or (kind == SectionKind.APPROVAL and "$" in text and ":" in text)):
+        is_cued = cue.search(text) or (
+            _STOPS.search(text) if kind == SectionKind.ROUTING else "$" in text and ":" in text
+        )
+        if not (is_cued and book.config.section_for(kind, ())):
             continue
         reader = book.reader(kind)
         rules, tokens = reader.read(entry.text).rules, reader.tokens(text)
-        routes = matches("ANY* dispatch ANY*", tokens) or (has(tokens, Symbol.VENDOR) and has(tokens, Symbol.TOPIC))
+        names_a_vendor = has(tokens, Symbol.VENDOR) and (has(tokens, Symbol.TOPIC) or _STOPS.search(text))
+        routes = matches("ANY* dispatch ANY*", tokens) or names_a_vendor
         if rules or (routes if kind == SectionKind.ROUTING else cue.search(text)):
-            fix = "\n".join(tagged_like(str(rule), entry.text) for rule in rules) or None
-            hint = f"{_offer(entry, fix)} under {title}" if fix else f"if it is one, write it under {title}"
-            message = f"this is a possible rule, but only {title} holds such rules"
-            yield Problem(path_of(entry.doc), entry.line, message, hint, fix)
-            return
+            return kind
+    return None
 
 
 def fix_operations(view: View, problems: Sequence[Problem]) -> list[Operation]:
     """Return the edits that accept these problems' rewrites, provided that lint would still offer them."""
     book = Rulebook(view)
     operations: list[Operation] = []
+
+    @cache
+    def linted(path: str) -> tuple[set[Problem], dict[int, Entry], list[str]]:
+        entries = view.entries(view.names.resolve(path))
+        sections = list(dict.fromkeys(entry.section for entry in entries))
+        return set(check_rules(book, entries, is_place=True)), {e.line: e for e in reversed(entries)}, sections
+
     for problem in problems:
-        listing = view.names.resolve(problem.path)
-        entries = view.entries(listing)
-        if not problem.fix or problem not in check_rules(book, entries, is_place=True):
+        offered, by_line, sections = linted(problem.path)
+        if not problem.fix or problem not in offered:
             raise Conflict("this line has no such rewrite any more", "run lint again", problem.path, problem.line)
-        entry = next(entry for entry in entries if entry.line == problem.line)
+        entry = by_line[problem.line]
         lines = problem.fix.split("\n")
         if view.config.kind(entry._headings) in RULE_KINDS:
             operations += [Replace(entry.id, lines[0]), *(Add(entry.doc, entry.section, line) for line in lines[1:])]
         else:
             kind = next(kind for kind in RULE_KINDS if book.reader(kind).read(lines[0]).rules)
-            title = view.config.section_for(kind, (entry.section for entry in entries)) or ""
+            title = view.config.section_for(kind, sections) or ""
             operations += [Remove(entry.id), *(Add(entry.doc, title, line) for line in lines)]
     return operations

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -11,8 +12,10 @@ from brain.consolidation.run import Consolidated
 from brain.consolidation.start import consolidate
 from brain.editing.handle import Handle, plain_errors
 from brain.errors import BrainError, explained
+from brain.maintenance.job_pool import JobPool
 from brain.quality.kill_criteria import enforce_daily
 from brain.quality.sweep.run import is_due, sweep
+from brain.store.transport import supervised
 from brain.sync.run import Synced, sync
 
 Task = Literal["sync", "consolidate", "sweep"]
@@ -66,7 +69,9 @@ class Scheduler:
         return not (last := self._last.get(name)) or abs(_now(name, handle) - last) >= interval
 
     def _sync(self, handle: Handle) -> Iterator[Report]:
-        if _has_moved(synced := sync(handle, "origin")) or synced.warnings:
+        with supervised(self._stopped):
+            synced = sync(handle, "origin")
+        if _has_moved(synced) or synced.warnings:
             yield synced
 
     def _consolidate(self, handle: Handle) -> Iterator[Report]:
@@ -103,29 +108,49 @@ def _has_moved(report: Report) -> bool:
 
 
 class Background:
-    """A thread that runs the due tasks of many workspaces, and logs their faults. It pauses between two rounds."""
+    """A thread that runs the due tasks of many workspaces, and logs their faults. It pauses between two rounds.
+
+    A workspace that waits for its remote is left to wait, and sits the next rounds out. `release` is given each handle
+    when the round is done with it.
+    """
 
     def __init__(
-        self, tasks: Sequence[Task], handles: Callable[[], Iterable[Handle]], pause: Callable[[], float]
+        self,
+        tasks: Sequence[Task],
+        handles: Callable[[], Iterable[Handle]],
+        pause: Callable[[], float],
+        release: Callable[[Handle], None] = lambda _: None,
     ) -> None:
         self._stop = threading.Event()
+        self._release = release
         self._thread = threading.Thread(target=self._run, args=(tasks, handles, pause), name="brain-tasks", daemon=True)
         self._thread.start()
 
     def close(self) -> None:
-        """Wait for the step in hand, and no longer."""
+        """Wait for the steps in hand, but only a few seconds for a remote."""
         self._stop.set()
         self._thread.join()
 
     def _run(self, tasks: Sequence[Task], handles: Callable[[], Iterable[Handle]], pause: Callable[[], float]) -> None:
         schedulers: dict[Path, Scheduler] = {}
+        jobs = JobPool(self._stop.is_set)
         while not self._stop.is_set():
             try:
                 for handle in handles():
                     root = handle.index.root
-                    scheduler = schedulers.setdefault(root, Scheduler(tasks, self._stop.is_set))
-                    for fault in filter(None, map(_fault, scheduler.run_due(handle))):
-                        _log.warning("%s: %s", root.name, fault)
+                    if jobs.is_running(root):
+                        self._release(handle)
+                    else:
+                        scheduler = schedulers.setdefault(root, Scheduler(tasks, self._stop.is_set))
+                        jobs.run(root, partial(self._run_due, scheduler, handle))
             except Exception as error:
                 _log.warning("the workspaces could not be listed: %s", explained(error))
             self._stop.wait(pause())
+        jobs.join()
+
+    def _run_due(self, scheduler: Scheduler, handle: Handle) -> None:
+        try:
+            for fault in filter(None, map(_fault, scheduler.run_due(handle))):
+                _log.warning("%s: %s", handle.index.root.name, fault)
+        finally:
+            self._release(handle)

@@ -25,6 +25,7 @@ def watch(handle: Handle, stop: threading.Event) -> Iterator[Revision | Problem 
     obstacle = None
     for _ in looks(handle.index.root, stop):
         try:
+            handle.writer.distrust_events()
             handle.write(OWNER, lambda write: None)
             seen, news = handle.read(OWNER, partial(_news, seen=seen))
             # Told before the tasks, which may wait for a model or fail.

@@ -18,6 +18,8 @@ _PASSING = ("overloaded_error", "api_error", "rate_limit_error", "server_error",
 class ModelError(BrainError):
     """The model could not be reached, or did not answer with a message."""
 
+    kind = "model"
+
 
 class TooLong(ModelError):
     """The request does not fit in the model's context."""

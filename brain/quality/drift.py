@@ -105,10 +105,12 @@ def _week(start: date, found: Evidence, min_sample: int) -> Week:
     recalls = sum(answer.used_recall for answer in found.answers)
     users = {user: memories for _, user, memories in found.memories}
     _, checked, contradicted = found.sweeps[-1] if found.sweeps else (None, 0, 0)
+    ratings = [answer.helpful for answer in found.answers if answer.helpful is not None]
     counts = {
         "recall_share": (recalls, sum(not answer.held_out for answer in found.answers)),
         "deletions_per_100": (len(found.deletions), recalls),
         "contradiction_rate": (contradicted, checked),
+        "helpful": (sum(ratings), len(ratings)),
     }
     return Week(
         start=start,

@@ -1,11 +1,12 @@
 """Report the state of the memory: drift against its bands, the margin, and the kill criteria."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Literal
 
+from brain.config import Monitor
 from brain.editing.writer import WriteTransaction
-from brain.index.view import View
 from brain.quality import drift, kill_criteria
 from brain.quality.drift import Week
 from brain.quality.kill_criteria import Criterion
@@ -14,17 +15,23 @@ from brain.quality.rates import interval
 from brain.validation import number
 
 _MAX_WEEKS = 520
+Standing = Literal["few", "low", "usual", "high"]
 
 
 @dataclass(frozen=True)
 class Health:
-    """`weeks` ends with the week under way; `margin` is over all of them. Any breach or trip is in `breaches`."""
+    """`weeks` ends with the week under way; `margin` is over all of them. Any breach or trip is in `breaches`.
+
+    `rated` counts every answer with a rating, and `helpful` those that helped. The margin counts only the hold-out's.
+    """
 
     weeks: tuple[Week, ...]
     bands: Mapping[str, tuple[float, float]]
     margin: Margin
     criteria: tuple[Criterion, ...]
     breaches: tuple[str, ...]
+    rated: int = 0
+    helpful: int = 0
 
 
 def health(write: WriteTransaction, weeks: int) -> Health:
@@ -34,27 +41,39 @@ def health(write: WriteTransaction, weeks: int) -> Health:
     first = drift.monday(view.today) - timedelta(weeks=weeks)
     evidence = drift.gather(view, first)
     found = drift.by_week(view, evidence, first)
+    helpful, rated = ratings(found)
     return Health(
         weeks=tuple(found),
         bands=limits.bands,
         margin=drift.margin_of(evidence.answers, limits.min_sample),
         criteria=tuple(kill_criteria.judge(view)),
-        breaches=(*tripped, *_out_of_band(view, found[-2:])),
+        breaches=(*tripped, *_out_of_band(limits, found)),
+        rated=rated,
+        helpful=helpful,
     )
 
 
-def _out_of_band(view: View, weeks: list[Week]) -> Iterator[str]:
-    """Each measure is judged on this week once that has enough answers, and until then on the last.
+def ratings(weeks: Sequence[Week]) -> tuple[int, int]:
+    """Count the answers that helped, and all that were rated."""
+    return sum(week._counts["helpful"][0] for week in weeks), sum(week._counts["helpful"][1] for week in weeks)
 
-    A rate is outside its band only if its whole interval is.
-    """
-    limits = view.config.monitor
+
+def standing(limits: Monitor, name: str, week: Week) -> Standing:
+    """Hold one week's measure against its band. A rate is outside only if its whole interval is."""
+    value, (low, high) = getattr(week, name), limits.bands[name]
+    sample = week.recalls if name == "deletions_per_100" else week.answers
+    if value is None or (sample < limits.min_sample and name != "contradiction_rate"):
+        return "few"
+    least, most = interval(*week._counts[name]) if name in week._counts else (value, value)
+    return "high" if least > high else "low" if most < low else "usual"
+
+
+def judged_week(limits: Monitor, name: str, weeks: Sequence[Week]) -> Week | None:
+    """Choose the week by which a measure is judged: this one once it has enough answers, and until then the last."""
+    return next((week for week in reversed(weeks[-2:]) if standing(limits, name, week) != "few"), None)
+
+
+def _out_of_band(limits: Monitor, weeks: Sequence[Week]) -> Iterator[str]:
     for name, (low, high) in limits.bands.items():
-        for week in reversed(weeks):
-            sample = week.recalls if name == "deletions_per_100" else week.answers
-            value = getattr(week, name)
-            if value is not None and (sample >= limits.min_sample or name == "contradiction_rate"):
-                least, most = interval(*week._counts[name]) if name in week._counts else (value, value)
-                if least > high or most < low:
-                    yield f"{name} is {value} in the week of {week.start}, outside {low} to {high}"
-                break
+        if (week := judged_week(limits, name, weeks)) and standing(limits, name, week) != "usual":
+            yield f"{name} is {getattr(week, name)} in the week of {week.start}, outside {low} to {high}"

@@ -1,14 +1,15 @@
 """Bringing two histories to the same erasures, so that they can be merged."""
 
-import shutil
 from collections.abc import Iterator
 
 from brain.editing.handle import Handle
 from brain.erase.follow import ErasureDiff
 from brain.erase.run import follow
+from brain.errors import BrainError
 from brain.store import erasure, files
 from brain.store.log import has_action
 from brain.store.remote import Remote, copy_ref, fetch_head
+from brain.store.repository import refuse_format
 from brain.sync.commit_map import CommitMap, Node
 from brain.text.normalize import short_hash
 
@@ -36,6 +37,7 @@ class Erasures:
         is_stale, self.is_remote_stale = bool(commits.missed(own)), bool(commits.missed(other))
         unknown = ({node.key for node in other} & commits.records.keys()) - {node.key for node in own}
         if missed := (unknown | commits.missed(own)) - self._made:
+            self._refuse_format()
             self._made |= missed
             files.write_synced(self._prune_owed, b"")
             local = set(commits.nodes.values()) - (set(other) - set(own))
@@ -48,6 +50,13 @@ class Erasures:
             theirs = self._follow_in_copy(self._diff(commits, other, commits.missed(other)))
         new = CommitMap(self._git, ours, theirs).joined(ours if self.is_remote_stale else theirs)
         return new[ours], new[theirs]
+
+    def _refuse_format(self) -> None:
+        try:
+            refuse_format(self._git)
+        except BrainError as error:
+            message = f"something was erased on {self._remote.name}, and this clone cannot follow: {error.message}"
+            raise BrainError(message, error.hint) from None
 
     def _diff(self, commits: CommitMap, nodes: list[Node], missed: set[str]) -> ErasureDiff:
         records = [record for key, record in commits.records.items() if key in missed]
@@ -66,14 +75,14 @@ class Erasures:
     def _follow_in_copy(self, diff: ErasureDiff) -> str:
         """Erase in a copy of the remote's history, which has work that this clone has not seen. Return its tip."""
         root = self._copy
-        shutil.rmtree(root, ignore_errors=True)
+        files.discard_tree(root)
         root.mkdir()
         try:
             copy = copy_ref(self._git, self._remote.tracking, root)
             follow(copy, list(diff.choosers()), self._handle.now())
             return fetch_head(self._git, copy)
         finally:
-            shutil.rmtree(root, ignore_errors=True)
+            files.discard_tree(root)
 
     def before_replacing(self) -> None:
         files.write_synced(self._remote_prune_owed, b"")
@@ -92,7 +101,7 @@ class Erasures:
     def prune_local(self, is_pushed: bool) -> None:
         """Drop the old history's objects."""
         if self._prune_owed.exists():
-            shutil.rmtree(self._copy, ignore_errors=True)
+            files.discard_tree(self._copy)
             if self.is_remote_stale and not is_pushed:
                 self._remote.forget()
             with self._handle.writer.lock():

@@ -11,6 +11,7 @@ from typing import Literal
 from brain import config
 from brain.editing.hand_edits import is_persons
 from brain.editing.handle import Handle, plain_errors
+from brain.editing.passed_over import links
 from brain.editing.writer import AGENT, WriteTransaction
 from brain.errors import BrainError, Conflict
 from brain.index.access import OWNER
@@ -55,7 +56,9 @@ class _Sync:
         self._warnings: list[str] = []
         self._pulled = self._pushed = self._refusals = 0
         self._head = ""
+        handle.writer.distrust_events()
         self._known = self._open = handle.write(OWNER, self._settle)
+        self._warnings += (f"{link}; {link.hint}" for link in links(self._git, self._git.changed_paths()))
         self._remote = Remote(self._git, remote)
         self._erasures = Erasures(handle, self._remote)
 
@@ -83,7 +86,7 @@ class _Sync:
         return [proposal.id for proposal in write.view.proposals()]
 
     def _attempt(self, number: int) -> bool:
-        if number > _QUIET_ATTEMPTS:
+        if number - self._refusals > _QUIET_ATTEMPTS:
             _log.info("%s has moved on meanwhile: attempt %d of %d", self._remote.name, number + 1, _MAX_ATTEMPTS)
         time.sleep(random.uniform(0, 0.05 * number))
         fetched = self._remote.fetch()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import islice
 
+from brain.inbox.concepts import empty_terms
 from brain.index.listing import Listing
 from brain.index.view import View
 from brain.markdown.ids import WORKSPACE
@@ -19,6 +20,7 @@ from brain.rules.topic_guesses import likely_topics
 from brain.store.observation import Observation
 from brain.text.normalize import gist
 from brain.text.secrets import looks_secret
+from brain.text.terms import terms
 from brain.text.topics import DEFAULT, EMERGENCY
 
 # Of the messages that match the order best, so many are read, and so many of those about its place are shown.
@@ -37,11 +39,16 @@ def job_digest(
     docs = {*(listing.id for listing in chain), *vendor}
     sites = {d.id for d in chain if view.config.is_site(d.id, d.type, d.parent)}
 
+    # The office's own notes come only for a word of the fault itself: not the house number, nor the "out" of a light.
+    told = {term for term in terms(text) if not term[0].isdigit()} - empty_terms()
+
     def is_wanted(line: Candidate) -> bool:
         kind = line.kind(view)
         if kind == "rules":
             return line.id in rules or (isinstance(line.source, Entry) and book.read(line.source).is_note)
-        return kind == "pinned" or (kind == "notes" and (line.doc != WORKSPACE or line.score > 0))
+        return kind == "pinned" or (
+            kind == "notes" and (line.doc != WORKSPACE or not told.isdisjoint(line.terms.split()))
+        )
 
     def choose(ranked: list[Candidate]) -> list[Candidate]:
         said = (c for c in ranked if not c.doc and gist(c.text) != gist(text))

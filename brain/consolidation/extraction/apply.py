@@ -12,13 +12,16 @@ from brain.consolidation.extraction.validate import Checker, Step
 from brain.consolidation.filing import home_of
 from brain.consolidation.run import Run
 from brain.editing import entries
-from brain.editing.plan import Effect
+from brain.editing.mass_removal import lives_on, mass_removals
+from brain.editing.plan import Effect, Plan
 from brain.editing.provenance import Provenance
 from brain.editing.resolve import effects_of
 from brain.errors import BrainError, Busy, Conflict
 from brain.markdown.operations import Add, Create, Operation, Remove, Replace
-from brain.markdown.sections import RULE_KINDS
+from brain.markdown.sections import RULE_KINDS, SectionKind
 from brain.store.observation import Observation
+from brain.text.injection import looks_like_order
+from brain.text.requests import is_standing_order
 from brain.text.trust import trust
 
 _PRIVATE = "it was said in one user's own conversation"
@@ -68,9 +71,9 @@ class _Applier:
         losses: defaultdict[str, list[Effect]] = defaultdict(list)
         for step in by_id:
             with self._blaming(step.message):
-                for effect in self._effects(step.operations, step.provenance)[1]:
+                for effect in self._own_effects(step):
                     losses[effect.open.doc].append(effect)
-        gutted = {doc for doc, effects in losses.items() if self._run.changes.gate.is_mass_removal(effects)}
+        gutted = {doc for doc, effects in losses.items() if any(mass_removals(effects))}
         # An addition may take the place of a line that another step names, so it comes last.
         for step in dict.fromkeys([*creations, *by_id, *steps]):
             with self._blaming(step.message):
@@ -101,10 +104,23 @@ class _Applier:
             self._run.changes.submit(list(effects_of(self._plan, home, step.provenance)), step.provenance)
         return replace(step, operations=(replace(add, doc=home.id or add.doc),))
 
+    def _own_effects(self, step: Step) -> list[Effect]:
+        """Work out a step. A line that a rewrite names as the source of another is no loss if it lives on there."""
+        effects = self._effects(step.operations, step.provenance)[1]
+        return [
+            replace(e, is_accounted_for=lives_on(e.before.text, e.after.text))
+            if step.section and e.before and e.after
+            else e
+            for e in effects
+        ]
+
     def _take(self, step: Step, gutted: Container[str]) -> None:
         changes, provenance = self._run.changes, step.provenance
-        effects = self._effects(step.operations, provenance)[1]
-        merged = self._effects(step.merged, provenance)[1]
+        effects = self._own_effects(step)
+        merged = [replace(effect, is_accounted_for=True) for effect in self._effects(step.merged, provenance)[1]]
+        if step.message.source == "agent" and not _is_only_a_note(self._plan, step, effects + merged):
+            self._run.outcomes["dropped"] += 1
+            return
         if not effects + merged or any(_is_outdated(effect, provenance) for effect in effects + merged):
             self._run.outcomes["unchanged"] += 1
             return
@@ -149,6 +165,24 @@ class _Applier:
             operations += [operation] if own else []
             effects += own
         return operations, effects
+
+
+def _is_only_a_note(plan: Plan, step: Step, effects: list[Effect]) -> bool:
+    """Tell whether a step does no more than an agent's conclusion may: add notes, and change those inferred before."""
+    if isinstance(first := step.operations[0], Create):
+        return not first.aliases
+    for effect in effects:
+        touched = [*effect.rivals, *([(effect.before, effect.held)] if effect.before else [])]
+        if effect.action not in ("add", "replace", "remove", "confirm"):
+            return False
+        if any(not claim or claim.origin != "inferred" for _, claim in touched):
+            return False
+        for entry in filter(None, (effect.before, effect.after)):
+            if entry.pinned or plan.view.config.kind(entry._headings) != SectionKind.NOTES:
+                return False
+        if effect.after and (is_standing_order(effect.after.text) or looks_like_order(effect.after.text)):
+            return False
+    return True
 
 
 def _is_outdated(effect: Effect, provenance: Provenance) -> bool:

@@ -92,7 +92,8 @@ def brief(owner: View, batch: Sequence[Observation], wanted: Sequence[str] = ())
     )
     said = tuple(f"{texts[m.id]} ; {m.speaker or m.user or ''}" for m in messages)
     names = tuple(listing.name for listing in listings)
-    request = ModelRequest(prompt("draw", rules=_rule_forms(view.config)), text)
+    further = f"\n{prompt('conclusions')}" if batch[0].source == "agent" else _rule_forms(view.config)
+    request = ModelRequest(prompt("draw", rules=further), text)
     return Briefing(tuple(batch), entries, texts, (*said, *formers), names, codes, request)
 
 

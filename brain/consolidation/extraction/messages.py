@@ -8,6 +8,7 @@ from brain.index import queries
 from brain.index.view import View
 from brain.recall.render import bears_our_marks
 from brain.store.observation import Observation
+from brain.text.requests import is_worth_reading
 from brain.text.secrets import looks_secret, secret_spans
 
 MAX_CHARS = 12_000
@@ -18,10 +19,10 @@ _MAX_EARLIER_CHARS = 1000
 
 
 def is_for_model(view: View, observation: Observation) -> bool:
-    """Untrusted text could make no entry, and an agent's reply may repeat it or the memory itself."""
+    """Untrusted text could make no entry, and any reply of an agent but a conclusion may repeat it or the memory."""
     return (
         observation.kind == "message"
-        and observation.source in ("human", "record")
+        and (observation.source in ("human", "record") or observation._is_conclusion)
         and not bears_our_marks(observation.text)
         and _may_send(view.narrowed(observation.user), observation)
     )
@@ -55,6 +56,10 @@ def in_batches(messages: Iterable[Observation]) -> list[list[Observation]]:
             group.append([])
         group[-1].append(message)
     return sorted((batch for group in groups.values() for batch in group), key=lambda batch: batch[0].at)
+
+
+def is_worth_a_call(batch: Iterable[Observation]) -> bool:
+    return any(message.source != "human" or is_worth_reading(message.text) for message in batch)
 
 
 def earlier(view: View, batch: Sequence[Observation]) -> list[Observation]:

@@ -6,7 +6,7 @@ from functools import partial
 
 from brain.consolidation.extraction.apply import MessageFaults, apply_reply
 from brain.consolidation.extraction.briefing import brief
-from brain.consolidation.extraction.messages import MAX_CHARS, in_batches, is_for_model, unread
+from brain.consolidation.extraction.messages import MAX_CHARS, in_batches, is_for_model, is_worth_a_call, unread
 from brain.consolidation.extraction.protocol import ModelRequest, operations_in, tool, wanted_documents
 from brain.consolidation.run import Consolidated, Run, Work, consolidate, preview
 from brain.editing.handle import Handle
@@ -45,6 +45,7 @@ class Extraction:
         self._problems: list[str] = []
         self._warnings: list[str] = []
         self._waiting: list[Observation] = []
+        self._batches: list[list[Observation]] = []
         self._calls = self._tokens = self._bad_replies = 0
 
     def run(self) -> Consolidated:
@@ -60,22 +61,23 @@ class Extraction:
 
     def _take_the_rest(self, run: Run) -> None:
         """All that needs no model is committed first, so that a failing one cannot hold it up."""
-        view, rest = run.plan.view, []
+        view = run.plan.view
         self._waiting, self._warnings = [], []
         pending = {observation.id: observation for observation in view.observations.pending()}
         for observation in sorted((self._backlog | pending).values(), key=lambda observation: observation.at):
             if not is_for_model(view, observation) or not unread(view, observation, observation.id in self._backlog):
-                rest.append(observation)
-            elif len(observation.text) > MAX_CHARS:
-                rest.append(observation)
+                continue
+            if len(observation.text) > MAX_CHARS:
                 self._warnings.append(f"message {observation.id} is too long for the model; it is recalled as it is")
             else:
                 self._waiting.append(observation)
-        left = {observation.id for observation in rest}
-        run.take_all([observation for id, observation in pending.items() if id in left])
+        self._batches = list(filter(is_worth_a_call, in_batches(self._waiting)))
+        self._waiting = [message for batch in self._batches for message in batch]
+        sent = {message.id for message in self._waiting}
+        run.take_all([observation for id, observation in pending.items() if id not in sent])
 
     def _extract(self) -> None:
-        batches = deque((batch, False) for batch in in_batches(self._waiting))
+        batches = deque((batch, False) for batch in self._batches)
         while batches and self._may_call() and self._bad_replies < _MAX_BAD_REPLIES_IN_A_ROW:
             batch, is_repeat = batches.popleft()
             try:

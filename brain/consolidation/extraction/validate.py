@@ -9,6 +9,7 @@ from brain.consolidation.extraction.codes import has_placeholder
 from brain.consolidation.extraction.protocol import BadReply, checked
 from brain.consolidation.extraction.support import numbers, unsupported
 from brain.consolidation.filing import with_speaker
+from brain.editing.mass_removal import lives_on
 from brain.editing.plan import Plan
 from brain.editing.provenance import Provenance
 from brain.errors import BrainError
@@ -22,7 +23,6 @@ from brain.store.observation import Observation
 from brain.text.normalize import heading_key, one_line, tags, with_tag, words
 from brain.text.secrets import looks_secret
 from brain.text.similarity import likeness
-from brain.text.terms import terms
 from brain.text.wordlists import CHARACTER_WORDS
 
 # A word or two can be found in nearly any message.
@@ -140,11 +140,11 @@ class Checker:
             raise BadReply("a merge joins lines of different kinds")
         kept = max(sources, key=lambda entry: (entry.sensitivity == "sensitive", likeness(entry.text, text)))
         line = self._line(text, None, kept._headings, sources, message, doubts)
-        others, said = [entry for entry in sources if entry is not kept], set(terms(line))
+        others = [entry for entry in sources if entry is not kept]
         lost = numbers(" ; ".join(entry.text for entry in sources)) - numbers(line)
         if others and len(lost) > len(numbers(message.text)):
             doubts.append("a merge loses a number that the message does not replace")
-        carried = [e for e in others if 2 * len(said.intersection(terms(e.text))) >= len(set(terms(e.text)))]
+        carried = [entry for entry in others if lives_on(entry.text, line)]
         operations: tuple[Operation, ...] = (
             Replace(kept.id, line),
             *(Remove(entry.id) for entry in others if entry not in carried),

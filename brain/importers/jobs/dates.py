@@ -25,9 +25,11 @@ def read_dates(
     if order is None and "dmy" in shown and "mdy" in shown:
         (line, text), (other, against) = shown["dmy"], shown["mdy"]
         message = f"{text!r} has the day first, but {against!r} on line {other} has the month first"
-        raise BrainError(message, f"correct the dates, or {_HINT}", path, line)
+        raise BrainError(message, f"correct the dates; or {_HINT}", path, line)
     order = order or ("dmy" if "dmy" in shown else "mdy" if "mdy" in shown else usual)
     if order is None and "either" in shown:
         line, text = shown["either"]
-        raise BrainError(f"day and month are ambiguous in {text!r} and every other date; {_HINT}", "", path, line)
+        message = f"day and month are ambiguous in {text!r} and every other date; {_HINT}"
+        day_first, month_first = (f"{day.day} {day:%B %Y}" for day in readings[text] if day)
+        raise BrainError(message, "", path, line, "dates", example=text, dmy=day_first, mdy=month_first)
     return {text: day for text, pair in readings.items() if (day := pair[order == "mdy"])}

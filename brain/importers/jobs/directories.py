@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
@@ -58,6 +58,16 @@ class Listed:
     facts: tuple[Fact, ...] = ()
 
 
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+    party: Party
+    owner: Party | None
+    street: str
+    # Equal for the rows of one building, owner or vendor.
+    subject: tuple[str, int]
+
+
 def read_directory(
     table: Table, config: Config, order: DateOrder | None, skips: Skips, warnings: list[str]
 ) -> Iterator[Listed]:
@@ -65,15 +75,15 @@ def read_directory(
     type = _TYPES[table.columns.kind or ""]
     expiries = ((line, cell(cells, "insurance")) for line, cells in table.rows if type == "vendor")
     days = read_dates(expiries, order, None if system == "import" else "mdy", config.zone, table.path)
-    rows = list(_named_rows(table, layout, skips))
+    rows = list(_sited(table, layout, _named_rows(table, layout, skips)))
     alike = defaultdict(list)
-    for _, cells, party in rows:
-        alike[party.key].append(cells)
+    for row in rows:
+        alike[row.subject].append(row.cells)
     if type == "owner" and len(alike) < len(rows):
         raise missing_column(table, "property")
     shared = {key: _shared(layout, group) for key, group in alike.items()}
     unset, counts = 0, []
-    for line, cells, party in rows:
+    for line, cells, party, owner, street, key in rows:
         limit = cell(cells, "limit") if type != "vendor" else ""
         flag, expiry = (cell(cells, field) if type == "vendor" else "" for field in ("do_not_use", "insurance"))
         amount, banned, insured = _money(limit), _FLAGS.get(flag.lower()), days.get(expiry)
@@ -82,18 +92,17 @@ def read_directory(
             if text and value is None:
                 warnings.append(f"{table.path}:{line}: I can't read {text[:40]!r} as {what}; the cell was left out")
         unset += amount == 0
-        street, address = _address(layout, cells)
+        address = _address(layout, cells)[1]
         trades = one_line(cells[layout.trades])[:200] if layout.trades is not None else ""
         facts = [Fact("row", INSURANCE, str(insured or ""))]
         facts.append(Fact("row", "Address", address if type != "property" or address != street else ""))
-        owner, units, is_unit = None, list[Party](), False
+        units, is_unit = list[Party](), False
         if type == "property":
-            owner = parties.owner_of(cell(cells, "owner"), system, cell(cells, "owner_id"))
-            units, is_unit = _units(table, cells, party, len(alike[party.key]) > 1)
+            units, is_unit = _units(table, cells, party, len(alike[key]) > 1)
             counts += [line] if cell(cells, "units") and not units else []
         for n, label, subject, is_code in layout.details:
             if subject == "either":
-                subject = "unit" if is_unit and n not in shared[party.key] else "row"
+                subject = "unit" if is_unit and n not in shared[key] else "row"
             is_own = subject == type or (subject == "unit" and not is_unit) or (subject == "owner" and not owner)
             label = f"{subject} {label}".capitalize() if is_own and subject != type else label
             if len(text := one_line(cells[n])) > _MAX_CELL_CHARS:
@@ -106,7 +115,7 @@ def read_directory(
     if counts:
         where = f"{table.path}:{counts[0]}: in {count(len(counts), 'row')}"
         warnings.append(f"{where} the units are a count or no list of names, so none was made; write 1;2;3 or 101-104")
-    if unused := [n for n in layout.unused() if any(cells[n] for _, cells, _ in rows)]:
+    if unused := [n for n in layout.unused() if any(row.cells[n] for row in rows)]:
         names = ", ".join(repr(table.columns.header[n][:40] or f"column {n + 1}") for n in unused)
         warnings.append(f"{table.path}: these columns were not used: {names}")
 
@@ -127,6 +136,30 @@ def _named_rows(table: Table, layout: Layout, skips: Skips) -> Iterator[tuple[in
         else:
             above = party
             yield line, cells, party
+
+
+def _sited(table: Table, layout: Layout, named: Iterable[tuple[int, list[str], Party]]) -> Iterator[_Row]:
+    """Give each row its owner and street. Rows of one name are two buildings if they differ in both."""
+    cell, above = table.columns.cell, None
+    firsts: defaultdict[str, list[_Row]] = defaultdict(list)
+    for line, cells, party in named:
+        owner, street, namesakes = None, _address(layout, cells)[0], firsts[party.key]
+        if table.columns.kind == "properties":
+            owner = parties.owner_of(cell(cells, "owner"), table.columns.system, cell(cells, "owner_id"))
+        row = _Row(line, cells, party, owner, street, (party.key, len(namesakes)))
+        if above and above.party == party and not (owner or street):
+            row = above._replace(line=line, cells=cells)
+        elif first := next((first for first in namesakes if not _are_apart(first, row)), None):
+            row = row._replace(subject=first.subject)
+        else:
+            namesakes.append(row)
+        yield (above := row)
+
+
+def _are_apart(one: _Row, other: _Row) -> bool:
+    if one.party.ref or not (one.owner and other.owner and one.street and other.street):
+        return False
+    return one.owner.key != other.owner.key and parties.street_key(one.street) != parties.street_key(other.street)
 
 
 def _party(table: Table, layout: Layout, cells: list[str]) -> Party | None:

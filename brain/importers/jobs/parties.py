@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from brain.text.name_words import ABBREVIATIONS, DIRECTIONS
 from brain.text.normalize import name_key, normalized, one_line, words
 
 _MAX_NAME_CHARS = 200
@@ -42,6 +43,15 @@ def _spelling(party: Party) -> str:
 
 def has_address(text: str) -> bool:
     return bool(_ADDRESS_END.search(text) and _DASH.search(text))
+
+
+@lru_cache(maxsize=50_000)
+def street_key(street: str) -> str:
+    """Make a key that `410 N Juniper St` and `410 Juniper Street, Dunmere` share."""
+    said = [ABBREVIATIONS.get(word, word) for word in words(street.partition(",")[0])]
+    if not (said and said[0][0].isdigit()):
+        return " ".join(said)
+    return " ".join([said[0], *[word for word in said[1:] if word not in DIRECTIONS and not word.isdigit()][:1]])
 
 
 def _clean(text: str) -> str:

@@ -13,11 +13,12 @@ from brain.markdown.model import Entry
 from brain.markdown.operations import Add, Remove, SetField
 from brain.markdown.sections import SectionKind
 from brain.rules.grammar.model import money
-from brain.text.normalize import gist, links, name_key, tags, text_print, with_tag
+from brain.text.normalize import links, name_key, tags, text_print, with_tag
 from brain.text.secrets import may_hold_a_code
 from brain.text.topics import DEFAULT
 
 _BAN_REASON = "marked do not use in the vendor directory"
+_UNMOVED = "it is the limit of an owner that the building does not belong to"
 
 
 def _line(limit: Decimal) -> str:
@@ -30,20 +31,21 @@ class Records:
         self._changes = changes
         self._catalogue = catalogue
         self._view = changes.plan.view
-        self._owners: dict[Known, Known] = {}
         self._limits: dict[Known, Decimal] = {}
+        # The buildings that the export gives another owner, and that stay where they are until a person agrees.
+        self._unmoved: set[Known] = set()
         # The values under each label of each document, and whether they stood in a column of codes.
         self._facts: defaultdict[tuple[Known, str], dict[str, bool]] = defaultdict(dict)
 
     def take(self, listed: Listed) -> None:
         """Make a row's documents, and collect its lines and its limit for `finish`."""
         owner = self._catalogue.ensure("owner", listed.owner) if listed.owner else None
-        known = self._catalogue.ensure(listed.type, listed.party, owner)
+        known = self._catalogue.ensure(listed.type, listed.party, owner, listed.street)
         if listed.do_not_use is not None:
             self._ban(known, listed.do_not_use)
         if not known.exists:
             return
-        if owner and self._owners.setdefault(known, owner) is owner:
+        if owner and known.owner is owner:
             self.set_owner(known, owner)
         elif owner:
             self._changes.warnings.append(f"line {listed.line} gives {known.id} a second owner; the first one stays")
@@ -70,6 +72,8 @@ class Records:
                 text = with_tag(text, "sensitive")
             self._add(known.id, self._view.config.notes_section(known.id, known.type), text, label)
         buildings = self._catalogue.buildings() if self._limits else {}
+        for known in [known for known in self._limits if known in self._unmoved]:
+            self._set_limit(known.id, self._limits.pop(known), (_UNMOVED,))
         for parent in dict.fromkeys(known.parent for known in self._limits):
             self._write_limits(parent, buildings.get(parent, []))
         for known, limit in self._limits.items():
@@ -138,10 +142,14 @@ class Records:
             self.written += self._changes.make(SetField(known.id, "aliases", [*aliases, street]))
 
     def set_owner(self, known: Known, owner: Known) -> None:
-        if known.exists and owner.exists and known.parent != owner.id:
+        if not (known.exists and owner.exists) or known.parent == owner.id or known in self._unmoved:
+            return
+        move = SetField(known.id, "parent", owner.id)
+        if self._was_refused(known.id, f"parent: {owner.id}") or not self._changes.make(move):
+            self._unmoved.add(known)
+        else:
             known.parent = owner.id
-            if not self._was_refused(known.id, f"parent: {owner.id}"):
-                self.written += self._changes.make(SetField(known.id, "parent", owner.id))
+            self.written += 1
 
     def _ban(self, vendor: Known, is_banned: bool) -> None:
         """Only a ban that a directory gave is lifted by one."""
@@ -161,7 +169,7 @@ class Records:
     def _section(self, kind: SectionKind, usual: str) -> str:
         if found := self._view.config.section_for(kind, [usual]):
             return found
-        warning = f"brain.toml has no section of kind {kind}, so lines under {usual} are only notes"
+        warning = f"lines under {usual} are only notes; brain.toml has no section of kind {kind}"
         self._changes.warnings.append(warning)
         return usual
 
@@ -185,7 +193,7 @@ class Records:
         return self._was_removed(doc, text) or self._was_overruled(doc, text)
 
     def _was_removed(self, doc: str, text: str) -> bool:
-        return any(gist(removal.text) == gist(text) for removal in self._view.unfiltered.removals(doc))
+        return self._view.unfiltered.was_removed(doc, text)
 
     def _has_had(self, doc: str, limit: Decimal) -> bool:
         has = any(amount == limit for _, amount, _ in self._defaults(doc))

@@ -1,17 +1,21 @@
 """Find the tables in a file: its format, its separator, and the row that is the header."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from brain.errors import BrainError
-from brain.importers.files import MAX_CELLS, check_count, read_bytes, read_text
+from brain.importers.files import KINDS, MAX_CELLS, check_count, read_bytes, read_text
 from brain.importers.jobs import formats, workbooks
 from brain.importers.jobs.columns import Columns, read_header
 from brain.importers.jobs.formats import Line
 
 _HEADER_WITHIN = 50
+_SPREADSHEET = re.compile(r"\.(?:csv|tsv|xls[xm])(?:\[.*\])?$", re.IGNORECASE)
+# Any program's records may have an id, a date, a name and a status.
+_TELLING = ("property", "property_id", "unit", "units", "vendor", "vendor_id", "trades", "limit", "insurance")
 _NOTHING = frozenset(("-", "--", "—", "–", "n/a", "#n/a", "null", "none", "nan", "(blank)", "(none)", "\\n"))
 
 
@@ -30,9 +34,13 @@ def read_tables(path: str, mapping: Mapping[str, str]) -> tuple[list[Table], lis
     data = read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
         return _workbook(data, path, mapping)
-    if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF", b"\x1f\x8b")):
-        raise BrainError("this is an old or locked workbook, a PDF or an archive", "save it as XLSX or CSV", path)
-    text = read_text(data, path)
+    if data.startswith((b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        raise BrainError("this is an old or locked workbook, or an archive", "save it as XLSX or CSV", path)
+    try:
+        text = read_text(data, path)
+    except BrainError as error:
+        error.kind = error.kind if _SPREADSHEET.search(path) else "no_export"
+        raise
     if not text.strip():
         raise BrainError("the file is empty", "export it again", path)
     if text.lstrip()[0] == "{" or (text.lstrip()[0] == "[" and text.lstrip()[1:].lstrip()[:1] in '{["]'):
@@ -83,7 +91,12 @@ def _table(lines: Iterable[Line], path: str, mapping: Mapping[str, str]) -> Tabl
     columns = headers[start]
     table = Table(path, rows[start][0], columns, [])
     if absent := [header for field, header in mapping.items() if field not in columns]:
-        raise BrainError(f"there is no column {absent[0]!r}", _known(columns), path, table.line)
+        raise _column_fault(table, f"there is no column {absent[0]!r}", _known(columns))
+    if columns.kind is None and not any(field in columns for field in _TELLING):
+        hint = f'{KINDS}. If it holds jobs, name its columns as in --map "vendor=HEADER"; {_known(columns)}'
+        if not _is_table(rows[start:], path):
+            raise BrainError("this is a file of unknown kind", hint, path, kind="no_export")
+        raise _column_fault(table, "this is a file of unknown kind", hint)
     if columns.kind is None:
         is_directory = "limit" in columns and "property" not in columns
         raise missing_column(table, "property" if is_directory else "vendor" if "date" in columns else "date")
@@ -96,9 +109,24 @@ def _table(lines: Iterable[Line], path: str, mapping: Mapping[str, str]) -> Tabl
     return table
 
 
+def _is_table(rows: list[Line], path: str) -> bool:
+    """Tell unknown columns from a letter or a web page with commas. A spreadsheet's name is taken at its word."""
+    header, filled = rows[0][1], sum(len(cells) > 1 for _, cells in rows[1:])
+    least_columns, least_rows = (2, 1) if _SPREADSHEET.search(path) else (3, 2)
+    return sum(map(bool, header)) >= least_columns and filled >= least_rows and not header[0].startswith("<")
+
+
 def missing_column(table: Table, field: str) -> BrainError:
     hint = f'name it with --map "{field}=HEADER"; {_known(table.columns)}'
-    return BrainError(f"I can't tell which column holds the {field}", hint, table.path, table.line)
+    return _column_fault(table, f"I can't tell which column holds the {field}", hint, field)
+
+
+def _column_fault(table: Table, message: str, hint: str, field: str = "") -> BrainError:
+    """Make the error for a table that could be read if somebody named its columns."""
+    header = table.columns.header
+    facts = {f"found {name}": header[at[0]] for name, at in table.columns.at.items()}
+    facts |= {"field": field, "headers": "\n".join(" ".join(name.split()) for name in header if name)}
+    return BrainError(message, hint, table.path, table.line, "columns", **facts)
 
 
 def _known(columns: Columns) -> str:

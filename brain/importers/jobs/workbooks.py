@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from brain.errors import BrainError
-from brain.importers.files import MAX_CELLS, check_count
+from brain.importers.files import KINDS, MAX_CELLS, check_count
 from brain.importers.jobs.formats import MAX_COLUMNS, MAX_ROWS, Line, cell_text
 
 _MAX_UNPACKED_BYTES = 500_000_000
@@ -27,6 +27,10 @@ def sheets(data: bytes, path: str) -> list[tuple[str, list[Line]]]:
 
     try:
         with _Archive(data, path) as archive, warnings.catch_warnings(action="ignore"):
+            if "[Content_Types].xml" not in archive.namelist():
+                raise BrainError(
+                    "this is a zip file of unknown kind, and no XLSX workbook", KINDS, path, kind="no_export"
+                )
             reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
             reader.archive = archive
             reader.read()

@@ -65,5 +65,7 @@ def _strictness(change: SideChange) -> int:
 def _combined(own: SideChange, other: SideChange) -> str | None:
     if not (own.before and own.after and other.after and own.origin == other.origin == "hand"):
         return None
+    if own.before.text in (own.after.text, other.after.text):
+        return None  # One of them has said the line again as it was.
     merged, clean = merge(*(f"{entry.text}\n".encode() for entry in (own.before, own.after, other.after)))
     return merged.decode().rstrip("\n") if clean and own.after.section != HEADER else None

@@ -27,6 +27,7 @@ from brain.sync.merge.conflicts import find_conflicts
 from brain.sync.merge.documents import section_for
 from brain.sync.merge.origins import settle_origins
 from brain.sync.merge.questions import MergeQuestion, provenance_of
+from brain.sync.merge.replays import judge_replays, put_back
 from brain.sync.merge.sides import DocumentIds, MergeBase, Side, SideChange, changes_by_side
 from brain.sync.merge.trees import merge_base_of
 from brain.text.normalize import plain, text_print, with_tag
@@ -51,10 +52,14 @@ def judge(write: WriteTransaction, merge: str) -> None:
     view = write.view.as_owner()
     git = view.index.git
     (commit,) = read_commits(git, merge)
+    if not commit.parents[1:]:
+        judge_replays(write)
+        return
     theirs, ours = commit.parents if commit.message.action == "sync" else commit.parents[::-1]
     if None in git.blobs([f"{parent}:{config.FILE}" for parent in commit.parents]):
         return  # A merge from before the folder was a workspace.
-    recheck = _Recheck(Plan(view), merge_base_of(git, ours, theirs))
+    typed_since = Side.of(git, "HEAD", merge).typed if git.head() != merge else set()
+    recheck = _Recheck(Plan(view), merge_base_of(git, ours, theirs), typed_since)
     queue = ReviewQueue(view)
     review.close_stale(view, queue)
     queue.thin_out(recheck.rejected)
@@ -72,11 +77,15 @@ def judge(write: WriteTransaction, merge: str) -> None:
 
 
 class _Recheck:
-    def __init__(self, plan: Plan, merge_base: MergeBase) -> None:
+    def __init__(self, plan: Plan, merge_base: MergeBase, typed_since: set[str]) -> None:
+        self._typed = typed_since
         self._plan = plan
         self._view = plan.view
         self._merge_base = merge_base
         self._sides = merge_base.our_side, merge_base.their_side
+        # A side may have worked under a name that the document had lost before the merge base.
+        for side in self._sides:
+            side.typed |= queries.later_entry_ids(plan.view.index, side.typed) - side.claims.keys()
         self._guard = CheckGuard(plan.view)
         self._checks_fail = self._guard.watch_only_failing()
         self._rejections = [list(self._rejected_on(side)) for side in self._sides]
@@ -105,11 +114,19 @@ class _Recheck:
 
     def run(self) -> Plan:
         touched = self._touched(0), self._touched(1)
+        on_both_sides = touched[0] & touched[1]
+        for n in (0, 1):
+            touched[n].update(touched[1 - n] if self._sides[n].may_overrule(self._sides[1 - n]) else ())
         if not all(touched) and not self._checks_fail:
             return self._plan
         documents = [self._merge_base.ids_of(doc) for doc in sorted(touched[0] | touched[1])]
+        # Where the merge kept a moved document apart, its lines did not move.
+        documents = [
+            DocumentIds(ids.doc, ids.doc, ids.doc) if ids.merged != ids.doc and self._view.has_file(ids.doc) else ids
+            for ids in documents
+        ]
         # A document's new id is covered along with its old one, unless the other side has that id too.
-        heirs = {ids.merged for ids in documents if ids.merged != ids.doc} - (touched[0] & touched[1])
+        heirs = {ids.merged for ids in documents if ids.merged != ids.doc} - on_both_sides
         documents = [ids for ids in documents if ids.doc not in heirs]
         read = []
         for ids, data in zip(documents, self._merge_base.versions(documents), strict=True):
@@ -141,9 +158,18 @@ class _Recheck:
             self._unarchive(ids, n, changes)
         if not self._view.has_file(ids.merged):
             self.questions += questions.about_deletion(self._view, ids.merged, versions, changes)
+            # A claim without a document would pass to a person's line of the same words in another.
+            claimed = {id for side in self._sides for id, claim in side.claims.items() if claim.doc == ids.merged}
+            self.gone += sorted(id for id in claimed if queries.has_live_claim(self._view.index, id))
             return []
         open = self._plan.open(ids.merged)
-        self.gone += settle_origins(self._plan, open, ids, self._sides, changes)
+        for side, version in zip(self._sides, versions, strict=True):
+            self._typed |= side.typed_ids(version, ids.merged) if ids.merged != ids.doc else set()
+        self.gone += settle_origins(self._plan, open, ids, self._sides, changes, self._typed)
+        # Where a person's side left the file as it was, the merge took the machine's version whole.
+        for own, other in zip(changes, self._sides[::-1], strict=True):
+            for line in (c.after for c in own if c.origin == "hand" and c.after and c.after == c.before):
+                put_back(self._plan, open, line.section, line.text, despite=other.commits)
         conflicts = find_conflicts(changes[0], changes[1])
         self.questions += filter(None, [questions.about_conflict(self._plan, open, c, versions) for c in conflicts])
         for n in (0, 1):

@@ -18,15 +18,24 @@ _TAG = re.compile(r" #(?:sensitive|private)$", re.MULTILINE)
 
 
 def settle_origins(
-    plan: Plan, open: OpenDocument, ids: DocumentIds, sides: Sequence[Side], changes: Sequence[Sequence[SideChange]]
+    plan: Plan,
+    open: OpenDocument,
+    ids: DocumentIds,
+    sides: Sequence[Side],
+    changes: Sequence[Sequence[SideChange]],
+    persons: set[str],
 ) -> list[str]:
-    """Apply what changes, and return the ids of the claims that no longer have a machine's line."""
+    """Apply what changes, and return the ids of the claims that no longer have a machine's line.
+
+    `persons` has the lines that a person has made theirs since the merge, or under another id before it.
+    """
     view, docs = plan.view, (ids.doc, ids.ours, ids.theirs)
     written: defaultdict[str, list[SideChange]] = defaultdict(list)
     for change in (*changes[0], *changes[1]):
         if change.after:
             written[plain(change.after.text)].append(change)
     standing = {entry.id for entry in statements(open.draft.document) if not _is_typed(_writings(entry, written))}
+    standing -= persons
     for slot in open.draft.slots:
         if (entry := slot.before) is None:
             continue
@@ -39,7 +48,9 @@ def settle_origins(
         if (best := _united(claims, entry) if claims and entry.id in standing else None) != held:
             plan.apply([Effect("confirm", open, entry, entry, slot, held, best)])
     claimed = {id for side in sides for id, claim in side.claims.items() if claim.doc in docs}
-    return sorted(id for id in claimed - standing if queries.has_live_claim(view.index, id))
+    # A person's line is named even if its claim is not live, since a later merge can change the order of the log.
+    typed = {entry.id for entry in statements(open.draft.document)} - standing
+    return sorted(id for id in claimed - standing if id in typed or queries.has_live_claim(view.index, id))
 
 
 def _writings(entry: Entry, written: _ByText) -> list[SideChange]:

@@ -1,6 +1,6 @@
 """Turn what a merge cannot decide into proposals for a person."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -43,8 +43,8 @@ def provenance_of(view: View, change: SideChange) -> Provenance:
     return Provenance(change.origin, claim.at if claim else view.now, evidence)
 
 
-def _standing(document: Document, text: str | None) -> Entry | None:
-    return next((e for e in document.entries if text and plain(e.text) == plain(text)), None)
+def _standing(entries: Iterable[Entry], text: str | None) -> Entry | None:
+    return next((e for e in entries if text and plain(e.text) == plain(text)), None)
 
 
 def about_conflict(
@@ -61,7 +61,7 @@ def about_conflict(
         values = next((v for d in versions if (v := d._header.values(name)) != document._header.values(name)), ())
         operation = SetField(open.doc, name, values or None)
         return None if name in LISTS else MergeQuestion(open.doc, [operation], reasons, provenance)
-    won, own = (_standing(document, c.after.text if c.after else None) for c in (winner, loser))
+    won, own = (_standing(open.draft.entries(), c.after.text if c.after else None) for c in (winner, loser))
     if loser.after is None:
         is_persons = loser.origin == "hand"
         return MergeQuestion(open.doc, [Remove(won.id)], reasons, provenance) if won and is_persons else None
@@ -95,7 +95,7 @@ def about_verdicts(
     refused = {plain(t.after) for p in rejected for t in p.targets if t.after and t.doc == open.doc}
     for c in changes:
         text = plain(c.after.text) if c.after and c.claim and c.is_final else None
-        if text in refused and (line := _standing(open.draft.document, text)):
+        if text in refused and (line := _standing(open.draft.document.entries, text)):
             back: Operation = Replace(line.id, c.before.text) if c.before else Remove(line.id)
             reason = "one person approved this, and another rejected it on another machine"
             yield MergeQuestion(open.doc, [back], (reason,), Provenance("hand", view.now))
@@ -130,7 +130,7 @@ def ask(view: View, built: Built, message: Message, queue: ReviewQueue, question
                 plan.opened[question.doc] = OpenDocument(Draft(document), b"", question.doc)
             with suppress(BrainError):  # Its target went with another change of the same merge.
                 if question.instead_of and isinstance(addition := operations[0], Add):
-                    old = _standing(plan.open(question.doc).draft.document, question.instead_of)
+                    old = _standing(plan.open(question.doc).draft.document.entries, question.instead_of)
                     operations = [Replace(old.id, addition.text)] if old else operations
                 apply_all(plan, operations, replace(question.provenance, origin="stated", approved=True))
                 if any(effect.action != "confirm" for effect in plan.effects):

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
 
-from brain.markdown.diff import Difference, compare, pair_up
+from brain.markdown.diff import compare, pair_up
 from brain.markdown.ids import has_id, id_of, path_of
 from brain.markdown.model import HEADER, Document, Entry, entry_id, statements
 from brain.markdown.parse import parse
 from brain.progress import batches
-from brain.store.commits import Claim, Commit
+from brain.store.authorship import Authorship, authorships, rehomed
+from brain.store.commits import REMOVED, Claim, Commit
 from brain.store.git import Git
 from brain.store.log import oldest_first
 from brain.store.objects import Stored, differences
-from brain.text.normalize import heading_key, plain, tags, text_print, with_tag
+from brain.text.normalize import gist, heading_key, plain, tags, text_print, with_tag
 from brain.text.trust import trust
 
 ChangedFiles = Mapping[str, tuple[Stored | None, Stored | None]]
@@ -45,11 +46,17 @@ class Side:
         self.commits: dict[str, Commit] = {}
         # Documents by their id at the merge base; filled in by `MergeBase`.
         self.renames: dict[str, str] = {}
+        # The old and new id of each document that a commit renamed or merged, in order.
+        self.moved: list[tuple[str, str]] = []
         self.claims: dict[str, Claim] = {}
         self._by_text: dict[tuple[str, str], tuple[Claim, bool]] = {}
         self._dropped: dict[str, str] = {}
+        self._removed: set[str] = set()
+        # The ids that entries had before a person moved them or renamed their document.
+        self._first_ids: dict[str, str] = {}
         # The entries that a person wrote last, though a machine may have written the same before.
-        self._typed: set[str] = set()
+        self.typed: set[str] = set()
+        self._has_marks = False
         # The entries that consolidation wrote, and the observations that it extracted them from.
         self.consolidated: set[str] = set()
         self.cited: set[str] = set()
@@ -58,27 +65,47 @@ class Side:
     def of(cls, git: Git, tip: str, other: str) -> "Side":
         side = cls()
         for batch in batches(oldest_first(git, tip, after=other), 200, "merging"):
-            for commit, by_hand in zip(batch, _hand_edits(git, batch), strict=True):
-                side._follow(commit, by_hand)
+            for commit, found in zip(batch, authorships(git, batch), strict=True):
+                side._follow(commit, found)
         return side
 
-    def _follow(self, commit: Commit, by_hand: Difference) -> None:
-        self.commits[commit.id], message = commit, commit.message
+    def _follow(self, commit: Commit, found: Authorship) -> None:
+        self.commits[commit.id], message = commit, found.message
         is_persons = message.source == "human"
-        for old, new in by_hand.moved:
-            (self._typed.add if old.id in self._typed else self._typed.discard)(new.id)
-        self._typed.update(entry.id for entry in by_hand.added)
+        for old, new in found.by_person.moved:
+            (self.typed.add if old.id in self.typed else self.typed.discard)(new.id)
+            self._first_ids[new.id] = self._first_ids.get(old.id, old.id)
+        self.typed.update(found.typed)
+        self._removed.update(self._first_ids.get(entry.id, entry.id) for entry in found.by_person.removed)
+        self._has_marks |= any(id.startswith(REMOVED) for id in message.consumed)
         if not is_persons:
-            self._dropped |= dict.fromkeys(message.dropped, message.origin or "inferred")
+            ids = (known for id in message.dropped for known in (id, self._first_ids.get(id, id)))
+            self._dropped |= dict.fromkeys(ids, message.origin or "inferred")
+        carried = self._follow_renames(commit, found)
+        # Squashing a machine's commit with a person's is no yes to its lines.
+        is_yes = is_persons and (message.is_persons_word or not commit.is_rewritten)
         for claim in message.wrote:
             # More evidence for a line does not take back a person's yes to it.
             was_final = self._by_text.get((claim.doc, claim.print), (claim, False))[1]
             self.claims[claim.id] = claim
-            self._by_text[claim.doc, claim.print] = claim, is_persons or was_final
-            self._typed.discard(claim.id)
+            self._by_text[claim.doc, claim.print] = claim, was_final or (is_yes and claim.id not in carried)
+            self.typed.discard(claim.id)
         if message.action == "consolidate":
             self.consolidated.update(claim.id for claim in message.wrote)
             self.cited |= {id for claim in message.wrote for id in claim.evidence}.intersection(message.consumed)
+
+    def _follow_renames(self, commit: Commit, found: Authorship) -> set[str]:
+        """Return the new ids of this side's machine lines that a person only took along, which is no yes to them."""
+        pairs, carried = rehomed(commit, found.by_person), set()
+        for old, new in pairs:
+            if claimed := self._by_text.get((old.doc, text_print(old.text))):
+                self._by_text[new.doc, text_print(new.text)] = claimed
+                carried.add(new.id)
+        made = {id_of(change.path) for change in commit.files if change.before is None}
+        sizes = Counter(entry.doc for entry in (*found.by_person.removed, *(old for old, _ in pairs)))
+        heirs = Counter((old.doc, new.doc) for old, new in pairs if new.doc in made)
+        self.moved += [*(pair for pair, n in heirs.items() if 2 * n > sizes[pair[0]]), *commit.message.moved]
+        return carried
 
     def changes(self, base: Document, own: Document) -> list[SideChange]:
         """The changes between two versions that were parsed under one id. An entry that only moved is not one."""
@@ -91,10 +118,22 @@ class Side:
                 pairs.append((removed.pop(known.id) if known else None, entry))
             else:
                 loose.append(entry)
-        alike = list(pair_up([entry for entry in removed.values() if entry.section != HEADER], loose))
+        # A line that a machine merely took out was not reworded by whoever wrote in its place afterwards.
+        replaced = {self._first_ids.get(c.replaces, c.replaces) for c in self.claims.values() if c.replaces}
+        taken_out = (self._dropped.keys() & removed.keys()) - replaced
+        alone = [e for e in removed.values() if e.section == HEADER or e.id in taken_out]
+        alike = list(pair_up([e for e in removed.values() if e.section != HEADER and e.id not in taken_out], loose))
         pairs += _paired_by_place(alike, base, own)
-        pairs += [(entry, None) for entry in removed.values() if entry.section == HEADER]
+        pairs += [(entry, None) for entry in alone]
         return [self._change(before, after) for before, after in pairs]
+
+    def may_overrule(self, other: "Side") -> bool:
+        """Whether a person here made a decision that no file shows, and that may bear on the other's machine edits."""
+        return self._has_marks or not self.typed.isdisjoint((*other._dropped, *other.claims, *other._removed))
+
+    def typed_ids(self, own: Document, doc: str) -> set[str]:
+        """List the lines of this side's version that a person wrote last, by the ids that they have in `doc`."""
+        return {_id_in(doc, entry) for entry in own.entries if self._is_typed(entry)}
 
     def claim_to(self, entry: Entry, docs: Iterable[str]) -> Claim | None:
         """The last claim to an entry's text in one of these documents, whichever section it stood in then."""
@@ -107,8 +146,8 @@ class Side:
 
     def _is_typed(self, entry: Entry) -> bool:
         if (doc := self.renames.get(entry.doc)) is None:
-            return entry.id in self._typed
-        return entry_id(doc, heading_key(entry.section), plain(entry.text)) in self._typed
+            return entry.id in self.typed
+        return _id_in(doc, entry) in self.typed
 
     def _claimed(self, entry: Entry) -> tuple[Claim, bool] | None:
         if self._is_typed(entry):
@@ -139,18 +178,8 @@ class Side:
         return SideChange(before, after, "hand")
 
 
-def _hand_edits(git: Git, commits: Sequence[Commit]) -> Iterator[Difference]:
-    """What each commit's person did to the documents. A commit that only adds files takes no line from a machine."""
-    edits = [[c for c in commit.files if commit.message.source == "human" and has_id(c.path)] for commit in commits]
-    edits = [changes if any(change.before for change in changes) else [] for changes in edits]
-    ids = list({blob for changes in edits for c in changes for blob in (c.before, c.after) if blob})
-    blobs = dict(zip(ids, git.blobs(ids), strict=True))
-
-    def said(path: str, blob: str | None) -> list[Entry]:
-        return statements(parse(id_of(path), blobs.get(blob or "") or b""))
-
-    for changes in edits:
-        yield compare(*([e for c in changes for e in said(c.path, getattr(c, end))] for end in ("before", "after")))
+def _id_in(doc: str, entry: Entry) -> str:
+    return entry_id(doc, heading_key(entry.section), plain(entry.text))
 
 
 def changes_by_side(sides: Sequence[Side], base: Document, versions: Sequence[Document]) -> list[list[SideChange]]:
@@ -181,12 +210,17 @@ def _is_marked(change: SideChange) -> bool:
 def _affirmed(
     side: Side, base: Document, own: Document, other: Side, changes: Sequence[SideChange]
 ) -> Iterator[SideChange]:
-    """Find lines written again unchanged, which beats what a weaker writer did to them on the other side."""
+    """Find lines written again unchanged, which beats what a weaker writer did to them on the other side.
+
+    A person's also stands against another person's removal or rewording, which may be a machine's that was squashed.
+    """
     rivals: dict[str, str] = {id: claim.origin for id, claim in other.claims.items()}
     rivals |= {c.before.id: c.origin for c in changes if c.before}
+    ended = {c.before.id for c in changes if c.before and (not c.after or gist(c.after.text) != gist(c.before.text))}
     old = {entry.id for entry in base.entries}
     for entry in (entry for entry in own.entries if entry.id in old and entry.id in rivals):
-        if (again := side.affirmation(entry)) and trust(again.origin) > trust(rivals[entry.id]):
+        again = side.affirmation(entry)
+        if again and (trust(again.origin) > trust(rivals[entry.id]) or (again.origin == "hand" and entry.id in ended)):
             yield again
 
 
@@ -255,7 +289,7 @@ class MergeBase:
         """Map each deleted document to the one that a commit names, or else the one that got half of its entries."""
         docs = {id_of(path): pair for path, pair in changed.items() if has_id(path)}
         deleted = {doc: doc for doc, (_, new) in docs.items() if new is None}
-        for old, new in (pair for commit in side.commits.values() for pair in commit.message.moved):
+        for old, new in side.moved:
             deleted |= {doc: new for doc, latest in deleted.items() if latest == old}
         standing = {doc for doc, (_, new) in docs.items() if new}
         renames = {old: new for old, new in deleted.items() if new in standing}

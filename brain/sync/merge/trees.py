@@ -1,7 +1,11 @@
 """Merging two commits' files."""
 
+from brain.errors import BrainError
+from brain.index.closures import Closure
+from brain.markdown.draft import Draft
 from brain.markdown.ids import id_of, is_document, path_of
 from brain.markdown.parse import parse
+from brain.markdown.splice import splice
 from brain.progress import batches
 from brain.store.git import Git
 from brain.store.objects import CommitHeader, Stored, store_commit
@@ -9,6 +13,7 @@ from brain.store.proposals import is_proposal
 from brain.sync.merge.documents import merge_document
 from brain.sync.merge.files import merge_file
 from brain.sync.merge.sides import DocumentIds, MergeBase, Side
+from brain.text.normalize import gist
 
 _UNSEEN = CommitHeader(b"committer brain <brain@brain.invalid> 0 +0000\n", b"Brain-Source: agent\n")
 
@@ -81,6 +86,8 @@ class Merged:
         # The side that moved it is the one to lay changes over, and by now that may be a merge itself.
         known = self.contents.get(target)
         moved = known if isinstance(known, bytes) else theirs if ids.merged == ids.theirs else ours
+        if self._keep_apart(ids, base or b"", ours if ids.merged == ids.theirs else theirs, moved):
+            return
         versions = (base or b"", ours, moved) if ids.merged == ids.theirs else (base or b"", moved, theirs)
         merged = merge_document(ids.doc, versions, self._sides)
         if merged is None:
@@ -91,3 +98,30 @@ class Merged:
         # Where both moved it, the remote's place counts. Ours goes, unless the remote has made one there.
         if other != target and other not in self._merge_base.their_files:
             self.contents[other] = None
+
+    def _keep_apart(self, ids: DocumentIds, base: bytes, changed: bytes, moved: bytes) -> bool:
+        """Take back the merge of a document whose readers the other side changed, and say whether it was one.
+
+        Its `user` or `sensitivity` would otherwise open or close all that the other document holds.
+        """
+        is_theirs, target = ids.merged == ids.theirs, path_of(ids.merged)
+        earlier = (self._merge_base.their_files if is_theirs else self._merge_base.our_files)[target][0]
+        old, new, into = (parse(ids.doc, data) for data in (base, changed, moved))
+        if earlier is None or Closure.of(new) in (Closure.of(old), Closure.of(into)):
+            return False
+        own = parse(ids.doc, self._merge_base.git.blobs([earlier.id])[0] or b"")
+        brought = {gist(entry.text) for entry in old.entries} - {gist(entry.text) for entry in own.entries}
+        draft = Draft(into)
+        for slot in draft.slots:
+            if slot.before and gist(slot.before.text) in brought:
+                draft.put(slot, None)
+        try:
+            rest = splice(draft).data
+        except BrainError:
+            return False
+        kept = path_of(ids.ours if is_theirs else ids.theirs)
+        self.contents |= {path_of(ids.doc): None} | {kept: changed, target: rest}
+        self.warnings.append(
+            f"{kept} was merged into {target} on one machine and given other readers on another, so it stays apart"
+        )
+        return True
