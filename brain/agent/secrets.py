@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from brain.text.normalize import plain, without_tags, words
+from brain.text.code import sub_outside
+from brain.text.normalize import plain, without_own_tags, without_tags, words
 
 _RUN_WORDS = 4
 # Anything shorter occurs by chance: a unit's number, a day of the month, a "yes".
@@ -24,8 +25,9 @@ class Secrets:
 
     def add(self, text: str) -> None:
         """Guard a line: its words in a row, the value after its label, and each code in it."""
-        for line in text.splitlines():
-            line = _VALIDITY.sub("", without_tags(plain(line)))
+        lines = sub_outside(_VALIDITY, "", text).splitlines()
+        # A `#word` may be the secret itself, or only a label that a copy leaves out.
+        for line in {plain(bare(line)) for line in lines for bare in (without_own_tags, without_tags)}:
             said = words(line)
             starts = range(max(len(said) - _RUN_WORDS, 0) + 1) if said else ()
             self._runs.update(f" {' '.join(said[start : start + _RUN_WORDS])} " for start in starts)

@@ -14,7 +14,7 @@ from brain.agent.background import BackgroundQueue
 from brain.errors import BrainError, explained
 from brain.recall.digest import Digest
 from brain.recall.session import SessionRecall
-from brain.store import events
+from brain.store import events, forks
 from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES
 from brain.workspace import Workspace, read_view
 
@@ -64,6 +64,21 @@ class Session:
             BackgroundQueue("brain-load", _WAITING_LOADS),
             BackgroundQueue("brain-observe", capacity),
         )
+        self._must_close_at_exit = False
+        forks.renew_in_child(self)
+
+    def _after_fork(self) -> None:
+        self._counting, self._opening = threading.Lock(), threading.Lock()
+        self.dropped, self.problem = 0, ""
+        self._must_close_at_exit = True
+
+    def _close_at_exit(self) -> None:
+        """Write the queue when a forked child ends, since the code that closes the session runs in the parent."""
+        # The children of `multiprocessing` skip `atexit`. Its own finalizers run there and at any ordinary exit.
+        from multiprocessing.util import Finalize
+
+        self._must_close_at_exit = False
+        Finalize(None, self.close, exitpriority=0)
 
     def digest(self, query: str = "", **options: Any) -> Digest:
         """`Workspace.digest`; or an empty, degraded digest if memory is slow, broken or off."""
@@ -166,11 +181,14 @@ class Session:
         def write() -> None:
             try:
                 view = self._view()
-                if stamped := [{"session": self.id, **fields} for fields in observations(view)]:
-                    view.observe_many(stamped)
+                with forks.postponed():
+                    if stamped := [{"session": self.id, **fields} for fields in observations(view)]:
+                        view.observe_many(stamped)
             except Exception as error:
                 self._drop(explained(error))
 
+        if self._must_close_at_exit:
+            self._close_at_exit()
         if not self._writer.offer(write):
             self._drop(_CLOSED if self._closed else "the queue is full")
 

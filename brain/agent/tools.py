@@ -103,6 +103,7 @@ class Tools:
         return self._edit(operations, quote) if operations else UNCHANGED
 
     def _create_tool(self, id: str, name: str, parent: str | None = None, quote: str = "") -> str:
+        self._refuse_secrets(id, name)
         return self._edit([Create(id, name=name, parent=self._view.read(parent).id if parent else None)], quote)
 
     def _update_document_tool(
@@ -110,13 +111,16 @@ class Tools:
     ) -> str:
         if not (any(map(str.strip, aliases)) or parent or name or id):
             raise BrainError("there is nothing to change", "give aliases, parent, name or id")
-        if self._exposure.secrets.are_in(" ".join([*aliases, name, id])):
-            raise BrainError("a document's names cannot hold sensitive text", "add it as an entry, with #sensitive")
+        self._refuse_secrets(*aliases, name, id)
         document = self._view.read(doc)
         # Its present names are written again, and are not borrowed from untrusted text that has them too.
         self._exposure.saw(" ".join([document.id, document.name, *document.aliases]))
         operations = read_view(self._view, headers.changes, document, aliases, parent, name, id)
         return self._edit(operations, quote) if operations else UNCHANGED
+
+    def _refuse_secrets(self, *names: str) -> None:
+        if self._exposure.secrets.are_in(" ".join(names)):
+            raise BrainError("a document's names cannot hold sensitive text", "add it as an entry, with #sensitive")
 
     def _route_tool(
         self,
@@ -196,7 +200,8 @@ def _entries_under(doc: Document, section: str) -> Sequence[Entry]:
 
 def _hit_line(hit: Item, zone: tzinfo) -> str:
     if hit.doc or not hit.at:
-        return f"- {hit.doc}: {clipped(hit.text)} [{hit.id} {hit.origin}{'; archived' * hit.archived}]"
+        text = clipped(f"{hit._lead_in} {hit.text}".lstrip())
+        return f"- {hit.doc}: {text} [{hit.id} {hit.origin}{'; archived' * hit.archived}]"
     return f"- {hit.at.astimezone(zone):%Y-%m-%d}, {hit.speaker or 'someone'} ({hit.origin}): {clipped(hit.text)}"
 
 

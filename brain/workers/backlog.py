@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from brain.fleet import streams
-from brain.fleet.streams import DUE, EVEN_IF_FULL, HAS_ASIDE, NOW, RESTING, RedisConnection
+from brain.fleet.streams import ACTIVE, DUE, EVEN_IF_FULL, HAS_ASIDE, NOW, RESTING, RedisConnection
 from brain.progress import batches
+from brain.workers.lease import RENEW_SECONDS
 
 _DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
+_PAUSED_SECONDS = 4 * RENEW_SECONDS
 _WAKE = f"""{EVEN_IF_FULL}{NOW}
 for _, name in ipairs(redis.call('SMEMBERS', '{RESTING}')) do redis.call('ZADD', '{DUE}', 'XX', now, name) end
 redis.call('DEL', '{RESTING}')
@@ -27,6 +29,8 @@ return #entries
 
 @dataclass(frozen=True)
 class Failing:
+    """A workspace whose messages are stuck: its last turn failed, or no worker is getting on with them."""
+
     workspace: str
     waiting: int
     cause: str
@@ -54,15 +58,21 @@ class Backlog:
 def backlog(redis: RedisConnection) -> Backlog:
     waiting, failing = 0, []
     with redis.asking() as client:
-        names = sorted(map(_text, client.zrange(DUE, 0, -1)))
+        # The time comes first, so that a lease which is renewed during the count does not seem to have run out.
+        seconds, microseconds = client.time()
+        now = seconds * 1000 + microseconds // 1000
+        due = {_text(name): at for name, at in client.zrange(DUE, 0, -1, withscores=True)}
+        names, is_active = sorted(due), client.exists(ACTIVE)
         for batch in batches(names, 1000, "counting"):
             pipeline = client.pipeline(transaction=False)
             for name in batch:
-                pipeline.xlen(streams.stream_key(name)).hget(streams.lease_key(name), "error")
+                pipeline.xlen(streams.stream_key(name)).hgetall(streams.lease_key(name))
             answers = pipeline.execute()
-            for name, length, error in zip(batch, answers[::2], answers[1::2], strict=True):
+            for name, length, lease in zip(batch, answers[::2], answers[1::2], strict=True):
                 waiting += length
-                failing += [Failing(name, length, _text(error))] if error and length else []
+                causes = (_stall(lease, due[name], now, is_active), _text(lease.get(b"error", b"")))
+                if length and any(causes):
+                    failing.append(Failing(name, length, "; before that, ".join(filter(None, causes))))
         with_aside = sorted(map(_text, client.smembers(HAS_ASIDE)))
     set_aside = (
         SetAside(name, _text(id), _text(fields.get(b"cause", b"")))
@@ -70,6 +80,19 @@ def backlog(redis: RedisConnection) -> Backlog:
         for id, fields in redis.entries(streams.aside_key(name))
     )
     return Backlog(waiting, len(names), tuple(failing), tuple(set_aside))
+
+
+def _stall(lease: dict[bytes, bytes], due: float, now: int, is_active: bool) -> str:
+    """Say why nobody is working on a workspace, if somebody should be. Times are Redis's, in milliseconds."""
+    if holder := lease.get(b"holder"):
+        # A worker of an earlier release leaves no `heard`.
+        heard = int(lease.get(b"heard", min(due, now)))
+        if heard < now and (due < now or now - heard > _PAUSED_SECONDS * 1000):
+            worker = _text(holder).rpartition("/")[0]
+            return f"its worker, {worker}, is paused or dead: no sign of it for {(now - heard) / 1000:,.0f} s"
+    elif not is_active and now - due > streams.IDLE_SECONDS * 1000:
+        return f"no worker has taken it for {(now - due) / 1000:,.0f} s: all are stopped or paused"
+    return ""
 
 
 def wake(redis: RedisConnection) -> None:

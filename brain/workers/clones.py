@@ -1,19 +1,19 @@
 """A worker's folder of clones, each under its workspace's name."""
 
 import os
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from brain import config
 from brain.editing.handle import plain_errors
-from brain.errors import BrainError, NotFound
+from brain.errors import BrainError, Busy, NotFound
 from brain.fleet import streams
 from brain.store import files
 from brain.store.git import Git, GitFailed
 from brain.store.locks import locked
-from brain.store.remote import clone, without_credentials
+from brain.store.remote import Refused, Unreachable, clone, without_credentials
+from brain.sync.catch_up import catch_up
 from brain.times import Clock
 from brain.workspace import Workspace
 
@@ -40,9 +40,16 @@ class Clones:
     def open(self, name: str) -> Iterator[Workspace]:
         """Open the workspace, for this worker alone among those that share the folder."""
         root = files.inside(self._folder, streams.checked_name(name))
-        with locked(self._folder / _OWN / f"{name}.lock", wait=False):
+        with ExitStack() as held:
+            try:
+                held.enter_context(locked(self._folder / _OWN / f"{name}.lock", wait=False))
+            except Busy:
+                hint = "if that worker is paused, resume or kill it"
+                raise Busy("another worker holds its clone, though not its lease", hint) from None
             if not root.exists():
                 self._clone(name, root)
+            else:
+                catch_up(root, "origin", may_replace=True)
             with Workspace.open(root, self._clock) as workspace:
                 files.local_folder(root)
                 (root / streams.WORKED).touch()
@@ -53,7 +60,7 @@ class Clones:
         if self._pattern is None:
             raise NotFound(f"there is no clone at {root}", "make one, or start the worker with --clone URL")
         scratch = self._folder / _OWN / name
-        shutil.rmtree(scratch, ignore_errors=True)
+        files.discard_tree(scratch)
         # A new name each time: the git of a killed worker may still be writing to the old one.
         git = Git(scratch / os.urandom(4).hex())
         git.root.mkdir(parents=True)
@@ -62,11 +69,12 @@ class Clones:
             if not (git.root / config.FILE).is_file():
                 raise BrainError(f"its remote is not a workspace: it has no {config.FILE}")
             git.root.rename(root)
-        except GitFailed as error:
-            cause = without_credentials(error.cause)
-            raise BrainError(f"it cannot be cloned: {cause}", "check that its remote exists") from None
+        except (GitFailed, Refused, Unreachable) as error:
+            cause = without_credentials(error.cause if isinstance(error, GitFailed) else error.message)
+            hint = error.hint if isinstance(error, Refused) else "check that its remote exists"
+            raise BrainError(f"it cannot be cloned: {cause}", hint) from None
         finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+            files.discard_tree(scratch)
 
 
 def _absolute(pattern: str) -> str:

@@ -3,6 +3,7 @@
 A lease's record has these fields, and goes when the stream is empty.
 
     holder    who has the lease
+    heard     the millisecond at which the holder took the lease, or last renewed it
     working   how many messages the holder is applying; if it dies now, they are suspected
     strikes   how often in a row applying has killed or crashed a worker
     alone     how many messages are still to be applied singly, to find the one that does it
@@ -18,14 +19,20 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from brain.fleet import streams
-from brain.fleet.streams import DUE, EVEN_IF_FULL, GROUP, NOW, RESTING, Entry, RedisConnection, RedisFailed
+from brain.fleet.streams import ACTIVE, DUE, EVEN_IF_FULL, GROUP, NOW, RESTING, Entry, RedisConnection, RedisFailed
 
 BATCH = 500
 _STRIKES_TO_SPLIT = 2
 _STRIKES_TO_SET_ASIDE = 3
 _MAX_REST_SECONDS = 300
+# However long the lease, so that a paused worker soon shows.
+RENEW_SECONDS = 2.5
 _log = logging.getLogger("brain")
 
+_SIGN_OF_LIFE = f"""
+redis.call('HSET', lease, 'heard', now)
+redis.call('SET', '{ACTIVE}', 1, 'EX', {streams.IDLE_SECONDS})
+"""
 _TAKE = f"""{EVEN_IF_FULL}{NOW}
 local name = redis.call('ZRANGE', '{DUE}', '-inf', now, 'BYSCORE', 'LIMIT', 0, 1)[1]
 if not name then return false end
@@ -34,6 +41,7 @@ local before = redis.call('HGETALL', lease)
 redis.call('ZADD', '{DUE}', now + ARGV[2], name)
 redis.call('SREM', '{RESTING}', name)
 redis.call('HSET', lease, 'holder', ARGV[1])
+{_SIGN_OF_LIFE}
 return {{name, before}}
 """
 # The start of every other script: a worker that has lost its lease changes nothing.
@@ -45,7 +53,7 @@ local function drop(id)
   return redis.call('XDEL', stream, id)
 end
 """
-_RENEW = f"{_HELD} redis.call('ZADD', '{DUE}', now + ARGV[3], name) return 1"
+_RENEW = f"{_HELD} redis.call('ZADD', '{DUE}', now + ARGV[3], name) {_SIGN_OF_LIFE} return 1"
 _NOTE = f"{_HELD} redis.call('HSET', lease, unpack(ARGV, 3)) return 1"
 # The lease says that whoever has unacknowledged messages is dead or has given them up, so they are claimed at once.
 _READ = f"""{_HELD}
@@ -68,15 +76,16 @@ _ACKNOWLEDGE = f"""{_HELD}
 for i = 5, #ARGV do drop(ARGV[i]) end
 if ARGV[3] ~= '' then redis.call('HSET', '{streams.PUSHED}', name, ARGV[3]) end
 redis.call('DEL', lease)
-redis.call('HSET', lease, 'holder', holder, 'alone', ARGV[4])
+redis.call('HSET', lease, 'holder', holder, 'heard', now, 'alone', ARGV[4])
 return 1
 """
 _RELEASE = f"""{_HELD}
 if redis.call('XLEN', stream) == 0 then
   redis.call('DEL', stream, lease)
   redis.call('ZREM', '{DUE}', name)
+  if redis.call('EXISTS', '{DUE}') == 0 then redis.call('DEL', '{ACTIVE}') end
 else
-  redis.call('HDEL', lease, 'holder', 'working')
+  redis.call('HDEL', lease, 'holder', 'heard', 'working')
   redis.call('ZADD', '{DUE}', now + ARGV[3], name)
   if ARGV[3] ~= '0' then redis.call('SADD', '{RESTING}', name) end
 end
@@ -134,7 +143,7 @@ class Lease:
 
         def renew() -> None:
             with suppress(LeaseLost):
-                while not done.wait(self._seconds / 4):
+                while not done.wait(min(self._seconds / 4, RENEW_SECONDS)):
                     with suppress(RedisFailed):
                         self._run(_RENEW, int(self._seconds * 1000))
 

@@ -107,34 +107,39 @@ class Sender:
             raise BrainError("this sender is closed", "make a new one")
         now = time.time()
         batches = [Batch(name, observations[n : n + _BATCH], now) for n in range(0, len(observations), _BATCH)]
-        if batches and not self._try(batches):
+        if left := self._try(batches):
             try:
                 with _disk_errors(self._spool.folder):
-                    self._spool.append(batches)
+                    self._spool.append(left)
             finally:
                 self._retry_later()
         return tuple(observation["id"] for observation in observations)
 
-    def _try(self, batches: list[Batch]) -> bool:
-        """Only the call that finds Redis down waits for it. From then on the retrier does."""
-        if self._is_down:
-            return False
+    def _try(self, batches: list[Batch]) -> list[Batch]:
+        """Return what Redis did not take. Only the call that finds it down waits for it, and then the retrier."""
+        taken = 0
         try:
-            self._send(batches)
+            for _ in self._send(batches) if batches and not self._is_down else ():
+                taken += 1
         except RedisFailed as error:
             self._is_down = True
             _log.warning("%s; observations wait in %s", error, self._spool.folder)
-            return False
-        return True
+        return batches[taken:]
 
-    def _send(self, batches: list[Batch], have_waited: bool = False) -> None:
+    def _send(self, batches: list[Batch], have_waited: bool = False) -> Iterator[Batch]:
+        """Send in one round trip. Yield each batch that Redis took, and raise at the first that it refused."""
         with self._redis.asking() as client, client.pipeline(transaction=False) as pipeline:
             for name, batch, accepted in batches:
                 age = max(time.time() - accepted, 0) * 1000 if have_waited else 0
                 messages = (json.dumps(fields, ensure_ascii=False).encode(errors="replace") for fields in batch)
                 pipeline.eval(_SEND, 2, streams.stream_key(name), streams.aside_key(name), name, age, *messages)
-            if aside := sum(pipeline.execute()):
+            answers = pipeline.execute(raise_on_error=False)
+            if aside := sum(answer for answer in answers if isinstance(answer, int)):
                 _log.warning("set aside, since an erasure came while they waited: %s", count(aside, "observation"))
+            for sent, answer in zip(batches, answers, strict=True):
+                if isinstance(answer, Exception):
+                    raise answer
+                yield sent
 
     def _retry_later(self) -> None:
         with self._lock:

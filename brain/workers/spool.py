@@ -1,15 +1,19 @@
 """Observations that wait on a host's disk until Redis takes them.
 
 Each line is one batch for one workspace. Threads and processes append to one live file, under a lock; it is renamed
-before it is read, so nothing is appended to a file that is about to be deleted.
+before it is read, so nothing is appended to a file that is about to be deleted. If Redis takes only a part of a file,
+the file's name says where to go on: `NAME.BYTE-COUNT.spool` has been sent up to the line at that byte, and so many of
+that line's observations. A rename needs no room on the disk.
 """
 
 import json
 import logging
 import os
+import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +22,8 @@ from brain.store import files
 from brain.store.locks import locked
 
 _FILE_BYTES = 1024 * 1024
+_MAX_AT_ONCE = 128
+_SEALED = re.compile(r"(.*?)(?:\.(\d+)-(\d+))?\.spool")
 _log = logging.getLogger("brain")
 
 
@@ -26,6 +32,17 @@ class Batch(NamedTuple):
     observations: list[dict[str, Any]]
     # When the host took it, in seconds by the host's own clock.
     accepted: float
+
+
+# Sends batches, and yields each that was taken until it raises at the first that was not.
+Send = Callable[[list[Batch]], Iterator[Batch]]
+
+
+class _Place(NamedTuple):
+    """Where an observation is in a file: the first byte of its line, and its number there."""
+
+    byte: int
+    number: int
 
 
 class Spool:
@@ -55,12 +72,12 @@ class Spool:
                         files.sync_folder(self.folder)
                     while data:
                         data = data[stream.write(data) :]
-                    os.fsync(stream.fileno())
+                    files.sync(stream.fileno())
                 except OSError:
                     stream.truncate(size)
                     raise
 
-    def drain(self, send: Callable[[list[Batch]], object]) -> int:
+    def drain(self, send: Send) -> int:
         """Send each file, oldest first, and only then delete it. Return how many observations that was."""
         sent = 0
         with locked(self.folder / "drain.lock", self._sealed):
@@ -70,18 +87,29 @@ class Spool:
                 self._seal()
             return sent + sum(self._send(file, send) for file in self._sealed())
 
-    def _send(self, file: Path, send: Callable[[list[Batch]], object]) -> int:
-        # What follows the last line end was torn, so no caller was told that it was saved.
-        lines = file.read_bytes().split(b"\n")[:-1]
-        read = [(line, _batch(line)) for line in lines]
-        batches = [batch for _, batch in read if batch]
-        send(batches)
-        if damaged := [line + b"\n" for line, batch in read if not batch and line.strip()]:
-            kept = file.with_suffix(".damaged")
+    def _send(self, file: Path, send: Send) -> int:
+        """Send one observation, then twice as many each time, so that a Redis with any room at all takes some."""
+        name, byte, number = found.groups("0") if (found := _SEALED.fullmatch(file.name)) else (file.stem, "0", "0")
+        start = place = _Place(int(byte), int(number))
+        sent, size, waiting = 0, 1, _observations(file, start)
+        try:
+            while some := list(islice(waiting, size)):
+                lines = [list(line) for _, line in groupby(some, lambda item: item[0].byte)]
+                batches = [line[0][1]._replace(observations=[one for _, _, one in line]) for line in lines]
+                for _, line in zip(send(batches), lines, strict=True):
+                    place = _Place(line[0][0].byte, line[-1][0].number + 1)
+                sent, size = sent + len(some), min(size * 2, _MAX_AT_ONCE)
+        except BaseException:
+            waiting.close()
+            if place != start:
+                file.rename(file.with_name(f"{name}.{place.byte}-{place.number}.spool"))
+            raise
+        if damaged := [line for _, line in _lines(file) if line.strip() and not _batch(line)]:
+            kept = file.with_name(f"{name}.damaged")
             files.write_synced(kept, b"".join(damaged), like=file)
             _log.warning("%s: these lines of the spool cannot be read, and were not sent", kept)
         file.unlink()
-        return sum(len(batch.observations) for batch in batches)
+        return sent
 
     def _lock(self) -> AbstractContextManager[None]:
         return locked(self.folder / "append.lock", lambda: files.signature(self._live))
@@ -101,6 +129,24 @@ class Spool:
     def _seal(self) -> None:
         if self._live.exists():
             self._live.rename(self.folder / f"{time.time_ns():020}-{os.urandom(4).hex()}.spool")
+
+
+def _lines(file: Path, byte: int = 0) -> Iterator[tuple[int, bytes]]:
+    with file.open("rb") as stream:
+        stream.seek(byte)
+        for line in stream:
+            # What follows the last line end was torn, so no caller was told that it was saved.
+            if line.endswith(b"\n"):
+                yield byte, line
+            byte += len(line)
+
+
+def _observations(file: Path, start: _Place) -> Generator[tuple[_Place, Batch, dict[str, Any]], None, None]:
+    for byte, line in _lines(file, start.byte):
+        if batch := _batch(line):
+            for number, observation in enumerate(batch.observations):
+                if (place := _Place(byte, number)) >= start:
+                    yield place, batch, observation
 
 
 def _batch(line: bytes) -> Batch | None:
