@@ -7,6 +7,7 @@ from brain.markdown.markup import refuse_placeholder
 from brain.markdown.model import Document, statements
 from brain.markdown.operations import Add, Operation, Overwrite, Remove, Rename, Replace, SetField
 from brain.markdown.parse import parse
+from brain.text.code import unindented
 from brain.text.normalize import short_hash
 from brain.workspace import Workspace, read_view
 
@@ -18,13 +19,13 @@ class File:
         self.doc = doc
         self.document, self._is_machines = read_view(view, _look, doc)
 
-    def write(self, text: str | None) -> list[Operation]:
+    def write(self, text: str | None, kind: type[Overwrite] = Overwrite) -> list[Operation]:
         """`None` deletes it. A file that machines alone wrote gets the very text; any other keeps its own layout."""
         old = self.document
         if old is None:
             return [Overwrite(self.doc, text, None)] if text is not None else []
         if self._is_machines:
-            return [Overwrite(self.doc, text, short_hash(old.text))]
+            return [kind(self.doc, text, short_hash(old.text))]
         new = parse(self.doc, (text or "").encode(errors="replace"))
         if not new._whole:
             raise BrainError(new.problems[-1].message, new.problems[-1].hint, old.path, new.problems[-1].line)
@@ -61,8 +62,10 @@ def _entry_operations(old: Document, new: Document) -> list[Operation]:
     operations: list[Operation] = []
     for before, after in (*pair_up(difference.removed, difference.added), *moves):
         if after:
-            refuse_placeholder(after.text)
-            operations.append(Replace(before.id, after.text) if before else Add(old.id, after.section, after.text))
+            refuse_placeholder(after.text, old.text)
+            operations.append(
+                Replace(before.id, after.text) if before else Add(old.id, after.section, unindented(after.text))
+            )
         elif before:
             operations.append(Remove(before.id))
     return operations

@@ -11,11 +11,3 @@ PYTHON = (sys.executable, "-P", "-m")
 def server_entry(workspace: Path) -> dict[str, Any]:
     """The value for `mcpServers` in a client's settings."""
     return {"command": PYTHON[0], "args": [*PYTHON[1:], "brain", "-w", str(workspace), "mcp"]}
-
-
-def workspace_of(entry: object) -> Path | None:
-    """The workspace of an entry that `server_entry` made, with whatever interpreter and further options."""
-    match entry:
-        case {"args": ["-P", "-m", "brain", "-w", str(path), "mcp", *_]}:
-            return Path(path)
-    return None

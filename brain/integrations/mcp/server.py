@@ -13,7 +13,7 @@ from brain.agent.prompting import for_model
 from brain.errors import BrainError
 from brain.integrations.mcp.asking import Context, Questions
 from brain.integrations.mcp.tools import MemoryTools
-from brain.integrations.mcp.wording import CHANGING, READING, TOOLS, prompt
+from brain.integrations.mcp.wording import CHANGING, READING, TOOLS, ToolSet, prompt
 from brain.integrations.upkeep import upkeep
 from brain.workspace import Workspace, is_view
 
@@ -27,13 +27,14 @@ _CONSOLIDATE = types.Prompt(
 _Result = TypeVar("_Result")
 
 
-def build_server(workspace: Workspace, user: str | None = None) -> Server[Any]:
+def build_server(workspace: Workspace, user: str | None = None, tool_set: ToolSet | None = None) -> Server[Any]:
     """A server on a view of the workspace, which it consolidates for as long as it runs."""
-    handlers = _Handlers(MemoryTools(workspace, user))
+    tool_set = tool_set or ToolSet()
+    handlers = _Handlers(MemoryTools(workspace, user, tool_set))
     return Server(
         "brain",
         version=version("brainmd"),
-        instructions=prompt("instructions"),
+        instructions=tool_set.instructions(),
         lifespan=lambda _: upkeep(lambda: () if is_view(workspace) else [workspace]),
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
@@ -45,13 +46,38 @@ def build_server(workspace: Workspace, user: str | None = None) -> Server[Any]:
     )
 
 
+def build_empty_server(client: str) -> Server[Any]:
+    """A server with no tools, for a project that is not connected. Gemini CLI takes one without a prompt for broken."""
+
+    async def list_tools(ctx: Context, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[])
+
+    async def list_prompts(ctx: Context, params: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(
+            prompts=[types.Prompt(name="connect", description="Give this project a memory.")]
+        )
+
+    async def get_prompt(ctx: Context, params: object) -> types.GetPromptResult:
+        return _as_prompt(prompt("unconnected", client=client))
+
+    return Server(
+        "brain",
+        version=version("brainmd"),
+        on_list_tools=list_tools,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
+    )
+
+
 class _Handlers:
     def __init__(self, tools: MemoryTools) -> None:
         self._tools = tools
         self._questions = Questions()
 
     async def list_tools(self, ctx: Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[types.Tool(**TOOLS[name], annotations=_hints(name)) for name in TOOLS])
+        names = self._tools.names.items()
+        tools = [types.Tool.model_validate(dict(TOOLS[own], name=name, annotations=_hints(own))) for name, own in names]
+        return types.ListToolsResult(tools=tools)
 
     async def call_tool(
         self, ctx: Context, params: types.CallToolRequestParams
@@ -101,8 +127,11 @@ class _Handlers:
             raise MCPError(types.INVALID_PARAMS, f"the only prompt is {_CONSOLIDATE.name}")
         if not (page.isdecimal() and len(page) < 10 and int(page)):
             raise MCPError(types.INVALID_PARAMS, "page must be a number from 1 up")
-        text = await _outside(lambda: self._tools.consolidation(int(page)))
-        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))])
+        return _as_prompt(await _outside(lambda: self._tools.consolidation(int(page))))
+
+
+def _as_prompt(text: str) -> types.GetPromptResult:
+    return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))])
 
 
 def _hints(name: str) -> types.ToolAnnotations:

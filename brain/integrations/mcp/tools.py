@@ -14,7 +14,7 @@ from brain.editing.edit import Change
 from brain.errors import BrainError, NotFound
 from brain.index.view import View
 from brain.integrations.mcp import unwritten
-from brain.integrations.mcp.wording import TOOLS, directory, prompt
+from brain.integrations.mcp.wording import ToolSet, directory, prompt
 from brain.model import ToolCall
 from brain.store.observation import Observation
 from brain.workspace import Workspace, read_view
@@ -38,7 +38,8 @@ class Result:
 class MemoryTools:
     """A server cannot tell where a conversation ends, so it holds everything that it has shown against the model."""
 
-    def __init__(self, workspace: Workspace, user: str | None) -> None:
+    def __init__(self, workspace: Workspace, user: str | None, tool_set: ToolSet | None = None) -> None:
+        self.names = (tool_set or ToolSet()).names
         self._memory = Memory(workspace, user)
         self.view = self._memory.view
         self._shown: list[Observation] = []
@@ -48,8 +49,9 @@ class MemoryTools:
     def call(self, name: str, arguments: Mapping[str, object]) -> Result:
         """Run a tool. A mistake becomes a failed result, for the model to mend."""
         try:
-            if name not in TOOLS:
-                raise BrainError(f"there is no tool named {name[:80]!r}", f"the tools are {', '.join(TOOLS)}")
+            if name not in self.names:
+                raise BrainError(f"there is no tool named {name[:80]!r}", f"the tools are {', '.join(self.names)}")
+            name = self.names[name]
             if name == "digest":
                 return Result(self._digest(arguments))
             # An update reads the aliases and writes them all, so two side by side would lose one.

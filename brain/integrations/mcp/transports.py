@@ -3,7 +3,8 @@
 import asyncio
 import hmac
 import ipaddress
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import uvicorn
@@ -14,10 +15,12 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from brain.errors import BrainError
 from brain.integrations.listening import in_url, listen
 
 # A client may hold a stream open for good.
 _DRAIN_SECONDS = 3
+_HOST = re.compile(r"([\w.-]+|\[[\da-fA-F:.]+\])(?::\d+)?")
 
 
 def serve_stdio(server: Server[Any]) -> None:
@@ -30,19 +33,37 @@ def serve_stdio(server: Server[Any]) -> None:
     asyncio.run(serve())
 
 
-def serve_http(server: Server[Any], host: str, port: int, token: str, on_listening: Callable[[str], None]) -> None:
+def serve_http(
+    server: Server[Any],
+    host: str,
+    port: int,
+    token: str,
+    on_listening: Callable[[str], None],
+    other_names: Sequence[str] = (),
+) -> None:
     """Serve until a signal comes. `on_listening` gets the address, which for port 0 is not known before."""
+    others = list(map(_host_name, other_names))
     with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         name = in_url(address)
-        # Beyond loopback the names by which clients know this machine cannot be told.
+        names = (name, in_url(host), "localhost", "127.0.0.1", "[::1]", *others)
+        # Beyond loopback the names by which clients know this machine cannot be told, unless they are given.
         security = TransportSecuritySettings(
-            validate_host=ipaddress.ip_address(address).is_loopback, allowed_hosts=[f"{name}:*", "localhost:*"]
+            validate_host=bool(others) or ipaddress.ip_address(address).is_loopback,
+            allowed_hosts=[known + any_port for known in names for any_port in ("", ":*")],
         )
         app = _guarded(server.streamable_http_app(transport_security=security), token)
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=_DRAIN_SECONDS)
         on_listening(f"http://{name}:{port}/mcp")
         uvicorn.Server(config).run([listener])
+
+
+def _host_name(given: str) -> str:
+    """Read a name as a `Host` header has it, without its port."""
+    found = _HOST.fullmatch(in_url(given) if given.count(":") > 1 and "[" not in given else given)
+    if not found:
+        raise BrainError(f"{given!r} is not a host name", "write it like --allow-host memory.example.com")
+    return found[1]
 
 
 def _guarded(app: ASGIApp, token: str) -> ASGIApp:
