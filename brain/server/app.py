@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -16,16 +17,14 @@ from brain.server.api import reading, writing
 from brain.server.auth import token_router
 from brain.server.guard import Guard
 from brain.server.metrics import Measured, Metrics
+from brain.server.page_loading import PageLoader, upload_limit
 from brain.server.rate import Rate
+from brain.server.readers import Readers
 from brain.server.replies import Refusal
 from brain.server.tenants import Tenants
-from brain.server.web import documents, erasing, history, home, importing, preview, requests, review
-from brain.server.web import health as drift
 from brain.server.web.refusals import respond
 from brain.server.web.sessions import Visitors
 
-# Importing a module registers its pages.
-_PAGES = (documents, drift, erasing, history, home, importing, review, preview)
 _open = APIRouter()
 _operating = token_router()
 
@@ -47,6 +46,12 @@ async def _on_error(request: Request, error: Exception) -> Response:
     return respond(request, error)
 
 
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    async with upkeep(app.state.tenants.opened), app.state.readers.running():
+        yield
+
+
 def build_app(tenants: Tenants, hosts: Iterable[str] = (), rate: int = RATE) -> FastAPI:
     app = FastAPI(
         title="brain",
@@ -56,18 +61,20 @@ def build_app(tenants: Tenants, hosts: Iterable[str] = (), rate: int = RATE) -> 
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
-        lifespan=lambda _: upkeep(tenants.opened),
+        lifespan=_lifespan,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.tenants = tenants
     app.state.visitors = Visitors(tenants)
+    app.state.readers = Readers(tenants)
     app.state.rate = Rate(rate)
     app.state.queues = defaultdict(asyncio.Lock)
     app.state.metrics = Metrics()
-    app.add_middleware(Guard, hosts=tuple(hosts), larger=importing.upload_limit)
+    app.add_middleware(Guard, hosts=tuple(hosts), larger=upload_limit)
+    app.add_middleware(PageLoader, routes_to=app)
     app.add_middleware(Measured, metrics=app.state.metrics)
     for kind in (Refusal, BrainError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _on_error)
-    for router in (reading.router, writing.router, _open, _operating, requests.router):
+    for router in (reading.router, writing.router, _open, _operating):
         app.include_router(router)
     return app

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 
@@ -60,10 +61,10 @@ def token_router(prefix: str = "") -> APIRouter:
     )
 
 
-def _caller(request: Request) -> Caller:
-    tenants, token = request.app.state.tenants, request.state.token
-    workspace = tenants.workspace(request.state.root)
-    return Caller(token, workspace if token.owner else workspace.view(token.user, token.sensitivities), tenants.clock)
+async def _caller(request: Request) -> Caller:
+    tenants, root, token = request.app.state.tenants, request.state.root, request.state.token
+    workspace = tenants.if_open(root) or await run_in_threadpool(tenants.workspace, root)
+    return Caller(token, token.limit(workspace), tenants.clock, request.app.state.readers)
 
 
 Calling = Annotated[Caller, Depends(_caller)]

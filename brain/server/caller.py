@@ -6,8 +6,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from fastapi import Response
+
 from brain.errors import BrainError
-from brain.server.replies import Refusal
+from brain.json_values import as_json
+from brain.server.reader import Read
+from brain.server.readers import Readers
+from brain.server.replies import Refusal, json_reply
 from brain.server.tokens import Token
 from brain.store.observation import SOURCES
 from brain.text.normalize import short_hash
@@ -24,6 +29,15 @@ class Caller:
     token: Token
     memory: Workspace
     clock: Clock
+    readers: Readers
+
+    async def read(self, method: str, /, **arguments: Any) -> Response:
+        """Reply with the result of a method that only reads, from whichever process is free."""
+        memory, token = self.memory, self.token
+        # A conversation's turns must not overtake each other, and an embedding model is too large to load twice.
+        stays = arguments.get("session") is not None or memory.config.embeddings
+        read = None if stays else Read(memory.path, token, self.clock(), method, arguments)
+        return json_reply(await self.readers.answer(lambda: as_json(getattr(memory, method)(**arguments)), read))
 
     def need(self, action: str, *sources: str) -> None:
         if self.token.source not in sources:

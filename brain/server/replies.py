@@ -1,6 +1,5 @@
 """Results and errors as JSON."""
 
-import json
 import logging
 import os
 import re
@@ -14,7 +13,7 @@ from starlette.exceptions import HTTPException
 
 from brain import config
 from brain.errors import BrainError, Busy, Conflict, NotFound
-from brain.json_values import as_data
+from brain.json_values import as_json
 from brain.store.git import GitFailed
 
 _log = logging.getLogger("brain")
@@ -42,8 +41,10 @@ class Refusal(Exception):
 
 
 def reply(result: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
-    # Escaped to ASCII, since half a surrogate pair in an echoed name cannot be encoded.
-    body = json.dumps(as_data(result), separators=(",", ":"))
+    return json_reply(as_json(result), status, headers)
+
+
+def json_reply(body: bytes, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     fixed = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
     return Response(body, status, {**fixed, **(headers or {})}, "application/json")
 

@@ -44,8 +44,8 @@ def syncing(tenants: Tenants) -> "closing[Background]":
         roots[:] = tenants.roots()
         for root in roots:
             # Opened apart from those in use, which it would push out of the cache. Requests report what stops that.
-            with suppress(Exception), Workspace.open(root, tenants.clock) as workspace:
-                yield owners_handle(workspace)
+            with suppress(Exception):
+                yield owners_handle(Workspace.open(root, tenants.clock))
 
     # The more workspaces, the longer the pause: reading their settings must not keep the server busy.
-    return closing(Background(("sync",), handles, lambda: _LOOK_SECONDS * (1 + len(roots) / 100)))
+    return closing(Background(("sync",), handles, lambda: _LOOK_SECONDS * (1 + len(roots) / 100), Handle.close))

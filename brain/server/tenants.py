@@ -60,6 +60,15 @@ class Tenants:
             idlest.close()
         return workspace
 
+    def if_open(self, root: Path) -> Workspace | None:
+        """Give a workspace only if that takes no waiting."""
+        if not self._lock.acquire(blocking=False):
+            return None
+        if found := self._open.get(root):
+            self._open.move_to_end(root)
+        self._lock.release()
+        return found
+
     def opened(self) -> list[Workspace]:
         """Those that have been used lately."""
         with self._lock:

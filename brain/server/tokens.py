@@ -21,6 +21,7 @@ from brain.store import files
 from brain.store.observation import SOURCES
 from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES, one_line
 from brain.validation import check_fields, check_known
+from brain.workspace import Workspace
 
 _FOLDER = f"{files.LOCAL}/tokens"
 _SECRET = re.compile(r"brain\.([\w-]{2,400})\.[0-9a-f]{64}", re.ASCII)
@@ -39,6 +40,10 @@ class Token:
     sensitivities: tuple[str, ...]
     owner: bool
     created: datetime
+
+    def limit(self, workspace: Workspace) -> Workspace:
+        """Return the workspace as the holder may see it."""
+        return workspace if self.owner else workspace.view(self.user, self.sensitivities)
 
 
 def create(

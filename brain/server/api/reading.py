@@ -32,39 +32,39 @@ _Limit = Annotated[int, Query(ge=1, le=bodies.MAX_BATCH)]
 
 
 @router.post("/digest", response_model=shape(Digest))
-def digest(caller: Calling, body: bodies.DigestRequest) -> Response:
+async def digest(caller: Calling, body: bodies.DigestRequest) -> Response:
     """The lines that matter to a query, as prompt text within a budget of tokens."""
-    return reply(caller.memory.digest(**body.model_dump(), sensitivities=caller.token.sensitivities))
+    return await caller.read("digest", **body.model_dump(), sensitivities=caller.token.sensitivities)
 
 
 @router.post("/search", response_model=shape(list[Item]))
-def search(caller: Calling, body: bodies.SearchRequest) -> Response:
+async def search(caller: Calling, body: bodies.SearchRequest) -> Response:
     """The best entries and observations, best first."""
-    return reply(caller.memory.search(**body.model_dump(), sensitivities=caller.token.sensitivities))
+    return await caller.read("search", **body.model_dump(), sensitivities=caller.token.sensitivities)
 
 
 @router.post("/mentions", response_model=shape(list[Mention]))
-def mentions(caller: Calling, body: bodies.MentionsRequest) -> Response:
+async def mentions(caller: Calling, body: bodies.MentionsRequest) -> Response:
     """The documents that a text refers to, in its order."""
-    return reply(caller.memory.mentions(body.text))
+    return await caller.read("mentions", text=body.text)
 
 
 @router.post("/triage", response_model=shape(Triage))
-def triage(caller: Calling, body: bodies.TriageRequest) -> Response:
+async def triage(caller: Calling, body: bodies.TriageRequest) -> Response:
     """A work order's place, trade, vendor, approval and digest."""
-    return reply(caller.memory.triage(**body.model_dump()))
+    return await caller.read("triage", **body.model_dump())
 
 
 @router.post("/route", response_model=shape(Route))
-def route(caller: Calling, body: bodies.RouteRequest) -> Response:
+async def route(caller: Calling, body: bodies.RouteRequest) -> Response:
     """Which vendor to send for a topic at a place."""
-    return reply(caller.memory.route(**body.model_dump()))
+    return await caller.read("route", **body.model_dump())
 
 
 @router.post("/approval", response_model=shape(Approval))
-def approval(caller: Calling, body: bodies.ApprovalRequest) -> Response:
+async def approval(caller: Calling, body: bodies.ApprovalRequest) -> Response:
     """Whether to ask before spending an amount."""
-    return reply(caller.memory.approval(**body.model_dump()))
+    return await caller.read("approval", **body.model_dump())
 
 
 @router.get("/documents", response_model=shape(list[Listing]))
@@ -74,9 +74,9 @@ def documents(caller: Calling, type: _Text = None) -> Response:
 
 
 @router.get("/documents/{doc:path}", response_model=shape(Document))
-def read(caller: Calling, doc: str) -> Response:
+async def read(caller: Calling, doc: str) -> Response:
     """A document by id, name, alias or ref."""
-    return reply(caller.memory.read(doc))
+    return await caller.read("read", doc=doc)
 
 
 @router.get("/proposals", response_model=shape(list[Proposal]))
@@ -100,9 +100,11 @@ def log(
     since: _Text = None,
     until: _Text = None,
     limit: _Limit = 50,
+    commit: Annotated[str | None, Query(max_length=64, description="Only this commit.")] = None,
+    start: Annotated[int, Query(ge=0, description="That commit's `next_start`, for its next page of changes.")] = 0,
 ) -> Response:
-    """The commits, newest first, each with its changes to entries."""
-    return reply(caller.memory.log(doc, author, origin, since, until, limit))
+    """The commits, newest first, each with its changes to entries. One with a `next_start` has more changes."""
+    return reply(caller.memory.log(doc, author, origin, since, until, limit, commit, start))
 
 
 @router.get("/diff", response_model=shape(list[EntryChange]))

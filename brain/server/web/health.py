@@ -1,20 +1,17 @@
-"""The health of the memory, as charts."""
+"""The health of the memory: one verdict, and the measures behind it as charts. The words are in the template."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from fastapi import Response
 
-from brain.quality.health import Health
+from brain.config import Monitor
+from brain.errors import NotFound
+from brain.quality.health import Health, Standing, judged_week, standing
+from brain.quality.verdict import HARMFUL, RECENT_WEEKS, verdict
 from brain.server.web.frame import Visit
 from brain.server.web.requests import page
+from brain.store.kill_switches import CRITERIA, WRITES
 
-_TITLES = {
-    "memories_per_user": ("Memories for each active user", ""),
-    "recall_share": ("Answers that used recall", "%"),
-    "deletions_per_100": ("Lines people deleted, per 100 recalls", ""),
-    "contradiction_rate": ("Lines that contradict others", "%"),
-}
 # The plot, inside an SVG of 320 by 120.
 _LEFT, _WIDTH, _TOP, _HEIGHT = 30, 282, 8, 92
 
@@ -25,22 +22,22 @@ class Point:
     y: float
     week: str
     value: float
-    state: Literal["usual", "unusual", "few"]
+    standing: Standing
+    is_harmful: bool
 
 
 @dataclass(frozen=True)
 class Chart:
     """`band` is the usual range, and `band_y` its top and bottom on the plot. `latest` is the point to judge by."""
 
-    title: str
-    unit: str
+    name: str
     band: tuple[float, float]
     band_y: tuple[float, float]
     points: list[Point]
     latest: Point | None
 
 
-def _chart(health: Health, name: str, min_sample: int) -> Chart:
+def _chart(health: Health, name: str, limits: Monitor) -> Chart:
     low, high = health.bands[name]
     values = [(n, week, value) for n, week in enumerate(health.weeks) if (value := getattr(week, name)) is not None]
     top = max([high * 1.4, 1, *(value * 1.1 for _, _, value in values)])
@@ -48,27 +45,33 @@ def _chart(health: Health, name: str, min_sample: int) -> Chart:
     def y(value: float) -> float:
         return round(_TOP + _HEIGHT * (1 - value / top), 1)
 
-    step = _WIDTH / max(len(health.weeks) - 1, 1)
-    points = []
+    step, points = _WIDTH / max(len(health.weeks) - 1, 1), {}
     for n, week, value in values:
-        sample = week.recalls if name == "deletions_per_100" else week.answers
-        is_few = sample < min_sample and name != "contradiction_rate"
-        state: Literal["usual", "unusual", "few"] = "few" if is_few else "usual" if low <= value <= high else "unusual"
-        points.append(Point(round(_LEFT + n * step, 1), y(value), f"{week.start:%d %b}", value, state))
-    # As `brain health` does: this week once it has enough answers, and until then the last.
-    recent = [point for point, (n, _, _) in zip(points, values, strict=True) if n >= len(health.weeks) - 2]
-    latest = next((point for point in reversed(recent) if point.state != "few"), recent[-1] if recent else None)
-    return Chart(*_TITLES[name], (low, high), (y(high), y(low)), points, latest)
+        x, found = round(_LEFT + n * step, 1), standing(limits, name, week)
+        points[week.start] = Point(x, y(value), f"{week.start:%d %b}", value, found, found == HARMFUL[name])
+    judged = judged_week(limits, name, health.weeks)
+    return Chart(name, (low, high), (y(high), y(low)), list(points.values()), points[judged.start] if judged else None)
 
 
 # /health is the server's own.
 @page("GET", "/drift")
-def charts(visit: Visit) -> Response:
-    health, min_sample = visit.workspace.health(), visit.workspace.config.monitor.min_sample
-    return visit.render("health", health=health, charts=[_chart(health, name, min_sample) for name in health.bands])
+def health(visit: Visit) -> Response:
+    found, config = visit.workspace.health(), visit.workspace.config
+    return visit.render(
+        "health",
+        health=found,
+        verdict=verdict(found, config),
+        charts=[_chart(found, name, config.monitor) for name in found.bands],
+        limits=config.monitor,
+        recent_weeks=RECENT_WEEKS,
+        freezing=[name for name, stops in CRITERIA.items() if stops == WRITES],
+    )
 
 
 @page("POST", "/lift")
 def lift(visit: Visit) -> Response:
-    visit.tell_of(visit.workspace.lift(visit.text("criterion"), visit.visitor.name), "Lifted.")
+    try:
+        visit.tell_of(visit.workspace.lift(visit.text("criterion"), visit.visitor.name), "That stop is lifted.")
+    except NotFound:
+        visit.tell("That stop had been lifted already.")
     return visit.go("/drift")

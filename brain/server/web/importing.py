@@ -1,7 +1,10 @@
-"""Importing an export: a preview, then the import."""
+"""Importing an export or a file of notes: a preview, then the import."""
 
+import os
 import re
 import tempfile
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -11,12 +14,32 @@ from starlette.datastructures import UploadFile
 from brain.errors import BrainError
 from brain.importers.memories import is_memory
 from brain.importers.report import Imported
+from brain.index.view import View
+from brain.markdown.sections import RULE_KINDS
+from brain.rules.rulebook import Rulebook
+from brain.server.web.faults import explain, is_technical
 from brain.server.web.frame import Visit
 from brain.server.web.requests import page
+from brain.server.web.wording import sentence
+from brain.store.proposals import Target
+from brain.workspace import read_view
 
 MAX_UPLOAD_BYTES = 50 * 1024 * 1024
-_FIELDS = ("date", "property", "unit", "vendor", "category", "description", "status", "id", "owner", "units", "limit")
+_FIELDS = {
+    "date": "Date",
+    "property": "Property",
+    "unit": "Unit",
+    "vendor": "Vendor",
+    "category": "Trade or category",
+    "description": "Description",
+    "status": "Status",
+    "id": "Order number",
+    "owner": "Owner",
+    "units": "List of units",
+    "limit": "Spending limit",
+}
 _DATES: dict[str, Literal["dmy", "mdy"]] = {"dmy": "dmy", "mdy": "mdy"}
+_SHOWN_LINES = 300
 
 
 @page("GET", "/import")
@@ -32,32 +55,74 @@ def upload(visit: Visit) -> Response:
         visitor.upload = file.filename, file.file.read()
     is_done = visit.text("action") == "import"
     # A second tab may have previewed another file since.
-    if visitor.upload is None or (is_done and visit.text("mark") != str(hash(visitor.upload))):
-        raise BrainError("there is no file to import", "choose it again")
-    name, mark = visitor.upload[0], str(hash(visitor.upload))
-    try:
-        noun, result = _import(visit, *visitor.upload, dry_run=not is_done)
-    except BrainError as error:
-        # The rest of such a hint speaks of the command line.
-        headers = error.hint.partition("the headers are ")[2]
-        hint = f"its headers are {headers}" if headers else "" if "--" in error.hint else error.hint
-        return visit.render("import", 400, name=name, error=error, hint=hint, fields=_FIELDS)
+    if visitor.upload is None or ((is_done or visit.text("mark")) and visit.text("mark") != str(hash(visitor.upload))):
+        raise BrainError("that file is not here any more", "choose it again")
+    name, data = visitor.upload
+    shown: dict[str, object] = {
+        "name": name,
+        "mark": str(hash(visitor.upload)),
+        "fields": _FIELDS,
+        "most": MAX_UPLOAD_BYTES // 2**20,
+    }
+    # The file names residents, so it never lies in the workspace, and on disk only while it is read.
+    with tempfile.TemporaryDirectory() as folder:
+        # Its name is the commit's reason, and names the document that notes become.
+        path = Path(folder, re.sub(r"[^\w .-]", "-", name)[-60:].strip(". ") or "upload")
+        path.write_bytes(data)
+        try:
+            is_notes, result = _import(visit, path, dry_run=not is_done)
+        except BrainError as error:
+            return visit.render("import", 400, error=error, facts=error._facts, why=_why(error, path), **shown)
     visitor.upload = None if is_done else visitor.upload
-    return visit.render(
-        "import", name=name, result=result, noun=noun, error=None, is_done=is_done, mark=mark, fields=_FIELDS
+    result = replace(result, warnings=tuple(filter(None, (_plain(warning, path) for warning in result.warnings))))
+    shown["unclear"] = read_view(visit.workspace, _unclear, result)
+    visit.coming = result._names
+    shown |= {"places": _places(result, are_proposed=False), "proposed": _places(result, are_proposed=True)}
+    return visit.render("import", 200, result=result, is_notes=is_notes, error=None, is_done=is_done, **shown)
+
+
+def _import(visit: Visit, file: Path, dry_run: bool) -> tuple[bool, Imported]:
+    columns = {field: header for field in _FIELDS if (header := visit.text(f"map-{field}").strip())}
+    if not columns and (visit.text("notes") or is_memory(file)):
+        return True, visit.workspace.import_memory(file, dry_run=dry_run, author=visit.visitor.name)
+    return False, visit.workspace.import_jobs(
+        file, columns, _DATES.get(visit.text("dates")), dry_run, visit.visitor.name
     )
 
 
-def _import(visit: Visit, name: str, data: bytes, dry_run: bool) -> tuple[str, Imported]:
-    """The file names residents, so it never lies in the workspace, and on disk only while it is read."""
-    with tempfile.TemporaryDirectory() as folder:
-        # Its name is the commit's reason, and names the document that notes become.
-        file = Path(folder, re.sub(r"[^\w .-]", "-", name)[-60:].strip(". ") or "upload")
-        file.write_bytes(data)
-        columns = {field: header for field in _FIELDS if (header := visit.text(f"map-{field}").strip())}
-        if not columns and is_memory(file):
-            return "line", visit.workspace.import_memory(file, dry_run=dry_run)
-        return "job", visit.workspace.import_jobs(file, columns, _DATES.get(visit.text("dates")), dry_run)
+def _why(error: BrainError, file: Path) -> str:
+    """Explain a fault of the file by its line, and any other as every page does."""
+    if not (error.path or "").startswith(str(file)):
+        return explain(error)
+    return f"{_plain(str(error), file)} {_plain(error.hint, file)}".strip()
+
+
+def _plain(message: str, file: Path) -> str:
+    """Leave out where the file lay, and the clauses that advise somebody at a command line."""
+    place = rf"(?:{re.escape(f'{file.parent}{os.sep}')})?{re.escape(file.name)}(?:\[([^\]]*)\])?(?::(\d+))?: "
+
+    def in_words(found: re.Match[str]) -> str:
+        parts = [f"{noun} {value}" for noun, value in zip(("sheet", "line"), found.groups(), strict=True) if value]
+        return ", ".join(parts) + ": " if parts else ""
+
+    message = re.sub(place, in_words, message).replace(f"{file.parent}{os.sep}", "")
+    return sentence("; ".join(clause for clause in message.split("; ") if not is_technical(clause)))
+
+
+def _places(result: Imported, are_proposed: bool) -> dict[str, list[Target]]:
+    """Group the first of the lines that are written, or proposed, by the document that they go to."""
+    places, proposals = defaultdict(list), set(result.proposals)
+    for line in [line for line in result._lines if (line.slot in proposals) == are_proposed][:_SHOWN_LINES]:
+        places[line.doc].append(line)
+    return places
+
+
+def _unclear(view: View, result: Imported) -> list[Target]:
+    """List the lines that go among the rules and are not understood as one."""
+    book = Rulebook(view)
+    written = (line for line in result._lines[:_SHOWN_LINES] if line.after)
+    kinds = ((line, view.config.kind(tuple(line.section.split(" > ")))) for line in written)
+    return [line for line, kind in kinds if kind in RULE_KINDS and book.reader(kind).read(line.after or "").flaw]
 
 
 def upload_limit(request: Request) -> int | None:
