@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import sys
 from collections.abc import Sequence
 
 __all__ = ["main"]
@@ -16,6 +17,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         atexit.register(gc.freeze)
         # Typer checks options with pydantic, which would read every installed package's metadata for plugins.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+        from brain.cli.forwarding import forwarded
+
+        if forwarded(sys.argv[1:]):
+            sys.exit(0)
     from brain.cli.app import run
 
     run(arguments)

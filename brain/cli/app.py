@@ -4,15 +4,15 @@ import logging
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from itertools import islice
 from typing import Annotated
 
 import typer
 
 from brain import BrainError
+from brain.cli import streams
 from brain.cli.common import Options, report, say
+from brain.cli.forwarding import split_off_options
 
-_COMMON_OPTIONS = ("-w", "--workspace", "--now", "--as-of")
 _ABOUT = "Memory for AI agents, kept as sectioned markdown in git."
 # By line of the help. A command is named by the first word of its function, unless `_NAMES` says otherwise.
 _COMMANDS = {
@@ -92,29 +92,12 @@ class _Progress(logging.Handler):
         say(record.getMessage(), "dim", err=True)
 
 
-def _split_off_options(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
-    """People write `brain digest QUERY --as-of DATE` as readily as the other way round."""
-    common: list[str] = []
-    rest: list[str] = []
-    remaining = iter(arguments)
-    for argument in remaining:
-        if argument == "--":
-            rest += [argument, *remaining]
-        elif argument.partition("=")[0] in _COMMON_OPTIONS:
-            common += [argument] if "=" in argument else [argument, *islice(remaining, 1)]
-        else:
-            rest.append(argument)
-    return common, rest
-
-
 def run(arguments: Sequence[str] | None) -> None:
     logger, handler = logging.getLogger("brain"), _Progress()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="replace")
-    common, rest = _split_off_options(sys.argv[1:] if arguments is None else arguments)
+    streams.keep_every_letter()
+    common, rest = split_off_options(list(sys.argv[1:] if arguments is None else arguments))
     if not rest or rest[0] in ("--help", "-h", "help"):
         say(_overview())
         sys.exit(0 if rest else 2)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from brain.agent import Agent, Turn
+from brain.cli import streams
 from brain.cli.common import JsonFlag, emit, open_workspace, report, say, show_change, warn
 from brain.cli.observing import BaseUrlOption, ModelOption
 from brain.editing.edit import Change
@@ -79,7 +80,7 @@ class _Screen:
         if self._as_json or not sys.stdout.isatty():
             say(change.diff, err=True)
         typer.echo(f"{printable(change.question or '')} [y]es, [n]o, or Enter for later: ", nl=False, err=True)
-        return {"y": True, "yes": True, "n": False, "no": False}.get(_read_line().strip().lower())
+        return {"y": True, "yes": True, "n": False, "no": False}.get(streams.read_line().strip().lower())
 
     def _finish(self, turn: Turn) -> None:
         if turn.stop == "done" and not turn.text:
@@ -94,10 +95,6 @@ class _Screen:
         self._mid_reply = False
 
 
-def _read_line() -> str:
-    return sys.stdin.buffer.readline().decode(sys.stdin.encoding, errors="replace")
-
-
 def _lines(interactive: bool) -> Iterator[str]:
     # The prompt goes to stderr, so that stdout holds only the conversation.
     if interactive:
@@ -105,7 +102,7 @@ def _lines(interactive: bool) -> Iterator[str]:
     while True:
         if interactive:
             typer.echo("> ", nl=False, err=True)
-        line = _read_line()
+        line = streams.read_line()
         if not line:
             return
         if line.strip():

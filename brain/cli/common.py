@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from brain import BrainError, Problem, Workspace, config
+from brain.cli import streams
 from brain.json_values import as_data
 from brain.text.normalize import DEFAULT_SENSITIVITIES, SENSITIVITIES, printable
 from brain.times import Clock, parse_time
@@ -43,9 +44,9 @@ class Options:
         folders = (Path.cwd(), *Path.cwd().parents)
         if found := self.workspace or next((p for p in folders if (p / config.FILE).is_file()), None):
             return found
-        from brain.integrations.claude_code.connecting import connected_to
+        from brain.integrations.coding_agents.connecting import connected_to
 
-        if connected := next(filter(None, map(connected_to, folders)), None):
+        if connected := connected_to(Path.cwd()):
             # The settings may have come with a clone, so it is never a secret which workspace they name.
             say(f"Using this project's workspace, {connected}", "dim", err=True)
         return connected
@@ -80,7 +81,7 @@ def read_input(file: str) -> bytes:
 def emit(result: _Result, as_json: bool, render: Callable[[_Result], object], failed: object = False) -> None:
     """Print a result, as JSON or with `render`; then exit with 1 if it `failed`."""
     if as_json:
-        typer.echo(json.dumps(as_data(result), ensure_ascii=False))
+        typer.echo(json.dumps(as_data(result), ensure_ascii=streams.is_legacy(sys.stdout)))
     else:
         render(result)
     if failed:

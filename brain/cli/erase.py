@@ -8,9 +8,6 @@ import typer
 from brain import BrainError, Erased
 from brain.cli.common import JsonFlag, emit, open_workspace, read_yes, say
 from brain.erase.fleet import NOT_REACHED
-from brain.text.normalize import count
-
-_MAX_SHOWN = 20
 
 
 def erase(
@@ -34,7 +31,7 @@ def erase(
         say("This rewrites history and cannot be undone. Erase? [y/N]", "bold", err=True)
         if not read_yes():
             raise BrainError("nothing was erased", "answer yes, or pass --yes")
-        result = run()
+        result = run(confirmed=result)
     emit(result, as_json, _show, failed=any(copy.startswith(NOT_REACHED) for copy in result.unreached))
 
 
@@ -47,16 +44,9 @@ def _show(result: Erased, err: bool = False) -> None:
         say(f"Erased from Redis: {result.summary}", "bold", err)
     else:
         say(f"To erase: {result.summary}", "bold", err)
-        _list("-", result.lines, "entry", err)
-        _list("x", result.documents, "document", err)
-        _list("~", result.files, "file", err)
+        for sign, names in (("-", (*result.lines, *result.changes)), ("x", result.documents), ("~", result.files)):
+            for name in names:
+                say(f"  {sign} {name}", "red", err)
     say("Not reached:", "yellow", err)
     for copy in result.unreached:
         say(f"  {copy}", err=err)
-
-
-def _list(sign: str, names: tuple[str, ...], noun: str, err: bool) -> None:
-    for name in names[:_MAX_SHOWN]:
-        say(f"  {sign} {name}", "red", err)
-    if more := len(names[_MAX_SHOWN:]):
-        say(f"    and {count(more, f'other {noun}')}", "dim", err)

@@ -99,4 +99,4 @@ def _show(found: Backlog, lead: str) -> None:
     if more := len(lines[_MAX_SHOWN:]):
         say(f"and {more:,} more; --json lists them all", "dim")
     if lines:
-        say("hint: once the cause is gone, `brain worker --retry` queues them again", "dim", err=True)
+        say("hint: once the cause is gone and a worker runs, `brain worker --retry` queues them again", "dim", err=True)

@@ -1,6 +1,7 @@
 """Commands that answer who, why and when."""
 
 from collections.abc import Sequence
+from datetime import tzinfo
 from typing import Annotated
 
 import typer
@@ -24,14 +25,16 @@ def log(
     since: Annotated[str | None, typer.Option(help="From this date or time.")] = None,
     until: Annotated[str | None, typer.Option(help="Up to this date or time.")] = None,
     limit: Annotated[int, typer.Option("-n", "--limit", min=1, help="How many commits.")] = 20,
+    commit: Annotated[str | None, typer.Option(help="Only this commit, with a whole page of its changes.")] = None,
+    start: Annotated[int, typer.Option(min=0, help="Skip this many of that commit's documents.")] = 0,
     as_json: JsonFlag = False,
 ) -> None:
     """Show who changed which entries, newest first."""
     workspace = open_workspace(ctx)
-    revisions = workspace.log(doc, author, origin, since, until, limit)
+    revisions = workspace.log(doc, author, origin, since, until, limit, commit, start)
     if not as_json and (edited := read_view(workspace, uncommitted_documents)):
         say(f"Hand edits to {count(len(edited), 'document')} are not committed yet; see `brain diff`.", "dim", err=True)
-    emit(revisions, as_json, show_revisions)
+    emit(revisions, as_json, _show_in_full if commit else show_revisions)
 
 
 def show_revisions(revisions: list[Revision]) -> None:
@@ -44,6 +47,18 @@ def show_revisions(revisions: list[Revision]) -> None:
             more = f" and {len(created) - _MAX_CREATED_SHOWN:,} more" if created[_MAX_CREATED_SHOWN:] else ""
             say(f"    created {', '.join(created[:_MAX_CREATED_SHOWN])}{more}", "green")
         show_changes(changes, _MAX_CHANGES_SHOWN)
+        if revision.next_start:
+            say(f"    and more in further documents; see `brain log --commit {revision.commit[:8]}`", "dim")
+    if not revisions:
+        say("No commit matches.", err=True)
+
+
+def _show_in_full(revisions: list[Revision]) -> None:
+    for revision in revisions:
+        say(headline(revision), "bold")
+        show_changes(revision.changes)
+        if start := revision.next_start:
+            say(f"    more follow; see `brain log --commit {revision.commit[:8]} --start {start}`", "dim")
     if not revisions:
         say("No commit matches.", err=True)
 
@@ -101,24 +116,26 @@ def why(
     as_json: JsonFlag = False,
 ) -> None:
     """Show who wrote an entry, when, on what evidence, and what it replaced."""
-    emit(open_workspace(ctx).why(id), as_json, _show_why)
+    workspace = open_workspace(ctx)
+    emit(workspace.why(id), as_json, lambda result: _show_why(result, workspace.config.zone))
 
 
-def _show_why(result: Why) -> None:
+def _show_why(result: Why, zone: tzinfo) -> None:
     say(one_line(result.text), "bold")
     facts = [("in", ", ".join(filter(None, (result.doc, result.section))))]
     facts += [(result.origin, f"by {result.author}, {_when(result).strip()}"), ("reason", one_line(result.reason))]
-    facts += [("evidence", _quoted(observation)) for observation in result.evidence]
+    facts += [("evidence", _quoted(observation, zone)) for observation in result.evidence]
     facts += [("replaced", one_line(text)) for text in result.replaced]
-    facts += [("outdates", _quoted(observation)) for observation in result.outdated]
+    facts += [("outdates", _quoted(observation, zone)) for observation in result.outdated]
     facts += [("ended by", headline(result.removed))] if result.removed else []
     for name, value in facts:
         if value:
             say(f"  {name:<9} {value}")
 
 
-def _quoted(observation: Observation) -> str:
-    return f'{observation.speaker or observation.source} on {observation.at.date()}: "{one_line(observation.text)}"'
+def _quoted(observation: Observation, zone: tzinfo) -> str:
+    day = observation.at.astimezone(zone).date()
+    return f'{observation.speaker or observation.source} on {day}: "{one_line(observation.text)}"'
 
 
 def undo(

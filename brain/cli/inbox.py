@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from brain import Add, BrainError, Entry, Remove, Replace, Unread, Workspace
+from brain import BrainError, Remove, Unread, Workspace
 from brain.cli.common import AuthorOption, JsonFlag, emit, open_workspace, report, say, show_change
-from brain.markdown.ids import WORKSPACE, user_document
-from brain.markdown.operations import Create, Operation
+from brain.consolidation import by_hand
+from brain.markdown.operations import Operation
 from brain.markdown.sections import RULE_KINDS
-from brain.text.normalize import count, one_line, with_tag
-from brain.text.secrets import may_hold_a_code
+from brain.text.normalize import count, one_line
+from brain.workspace import read_view
 
 _SHOWN = 3
 
@@ -63,7 +63,8 @@ def _show(workspace: Workspace, message: Unread) -> None:
     if message.docs:
         say(f"  mentions {', '.join(message.docs)}", "dim")
     for number, entry in enumerate(message.similar[:_SHOWN], 1):
-        say(f"  {number}. may outdate {entry.doc}: {one_line(entry.text)} [{entry.id}]")
+        verb, style = ("may outdate", "") if number <= message._likely else ("less likely:", "dim")
+        say(f"  {number}. {verb} {entry.doc}: {one_line(entry.text)} [{entry.id}]", style)
 
 
 def _go_through(workspace: Workspace, limit: int, author: str | None) -> None:
@@ -101,34 +102,21 @@ def _operations(workspace: Workspace, message: Unread, key: str) -> list[Operati
     if key == "r" and lines:
         say("  Which line?")
         return [Remove(entry.id)] if (entry := lines.get(typer.getchar())) else []
-    return (
-        [Replace(lines[key].id, _wording(workspace, message, lines[key].section, lines[key]))] if key in lines else []
-    )
+    if key not in lines:
+        return []
+    text = _wording(workspace, message, lines[key]._headings)
+    return read_view(workspace, by_hand.replacement, message.id, lines[key].id, text)
 
 
 def _addition(workspace: Workspace, message: Unread) -> list[Operation]:
-    likely = [*message.docs, *(entry.doc for entry in message.similar), WORKSPACE][0]
-    document = workspace.read(typer.prompt("  Document", likely))
-    config = workspace.config
-    kind = config.type_of(document.id, document.type)
-    titles = (*(section.title for section in document._sections if section.level > 1), *(kind.sections if kind else ()))
-    notes = next((title for title in titles if config.kind((title,)) not in RULE_KINDS), "Notes")
-    section = typer.prompt("  Section", notes)
-    text = _wording(workspace, message, section)
-    if not message.user or document.user == message.user:
-        return [Add(document.id, section, text)]
-    # What one user said is recalled for that user alone.
-    own = user_document(message.user, document.id)
-    is_new = all(listing.id != own for listing in workspace.documents())
-    return [*([Create(own, user=message.user)] if is_new else []), Add(own, section, text)]
+    doc = workspace.read(typer.prompt("  Document", read_view(workspace, by_hand.likely_document, message))).id
+    section = typer.prompt("  Section", read_view(workspace, by_hand.notes_section, doc))
+    return read_view(workspace, by_hand.addition, message.id, doc, section, _wording(workspace, message, (section,)))
 
 
-def _wording(workspace: Workspace, message: Unread, section: str, old: Entry | None = None) -> str:
+def _wording(workspace: Workspace, message: Unread, headings: tuple[str, ...]) -> str:
     """Offer the message as the line, unless it is to be a rule: loose text there would block the lookups."""
-    is_rule = workspace.config.kind(old._headings if old else (section,)) in RULE_KINDS
+    is_rule = workspace.config.kind(headings) in RULE_KINDS
     if is_rule:
         say("  Word it like `plumbing: [[Marlow]]` or `default: over $400`.", "dim")
-    text: str = typer.prompt("  Line", None if is_rule else one_line(message.text))
-    is_secret = may_hold_a_code(text) or (old is not None and old.sensitivity == "sensitive")
-    text = with_tag(text, "pinned") if old and old.pinned else text
-    return with_tag(text, "sensitive") if is_secret else text
+    return str(typer.prompt("  Line", None if is_rule else read_view(workspace, by_hand.wording, message.id)))

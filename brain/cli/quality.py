@@ -65,6 +65,7 @@ def _show_health(result: "Health") -> None:
         values = [getattr(week, name) for week in result.weeks]
         latest = next((value for value in reversed(values) if value is not None), "no data")
         say(f"  {name:<20}{_trend(values)}  {latest}  (usual: {low} to {high})")
+    say(f"Ratings: {result.helpful:,} of {result.rated:,} rated answers helped", "bold")
     say(f"Hold-out: {_in_words(result.margin)}", "bold")
     for criterion in result.criteria:
         say(

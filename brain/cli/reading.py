@@ -134,10 +134,9 @@ def search(
     workspace, filters = open_workspace(ctx), Filters(**_filters(speaker, tags, since, until, kinds))
 
     def find(view: View) -> list[Item]:
-        narrowed = view.narrowed(user, sensitivities(sensitive))
-        return search_lines(narrowed, query, k, filters, is_view(workspace), with_lapsed=True)
+        return search_lines(view, query, k, filters, is_view(workspace), with_lapsed=True)
 
-    emit(read_view(workspace, find), as_json, _show_hits)
+    emit(read_view(workspace.view(user, sensitivities(sensitive)), find), as_json, _show_hits)
 
 
 def _show_hits(hits: list[Item]) -> None:
@@ -162,7 +161,7 @@ def embed(ctx: typer.Context, as_json: JsonFlag = False) -> None:
 def export(
     ctx: typer.Context,
     format: Annotated[Literal["jsonl", "agents"], typer.Option(help="JSON Lines, or an AGENTS.md.")] = "jsonl",
-    budget: Annotated[int | None, typer.Option(min=0, help="Tokens, for an AGENTS.md.")] = None,
+    budget: Annotated[int | None, typer.Option(min=0, help="Cut an AGENTS.md to so many tokens.")] = None,
     user: UserOption = None,
     sensitive: SensitiveFlag = False,
     as_json: JsonFlag = False,

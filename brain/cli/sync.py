@@ -1,5 +1,7 @@
 """`brain sync`."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,6 +17,12 @@ def sync(
     as_json: JsonFlag = False,
 ) -> None:
     """Merge with a git remote by entry, and push. An unreachable remote is a warning."""
+    from brain.store.remote import Unreachable
+    from brain.sync.catch_up import catch_up
+
+    if (path := ctx.obj.find()) and not ctx.obj.as_of:
+        with suppress(Unreachable):  # Opening it then says what is wrong with its settings.
+            catch_up(Path(path).expanduser().resolve(), remote)
     emit(open_workspace(ctx).sync(remote), as_json, show_synced)
 
 
