@@ -17,12 +17,11 @@ from brain import Workspace
 from brain.checks.file import parse_checks
 from brain.config import load_config
 from brain.errors import BrainError
-from brain.importers import memories, transcripts
+from brain.importers import chats, memories, transcripts
 from brain.importers.files import json_lines
 from brain.importers.jobs.dates import read_dates
 from brain.importers.jobs.export import read_export
 from brain.importers.observations import read_observations
-from brain.importers.report import Skips
 from brain.json_values import as_data
 from brain.markdown import markup
 from brain.markdown.draft import Draft, Slot
@@ -183,9 +182,9 @@ def journal(data: bytes) -> None:
 def transcript(data: bytes) -> None:
     memories.is_memory(saved(data, "chat.json"))
     said = Counter[str]()
-    for number, line in json_lines(data, "chat.json"):
-        for record in memories._records(line, number, Skips()):
-            with suppress(transcripts.Skip, BrainError):
+    for _, line in json_lines(data, "chat.json"):
+        for record in transcripts.records_in(line):
+            with suppress(chats.Skip, BrainError):
                 _reads_back(new_observation(transcripts.observation_of(record, "chat", said, "human"), NOW, ZONE))
 
 

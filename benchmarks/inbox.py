@@ -63,6 +63,26 @@ def measure_corrections(root: Path, name: str, show_misses: bool) -> None:
         report(f"  {kind}", places)
 
 
+def measure_marks(root: Path, names: list[str], show_misses: bool) -> None:
+    """Count the messages that a digest puts under a line: the outdated one for a correction, any for routine news."""
+    rows = {name: [row.split("\t") for row in (DATA / f"{name}.tsv").read_text("utf-8").splitlines()] for name in names}
+    rows["routine"] = [["", text, "", ""] for text in (DATA / "routine.txt").read_text("utf-8").splitlines()]
+    with invented_firm(root, clock := Clock(START)) as workspace:
+        docs = list(json.loads((DATA / "firm.json").read_text("utf-8")))
+        for name, messages in rows.items():
+            marked = 0
+            for _, text, doc, part in messages:
+                clock.now += timedelta(hours=1)
+                id = workspace.observe(text, "human").id
+                lines = workspace.digest(about=[doc] if doc else docs, budget=20_000).text.splitlines()
+                is_marked = any("may outdate" in line and part in line for line in lines)
+                marked += is_marked
+                if show_misses and is_marked != bool(doc):
+                    print(f"  {'marked' if is_marked else 'not marked'}: {text}")
+                workspace.dismiss([id])
+            print(f"{name:<26}marked in a digest {marked:>2}, of {len(messages)}")
+
+
 def outdated_lines(workspace: Workspace, message: Message) -> Iterator[str]:
     for kind, *check in () if checks_hold(workspace, message) else message.checks:
         if kind == "hasnt" and (doc := document_id(workspace, check[0])):
@@ -137,6 +157,7 @@ def main() -> None:
         else:
             for name in arguments.sets:
                 measure_corrections(root / name, name, arguments.misses)
+            measure_marks(root / "marks", arguments.sets, arguments.misses)
 
 
 if __name__ == "__main__":

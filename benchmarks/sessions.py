@@ -29,7 +29,7 @@ def converse(text: str, session: str) -> list[str]:
     """Return what the model is given at the start and at each prompt."""
     events = [{"hook_event_name": "SessionStart", "source": "startup"}]
     events += [{"hook_event_name": "UserPromptSubmit", "prompt": prompt} for prompt in re.split(r"[|\n]", _PROMPTS)]
-    # The last hook's second process may still be writing.
+    # The last hook's worker may still be writing.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
         Path(root, "workspace.md").write_text(text, "utf-8")
         with Workspace.create(root) as workspace:

@@ -98,10 +98,18 @@ class Bench:
 
     def digest(self) -> Iterator[Row]:
         for kind in QUERIES:
-            yield self._digests(Row(f"digest, {kind}"), kind, self._rounds, 0)
+            yield self._digests(Row(f"digest, {kind}"), kind)
 
     def idle(self) -> Iterator[Row]:
-        yield self._digests(Row("digest after a pause"), "mixed words", max(self._rounds // 20, 3), PAUSE_SECONDS)
+        """The baseline is the same digest, asked straight after another."""
+        row = Row("digest after a pause, beside a warm one")
+        with Workspace.open(self._root) as workspace:
+            for _ in range(max(self._rounds // 8, 3) + 1):
+                workspace.digest(query := self._query("mixed words"))
+                row.bare.append(timed(workspace.digest, query))
+                time.sleep(PAUSE_SECONDS)
+                row.ours.append(timed(workspace.digest, query))
+        yield Row(row.name, row.ours[1:], row.bare[1:])
 
     def edit(self) -> Iterator[Row]:
         row, plain = Row("durable edit"), self._home / "plain"
@@ -149,7 +157,7 @@ class Bench:
     def _query(self, kind: str) -> str:
         return " ".join(WORDS[self._chance.randrange(*ranks)] for ranks in QUERIES[kind])
 
-    def _digests(self, row: Row, kind: str, rounds: int, pause: float) -> Row:
+    def _digests(self, row: Row, kind: str) -> Row:
         def top_100(query: str) -> None:
             sql = "SELECT rowid, text FROM lines WHERE lines MATCH ? ORDER BY rank LIMIT 100"
             bare.execute(sql, (" OR ".join(query.split()),)).fetchall()
@@ -158,14 +166,13 @@ class Bench:
             self._load_bare()
         with Workspace.open(self._root) as workspace, closing(sqlite3.connect(self._home / "bare.db")) as bare:
             workspace.digest(self._query(kind))
-            for _ in range(rounds):
+            for _ in range(self._rounds):
                 query = self._query(kind)
-                time.sleep(pause)
                 row.ours.append(timed(workspace.digest, query))
-                if pause or len(row.bare) < 5 or sum(row.bare) < _BARE_SECONDS:
+                if len(row.bare) < 5 or sum(row.bare) < _BARE_SECONDS:
                     row.bare.append(timed(top_100, query))
                     # A slow baseline is itself a pause, and the scan after a pause has a row of its own.
-                    if not pause and row.bare[-1] > 0.1:
+                    if row.bare[-1] > 0.1:
                         workspace.digest(self._query(kind))
         return row
 

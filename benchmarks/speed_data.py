@@ -3,7 +3,7 @@
 import random
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate, product
@@ -87,11 +87,11 @@ def _observations(count: int, chance: random.Random) -> Iterator[dict[str, objec
         yield {"text": sentence(chance), "source": "human", "speaker": speaker, "session": f"s{number // 20}", "at": at}
 
 
-def _history(root: Path, shape: Shape, chance: random.Random) -> Iterator[bytes]:
+def history(root: Path, docs: Iterable[str], chance: random.Random) -> Iterator[bytes]:
     """Commits as an agent's edits make them: each adds a line, and a journal segment with its evidence."""
     contents: dict[str, bytes] = {}
-    for number in range(shape.commits):
-        doc, text = document_id(chance.randrange(shape.documents)), sentence(chance)
+    for number, doc in enumerate(docs):
+        text = sentence(chance)
         at = START + timedelta(minutes=30 * number)
         data = contents[doc] = (contents.get(doc) or (root / f"{doc}.md").read_bytes()) + f"- {text}\n".encode()
         said = Observation(f"said-{number}", text, "human", at, at)
@@ -120,7 +120,8 @@ def build(folder: Path, shape: Shape) -> Path:
     # One pack, not a loose object for each file.
     git(root, "-c", "core.bigFileThreshold=1", "add", "--all")
     git(root, "commit", "--quiet", "--message=Add the documents")
-    git(root, "fast-import", "--quiet", stdin=b"".join(_history(root, shape, chance)))
+    edited = (document_id(chance.randrange(shape.documents)) for _ in range(shape.commits))
+    git(root, "fast-import", "--quiet", stdin=b"".join(history(root, edited, chance)))
     git(root, "reset", "--quiet", "--hard")
     git(root, "repack", "-a", "-d", "--quiet")
     (home / "built").touch()
