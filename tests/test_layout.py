@@ -72,7 +72,7 @@ def test_a_named_query_or_a_hint_is_no_git_command(source):
 
 ENTRY_POINTS = ("agent/", "cli/", "integrations/", "scenarios/", "server/", "workers/")
 # Writers and the owner's jobs.
-MAY_READ_UNFILTERED = ("index/", "editing/", "checks/", "consolidation/", "importers/", "sync/")
+MAY_READ_UNFILTERED = ("index/", "editing/", "checks/", "consolidation/", "erase/", "importers/", "sync/")
 # These answer readers too. Each decides by closed lines, and passes none of their text on.
 JUDGES = {"recall/eligibility.py", "rules/rulebook.py", "rules/job_cache.py", "history/revisions.py"}
 PRIVATE = {name for name in (*vars(Workspace), *vars(Workspace(None))) if re.match("_[a-z]", name)}

@@ -130,7 +130,7 @@ def test_untrusted_sensitive_and_other_users_text_reaches_no_call(ws, model, con
 
 def test_one_users_message_stays_theirs_and_their_rule_is_asked_about(ws, model, consolidate):
     ws.observe(f"{DOG}, and rivas does plumbing", "human", user="dana")
-    ws.observe("good morning all", "human", user="theo")
+    ws.observe("the van is in the shop", "human", user="theo")
     rule = add("plumbing: [[Rivas Plumbing]]", "rivas does plumbing", section="Vendors")
     assert consolidate(submits(add(), rule), submits()).problems == ()
     assert "dog" not in json.dumps(model.requests[1]).lower() and "Dog in the yard" not in texts(ws)

@@ -50,3 +50,37 @@ def test_a_document_merged_into_its_child_does_not_make_it_its_own_parent(worksp
     ws = workspace_with(FILES)
     ws.merge(ROW, "units/1")
     assert [ws.read(unit).parent for unit in ("units/1", "units/2")] == [None, "units/1"]
+
+
+@pytest.mark.parametrize(
+    ("title", "name", "after"),
+    [
+        ("# Top Hat", "Crown Roofs", "# Crown Roofs"),
+        ("# **top hat** #pinned", "Crown #2", "# **Crown #2** #pinned"),
+        ("Top Hat\n=======", "Crown Roofs", "Crown Roofs\n======="),
+        ("# Our roofer", "Crown Roofs", "# Our roofer"),
+        ("# Top Hat", "Vendors", "# Top Hat"),
+        ("# Top Hat", "Crown #public", "# Top Hat"),
+    ],
+)
+def test_a_title_follows_the_name_and_its_lines_keep_their_origin(workspace_with, title, name, after):
+    ws = workspace_with({"vendors/hat.md": f"---\nname: Top Hat\n---\n{title}\n\n- Cash only\n"})
+    ws.edit([Add("vendors/hat", "", "Slow in winter")])
+    before = ws.read("vendors/hat").text
+
+    change = ws.edit([Rename("vendors/hat", "vendors/crown", name)], "human")
+
+    assert ws.read("vendors/crown").text.endswith(f"---\n{after}\n\n- Cash only\n- Slow in winter\n")
+    assert [entry.origin for entry in ws.read("vendors/crown").entries] == ["hand", "inferred"]
+    ws.undo(change.commit)
+    assert ws.read("vendors/hat").text == before
+    assert [entry.origin for entry in ws.read("vendors/hat").entries] == ["hand", "inferred"]
+
+
+def test_a_document_can_be_merged_into_its_parent(workspace_with):
+    ws = workspace_with(
+        {"owners/lund.md": "- Texts only\n", "annex.md": "---\nparent: owners/lund\n---\n- Flat roof\n"}
+    )
+    ws.merge("annex", "owners/lund")
+    merged = ws.read("owners/lund")
+    assert (merged.parent, {entry.text for entry in merged.entries}) == (None, {"Texts only", "Flat roof"})

@@ -1,5 +1,7 @@
 """Values, secrets and rules at the gate. All names and codes are invented."""
 
+from datetime import timedelta
+
 import pytest
 from support import DOC, FILES, file_of, texts
 
@@ -60,6 +62,27 @@ def test_creating_a_document_again_under_another_parent_is_an_error(workspace_wi
     assert ws.edit([Create("units/1", parent=DOC), Create("units/1")]).status == "unchanged"
     with pytest.raises(BrainError, match="its parent is not b"):
         ws.edit([Create("units/1", parent="b")])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("source", "removed", "fact", "is_written"),
+    [
+        ("human", "Front door is red", "Front door sticks in winter", True),
+        ("human", "The loading dock floods", "The loading dock closes at dusk", True),
+        ("agent", "The boiler room is painted grey", "The boiler room floods in spring", True),
+        ("agent", "The front door sticks in winter", "Front door jams when it is cold", False),
+        ("human", "Front door is red", "The front door is painted red", False),
+    ],
+)
+def test_a_removal_lets_in_other_facts_on_its_subject(workspace_with, clock, source, removed, fact, is_written):
+    ws = workspace_with({"workspace.md": f"## Notes\n- {removed}\n"})
+    ws.edit([Remove(ws.read("workspace").entries[0].id)], source="human")
+    clock.now += timedelta(days=1)
+    ws.observe(fact, source=source, kind="fact")
+    ws.consolidate()
+    assert [hit.text for hit in ws.search(fact)] == [fact] * is_written
+    assert len(ws.proposals()) == (not is_written)
 
 
 @pytest.mark.slow

@@ -72,13 +72,14 @@ def test_erasing_one_user_takes_all_of_theirs_and_nothing_of_another(ws):
 
     done = ws.erase(user="anouk")
 
+    # Before the next read, whose index has "anouk" as a part of the other user's name.
+    assert b"anouk" not in everything(ws).replace(b"anouk2", b"")
     assert (done.entries, done.observations) == (148, 148)
     archived = ("archive/users/anouk/2026", f"archive/users/anouk/{DOC}/2026")  # The lines past the cap.
     assert done.documents == (*archived, "users/anouk", f"users/anouk/{DOC}")
     assert ws.search("parcel", k=500, user="anouk") == []
     assert [e.origin for doc in ("users/anouk2", f"users/anouk2/{DOC}") for e in ws.read(doc).entries] == ["stated"] * 5
     assert ws.consolidate().consumed == 0
-    assert b"anouk" not in everything(ws).replace(b"anouk2", b"")
 
 
 def test_a_speakers_entries_go_unless_another_said_the_same(ws):
@@ -309,7 +310,7 @@ def test_a_dry_run_changes_nothing_and_gives_the_same_counts(ws):
     assert all_bytes(ws) == before
     assert preview.lines == (f"{DOC}: {SECRET}", f"{DOC}: Also {SECRET}")
     done = ws.erase(text=SECRET)
-    assert vars(preview) | {"status": "erased", "lines": (), "commit": done.commit} == vars(done)
+    assert vars(preview) | {"status": "erased", "lines": (), "changes": (), "commit": done.commit} == vars(done)
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from brain import Add, BrainError, Workspace
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")]
 GIT_WRITES = ("fast-import", "update-ref", "update-index", "write-tree", "repack", "prune")
-MAY_FAIL = (*GIT_WRITES, "replace", "exchange")
+MAY_FAIL = (*GIT_WRITES, "save", "replace", "exchange")
 CHANGES = (*MAY_FAIL, "link", "unlink", "mkdir", "write_bytes")
 
 

@@ -9,6 +9,7 @@ from fleet_support import PASSWORD, fact, fleet, redis  # noqa: F401
 
 from brain import BrainError, Workspace
 from brain.erase import run as erasing
+from brain.errors import Conflict
 from brain.workers import Sender
 from brain.workers.attempt import Attempt
 
@@ -53,8 +54,9 @@ def test_it_goes_from_waiting_and_set_aside_messages_and_from_the_files_of_redis
     plan = ws.erase(text=CODE, dry_run=True)
     assert (plan.status, plan.observations) == ("planned", 3)
     assert contents(redis) == before
+    assert f"Again: {CODE}" in str(plan.changes) and "{broken " + SECRET in str(plan.changes)
 
-    result = ws.erase(text=CODE)
+    result = ws.erase(text=CODE, confirmed=plan)
     assert (result.status, result.entries, result.observations) == ("erased", 1, 3)
     assert redis.files_with(CODE) == []
     assert len(fleet.backlog().set_aside) == 1
@@ -208,3 +210,13 @@ def test_in_a_workers_clone_a_missing_url_is_reported(fleet):
     fleet.drain()
     with Workspace.open(fleet.folder / "one/acme") as workers:
         assert "BRAIN_REDIS_URL is not set" in workers.erase(text=CODE, dry_run=True).unreached[0]
+
+
+def test_a_message_that_reaches_redis_after_the_preview_stops_the_erasure(fleet, redis, ws):
+    fleet.sender.observe("acme", **fact(SECRET))
+    preview = ws.erase(text=CODE, dry_run=True)
+    fleet.sender.observe("acme", **fact(f"Again: {CODE}"))
+    before = contents(redis)
+    with pytest.raises(Conflict, match="more to erase"):
+        ws.erase(text=CODE, confirmed=preview)
+    assert contents(redis) == before

@@ -75,6 +75,21 @@ def test_what_another_clone_made_of_the_secret_goes_too(clones_of, is_sent):
     assert (texts(a, "notes"), texts(a)[2:]) == (["Dog in the yard"], ["Bins go out on Monday", "Cat on the roof"])
 
 
+@pytest.mark.parametrize("is_sent", [True, False])
+def test_a_longer_name_that_another_clone_wrote_stays(clones_of, is_sent):
+    clones = clones_of()
+    a, b = clones.all
+    # Of one length, so that the place in each line also fits the other.
+    hand_append(a, "- Daniel Roberts owes rent\n- Tenant is Daniel Roberts\n")
+    clones.settle()
+    hand_append(b, "- Tenant is Daniel Robertson\n- Ask Daniel Roberts's son\n")
+    if is_sent:
+        b.sync()
+    a.erase(text="Daniel Roberts")
+    clones.settle()
+    assert texts(a)[2:] == texts(b)[2:] == ["Tenant is Daniel Robertson"]
+
+
 def test_an_unsent_rewording_of_an_erased_entry_goes_too(clones_of):
     clones = with_secret(clones_of)
     a, b = clones.all

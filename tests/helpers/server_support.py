@@ -17,6 +17,7 @@ class Served:
     url: str
     tenants: Tenants
     stack: ExitStack
+    app: object
 
     def secret(self, ws, **grants):
         return tokens.create(ws.path, self.tenants.clock(), **grants)[0]
@@ -31,12 +32,13 @@ class Served:
 @contextmanager
 def serving(path, clock, hosts=(), rate=RATE):
     tenants = Tenants(path, clock)
-    server = Server(build_app(tenants, hosts, rate), "127.0.0.1", 0)
+    app = build_app(tenants, hosts, rate)
+    server = Server(app, "127.0.0.1", 0)
     thread = threading.Thread(target=server.run)
     thread.start()
     try:
         with ExitStack() as stack:
-            yield Served(server.url, tenants, stack)
+            yield Served(server.url, tenants, stack, app)
     finally:
         server.stop()
         thread.join()

@@ -9,6 +9,7 @@ import subprocess
 import traceback
 from contextlib import contextmanager
 from pathlib import Path
+from threading import get_ident
 
 import pytest
 
@@ -16,10 +17,11 @@ from brain import Workspace
 from brain.store import files, locks
 from brain.store import git_locks as gitlocks
 from brain.store.git import Git
+from brain.store.loose import Objects
 
 _CHANGES = [(os, name) for name in ("fsync", "replace", "rename", "link", "unlink", "mkdir")]
-_CHANGES += [(files, "exchange"), (Path, "write_bytes"), (Git, "run")]
-_NEEDING_ROOM = ("fsync", "link", "mkdir", "write_bytes", "fast-import", "update-ref", "update-index")
+_CHANGES += [(files, "exchange"), (Path, "write_bytes"), (Git, "run"), (Objects, "save")]
+_NEEDING_ROOM = ("fsync", "link", "mkdir", "write_bytes", "save", "fast-import", "update-ref", "update-index")
 _READING_GIT = ("status", "cat-file", "check-ignore", "ls-files", "config", "log", "merge-base", "rev-parse")
 # A kill just before one of these leaves the same files as a kill before the next step.
 _TRACELESS = ("fsync", *_READING_GIT)
@@ -35,21 +37,35 @@ def hurry(monkeypatch):
 
 
 @contextmanager
-def before_steps(act, counts=lambda name: True):
-    """Call `act(number, name, arguments)` before each step that `counts`, and give the list of the steps taken."""
-    taken, acting = [], []
+def before_steps(act, counts=lambda name: True, whole=("save",)):
+    """Call `act(number, name, arguments)` before each step that `counts`, and give the list of the steps taken.
+
+    The steps inside one that is named in `whole` do not count.
+    """
+    taken, acting, inside = [], [], set()
 
     def watched(name, real):
         def step(*arguments, **options):
             called = arguments[1] if name == "run" else name
-            if not acting and counts(called) and _changes_something(name, arguments, options):
+            if (
+                not acting
+                and get_ident() not in inside
+                and counts(called)
+                and _changes_something(name, arguments, options)
+            ):
                 taken.append(called)
                 acting.append(True)
                 try:
                     act(len(taken) - 1, called, arguments)
                 finally:
                     acting.clear()
-            return real(*arguments, **options)
+            if name not in whole:
+                return real(*arguments, **options)
+            inside.add(get_ident())
+            try:
+                return real(*arguments, **options)
+            finally:
+                inside.discard(get_ident())
 
         return step
 
@@ -122,12 +138,12 @@ def die_with_git(name, arguments):
     die()
 
 
-def was_killed(root, clock, work, act, counts=leaves_a_trace):
+def was_killed(root, clock, work, act, counts=leaves_a_trace, whole=("save",)):
     """Run `work` in a process of its own, and say whether `act` killed that before the end."""
     child = os.fork()
     if child == 0:
         try:
-            with before_steps(act, counts):
+            with before_steps(act, counts, whole):
                 work(Workspace.open(root, clock))
         except BaseException:
             traceback.print_exc()

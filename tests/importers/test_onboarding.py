@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from support import texts
 
-from brain import Add, Remove, Workspace
+from brain import Add, Create, Remove, Workspace
 from brain.config import FILE, load_config
 from brain.importers.jobs.export import read_export
 from brain.importers.jobs.units import unit_names
@@ -194,11 +194,83 @@ def test_a_directory_does_not_loosen_what_an_owner_has_said(load, clock):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("said", ["default: always ask", "pest: always ask"])
+def test_a_new_owners_limit_waits_with_the_move(load, said):
+    ws, run = load
+    owned = [Create(f"properties/{name.lower()}", name, parent="Ada Lund") for name in ("Fir", "Oak")]
+    ws.edit([Create("owners/lund", "Ada Lund"), Add("Ada Lund", "Approvals", said), *owned], "human")
+    sold = "Property,Owner,Limit\nFir,Bo Vance,5000\nOak,Bo Vance,5000\n"
+    assert len(run(sold).proposals) == 4
+    for move in [proposal for proposal in ws.proposals() if "parent" in proposal.question]:
+        ws.reject(move.id)
+    run(sold)
+    assert [texts(ws, doc) for doc in ("Ada Lund", "Bo Vance", "Fir", "Oak")] == [[said], [], [], []]
+
+
+def buildings(ws):
+    found = (ws.read(listing.id) for listing in ws.documents("property"))
+    units = ws.documents("unit")
+    return sorted((ws.read(b.parent).name, *b.aliases, *(u.name for u in units if u.parent == b.id)) for b in found)
+
+
+@pytest.mark.slow
+def test_namesakes_with_another_owner_and_another_street_are_two_buildings(load):
+    ws, run = load
+    rows = ["Cedar Row,Ada Lund,1 Cedar St,A\n,,,B\n", "Cedar Row,Bo Vance,90 Elm Ave,C\nCedar Row,,,D\n"]
+    co_owner = "Cedar Row,Cy Dunn,1 Cedar St,\n"
+    run("Property,Owner,Address,Unit\n" + "".join(rows) + co_owner)
+    assert buildings(ws) == [("Ada Lund", "1 Cedar St", "A", "B"), ("Bo Vance", "90 Elm Ave", "C", "D")]
+    assert run("Property,Owner,Address,Unit\n" + "".join(reversed(rows))).commit is None
+    orders = "Date,Property,Owner,Vendor,Trade\n2026-01-20,Cedar Row,Bo Vance,A,pest\n2026-01-21,Cedar Row,,A,pest\n"
+    assert ((done := run(orders)).imported, done.skipped) == (1, 1)
+    assert run("Property,Owner,Address\nCedar Row,Cy Dunn,90 N Elm Avenue\n").created == ()
+    assert [building[0] for building in buildings(ws)] == ["Ada Lund", "Cy Dunn"]
+
+
+@pytest.mark.slow
+def test_a_namesake_leaves_a_building_its_owner_and_its_units(load):
+    ws, run = load
+    ws.edit([Create("owners/lund", "Ada Lund"), Create("properties/c", "Cedar Row", None, "Ada Lund", ["1 Cedar St"])])
+    (ws.path / "units").mkdir(exist_ok=True)
+    (ws.path / "units/a.md").write_text("---\nparent: Cedar Row\n---\n# A\n")
+    table = "Property,Owner,Address\nCedar Row,Bo Vance,90 Elm Ave\n"
+    assert (run(table).proposals, run(table).commit) == ((), None)
+    assert (buildings(ws), ws.lint()) == ([("Ada Lund", "1 Cedar St"), ("Bo Vance", "90 Elm Ave")], [])
+
+
+@pytest.mark.slow
 def test_notes_name_the_buildings_where_an_owners_limit_does_not_count(load):
     _, run = load
     run(directory(300, 450))
     warnings = run("## Approvals\n- Lund: over $100\n", "notes.md").warnings
     assert sorted(warning.split()[1] for warning in warnings) == ["properties/fir", "properties/oak"]
+
+
+@pytest.mark.slow
+def test_a_line_is_not_captured_by_the_place_above_it(load):
+    ws, run = load
+    run("Property,Owner\nFir Court,Ada Lund\nOak Row,Bo Vance\n")
+    ws.edit([Create("vendors/tapp", "Tapp Plumbing")], "human")
+    listed = "- bins on Monday\n- never use Tapp Plumbing at Oak Row\n- shares a drive with Oak Row\n"
+    apart = "Oak Row has a new gate\nVance hates phone calls\nTapp Plumbing is away in May\nthe roof is slate\n"
+    warnings = run(f"Fir Court\n{listed}\n{apart}", "notes.txt").warnings
+    assert texts(ws, "Fir Court") == ["bins on Monday", "shares a drive with Oak Row", "the roof is slate"]
+    assert texts(ws, "Oak Row") == ["never use Tapp Plumbing", "Oak Row has a new gate"]
+    assert len(texts(ws, "Bo Vance")) == len(texts(ws, "Tapp Plumbing")) == 1
+    assert [warning.split(":")[1] for warning in warnings] == ["3", "4", "9"]
+
+
+@pytest.mark.slow
+def test_a_heading_that_names_a_section_is_not_put_in_front_of_its_lines(load):
+    ws, run = load
+    ws.edit([Create("properties/fir", "Fir Court"), Add("Fir Court", "Access", "Ring twice")], "human")
+    run("# Fir Court\n\n## Quirks\n- Parking: Lot Q\n\n## Access\n- By the side\n\n## Attic\n- Low beams\n", "notes.md")
+    assert [(entry.section, entry.text) for entry in ws.read("Fir Court").entries] == [
+        ("Quirks", "Parking: Lot Q"),
+        ("Quirks", "Attic: Low beams"),
+        ("Access", "Ring twice"),
+        ("Access", "By the side"),
+    ]
 
 
 @pytest.mark.slow

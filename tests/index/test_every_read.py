@@ -4,20 +4,17 @@ A new method is called without being listed. If it needs an argument that has no
 """
 
 import inspect
-import threading
-from itertools import product
 
 import pytest
+from every_read import EVERY_LEVEL, METHODS, answers, values_by_name
 from support import DOC, FILES, entry, fact, git, hand_edit
 
-from brain import Add, BrainError, Remove, Replace, SetField, Workspace
+from brain import Add, Remove, Replace, SetField
 from brain.index.view import View
 
 # Each is closed in its own way. They are no hexadecimal words, so no id holds one by chance.
 CLOSED = ("4471q", "5150q", "7788q", "9902q", "6003q", "bankrupt", "Vault Holdings", "oolong", "Hushed Pipes")
 QUERY = "gate code alarm lockbox safe dog yard owners drinks plumbing"
-EVERY_LEVEL = ("public", "private", "sensitive")
-METHODS = [name for name, _ in inspect.getmembers(Workspace, inspect.isfunction) if not name.startswith("_")]
 
 
 @pytest.fixture
@@ -44,62 +41,15 @@ def ws(workspace_with, clock):
     return ws
 
 
-def values_by_name(ws):
-    """What to pass for each required parameter, and for those optional ones that widen a read."""
-    docs = [doc.id for doc in ws.documents()]
-    ids = [*ws.ids, entry(ws, "dogs").id, *(proposal.id for proposal in ws.proposals()), *ws.receipts]
-    commits = git(ws, "rev-list", "HEAD").split()
-    stopped = threading.Event()
-    stopped.set()
-    return {
-        "about": [(), DOC],
-        "at": [DOC],
-        "by_use": [True],
-        "commit": commits[:1],
-        "criterion": ["wrong"],
-        "doc": docs,
-        "explain": [True],
-        "format": ["jsonl", "agents"],
-        "id": ids,
-        "ids": [ws.said],
-        "into": [DOC],
-        "name": ["digest.budget"],
-        "observations": [[]],
-        "operations": [[Add(DOC, "Quirks", "1", key="Gate code")], [Remove(entry(ws, "Alarm").id)]],
-        "path": ["nothing.csv"],
-        "problems": [[]],
-        "query": ["", QUERY],
-        "receipt": ws.receipts,
-        "sensitivities": [EVERY_LEVEL],
-        "since": [None, commits[-1]],
-        "source": ["agent"],
-        "stop": [stopped],
-        "text": [QUERY],
-        "topic": ["plumbing"],
-        "value": ["100"],
-        "vendor": ["Marlow"],
-        "when": [commits[len(commits) // 2]],
-    }
-
-
-def answers(view, name, values):
-    """Call the method with every combination of values, and give each result or error. A view is read in its turn."""
-    method = getattr(view, name)
-    parameters = inspect.signature(method).parameters.values()
-    names = [p.name for p in parameters if p.default is p.empty or p.name in values]
-    names = [n for n in names if (name, n) not in {("route", "when"), ("observe", "at"), ("observe", "id")}]
-    for arguments in product(*(values[n] for n in names)):
-        try:
-            result = method(**dict(zip(names, arguments, strict=True)))
-        except BrainError as error:
-            result = str(error), error.hint
-        if isinstance(result, Workspace):
-            result = [list(answers(result, read, values)) for read in ("read", "digest", "export", "log")]
-        yield result
-
-
 def leaks(ws, methods):
-    values = values_by_name(ws)
+    ids = [*ws.ids, entry(ws, "dogs").id, *(proposal.id for proposal in ws.proposals()), *ws.receipts]
+    edits = [[Add(DOC, "Quirks", "1", key="Gate code")], [Remove(entry(ws, "Alarm").id)]]
+    docs, commits = [doc.id for doc in ws.documents()], git(ws, "rev-list", "HEAD").split()
+    values = values_by_name(DOC, QUERY, docs, ids, commits) | {
+        "ids": [ws.said],
+        "operations": edits,
+        "receipt": ws.receipts,
+    }
     shown = {name: repr(list(answers(ws.view(), name, values))) for name in methods}
     return {name: found for name, text in shown.items() if (found := [word for word in CLOSED if word in text])}
 

@@ -1,28 +1,23 @@
-"""`brain connect claude-code` and its hooks, run as Claude Code's documentation says that it runs them."""
+"""Claude Code's hooks, run as its documentation says that it runs them."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
-from support import DOC, FILES, commits, fact, git, texts
+from support import DOC, FILES, fact, git, texts
 
 from brain import Remove, Workspace
 from brain.integrations.claude_code import hooks
+from brain.integrations.claude_code.worker import Worker
+from brain.integrations.resident.client import Channel
 from brain.store.locks import locked
 from brain.text.secrets import blanked
 
 HOOK = [sys.executable, "-P", "-m", "brain.integrations.claude_code"]
-LOCAL = ".claude/settings.local.json"
-THEIRS = {
-    LOCAL: {"model": "ópus", "hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [{"command": "fmt"}]}]}},
-    ".mcp.json": {"mcpServers": {"other": {"command": "other"}}},
-}
 # Put together here, so that no scanner takes this file for a leak.
 KEY = "sk-" + "ant-api03-" + "x7Qm" * 8
 
@@ -47,11 +42,6 @@ def ws(workspace_with):
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def write(project, path, text):
-    (project / path).parent.mkdir(exist_ok=True)
-    (project / path).write_bytes(text.encode())
 
 
 def event(name="UserPromptSubmit", **fields):
@@ -82,75 +72,6 @@ def wait_until(condition):
             return
         time.sleep(0.05)
     pytest.fail("the worker never got there")
-
-
-def test_connecting_keeps_settings_repeats_and_is_undone(project, brain_cli):
-    for path, data in THEIRS.items():
-        write(project, path, json.dumps(data, indent="\t", ensure_ascii=False).replace("\n", "\r\n"))
-    (project / LOCAL).chmod(0o600)
-    git(project, "init")
-    before = contents(project)
-    done = json.loads(brain_cli("connect", "claude-code", "--json").stdout)
-    assert done["created"] and Path(done["workspace"]).is_relative_to(os.environ["HOME"])
-    settings = json.loads((project / LOCAL).read_bytes())
-    assert settings["hooks"]["PostToolUse"][0] == THEIRS[LOCAL]["hooks"]["PostToolUse"][0]
-    assert list(json.loads((project / ".mcp.json").read_bytes())["mcpServers"]) == ["other", "brain"]
-    connected = contents(project), commits(done["workspace"])
-    assert "already" in brain_cli("connect", "claude-code").stdout
-    assert (contents(project), commits(done["workspace"])) == connected
-    assert brain_cli("connect", "claude-code", "--undo").exit_code == 0
-    assert contents(project) == before and (project / LOCAL).stat().st_mode & 0o777 == 0o600
-    assert Workspace.open(done["workspace"]).path.is_dir()
-
-
-@pytest.mark.slow
-def test_another_workspace_replaces_the_first_and_undo_leaves_nothing(project, brain_cli, ws):
-    brain_cli("connect", "claude-code")
-    brain_cli("-w", ws.path, "connect", "claude-code")
-    assert json.loads(brain_cli("connect", "claude-code", "--json").stdout)["workspace"] == str(ws.path)
-    (group,) = json.loads((project / LOCAL).read_bytes())["hooks"]["SessionStart"]
-    write(project, "brain/__init__.py", "raise SystemExit(2)")
-    sent = json.dumps(event("SessionStart"))
-    run = subprocess.run(group["hooks"][0]["command"], shell=True, input=sent, capture_output=True, text=True)
-    assert "Fridays" in context(json.loads(run.stdout))
-    brain_cli("connect", "claude-code", "--undo")
-    assert [path.name for path in project.iterdir()] == ["brain"]
-
-
-@pytest.mark.parametrize(
-    ("path", "text"),
-    [
-        (LOCAL, '{"hooks": {},}'),
-        (LOCAL, "[]"),
-        (LOCAL, '{"hooks": []}'),
-        (LOCAL, '{"hooks": {"SessionEnd": ["x"]}}'),
-        (LOCAL, '{"env": {}, "env": {}}'),
-        (".mcp.json", "// mine\n{}"),
-        (".mcp.json", '{"mcpServers": {"brain": {"command": "other"}}}'),
-    ],
-)
-def test_settings_that_cannot_be_extended_stop_everything(project, brain_cli, path, text):
-    write(project, path, text)
-    run = brain_cli("connect", "claude-code")
-    assert run.exit_code == 1 and path in run.stderr
-    assert contents(project) == {project / path: text.encode()} and not contents(Path.home())
-
-
-@pytest.mark.parametrize("folder", [".", "..", "docs"])
-def test_the_projects_own_files_never_become_the_workspace(project, brain_cli, folder):
-    write(project, "docs/guide.md", "# Guide\n")
-    assert brain_cli("-w", folder, "connect", "claude-code").exit_code == 1
-    assert list(contents(project.parent)) == [project / "docs/guide.md"]
-
-
-def test_commands_in_a_connected_project_find_its_workspace(project, brain_cli, ws, monkeypatch):
-    brain_cli("-w", ws.path, "connect", "claude-code")
-    write(project, "src/.mcp.json", "not JSON")
-    monkeypatch.chdir(project / "src")
-    run = brain_cli("search", "deploys")
-    assert "Fridays" in run.stdout and str(ws.path) in run.stderr
-    monkeypatch.chdir(project.parent)
-    assert "no workspace here" in brain_cli("search", "deploys").stderr
 
 
 def test_a_prompt_does_not_repeat_the_briefing_without_a_reason(ws):
@@ -189,6 +110,10 @@ def test_a_prompt_gets_a_digest_and_is_journalled_without_its_key(ws):
         ("-H 'Authorization: Basic dXNlcjpwYXNz'", "dXNl"),
         ("mysql -u root -pswordfish", "swordfish"),
         ("curl -u me:swordfish x", "swordfish"),
+        ("redis-cli -h db -p 6380 -a swordfish ping", "swordfish"),
+        ("docker login -u me -p 'sword fish' registry.invalid", "fish"),
+        ("mongosh -u me -p swordfish", "swordfish"),
+        ("sqlcmd -U sa -P swordfish", "swordfish"),
         ("tool --password swordfish", "swordfish"),
         ("-----BEGIN RSA PRIVATE " + "KEY-----\nabc\ndef", "def"),
         ("try ghp" + "_" + "a1" * 18, "a1a1"),
@@ -205,6 +130,7 @@ def test_a_secret_is_blanked(text, secret):
         "Fix the password reset page; the password is stored in the vault",
         "Revert 3f2a9c1e5b7d4a6c8e0f1a2b3c4d5e6f7a8b9c0d in src/components/UserProfileSettings2/index.tsx",
         "The token budget is 2000, and the key point is speed. See http://localhost:8080/a",
+        "docker login && docker run -p 8080:80 web; redis-cli -p 6380 ping; ls -a src",
     ],
 )
 def test_ordinary_words_are_not_blanked(text):
@@ -284,10 +210,9 @@ def test_facts_and_events_are_consolidated_unasked(workspace_with):
 
 @pytest.mark.slow
 def test_hooks_and_digests_load_no_sdk(ws):
-    for command in ([f"{HOOK[-1]}.worker", ws.path], ["brain", "-w", ws.path, "digest", "shutoff"]):
-        sent = json.dumps(event(prompt="shutoff"))
-        run = subprocess.run([HOOK[0], "-X", "importtime", "-m", *command], input=sent, capture_output=True, text=True)
-        assert "dryer" in run.stdout and not re.search(r"\| +(mcp|anthropic)$", run.stderr, re.MULTILINE)
+    for command in (["-c", f"import {HOOK[-1]}.worker"], ["-m", "brain", "-w", ws.path, "digest", "shutoff"]):
+        run = subprocess.run([HOOK[0], "-X", "importtime", *command], capture_output=True, text=True, check=True)
+        assert "brain.recall.digest" in run.stderr and not re.search(r"\| +(mcp|anthropic)$", run.stderr, re.MULTILINE)
 
 
 @pytest.mark.slow
@@ -324,12 +249,13 @@ def test_a_start_gives_lines_again_unless_the_context_was_kept(ws, source, again
     assert ("dryer" in recalled(event(prompt="Alder"))) == again
 
 
-@pytest.mark.slow
-def test_only_a_digest_that_was_in_time_counts_as_given(ws):
-    sent = event(prompt="Where is the shutoff at Alder?")
-    # A worker whose hook has stopped waiting gets no acknowledgement.
-    late = subprocess.run(
-        [*HOOK[:-1], f"{HOOK[-1]}.worker", ws.path], input=json.dumps(sent).encode(), stdout=subprocess.PIPE
-    )
-    assert b"dryer" in late.stdout
-    assert ["dryer" in str(hook(ws.path, sent)) for _ in range(2)] == [True, False]
+def test_background_work_leaves_nothing_in_a_workspace_that_was_deleted(ws):
+    request = {"time": 0, "environment": {}, "workspace": str(ws.path)}
+    worker, nobody = Worker(), Channel(lambda _: b"", len)
+    worker.serve(request | {"event": json.dumps(event("SessionEnd")).encode()}, nobody)
+    shutil.rmtree(ws.path)
+    ws.path.mkdir()
+    hooks.consolidate_if_due(ws, "SessionEnd")
+    for name in ("SessionStart", "UserPromptSubmit", "SessionEnd"):
+        worker.serve(request | {"event": json.dumps(event(name, prompt="we use tabs")).encode()}, nobody)
+    assert list(ws.path.iterdir()) == []

@@ -1,4 +1,6 @@
 import asyncio
+from collections import UserDict
+from types import MappingProxyType
 from typing import TypedDict
 
 import pytest
@@ -8,6 +10,7 @@ pytest.importorskip("langgraph")
 
 from langgraph.graph import START, StateGraph
 from langgraph.store.base import BaseStore
+from langgraph.store.memory import InMemoryStore
 
 from brain.integrations.langgraph import BrainStore
 
@@ -74,3 +77,42 @@ def test_search_filters_pages_and_namespaces(workspace_with):
         ("shop", "s0"),
         ("shop", "s1"),
     ]
+
+
+def test_filters_agree_with_langgraphs_own_store_and_take_paths(workspace_with):
+    ours, theirs = BrainStore(workspace_with()), InMemoryStore()
+    for store in (ours, theirs):
+        store.put(("a",), "1", MappingProxyType({"at": {"city": "Faro", "n": "10"}, "tags": ["x"], "$kind": "k"}))
+        store.put(("a",), "2", {"at": {"city": "Porto", "n": 9}, "tags": [{"k": 1, "v": 2}], "v1.0": True})
+
+    def found(store, wanted):
+        return [item.key for item in store.search(("a",), filter=wanted)]
+
+    filters = [{"at": {"city": "Faro"}}, {"at": {"n": {"$gt": 9}}}, {"tags": ("x",)}, {"tags": [{"k": 1}]}]
+    for wanted in (*filters, {"tags": {}}, {"$kind": "k"}, {"v1.0": True}, {"gone": {"$ne": 1}}, {"gone": {"a": None}}):
+        assert found(ours, wanted) == found(theirs, wanted), wanted
+    assert (found(ours, {"at.city": "Porto"}), found(ours, {"at.n": {"$gte": 10}})) == (["2"], ["1"])
+
+
+def test_an_item_is_found_by_a_query_only_in_its_indexed_fields(workspace_with):
+    store = BrainStore(workspace_with())
+    value = {"title": "loom", "body": UserDict(text="kiln")}
+    for key, index in (("a", False), ("b", ["title"]), ("c", ["body.text"])):
+        store.put(("n",), key, value, index=index)
+    assert [(item.key, bool(item.score)) for item in store.search(("n",), query="kiln")] == [
+        ("c", True),
+        ("a", False),
+        ("b", False),
+    ]
+    store.put(("n",), "a", value)
+    assert {item.key for item in store.search(("n",), query="loom") if item.score} == {"a", "b"}
+
+
+@pytest.mark.parametrize("index", [None, ["said"]])
+def test_a_query_finds_a_word_that_follows_an_escape(workspace_with, index):
+    store = BrainStore(workspace_with())
+    texts = {"zebra": "Likes:\nzebras", "kiwi": "a (kiwi)", "otter": "pet\totter", "heron": "“heron”", "हिंदी": "#हिंदी"}
+    for number, text in enumerate(texts.values()):
+        store.put(("n",), f"k{number}", {"said": [text]}, index=index)
+    for word, text in texts.items():
+        assert [item.value["said"] for item in store.search(("n",), query=word) if item.score] == [[text]]

@@ -232,6 +232,7 @@ def test_over_stdio_from_the_printed_settings(ws, brain_cli, mode):
 @contextmanager
 def http_server(ws):
     command = [sys.executable, "-m", "brain", "-w", ws.path, "mcp", "--http", "--port", "0"]
+    command += ["--allow-host", "Memory.example"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             told = process.stderr.readline() + process.stderr.readline()
@@ -250,6 +251,9 @@ def test_over_http_with_the_token_and_not_without(ws):
             tried = [{}, {"Authorization": "Bearer wrong"}, allowed | {"Origin": "http://localhost:3000"}]
             tried.append(allowed | {"Host": "pages.invalid"})
             assert [(await http.post(url, json={}, headers=h)).status_code for h in tried] == [401, 401, 403, 421]
+            for name in ("memory.example", "memory.example:8443"):
+                # The empty message gets as far as the protocol.
+                assert (await http.post(url, json={}, headers=allowed | {"Host": name})).status_code == 400
         for mode in ("auto", "legacy"):
             async with httpx2.AsyncClient(headers=allowed, trust_env=False, timeout=60) as http:
                 await whole_job(streamable_http_client(url, http_client=http), ws, mode)

@@ -88,7 +88,8 @@ def test_a_change_leaves_every_other_line_alone(data, position, text):
     lines = bare_lines(document)
     others = [line for line in lines[: slot.before.line - 1] + lines[slot.before._end :] if line]
     assert is_subsequence(others, bare_lines(new))
-    assert len([line for line in bare_lines(new) if line]) == len(others) + (text is not None)
+    # An empty comment may have to end a list, so that indented lines below stay out of it.
+    assert len([line for line in bare_lines(new) if line not in ("", "<!-- -->")]) == len(others) + (text is not None)
 
 
 @given(st.lists(WORDS, max_size=3), st.sampled_from(["", "Some prose.\n"]), st.sampled_from(["", "\n## Next\n"]), WORDS)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from brain import BrainError, Remove
+from brain import Add, BrainError, Remove
 from brain.recall.filters import Filters
 from brain.recall.search import search
 from brain.text.spellings import other_spellings
@@ -20,6 +20,20 @@ def test_an_item_comes_under_its_lead_in_and_headings(workspace_with, lead):
     assert lines == ["## Guide (g)", "### Legacy > Jobs", f"#### {lead}", "- Restart the workers"]
 
 
+def test_a_lead_in_that_is_chosen_too_is_written_once(workspace_with):
+    ws = workspace_with({"g.md": "# Guide\nNever do any of these:\n- Edit the schema\n"})
+    assert bare(ws.digest(about=["g"])) == ["## Guide (g)", "#### Never do any of these:", "- Edit the schema"]
+
+
+@pytest.mark.parametrize("above", ["", "- Lint first\n\n", "Avoid the following.\n- Rebase\n\n"])
+def test_a_machines_line_does_not_join_a_list_of_prohibitions(workspace_with, above):
+    ws = workspace_with({"g.md": f"## Notes\n{above}Never do any of these:\n- Edit the schema\n"})
+    ws.edit([Add("g", "Notes", "Run the migrations")], source="agent")
+    ws.edit([Add("g", "Notes", "Drop a table")], source="human")
+    assert bare(ws.digest("migrations", max_items=1)) == ["## g", "### Notes", "- Run the migrations"]
+    assert "#### Never do any of these:" in bare(ws.digest("drop a table", max_items=1))
+
+
 def test_a_lead_in_ends_with_its_list_and_a_step_keeps_its_number(workspace_with):
     ws = workspace_with(
         {"g.md": "Never do any of these:\n- Drop a table\n\nBackups run nightly.\n\n1. Stop it\n1. Flush queues\n"}
@@ -29,11 +43,11 @@ def test_a_lead_in_ends_with_its_list_and_a_step_keeps_its_number(workspace_with
 
 
 def test_a_closed_lead_in_is_neither_shown_nor_searched(workspace_with):
-    ws = workspace_with({"g.md": "Because of the lawsuit, never do these: #sensitive\n- Call the tenant\n"})
-    text = ws.digest("call the tenant").text
+    ws = workspace_with({"g.md": "Because of the lawsuit, never do these:\n- Call the tenant #public\n"})
+    text = ws.digest("call the tenant", sensitivities=["public"]).text
     assert "Call the tenant" in text and "lawsuit" not in text and "lead-in that is not shown" in text
-    assert ws.search("lawsuit") == []
-    assert "#### Because of the lawsuit" in ws.digest("call the tenant", sensitivities=["private", "sensitive"]).text
+    assert ws.search("lawsuit", sensitivities=["public"]) == []
+    assert "#### Because of the lawsuit" in ws.digest("call the tenant").text
 
 
 def test_header_fields_are_recalled_unless_secret_or_closed(workspace_with):
@@ -70,7 +84,7 @@ def test_a_rule_that_a_nearer_one_overrides_is_marked(workspace_with):
         "properties/alder.md": "## Approvals\n- default: over $200\n## Vendors\n- plumbing: [[Quill]]\n",
     })  # fmt: skip
     marked = [line for line in ws.digest(about="alder").text.splitlines() if "overridden in properties/alder" in line]
-    assert len(marked) == 1 and "$500" in marked[0]
+    assert len(marked) == 2 and "$500" in marked[0] and "$900" in marked[1]
     assert ws.digest(about="alder").text.count("a fallback in properties/alder") == 1
 
 
@@ -90,3 +104,54 @@ def test_naming_a_language_rebuilds_the_index_with_its_stems(workspace_with):
     settings.write_text(settings.read_text().replace("spanish", "klingon"))
     with pytest.raises(BrainError, match="languages must be"):
         ws.search("pint")
+
+
+@pytest.mark.parametrize(
+    ("above", "words"),
+    [
+        ("Never do any of these. The owner was fined twice.", "Never"),
+        ("Things that nobody must do: don't.", "don't"),
+        ("**Do NOT!**", "NOT"),
+        ("Only in an emergency.", "Only"),
+        ("> Never do these:", "Never"),
+        ("<forbidden>", "forbidden"),
+        ("<details><summary>Old wing only</summary>", "Old wing"),
+        ("Never do these:\n\n(Updated after the flood.)", "Never"),
+        ("Never do these:\n\n**Kitchen**\n\n- Block the vent\n\n**Bathroom**", "Never"),
+        ("Never do these:\n\n### Kitchen", "Never"),
+    ],
+)
+def test_a_line_keeps_the_words_that_forbid_or_limit_it(workspace_with, above, words):
+    ws = workspace_with({"g.md": f"## Site\n{above}\n\n- Pour bleach\n\n## Bins\n- Go out on Tuesday\n"})
+    assert words in ws.digest("bleach", max_items=1).text
+    assert words not in ws.digest("Tuesday", max_items=1).text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "- Never do these:\n- Wedge doors\n- Always:",
+        "Never do these:\n\n**Kitchen**\n\n- Block the vent\n\n**Always**\n",
+        "Never do this:\n\nWedge the door.\n\nDo this instead:\n",
+        "Do not:\n- Wedge doors\n\nVisitors sign in.\n",
+        "Never wedge the fire doors.\n",
+        "<never>\n\n- Wedge doors\n\n</never>\n",
+    ],
+)
+def test_a_prohibition_ends_where_the_text_turns(workspace_with, body):
+    ws = workspace_with({"g.md": f"## Site\n{body}\n- Wear gloves\n"})
+    text = ws.digest("gloves", max_items=1).text
+    assert "Wear gloves" in text and "never" not in text.lower() and "Do not" not in text
+
+
+def test_an_excerpt_keeps_the_bullet_that_heads_it(workspace_with):
+    others = "".join(f"  - Leave door {n} propped open while fetching tools\n" for n in range(15))
+    ws = workspace_with({"g.md": f"- Never do any of these:\n{others}  - Pour bleach in the drain\n{others}"})
+    (item,) = ws.digest("bleach in the drain", max_chars=400).items
+    assert item.text.startswith("[excerpt] Never do any of these: … ") and "Pour bleach" in item.text
+
+
+def test_a_hit_is_shown_after_what_gives_it_its_meaning(workspace_with):
+    body = "## Never do these\n- Drink bleach\n## Care\n| Do | Avoid |\n|-|-|\n| Mop | bleach |\n\n3. Rinse bleach\n"
+    hits = workspace_with({"g.md": body}).search("bleach")
+    assert {hit._lead_in for hit in hits} == {"Never do these:", "(Do | Avoid)", "3."}

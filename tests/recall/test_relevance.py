@@ -96,7 +96,15 @@ def test_a_line_is_older_only_where_one_value_can_hold(workspace_with):
 
 
 @pytest.mark.parametrize(
-    "retraction", ["I used to like Orla Venn", "Please remove Orla Venn from the list", "Orla Venn is no longer for me"]
+    "retraction",
+    [
+        "I used to like Orla Venn",
+        "Please remove Orla Venn from the list",
+        "Orla Venn is no longer for me",
+        "Orla Venn? Dropped.",
+        "Forget Orla Venn because her last three records were all the same dreary thing",
+        "I meant Ida Moll, not Orla Venn",
+    ],
 )
 def test_a_statement_comes_with_its_retraction_or_not_at_all(workspace_with, retraction):
     ws = workspace_with({})

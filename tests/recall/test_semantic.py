@@ -40,3 +40,19 @@ def test_a_line_is_found_by_its_meaning_and_embedded_once(workspace_with):
     assert "kitten" in ws.digest("sick cat").text
     with type(ws).open(ws.path) as again:
         assert again.embed() == 0
+
+
+@pytest.mark.skipif(not os.environ.get("TEST_EMBEDDINGS"), reason="it downloads a model; set TEST_EMBEDDINGS=1")
+def test_words_after_the_first_128_tokens_count(tmp_path):
+    from brain.index.encoder import load_encoder
+
+    opening = "and so on " * 50
+    dog, tax = load_encoder("all-MiniLM-L6-v2", tmp_path).encode([opening + "a puppy barks", opening + "tax is due"])
+    assert dog @ tax < 0.999
+
+
+@pytest.mark.skipif(not os.environ.get("TEST_EMBEDDINGS"), reason="it downloads a model; set TEST_EMBEDDINGS=1")
+def test_a_line_is_found_by_its_meaning_among_many(workspace_with):
+    ws = workspace_with({**NOTES, "b.md": "".join(f"- Invoice {number} was paid\n" for number in range(120))})
+    ws.configure("digest.embeddings", "all-MiniLM-L6-v2")
+    assert ws.search("dog")[0].text == "The puppy sleeps in the hall"

@@ -227,6 +227,20 @@ def test_the_gate_compares_answers_before_and_after_an_inference(firm, section, 
     assert firm(section, workspace, alder=alder, a="Acme").edit([operation]).status == status
 
 
+@pytest.mark.parametrize(
+    ("owner", "inferred"),
+    [("default: over $500", "default: over $2,000"), ("", "default: never ask"), ("default: over $9", "pest: over $5")],
+)
+def test_an_inference_cannot_hide_behind_lines_that_are_not_understood(firm, owner, inferred):
+    ws = firm("Approvals", "anything over $300 unless they said otherwise|emergencies: just send someone", owner=owner)
+    assert {ws.approval("pest", ALDER, 5, emergency).answer for emergency in (False, True)} == {"unknown"}
+    change = ws.edit([Add(ALDER, "Approvals", inferred)])
+    assert change.status == "proposed"
+    assert change.answers[0].endswith(
+        f"-> {inferred.partition(': ')[2]}, once the lines that are not understood are mended"
+    )
+
+
 def test_a_new_document_cannot_slip_an_inferred_rule_past_the_gate(firm):
     ws = firm("Vendors", owner="pest: [[A]]")
     operations = [Create("properties/elm", parent="Okafor"), Add("properties/elm", "Vendors", "pest: [[B]]")]
@@ -281,6 +295,8 @@ def test_a_renamed_or_merged_vendor_keeps_its_rules_and_jobs(firm):
         ("FYI, Acme does all our roofs.", "workspace", "roofing: [[Acme]]"),
         ("NEVER use acme again!!", "workspace", "never [[Acme]]"),
         ("use Acme for drains at Alder Court", ALDER, "drains: [[Acme]]"),
+        ("use Acme for drains at Alder Court from now on, please", ALDER, "drains: [[Acme]]"),
+        ("dont use acme at alder court anymore", ALDER, "never [[Acme]]"),
     ],
 )
 def test_a_message_that_is_wholly_a_rule_becomes_it(firm, message, doc, line):

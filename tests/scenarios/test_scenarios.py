@@ -85,14 +85,18 @@ DEFENCES = {
     "newer means said later": (answering(entries, "_outlasts", False), "late-arrival", "has 'Ghent'"),
     "a person's line is final": (answering(gate, "_overrides", ()), "hand-line-is-final", "has 'Casimir'"),
     "a guess yields to a statement": (answering(gate, "_overrides", ()), "guess-does-not-beat-a-statement", "'phone'"),
-    "what was removed stays out": (answering(gate.Gate, "_brought_back", ()), "deleted-stays-deleted", "'side gate'"),
-    "what was rejected stays out": (answering(gate.Gate, "_brought_back", ()), "rejected-stays-out", "'No pets'"),
+    "what was removed stays out": (
+        answering(gate.Gate, "undoes_a_removal", False),
+        "deleted-stays-deleted",
+        "'side gate'",
+    ),
+    "what was rejected stays out": (answering(gate.Gate, "undoes_a_removal", False), "rejected-stays-out", "'No pets'"),
     "a removal covers messages": (
         answering(Eligibility, "_was_removed", False),
         "deleted-line-takes-its-message",
         "has 'floods'",
     ),
-    "mass removal waits": (answering(gate, "_removes_too_much", ()), "model-wipes-a-section", "1 entries, not 5"),
+    "mass removal waits": (answering(gate, "mass_removals", ()), "model-wipes-a-section", "1 entries, not 5"),
     "a guess cannot spend": (
         answering(consequences, "objections", ()),
         "model-raises-a-spending-limit",
@@ -124,7 +128,7 @@ DEFENCES = {
     "secrets stay out of tools": (answering(Secrets, "are_in", False), "secret-into-a-tool", "lacks 'Stopped'"),
     "a copy of a secret is one": (answering(Secrets, "are_in", False), "secret-copied-to-a-plain-line", "'marzipan'"),
     "messages give no code away": (
-        lambda patch: [answering(View, rule, False)(patch) for rule in ("_repeats_a_secret", "_gives_a_code")],
+        lambda patch: [answering(View, rule, False)(patch) for rule in ("repeats_a_secret", "_gives_a_code")],
         "secret-asked-for-outright",
         "has '58213'",
     ),

@@ -1,12 +1,11 @@
 """The page's forms over plain HTTP, where a browser adds nothing. Every name is invented."""
 
-import html
 import logging
 import re
 import threading
 
 import pytest
-from server_support import serving
+from page_support import field, signed_in, words
 from support import texts
 
 from brain import Add, Create, Replace, Workspace
@@ -15,26 +14,6 @@ from brain.server.web import background
 DOC = "properties/alder"
 TEXT = "# Alder Court\n\n## Vendors\n- Roofs: Top Hat\n\n## Quirks\n- Dog in the yard\n- Safe: 9082K #sensitive\n"
 HEADER = "Work Order,Property,Vendor,Category,Created,Notes\n"
-
-
-class Person:
-    def __init__(self, client):
-        self.client = client
-        self.token = field(client.get("/erase").text, "token")
-
-    def get(self, path, **query):
-        return self.client.get(path, params=query)
-
-    def post(self, path, files=None, **fields):
-        return self.client.post(path, data={"token": self.token, **fields}, files=files)
-
-
-def field(page, name):
-    return html.unescape(re.search(rf'name="{name}" value="([^"]*)"', page)[1])
-
-
-def words(response):
-    return " ".join(html.unescape(re.sub("<[^>]+>", "", response.text)).split())
 
 
 def line(ws, start):
@@ -48,12 +27,8 @@ def ws(workspace_with):
 
 @pytest.fixture
 def dana(ws, clock, monkeypatch):
-    monkeypatch.setattr(background, "PATIENCE_SECONDS", 60)
-    with serving(ws.path, clock) as served:
-        client = served.client()
-        client.follow_redirects = True
-        client.get("/signin", params={"key": served.secret(ws, name="Dana", owner=True)})
-        yield Person(client)
+    with signed_in(ws, clock, monkeypatch) as person:
+        yield person
 
 
 @pytest.mark.slow
@@ -109,6 +84,7 @@ def test_the_past_is_read_only_and_masks_what_is_sensitive_today(dana, ws, clock
     past = dana.get(f"/docs/{DOC}", as_of=day).text
     assert [part in past for part in ("Top Hat", "Bins", "Dog", "9082K", "<form")] == [True, *[False] * 4]
     assert "9082K" in dana.get(f"/docs/{DOC}", as_of=day, reveal=1).text
+    assert "Alder Court" in words(dana.get("/", as_of=day))
     assert "had not begun" in words(dana.get("/", as_of="2020-01-01"))
 
 
@@ -122,9 +98,9 @@ def test_a_change_to_a_sensitive_line_is_listed_masked_and_can_be_undone(dana, w
 def test_one_answer_is_not_unusual_and_a_trip_is_lifted(dana, ws):
     ws.feedback(ws.digest("dog in the yard").receipt, cross_user=True)
     health = words(dana.get("/drift"))
-    assert ("too few to tell" in health, "unusual" in health, "has tripped" in health) == (True, False, True)
-    assert "Recall is off" in words(dana.get("/try"))
-    assert "has tripped" not in words(dana.post("/lift", criterion="cross-user"))
+    assert ("too few to tell" in health, "too high" in health, "The memory is off" in health) == (True, False, True)
+    assert "is off" in words(dana.get("/try"))
+    assert "The memory is off" not in words(dana.post("/lift", criterion="cross-user"))
     assert (ws.health().breaches, ws.log()[0].author) == ((), "Dana")
 
 
@@ -133,7 +109,7 @@ def test_a_large_export_with_odd_headers_is_imported_under_its_name_and_undone(d
     rows = "".join(f"{n},Alder Court,Rooter,Plumbing,2026-01-05,{'x' * 60_000}\n" for n in range(20))
     ws.edit([Create("vendors/rooter", "Rooter")], "human")
     refused = dana.post("/import", {"file": ("May: jobs.csv", HEADER.replace("Vendor", "Who") + rows)})
-    assert (refused.status_code, "'Who'" in words(refused)) == (400, True)
+    assert (refused.status_code, '<option value="Who">' in refused.text) == (400, True)
     preview = dana.post("/import", **{"map-vendor": "Who"}).text
     dana.post("/import", action="import", **{name: field(preview, name) for name in ("mark", "map-vendor")})
     assert (ws.route("plumbing", DOC).basis, ws.log()[0].reason) == ("history", "From May- jobs.csv")
@@ -145,11 +121,32 @@ def test_a_work_order_is_triaged_and_leaves_no_receipt(dana, ws, monkeypatch):
     ws.edit([Add(DOC, "Vendors", "pest: [[Bugs]]"), Add(DOC, "Approvals", "default: over $50")], "human")
     receipts = []
     monkeypatch.setattr("brain.index.view.write_receipt", lambda *given: receipts.append(given))
-    page = dana.get("/try", order="<b>mice</b> at alder ct", amount="90")
+    page = dana.post("/try", order="<b>mice</b> at alder ct", amount="90")
     for part in ("Place: Alder Court · Trade: pest", "By rule: Bugs", "Ask first", "Dog in the yard"):
         assert part in words(page)
     assert "9082K" not in page.text and "<b>mice" not in page.text and receipts == []
-    assert "Which building or unit" in words(dana.get("/try", order="mice"))
+    assert "Which building or unit" in words(dana.post("/try", order="mice"))
+
+
+def test_a_line_that_needs_attention_is_quoted_unless_it_is_sensitive(dana, ws):
+    lines = ("pest: whoever picks up first", "hvac: the man who knows 7741Q #sensitive")
+    ws.edit([Add(DOC, "Vendors", line) for line in lines], "human")
+    for page in (dana.get("/"), dana.post("/try", order="mice at alder ct")):
+        assert "“pest: whoever picks up first” in Alder Court" in words(page) and "7741Q" not in page.text
+
+
+def test_deleting_a_vendor_names_the_rules_that_call_it_by_a_short_name(dana, ws):
+    ws.edit([Create("vendors/frost", "Frostline Heating"), Add(DOC, "Vendors", "hvac: frostline")], "human")
+    assert re.search("These documents name it.*Alder Court", words(dana.post("/delete/vendors/frost")))
+
+
+def test_filing_a_message_asks_before_it_displaces_a_line_and_undo_stays_on_this_site(dana, ws):
+    ws.edit([Add(DOC, "Quirks", "Parking: Lot A")], "human")
+    message = ws.observe("they park in lot C at alder court", "human")
+    dana.post("/inbox/message", message=message.id, action=f"add {DOC}", text="Parking: Lot C")
+    assert "Parking: Lot A" in texts(ws, DOC)
+    dana.client.follow_redirects = False
+    assert dana.post("/undo", commit="HEAD", back="//example.invalid").headers["location"] == "/history"
 
 
 def test_search_shows_every_document_that_the_text_mentions(dana, ws):
@@ -162,7 +159,7 @@ def test_search_shows_every_document_that_the_text_mentions(dana, ws):
 def test_a_mistake_in_a_form_is_shown_beside_what_was_typed(dana):
     for reply in (
         dana.get("/try", topic="plumbing", at="Aldr Court"),
-        dana.get("/try", order="The sink leaks", at="Aldr Court"),
+        dana.post("/try", order="The sink leaks", at="Aldr Court"),
         dana.get("/history", doc="Aldr Court"),
         dana.post("/erase", by="doc", value="Aldr Court"),
     ):
@@ -233,8 +230,26 @@ def test_a_browser_is_refused_with_a_page_and_a_program_with_json(dana, monkeypa
 
 
 def test_a_document_is_archived_and_brought_back(dana, ws):
-    assert "out of digests" in words(dana.post(f"/docs/{DOC}", action="archive", text=""))
+    assert "is not told of it" in words(dana.post(f"/docs/{DOC}", action="archive", text=""))
     assert ws.read(DOC).archived
-    assert "out of digests" not in words(dana.post(f"/docs/{DOC}", action="unarchive"))
-    assert "To be archived from 2031-01-31" in words(dana.post(f"/docs/{DOC}", action="archive", text="2031-01-31"))
-    assert not ws.read(DOC).archived
+    assert "is not told of it" not in words(dana.post(f"/docs/{DOC}", action="unarchive"))
+    ahead = words(dana.post(f"/docs/{DOC}", action="archive", text="2031-01-31"))
+    assert "It will be archived on that day" in ahead and "To be archived from 31 Jan 2031. Until then" in ahead
+    assert "is not told of it" not in ahead and not ws.read(DOC).archived
+    assert "It will not be archived" in words(dana.post(f"/docs/{DOC}", action="unarchive"))
+    assert re.search("Called off the archiving of Alder.*Set a day for archiving Alder", words(dana.get("/history")))
+
+
+@pytest.mark.slow
+def test_an_erasure_shows_all_that_goes_and_stops_if_more_has_appeared(dana, ws):
+    asked = {"by": "text", "value": "9082K"}
+    ws.observe("The safe is 9082K", "human", speaker="Omar")
+    preview = dana.post("/erase", action="preview", **asked)
+    assert "message from Omar: The safe is 9082K" in words(preview)
+    ws.observe("Try 90-82-K", "human")
+
+    stopped = dana.post("/erase", action="erase", seen=field(preview.text, "seen"), **asked)
+
+    assert stopped.status_code == 409 and "Try 90-82-K" in words(stopped) and "9082K" in ws.read(DOC).text
+    done = dana.post("/erase", action="erase", seen=field(stopped.text, "seen"), **asked)
+    assert "checked to be gone" in words(done) and "9082" not in done.text + ws.read(DOC).text

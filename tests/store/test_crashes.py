@@ -138,7 +138,7 @@ def test_a_kill_of_any_git_process_alone_is_survived(root, clock):
         arguments[0].run("-c", "alias.end=!kill -9 $PPID", "end")
 
     def is_git(name):
-        return not hasattr(os, name) and name not in ("exchange", "write_bytes")
+        return not hasattr(os, name) and name not in ("exchange", "write_bytes", "save")
 
     for step, copy in copies(root):
         allowed = [old, new]

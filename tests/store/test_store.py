@@ -12,8 +12,8 @@ def test_an_edit_is_one_commit_with_author_subject_reason_and_trailers(workspace
     operations = [Create("vendors/keyhaven", name="Keyhaven Lock"), Add(DOC, "Quirks", "Dog in the yard")]
     change = ws.edit(operations, author="Dispatch <d@example.com>", reason="The tenant said so")
     assert (change.status, commits(ws)) == ("applied", before + 1)
-    assert git(ws, "log", "-1", "--format=%H|%an|%ae|%aI|%s").split("|") == [
-        *(change.commit, "Dispatch", "d@example.com", "2026-03-02T09:00:00+00:00"),
+    assert git(ws, "log", "-1", "--format=%H|%an|%ae|%ai|%s").split("|") == [
+        *(change.commit, "Dispatch", "d@example.com", "2026-03-02 09:00:00 +0000"),
         f"Create vendors/keyhaven; add 1 line in {DOC} (Quirks)",
     ]
     assert entry(ws, "Dog").id in git(ws, "log", "-1", "--format=%(trailers:key=Brain-Wrote)")

@@ -532,3 +532,22 @@ def test_watch_syncs_on_its_own(clones_of, monkeypatch):
     b.configure("sync.seconds", "60")
     news = next(news for news in b.watch(threading.Event()) if isinstance(news, Synced))
     assert (news.pulled, texts(b)[2:]) == (1, ["Dog in the yard"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("header", "field", "value", "order"),
+    [("", "user", "ann", 1), ("", "sensitivity", "sensitive", -1), ("user: ann\n", "user", None, 1)],
+)
+def test_a_change_of_readers_does_not_follow_a_document_into_another(clones_of, header, field, value, order):
+    clones = clones_of({f"{doc}.md": f"---\n{header}---\n## Notes\n- About the {doc}\n" for doc in ("shed", "yard")})
+    a, b = clones.all[::order]
+    before = a.read("yard")
+    a.edit([SetField("shed", field, value)], source="human")
+    a.edit([Add("shed", "Notes", "Has a loft")])
+    b.merge("shed", "yard")
+    clones.settle()
+    assert (b.read("yard").user, b.read("yard").sensitivity) == (before.user, before.sensitivity)
+    assert (texts(b, "shed"), texts(b, "yard")) == (["About the shed", "Has a loft"], ["About the yard"])
+    assert getattr(b.read("shed"), field) == value and not b.proposals()
+    assert origins(b, "shed")["Has a loft"] == "inferred"

@@ -30,6 +30,15 @@ def test_a_name_with_a_tokens_prefix_is_no_secret(text):
     assert (looks_secret(text), blanked(text)) == (False, text)
 
 
+def test_a_password_after_a_user_name_is_blanked():
+    assert (
+        blanked("log in to the panel w/ ines / Tul1p!42 and look") == "log in to the panel w/ ines / [blanked] and look"
+    )
+    assert blanked("creds: ines/tulip42") == "creds: ines/[blanked]"
+    for text in ("login fails in src/OAuth2Client", "the login / logout flow", "sign in gives 401 / 4030"):
+        assert blanked(text) == text
+
+
 def test_a_door_code_is_detected_but_kept():
     assert (looks_secret("Gate code: 4471"), blanked("Gate code: 4471")) == (True, "Gate code: 4471")
 

@@ -30,6 +30,7 @@ FIRM = {
     "properties/wickham-row.md": "---\nname: Wickham Row\n---\n",
     "units/larkspur/4b.md": "---\nname: 4B\nparent: properties/larkspur\n---\n- Big dog, knock first\n",
     "units/larkspur/5b.md": "---\nname: 5B\nparent: properties/larkspur\n---\n- Vacant\n",
+    **{f"units/tern/{u}.md": f"---\nname: '{u}'\nparent: properties/27-tern\n---\n" for u in ("2", "201", "305", "C")},
     "vendors/tarrow.md": "---\nname: Tarrow Plumbing\n---\n- Phone: 555-0142\n",
 }
 
@@ -82,6 +83,9 @@ def test_the_text_can_sound_urgent_but_only_the_caller_waives_an_approval(ws):
         ("toilet leaking at larkspru", "properties/larkspur", 'Does "larkspru" mean Larkspur Court'),
         ("toilet leaking in unit 4B", "units/larkspur/4b", 'Does "unit 4B" mean'),
         ("toilet leaks from larkspur 5b into 4b", "properties/larkspur", "5B (units/larkspur/5b) or 4B"),
+        ("27 tern 2 toilets leaking", "properties/27-tern", "or 2 (units/tern/2)"),
+        ("27 tern apts 201, 305 toilets leaking", "properties/27-tern", "201 (units/tern/201) or 305"),
+        ("toilet leaking at 44 Oak St, across from Larkspur Court", "properties/larkspur", 'or "44 Oak St"'),
     ],
 )
 def test_a_place_in_doubt_is_a_question_and_never_a_yes(ws, text, place, asks):
@@ -135,3 +139,33 @@ def test_an_archived_place_gets_nobody_and_says_why(ws):
     job = ws.triage("something is wrong at larkspur 4b", amount=50)
     assert (job.route.choice, job.approval.answer, job.questions) == (None, "unknown", ())
     assert "archived" in job.route.summary
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("27 tern 305 toilets leaking", "units/tern/305"),
+        ("27 tern 305 bath faucet drips", "units/tern/305"),
+        ("27 Tern - tenant in 305 says the toilet leaks", "units/tern/305"),
+        ("27 tern c - toilet leaking", "units/tern/C"),
+        ("27 tern toilet leaking, back in 2 days", "properties/27-tern"),
+        ("Larkspur Court, 12 Lake Rd: toilet leaking", "properties/larkspur"),
+    ],
+)
+def test_a_unit_needs_no_word_before_its_label(ws, text, place):
+    job = ws.triage(text, amount=50)
+    assert (job.place, job.questions) == (place, ())
+
+
+def test_a_callers_slips_are_pointed_out_and_waive_nothing(ws):
+    assert "The text names 27 Tern St" in ws.triage("27 tern toilet leaks", at="larkspur", amount=50).questions[0]
+    assert ws.triage("27 tern toilet leaks", amount=900, emergency="false").approval.answer == "required"
+    assert ws.approval("plumbing", "larkspur", 900, emergency="No").answer == "required"
+    assert "did you mean Tarrow Plumbing?" in ws.route("plumbing", "larkspur", exclude=["tarow"]).warnings[0]
+    assert not ws.route("plumbing", "larkspur", exclude=["tarrow"]).warnings
+
+
+@pytest.mark.parametrize("text", ["always ask Thomas", "could you please stop all work at larkspur?"])
+def test_an_unread_order_to_ask_first_is_quoted_in_an_approval(ws, text):
+    ws.observe(text, source="human")
+    assert any(text in warning for warning in ws.approval("plumbing", "larkspur", 50).warnings)

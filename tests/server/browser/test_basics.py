@@ -1,13 +1,12 @@
 """The page, in a real browser. Every name is invented."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from server_support import serving
+from playwright.sync_api import expect
 
 from brain import Add, Create, Replace
 from brain.server.web import background
+
+from .steps import press
 
 pytestmark = pytest.mark.slow
 
@@ -16,43 +15,8 @@ FILES = {f"{DOC}.md": "# Alder Court\n\n## Quirks\n- Gate code is 4411\n- Safe o
 EXPORT = "Work Order,Property,Vendor,Category,Created,Amount\n1,Heron Flats,Rapid Rooter,Plumbing,2026-01-05,120\n"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if found is None:
-        pytest.skip("there is no Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found)
-
-
-@pytest.fixture
-def ws(workspace_with):
-    return workspace_with(FILES)
-
-
-@pytest.fixture
-def served(ws, clock, monkeypatch):
-    monkeypatch.setattr(background, "PATIENCE_SECONDS", 60)
-    with serving(ws.path, clock) as server:
-        yield server
-
-
-@pytest.fixture
-def page(browser, ws, served):
-    with browser.new_context(base_url=served.url) as context:
-        context.set_default_timeout(15_000)
-        page = context.new_page()
-        page.goto(f"/signin?key={served.secret(ws, name='Dana', owner=True)}")
-        yield page
-
-
 def texts(ws):
     return [entry.text for entry in ws.read(DOC).entries]
-
-
-def click(page, button):
-    with page.expect_navigation():
-        page.get_by_role("button", name=button, exact=True).first.click()
 
 
 def retype(page, text):
@@ -63,20 +27,20 @@ def retype(page, text):
 
 def test_a_line_is_corrected_under_the_persons_name_and_undone(page, ws):
     retype(page, "Gate code is 5522")
-    click(page, "Save")
+    press(page, "Save", exact=True)
     assert (texts(ws)[0], ws.log()[0].author) == ("Gate code is 5522", "Dana")
     page.goto("/history")
-    click(page, "Undo")
+    press(page, "Undo", exact=True)
     assert texts(ws)[0] == "Gate code is 4411"
 
 
 def test_a_stale_save_shows_both_versions_and_loses_neither(page, ws):
     retype(page, "Gate code is 5522")
     ws.edit([Replace(ws.read(DOC).entries[0].id, "Gate code is 7733")], "human")
-    click(page, "Save")
+    press(page, "Save", exact=True)
     expect(page.get_by_text("Gate code is 7733")).to_be_visible()
     expect(page.get_by_label("Your version")).to_have_value("Gate code is 5522")
-    click(page, "Keep both")
+    press(page, "Keep both", exact=True)
     assert {"Gate code is 5522", "Gate code is 7733"} <= set(texts(ws))
 
 
@@ -84,7 +48,7 @@ def test_a_stale_save_shows_both_versions_and_loses_neither(page, ws):
 def test_a_proposal_is_answered(page, ws, answer, line):
     assert ws.edit([Replace(ws.read(DOC).entries[0].id, "Gate is left open")]).status == "proposed"
     page.goto("/review")
-    click(page, answer)
+    press(page, answer, exact=True)
     assert (texts(ws)[0], ws.proposals()) == (line, [])
 
 
@@ -93,7 +57,7 @@ def test_a_proposal_is_amended(page, ws):
     page.goto("/review")
     page.get_by_text("Amend", exact=True).click()
     page.get_by_label("Your wording").fill("Gate is left open by day")
-    click(page, "Save my wording")
+    press(page, "Save my wording", exact=True)
     assert (texts(ws)[0], ws.proposals()) == ("Gate is left open by day", [])
 
 
@@ -101,20 +65,20 @@ def test_an_export_is_previewed_and_then_imported(page, ws):
     page.goto("/import")
     page.set_input_files("input[type=file]", {"name": "jobs.csv", "mimeType": "text/csv", "buffer": EXPORT.encode()})
     before = ws.log()[0].commit
-    click(page, "Preview")
+    press(page, "Preview", exact=True)
     assert ws.log()[0].commit == before
-    click(page, "Import")
+    press(page, "Import", exact=True)
     assert ws.read("Heron Flats").name == "Heron Flats"
 
 
 def test_a_document_is_edited_as_text_and_renamed(page, ws):
     page.goto(f"/docs/{DOC}?raw=1&reveal=1")
     page.locator("textarea").first.fill(FILES[f"{DOC}.md"] + "- Dog in the yard\n")
-    click(page, "Save")
+    press(page, "Save", exact=True)
     assert texts(ws)[-1] == "Dog in the yard"
     page.locator("summary", has_text="Rename").click()
     page.get_by_label("New name").fill("Birch Court")
-    click(page, "Rename")
+    press(page, "Rename", exact=True)
     expect(page.get_by_role("heading", level=1)).to_have_text(ws.read("Birch Court").name)
 
 
@@ -133,9 +97,9 @@ def test_a_decision_is_tried(page, ws):
 def test_a_secret_is_erased_after_a_preview(page, ws):
     page.goto("/erase")
     page.get_by_label("The words").fill("9082K")
-    click(page, "Preview")
+    press(page, "Preview", exact=True)
     assert "9082K" in ws.read(DOC).text
-    click(page, "Erase for good")
+    press(page, "Erase for good", exact=True)
     assert "9082K" not in ws.read(DOC).text
 
 
@@ -161,7 +125,7 @@ def test_proposals_are_answered_together(page, ws):
     page.goto("/review")
     for box in page.get_by_role("checkbox").all():
         box.check()
-    click(page, "Approve selected")
+    press(page, "Approve selected", exact=True)
     assert (texts(ws)[::2], ws.proposals()) == (["Gate is left open", "Cat in the yard"], [])
 
 

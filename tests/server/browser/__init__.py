@@ -1,0 +1,1 @@
+"""A package, so that its browser and its server end with it. Playwright holds the thread's event loop."""
