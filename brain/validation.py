@@ -11,6 +11,12 @@ from brain.errors import BrainError
 
 T = TypeVar("T")
 FLAGS = {"true": True, "yes": True, "false": False, "no": False}
+# A spreadsheet or a form has more ways to say it.
+CELL_FLAGS = (
+    FLAGS
+    | dict.fromkeys(("y", "t", "1", "1.0", "x", "on", "si", "sí"), True)
+    | dict.fromkeys(("n", "f", "0", "0.0", "off"), False)
+)
 
 
 class Expected(NamedTuple):

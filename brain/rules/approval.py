@@ -16,9 +16,11 @@ from brain.rules.lookup import HIDDEN, Citation, Lookup, place_of, unreadable
 from brain.rules.newer_limits import pending_limits, shadowed_limits
 from brain.rules.rulebook import Match, Rulebook, RuleEntry, freedom
 from brain.text.topics import EMERGENCY
+from brain.validation import CELL_FLAGS
 
 Answer = Literal["required", "not_required", "depends", "unknown"]
 Amount = Decimal | int | float | str
+_BLANKS = ("", "-", "n/a", "na", "<na>", "nan", "none", "null")
 _MONEY_WORDS = r"\$\d|\b(?:approv|bids?\b|quotes\b|estimates\b|budget|cap\b|nte\b|not to exceed|spending)"
 _NOTES = {False: re.compile(_MONEY_WORDS, re.IGNORECASE), True: re.compile(_MONEY_WORDS + "|emergenc", re.IGNORECASE)}
 
@@ -80,16 +82,16 @@ def approval(
     emergency: bool,
     on: datetime | date | str | None,
 ) -> Approval:
-    price, emergency = read_price(amount), read_flag(emergency)
+    price, (emergency, doubts) = read_price(amount), read_emergency(emergency)
     lookup = Lookup(view, SectionKind.APPROVAL, topic, at, on)
     if lookup.archived:
         warned = (str(lookup.archived), *lookup.caveats())
         return Approval("unknown", None, f"Unknown, so ask: {lookup.archived}.", (), warned, ())
     ruling = by_rules(lookup.book, lookup.lines, lookup.topic, lookup.day, emergency)
-    left, notes = ruling.left, lookup.notes(pattern=_NOTES[bool(emergency)])
+    left, notes = ruling.left, lookup.notes(pattern=_NOTES[emergency])
     if not all(lookup.may_see(match.line.entry) for match in left):
         return Approval("unknown", None, f"Unknown, so ask: {HIDDEN}.", (), (HIDDEN, *lookup.caveats()), notes)
-    warnings = list(lookup.warnings(left))
+    warnings = [*doubts, *lookup.warnings(left)]
     if emergency and not (ruling.is_emergency_rule or ruling.blockers):
         warnings.insert(0, "no rule here speaks of emergencies, so the usual ones apply")
     if laxer := [match for match in left[1:] if freedom(match.rule) != freedom(left[0].rule)]:
@@ -164,11 +166,13 @@ def _answer(rule: Rule, price: Decimal | None) -> tuple[Answer, str]:
     return "not_required", f"No need to ask: {money(price)} is not {needs}."
 
 
-def read_flag(emergency: object) -> bool:
-    """A caller may pass a form's or a table's cell as it is, and its "false" must waive nothing."""
-    if isinstance(emergency, str):
-        return emergency.strip().lower() not in ("", "0", "false", "no", "n", "off", "none", "null")
-    return bool(emergency)
+def read_emergency(given: object) -> tuple[bool, tuple[str, ...]]:
+    """A caller may pass a form's or a table's cell as it is. A no or a blank must waive nothing."""
+    word = str(given).strip().lower()
+    flag = False if word in _BLANKS else CELL_FLAGS.get(word)
+    if flag is None and isinstance(given, str):
+        return True, (f"emergency={given[:40]!r} is neither yes nor no, and was taken for a yes",)
+    return bool(given) if flag is None else flag, ()
 
 
 def read_price(amount: Amount | None) -> Decimal | None:

@@ -11,7 +11,7 @@ from brain.markdown.ids import WORKSPACE
 from brain.quality.feedback import with_receipt
 from brain.recall.digest import Digest
 from brain.recall.filters import checked_query
-from brain.rules.approval import Amount, Approval, approval, read_flag, read_price
+from brain.rules.approval import Amount, Approval, approval, read_emergency, read_price
 from brain.rules.lookup import day_of
 from brain.rules.route import Route, route
 from brain.text.topics import DEFAULT
@@ -53,7 +53,6 @@ def triage(
     """Triage an order. A `trade` that a person chose stands, as `at` does."""
     text, day = checked_query(text), day_of(view, on)
     read_price(amount)
-    emergency = read_flag(emergency)
     mentions = view.mentions(text)
     found = place_of_order(view, text, at, mentions)
     place, doubt = (None, found) if isinstance(found, str) else (found.listing, found.doubt)
@@ -76,7 +75,7 @@ def triage(
 
     urgent = is_urgent(text)
     questions: tuple[str, ...] = (
-        (doubt,) if is_archived else (doubt, *_questions(trades, asked, urgent and not emergency))
+        (doubt,) if is_archived else (doubt, *_questions(trades, asked, urgent and not read_emergency(emergency)[0]))
     )
     if at and place:
         questions += (other_place(view, place, [m for m in mentions if not m._is_guess]),)

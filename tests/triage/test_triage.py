@@ -157,6 +157,19 @@ def test_a_unit_needs_no_word_before_its_label(ws, text, place):
     assert (job.place, job.questions) == (place, ())
 
 
+@pytest.mark.parametrize("cell", [float("nan"), "N/A", "0.0", " F ", None])
+def test_a_blank_or_negative_cell_is_no_emergency(ws, cell):
+    assert ws.triage("27 tern toilet leaks", amount=900, emergency=cell).approval.answer == "required"
+
+
+def test_other_words_for_an_emergency_count_with_a_warning(ws):
+    plain, worded = (ws.triage("27 tern toilet leaks", amount=900, emergency=e).approval for e in ("Yes", "routine"))
+    assert (plain.answer, worded.answer) == ("not_required", "not_required")
+    assert set(worded.warnings) - set(plain.warnings) == {
+        "emergency='routine' is neither yes nor no, and was taken for a yes"
+    }
+
+
 def test_a_callers_slips_are_pointed_out_and_waive_nothing(ws):
     assert "The text names 27 Tern St" in ws.triage("27 tern toilet leaks", at="larkspur", amount=50).questions[0]
     assert ws.triage("27 tern toilet leaks", amount=900, emergency="false").approval.answer == "required"

@@ -17,12 +17,11 @@ from brain.importers.jobs.tables import Table, missing_column
 from brain.importers.jobs.units import unit_names
 from brain.importers.report import Skips
 from brain.text.normalize import count, normalized, one_line
+from brain.validation import CELL_FLAGS
 
 # 1.500 fits neither form: it is one and a half in some places, and fifteen hundred in others.
 _POINT = re.compile(r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})(?:\.(\d\d?|\d{4}))?")
 _COMMA = re.compile(r"(\d{1,3}(?:\.\d{3}){1,3}|\d{1,12}),(\d\d?)")
-_FLAGS = dict.fromkeys(("yes", "y", "true", "1", "x", "si", "sí"), True)
-_FLAGS |= dict.fromkeys(("no", "n", "false", "0"), False)
 _STREET = re.compile(
     r"\d.{1,60}?\b(?:st|street|ave|avenue|rd|road|blvd|ln|lane|dr|drive|way|ct|pl)\b\.?(?: [NSEW]{1,2}\b)?",
     re.IGNORECASE,
@@ -86,7 +85,7 @@ def read_directory(
     for line, cells, party, owner, street, key in rows:
         limit = cell(cells, "limit") if type != "vendor" else ""
         flag, expiry = (cell(cells, field) if type == "vendor" else "" for field in ("do_not_use", "insurance"))
-        amount, banned, insured = _money(limit), _FLAGS.get(flag.lower()), days.get(expiry)
+        amount, banned, insured = _money(limit), CELL_FLAGS.get(flag.lower()), days.get(expiry)
         readings = (limit, amount, "an amount"), (flag, banned, "yes or no"), (expiry, insured, "a date")
         for text, value, what in readings:
             if text and value is None:
