@@ -1,7 +1,9 @@
 """Score entries and observations against a query, on one scale."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 from brain.index import search
@@ -33,6 +35,8 @@ _COVERED_TERMS = 6
 IMAGINED_LINES = 100
 # From this cosine on, the closest line is on the query's subject.
 _SAME_SUBJECT = 0.35
+# One of a numbered series, such as "WO-1042" and "ticket #88". A name like "COVID-19" has fewer digits.
+_SERIAL = re.compile(r"\b([a-z]{2,12})(?:-(?=\d{3})| ?#)(\d+)\b", re.IGNORECASE)
 
 
 class Ranker:
@@ -53,12 +57,13 @@ class Ranker:
         # Other spellings and synonyms can cover the query, and do not make it longer.
         whole = sum(sorted(rarity[term] for term in rarity.keys() & terms(query))[-_COVERED_TERMS:]) or 1.0
         self.shares = {term: rarity[term] / whole for term in self._counts}
+        self._series = {term for term, following in pairwise(terms(query)) if following.isdecimal()}
         self._close: set[Candidate] = set()
         self._period: tuple[int, int] | None = None
 
     def cover(self, candidate: Candidate) -> float:
         """Measure the share of the query that a line holds, by rarity. Words that no line holds count too."""
-        held = {*candidate.terms.split(), *candidate.context.split()}
+        held = {*self._own_terms(candidate), *candidate.context.split()}
         return sum(share for term, share in self.shares.items() if term in held)
 
     def is_about_query(self, candidate: Candidate, share: float) -> bool:
@@ -115,7 +120,7 @@ class Ranker:
                 considered = sum(candidate.doc == listing.id for candidate in found.values())
                 self.unread[listing.id] = search.count_entries(view, within) - considered
         for number, candidate in self._matching("entries", where).items():
-            if number not in found and (not taken or self._score(candidate.terms, candidate.context, taken)):
+            if number not in found and (not taken or self._score(candidate, taken)):
                 found[number] = candidate
         return found
 
@@ -164,16 +169,27 @@ class Ranker:
     def _matching(self, table: Table, where: Where) -> dict[int, Candidate]:
         counts = {term: numbers[table == "observations"] for term, numbers in self._counts.items()}
         pool = self._pool * (10 if self._sql_filter.is_narrow and table == "entries" else 1)
-        return self._scored(table, search.matching(self._view, table, counts, where, pool))
+        found = self._scored(table, search.matching(self._view, table, counts, where, pool))
+        return {number: candidate for number, candidate in found.items() if candidate.score}
 
     def _scored(self, table: Table, rows: Iterable[Sequence[Any]]) -> dict[int, Candidate]:
         found = {row[-1]: Candidate(row, table == "entries") for row in rows}
         for candidate in found.values():
-            candidate.score = self._score(candidate.terms, candidate.context)
+            candidate.score = self._score(candidate)
         return found
 
-    def _score(self, own: str, context: str, taken: Iterable[str] = ()) -> float:
-        found, weights = own.split(), self._weights
+    def _own_terms(self, candidate: Candidate) -> list[str]:
+        """List a line's terms. Asked for WO-1042, the "WO" of WO-1043 is none of them."""
+        found = candidate.terms.split()
+        if self._series and not self._series.isdisjoint(found):
+            for name, number in _SERIAL.findall(candidate.text):
+                for term in self._series.intersection(terms(name), found):
+                    if number not in self._weights:
+                        found.remove(term)
+        return found
+
+    def _score(self, candidate: Candidate, taken: Iterable[str] = ()) -> float:
+        found, context, weights = self._own_terms(candidate), candidate.context, self._weights
         score = 0.0
         length = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * len(found) / _USUAL_LENGTH)
         for term, weight in weights.items():

@@ -25,6 +25,24 @@ def test_an_identifier_is_found_first_in_any_spelling(workspace_with):
     assert [query for query, (line,) in wanted.items() if line not in ws.digest(query).text] == []
 
 
+def test_one_of_a_series_does_not_bring_the_others(workspace_with):
+    lines = ["WO-1043 is the sink", "WO-1050 is the roof, after WO-1043", "Ticket #88 is the lift", "Rent is 1300"]
+    lines += ["Had COVID-19"]
+    ws = workspace_with({"n.md": "".join(f"- {line}\n" for line in lines)})
+    wanted = {
+        "WO-1042": [],
+        "status of wo 1042": [],
+        "ticket #89": [],
+        "WO-1050": lines[1:2],
+        "WO-1043": lines[:2],
+        "is WO-1042 the roof?": lines[1:2],
+        "is the rent 1200?": lines[3:4],
+        "covid in 2020": lines[4:],
+    }
+    assert {query: [hit.text for hit in ws.search(query)] for query in wanted} == wanted
+    assert "Nothing in memory matched" in ws.digest("WO-1042").text
+
+
 def test_a_synonym_finds_the_rules_of_its_topic(workspace_with):
     ws = workspace_with({"workspace.md": "## Vendors\n- plumbing: [[Marlow]]\n- electrical: [[Voltline]]\n"})
     assert [hit.text for hit in ws.search("plumber")] == ["plumbing: [[Marlow]]"]
