@@ -143,7 +143,7 @@ def measure_speed(root: Path, total: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sets", nargs="*", default=["development", "held_out"])
+    parser.add_argument("sets", nargs="*", default=["development", "held_out", "fresh"])
     parser.add_argument("--firm", type=Path, metavar="FOLDER")
     parser.add_argument("--speed", type=int, metavar="MESSAGES", help="measure times among so many messages instead")
     parser.add_argument("--misses", action="store_true", help="print the corrections that were missed")

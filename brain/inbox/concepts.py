@@ -3,7 +3,6 @@
 import re
 from functools import cache
 
-from brain.text.memo import memoized
 from brain.text.statements import SPANISH_STOP_WORDS
 from brain.text.terms import terms
 
@@ -52,21 +51,6 @@ _LIMIT = re.compile(
     re.IGNORECASE,
 )
 LIMIT = "limit"
-# A fault, a visit, a payment or an errand, or a word that ties a message to one day.
-_OCCURRENCE = re.compile(
-    r"\b(?:leak(?:s|ing|ed)|broken?|clogged|stuck|tripped|overflowing|noise|smell|stain|locked out|not working"
-    r"|no (?:heat|water|power|hot water)|won.?t (?:start|light|drain|close|open|turn)|is (?:running|out|down)"
-    r"|will be off|reported|complained|came|coming|on (?:the|his|her|their) way|didn.?t show|showing|looked at|fixed"
-    r"|serviced|sent|called|emailed|texted|paid|approved|dropped off|left a|need to (?:order|remove|call|get|send|book)"
-    r"|today|tonight|yesterday|tomorrow|this (?:morning|afternoon|time|week)|last night|again)\b",
-    re.IGNORECASE,
-)
-_LASTING = re.compile(
-    r"\b(?:now|any ?more|no (?:longer|more)|instead|going forward|from here|these days|for good|starting|as of|always"
-    r"|never|only|every|ever|don.?t|do not|stop(?:ped)? \w+ing|use|new|moved|switched|changed to|raised|lowered|quit"
-    r"|retired|fired|actually|meant|wants?|prefers?|until|thru|first|next time)\b",
-    re.IGNORECASE,
-)
 
 
 @cache
@@ -101,12 +85,6 @@ def concepts_of(text: str, said: frozenset[str]) -> set[str]:
 def words_a_limit(text: str) -> bool:
     """Tell whether a text has a phrase like "up to 500" or "ask first"."""
     return bool(_LIMIT.search(text))
-
-
-@memoized
-def is_routine_news(text: str) -> bool:
-    """Tell whether a message only reports an occurrence, like "the dryer is leaking" and "Otis came today"."""
-    return bool(_OCCURRENCE.search(text)) and not (_LASTING.search(text) or _LIMIT.search(text))
 
 
 def terms_for(concept: str) -> list[str]:

@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from heapq import nlargest
 from itertools import islice
 
-from brain.inbox.concepts import LIMIT, concepts_of, empty_terms, is_routine_news, words_a_limit
+from brain.inbox.concepts import LIMIT, concepts_of, empty_terms, words_a_limit
 from brain.inbox.matching import MAX_CHARS, Reading, name_terms, topics_in
+from brain.inbox.routine import is_routine_news
 from brain.index.index import Index
 from brain.index.listing import Listing
 from brain.index.observations import from_row

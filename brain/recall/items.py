@@ -15,7 +15,7 @@ from brain.store.observation import FIELDS, Observation
 from brain.text.memo import memoized
 from brain.text.normalize import gist, words
 from brain.text.statements import ANSWER
-from brain.text.terms import is_past
+from brain.text.terms import tells_of_an_event
 
 KINDS = ("pinned", "rules", "notes", "habits", "observations")
 JOBS = "jobs"
@@ -144,9 +144,8 @@ class Candidate:
 @memoized
 def _occasion(text: str) -> tuple[bool, bool]:
     """Tell whether a message is a bare answer, and whether it tells of something that happened."""
-    said = words(text[:_SHORT_LINE])
-    is_event = len(text) <= _SHORT_LINE and any(map(is_past, said)) and {"is", "are"}.isdisjoint(said)
-    return len(said) <= 2 and bool(ANSWER.match(text)), is_event
+    is_answer = bool(ANSWER.match(text)) and len(words(text[:_SHORT_LINE])) <= 2
+    return is_answer, len(text) <= _SHORT_LINE and tells_of_an_event(text)
 
 
 def best_first(candidate: Candidate) -> tuple[float, bool, int, int]:

@@ -9,7 +9,7 @@ from brain.index.view import View
 from brain.recall.items import Candidate
 from brain.text.normalize import words
 from brain.text.similarity import contradict, point_of, words_around_value
-from brain.text.terms import is_past, terms
+from brain.text.terms import tells_of_an_event, terms
 from brain.text.trust import trust
 from brain.text.wordlists import FIRST_PERSON, MONTHS, NEGATIONS, word_set
 
@@ -37,9 +37,6 @@ _NAMING = re.compile(
 )
 # In "my office is room 12" it is the value all the same.
 _BEFORE_A_VALUE = re.compile(r"(?<!there )\b(?:is|are) (?:now )?(?:(?:in|at|on) )?(?:the )?$", re.IGNORECASE)
-_SAME_IN_THE_PAST = re.compile(
-    r"\b(?:[a-z]+[^s\W] cost|(?:i|we|he|she|they) (?:put|set|cut|hit|read))\b", re.IGNORECASE
-)
 _FIGURES = {names.split()[0] for names in MONTHS} | set(
     "one two three four five six seven eight nine ten eleven twelve twenty thirty sixty ninety am pm".split()  # noqa: SIM905
 )
@@ -113,10 +110,10 @@ def _ends(newer: Candidate, older: Candidate) -> bool:
         return changes != {"now"} or _OPEN_ENDED.isdisjoint(words(old))
     if _things_named(new) != _things_named(old):
         return False
-    said = words(new)
     # Two payments are two events, though they differ only in a number.
-    if (any(map(is_past, said)) or _SAME_IN_THE_PAST.search(new)) and {"is", "are"}.isdisjoint(said) and ":" not in new:
+    if ":" not in new and tells_of_an_event(new):
         return False
+    said = words(new)
     return contradict(new, old) or (said != words(old) and all(map(_is_figure, set(said) ^ set(words(old)))))
 
 

@@ -9,6 +9,10 @@ from brain.text.wordlists import IRREGULAR, STOP_WORDS, UNSPACED
 
 _UNSPACED = re.compile(f"([{UNSPACED}]+)")
 _MAX_WORD_CHARS = 64
+_NO_PAST = ("goes", "children", "feet", "men", "mice", "teeth", "women")
+_SAME_IN_THE_PAST = re.compile(
+    r"\b(?:[a-z]+[^s\W] cost|(?:i|we|he|she|they) (?:put|set|cut|hit|read))\b", re.IGNORECASE
+)
 
 
 @lru_cache(maxsize=100_000)
@@ -32,7 +36,13 @@ def terms(text: str) -> list[str]:
     return [term for word in telling for term in _word_terms(word)]
 
 
+def tells_of_an_event(text: str) -> bool:
+    """Tell whether an English text says what happened, and nothing of how things are."""
+    said = words(text)
+    return bool(any(map(is_past, said)) or _SAME_IN_THE_PAST.search(text)) and {"is", "are"}.isdisjoint(said)
+
+
 def is_past(word: str) -> bool:
     """Tell whether an English word looks like a verb in the past tense."""
     is_regular = len(word) > 4 and word.endswith("ed")
-    return is_regular or word in ("was", "were", "had") or IRREGULAR.get(word, word) != word
+    return is_regular or word in ("was", "were", "had") or (IRREGULAR.get(word, word) != word and word not in _NO_PAST)

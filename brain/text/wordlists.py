@@ -26,7 +26,6 @@ LINKING_VERBS = word_set("is are was were has have had")
 # Labels that people repeat on purpose.
 NOT_KEYS = word_set("note notes nb ps tip todo warning caution example update q a see fyi important http https")
 # Forms that a stemmer cannot relate. Those that are also other words (left, saw, rose) are not listed.
-# Forms that a stemmer cannot relate. Those that are also other words (left, saw, rose) are not listed.
 _FORMS = """become became, begin began begun, break broke broken, bring brought, build built, buy bought,
     catch caught, child children, choose chose chosen, come came, draw drew drawn, drink drank,
     drive drove driven, eat ate eaten, fall fallen, feel felt, fight fought, find found, fly flew flown,

@@ -136,6 +136,36 @@ def test_routine_news_casts_no_doubt_and_does_not_crowd_out_a_change(workspace_w
     assert [line.partition(" [")[0] for line in marked] == ["- Ivo works nights"]
 
 
+@pytest.mark.parametrize(
+    ("message", "casts_doubt"),
+    [
+        ("alder carpet cleaned", False),
+        ("WO-18 closed: replaced the tack strip under the alder carpet", False),
+        ("Invoice 77 for the alder carpet, $210", False),
+        ("alder carpet needs a new seam", False),
+        ("what color is the alder carpet?", False),
+        ("WO-19 closed: replaced the alder carpet with cork", True),
+        ("painted alder and ripped out the carpet", True),
+        ("changed the alder carpet to cork", True),
+        ("we junked the alder carpet", True),
+    ],
+)
+def test_upkeep_casts_no_doubt_and_an_alteration_does(workspace_with, message, casts_doubt):
+    ws = workspace_with({"alder.md": "- Carpet throughout\n"})
+    say(ws, message)
+    assert ("may outdate" in ws.digest(about="alder").text) == casts_doubt
+
+
+def test_a_standing_fact_is_no_event_for_an_irregular_plural_or_goes(workspace_with):
+    ws = workspace_with({})
+    say(ws, "The van goes at 7")
+    say(ws, "The van goes at 9", day=2)
+    assert [(hit.text, hit.outdated) for hit in ws.search("van goes")] == [
+        ("The van goes at 9", False),
+        ("The van goes at 7", True),
+    ]
+
+
 def test_a_job_gets_no_office_note_for_its_house_number_or_a_particle(workspace_with):
     notes = "## Notes\n- Statements go out monthly\n- The fee is $45\n- Spare light bulbs are in the van\n"
     ws = workspace_with({"workspace.md": notes, "properties/elm.md": "# 45 Elm St\n"}, template="property")
