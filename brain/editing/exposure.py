@@ -78,6 +78,8 @@ def passes_on_closed_text(plan: Plan, text: str, provenance: Provenance) -> bool
     if any(lost_its_closed_subject(plan, said) for said in provenance.evidence):
         return True
     usual = plan.view.as_owner().narrowed()
+    if any(map(usual.was_closed_before_a_merge, provenance.evidence)):
+        return True
     if any(plan.view.unfiltered.closures.repeats_an_erased_secret(said.id) for said in provenance.evidence):
         return True
     return any(usual.repeats_a_secret(said._statement()) for said in provenance.evidence) and usual.repeats_a_secret(

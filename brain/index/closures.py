@@ -86,6 +86,13 @@ class Closures:
         rows = (row for id in filter(None, (doc, archived_from(doc))) for row in self._db.run(query, id))
         return [(mark, key, Closure(*closure)) for mark, key, *closure in rows]
 
+    def merged_into(self, doc: str, since: float) -> set[str]:
+        """List the sensitive marks of the documents that have been merged into this one since then."""
+        query = """
+            WITH RECURSIVE ids(id) AS (VALUES (?1) UNION SELECT old FROM renames JOIN ids ON new = id WHERE at + 1 > ?2)
+            SELECT mark, label FROM closed_lines WHERE doc IN ids AND doc != ?1 AND sensitivity = 'sensitive'"""
+        return {mark for marks in self._db.run(query, doc, since) for mark in marks if mark}
+
     def of_text(self, text: str) -> list[Closure]:
         """List the closures of the lines that say this, in any document."""
         query = "SELECT DISTINCT sensitivity, user FROM closed_lines WHERE mark = ?"

@@ -156,7 +156,7 @@ class HistoryIndexer:
         self._successors.forget_reused(commit)
         commit = self._with_later_ids(commit)
         message = self._follow_documents(commit, blobs)
-        self.follow_claims(message, commit.id)
+        self.follow_claims(message, commit.id, commit.at.timestamp())
         self._successors.note_rival_renames(commit)
         marks = [id for id in message.consumed if id.startswith(REMOVED) and not self._is_consumed(id)]
         db.run_many("INSERT INTO replayed VALUES (?1, '', '', ?2, 0, ?1)", ((commit.id, mark) for mark in marks))
@@ -281,11 +281,11 @@ class HistoryIndexer:
         rows = ((commit, e.doc, e.section, e.text, is_removal) for e, is_removal in found if e.section != HEADER)
         self._db.run_many("INSERT INTO replayed VALUES (?1, ?2, ?3, ?4, ?5, ?1)", rows)
 
-    def follow_claims(self, message: Message, commit: str) -> None:
+    def follow_claims(self, message: Message, commit: str, at: float) -> None:
         """Take in what a commit moved, dropped and wrote."""
         db = self._db
         for old, new in message.moved:
-            self._removals.rename(old, new)
+            self._removals.rename(old, new, at)
         released = self._follow_renamed_claims(message) if message.wrote else []
         carried = {claim.print for claim in message.wrote}
         for id in message.dropped:

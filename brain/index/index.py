@@ -263,7 +263,7 @@ class Index:
         try:
             with self.db.rehearsal():
                 self._documents.lay_over(documents)
-                self._history.follow_claims(message, "")
+                self._history.follow_claims(message, "", 0)
                 yield
         finally:
             self._scanned_now = scanned

@@ -34,7 +34,7 @@ class RemovalIndexer:
             self._remember_entry(entry, commit)
         self._release(entry.id for entry in (*difference.removed, *difference.added))
         for old_doc, new_doc in renamed.items():
-            self.rename(old_doc, new_doc)
+            self.rename(old_doc, new_doc, commit.at.timestamp())
         dropped = set(commit.message.dropped)
         for source, entry in difference.moved:
             if source.doc in renamed:
@@ -90,9 +90,9 @@ class RemovalIndexer:
     def _release(self, ids: Iterable[str]) -> None:
         self._db.run_many("UPDATE claims SET live = 0 WHERE id = ?", ((id,) for id in self._successors.of_all(ids)))
 
-    def rename(self, old: str, new: str) -> None:
+    def rename(self, old: str, new: str, at: float) -> None:
         self._db.run("UPDATE OR REPLACE removals SET doc = ? WHERE doc = ?", new, old)
-        self._db.run("REPLACE INTO renames VALUES (?, ?)", old, new)
+        self._db.run("REPLACE INTO renames VALUES (?, ?, ?)", old, new, at)
         self._successors.add((old, new), (old, new))
 
     def _remember_entry(self, entry: Entry, commit: Commit) -> None:

@@ -72,7 +72,8 @@ CREATE INDEX doubtful_gist ON doubtful (gist) WHERE gist IS NOT NULL;
 CREATE INDEX doubtful_waiting ON doubtful (waiting) WHERE waiting;
 CREATE TABLE imports (commit_id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE deletions (at TEXT);
-CREATE TABLE renames (old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;
+CREATE TABLE renames (old TEXT, new TEXT, at REAL, PRIMARY KEY (old, new)) WITHOUT ROWID;
+CREATE INDEX renames_new ON renames (new);
 -- Ids of documents and entries, before and after a rename. They hold until a new document takes the id `doc`.
 CREATE TABLE successors (doc TEXT, old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;
 CREATE INDEX successors_doc ON successors (doc);

@@ -43,7 +43,8 @@ class Successors:
 
     def note_rival_renames(self, commit: Commit) -> None:
         """Count a new id among the document's former ones if another clone had renamed it first."""
-        self._db.run_many("REPLACE INTO renames SELECT old, new FROM successors WHERE old = ?", _created(commit))
+        rows = ((commit.at.timestamp(), id) for (id,) in _created(commit))
+        self._db.run_many("REPLACE INTO renames SELECT old, new, ? FROM successors WHERE old = ?", rows)
 
 
 def _created(commit: Commit) -> list[tuple[str]]:

@@ -29,7 +29,7 @@ from brain.store.observation import Observation
 from brain.store.proposals import Proposal, Target
 from brain.store.receipts import write_receipt
 from brain.text.memo import memoized
-from brain.text.normalize import DEFAULT_SENSITIVITIES, split_lines, words
+from brain.text.normalize import DEFAULT_SENSITIVITIES, name_key, split_lines, words
 from brain.text.secret_values import Wording
 from brain.text.secrets import is_marked_sensitive, looks_secret, may_hold_a_code
 from brain.text.terms import terms
@@ -262,7 +262,20 @@ class View:
         # The closures of a document that was moved by hand or deleted are still found by its old id.
         docs = [d.id for d in self.unfiltered.names.matching(about)] or filter(str.isprintable, [about])
         hidden, marks = list(map(self._hidden_in, docs)), marks_of(fact._statement(), fact.section or "")
-        return any(not marks.isdisjoint(h.marks) or (fact.key and h.has_value_of(fact.key)) for h in hidden)
+        is_closed = any(not marks.isdisjoint(h.marks) or (fact.key and h.has_value_of(fact.key)) for h in hidden)
+        return is_closed or self.was_closed_before_a_merge(fact)
+
+    def was_closed_before_a_merge(self, fact: Observation) -> bool:
+        """Tell whether a fact was for a sensitive section or label of a document that is part of another by now."""
+        if not (fact._is_claim and fact.about) or self.allows("sensitive", None):
+            return False
+        for heir in self.unfiltered.names.matching(fact.about):
+            # Another name may be the merged document's, in a clone that had not heard of the merge.
+            is_own_name = name_key(fact.about) in (name_key(heir.id), name_key(heir.name))
+            closed = self.unfiltered.closures.merged_into(heir.id, fact.received.timestamp() if is_own_name else 0)
+            if closed and not closed.isdisjoint(marks_of(fact._statement(), fact.section or "")):
+                return True
+        return False
 
     def _hidden_in(self, doc: str) -> HiddenLines:
         """Return what is or was closed to the reader in a document. It is looked up again if the index has changed."""

@@ -1,5 +1,7 @@
 """No edit opens a closed line by the way, and none gives a document to the wrong user. The names are invented."""
 
+from datetime import timedelta
+
 import pytest
 from support import entry, fact, file_of, hand_edit, texts
 
@@ -90,6 +92,39 @@ def test_a_fact_for_a_tagged_section_stays_closed_when_the_file_goes(workspace_w
     for proposal in ws.proposals():
         ws.approve(proposal.id)
     assert texts(ws, "a/d")[-1] == "Owes plums" and "plums" not in ws.view().export()
+
+
+@pytest.mark.parametrize("about", ["d", "Dock House", "Elm"])
+@pytest.mark.parametrize(
+    ("closing", "is_deleted", "section"),
+    [(MONEY, False, "Money"), (MONEY, True, "Money"), ("- Debt: figs #sensitive\n", True, None)],
+)
+def test_a_fact_for_a_closed_place_stays_closed_after_a_merge(ws_to_merge, clock, about, closing, is_deleted, section):
+    ws = ws_to_merge(closing, name="Elm" if about == "Elm" else "Dock House")
+    fact(ws, "Debt: plums", about=about, section=section)
+    if is_deleted:
+        hand_edit(ws, closing, "", "d")
+    ws.edit([Merge("d", "e")], source="human")
+    assert "plums" not in ws.view().export()
+    clock.now += timedelta(minutes=1)
+    fact(ws, "Deposit is two months", about="Elm", section="Money")
+    ws.consolidate()
+    assert "Debt: plums #sensitive" in texts(ws, "e") and "plums" not in ws.view().export()
+    assert "Deposit is two months" in texts(ws.view(), "e")
+
+
+def test_a_later_fact_under_a_merged_documents_name_is_closed_too(ws_to_merge, clock):
+    ws = ws_to_merge(MONEY, name="Dock House")
+    ws.edit([Merge("d", "e")], source="human")
+    clock.now += timedelta(hours=1)
+    fact(ws, "Owes plums", about="Dock House", section="Money")
+    assert "plums" not in ws.view().export()
+
+
+@pytest.fixture
+def ws_to_merge(workspace_with):
+    heir = "---\nname: Elm\n---\n## Money\n- Fees are low\n"
+    return lambda closing, name: workspace_with({"d.md": f"---\nname: {name}\n---\n- Bins\n{closing}", "e.md": heir})
 
 
 def test_a_person_may_start_the_section_again_without_its_tag(workspace_with):
