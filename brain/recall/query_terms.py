@@ -20,8 +20,8 @@ _COMPOUND = re.compile(r"[^\W\d]+|\d+[a-z]|[a-z]\d+")
 _Y_OR_IC = re.compile(r"([a-z]{5,})(?:y|ies|ic)")
 
 
-def query_terms(view: View, query: str) -> list[str]:
-    """List the query's own terms, then those of its other spellings and its topics' names that some line holds."""
+def query_terms(view: View, query: str) -> dict[str, tuple[int, int]]:
+    """Give `search.frequencies` of the query's terms, and of its other spellings and synonyms that some line holds."""
     own, said = terms(query), words(query)[:_MAX_WORDS]
     compounds = (one + other for one, other in pairwise(said) if STOP_WORDS.isdisjoint((one, other)))
     further = [
@@ -33,10 +33,10 @@ def query_terms(view: View, query: str) -> list[str]:
     counts = search.frequencies(view, {*own, *further})
     absent = [word for word in dict.fromkeys(said) if not any(any(counts.get(term, (1,))) for term in terms(word))]
     held = (term for term in further if any(counts.get(term, ())))
-    return list(dict.fromkeys([*own, *held, *_halves(view, absent[:_MAX_PHRASE_WORDS])]))
+    return {term: counts[term] for term in ("", *own, *held)} | _halves(view, absent[:_MAX_PHRASE_WORDS])
 
 
-def _halves(view: View, absent: list[str]) -> list[str]:
+def _halves(view: View, absent: list[str]) -> dict[str, tuple[int, int]]:
     """Split words that no line holds, such as "lockbox", where a line has the halves side by side."""
     cuts = (terms(f"{word[:n]} {word[n:]}") for word in absent if len(word) <= 20 for n in range(3, len(word) - 2))
     pairs = [pair for pair in cuts if len(pair) == 2]
@@ -47,7 +47,8 @@ def _halves(view: View, absent: list[str]) -> list[str]:
         rows = search.matching(view, table, held, search.ANY, _MAX_READ) if all(held.values()) else ()
         return any(f" {' '.join(pair)} " in f" {row[-3]} " for row in rows)
 
-    return [term for pair in pairs if is_written(pair, "entries") or is_written(pair, "observations") for term in pair]
+    written = (pair for pair in pairs if is_written(pair, "entries") or is_written(pair, "observations"))
+    return {term: counts[term] for pair in written for term in pair}
 
 
 def _synonyms(topics: Topics, query: str) -> list[str]:

@@ -48,7 +48,7 @@ class Ranker:
         self.warnings: list[str] = []
         # For each long document, how many of its lines were not even considered.
         self.unread: dict[str, int] = {}
-        counts = search.frequencies(view, query_terms(view, query))
+        counts = query_terms(view, query)
         total = sum(counts.pop(""))
         rarest = sorted((term for term in counts if sum(counts[term])), key=lambda term: (sum(counts[term]), term))
         self._counts = {term: counts[term] for term in rarest[:_MAX_TERMS]}
