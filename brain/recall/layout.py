@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 
 from brain.index.archived import any_archived
@@ -146,7 +147,7 @@ class Layout:
 
     def _day(self, item: Item) -> str:
         assert item.at is not None
-        return item.at.astimezone(self._view.config.zone).date().isoformat()
+        return day_said(self._view, item.at)
 
     def _name(self, doc: str) -> str:
         if doc not in self._names:
@@ -161,6 +162,11 @@ def in_order(lines: Iterable[DigestLine]) -> list[DigestLine]:
     for number, line in reversed(list(enumerate(ordered))):
         first.update(dict.fromkeys(line.groups, number))
     return sorted(ordered, key=lambda line: [first[group] for group in line.groups])
+
+
+def day_said(view: View, at: datetime) -> str:
+    """Name the day under which a digest gives a message."""
+    return at.astimezone(view.config.zone).date().isoformat()
 
 
 def assemble(lines: Iterable[DigestLine]) -> list[str]:

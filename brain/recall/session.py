@@ -20,6 +20,7 @@ from brain.recall.digest import Digest, Request, digest
 from brain.recall.eligibility import Eligibility
 from brain.recall.filters import SqlFilter, checked_query
 from brain.recall.items import Candidate
+from brain.recall.layout import day_said
 from brain.recall.overridden import overridden
 from brain.recall.render import defuse
 from brain.recall.retractions import Retractions
@@ -86,8 +87,9 @@ class SessionRecall:
     def count_as_given(self, view: View, ids: Iterable[str]) -> None:
         """Record observations that the conversation holds because they were said in it."""
         if self._before is not None:
-            said = (o for o in map(view.observations.get, ids) if o and not Eligibility(view).objection(o))
-            self._after = self._before | {o.id: Given("", "", _day(view, o), False, "") for o in said}
+            eligibility = Eligibility(view)
+            said = (o for o in map(view.observations.get, ids) if o and not eligibility.objection(o))
+            self._after = self._before | {o.id: Given("", "", day_said(view, o.at), False, "") for o in said}
             self.record()
 
     def take_back(self) -> None:
@@ -264,7 +266,7 @@ class _Turn:
     def _place(self, source: _Source) -> str:
         if isinstance(source, Entry):
             return f"{source.line} {_hash(source.text)}"
-        return _day(self._view, source)
+        return day_said(self._view, source.at)
 
     def given_after(self, result: Digest, told: list[str]) -> dict[str, Given]:
         """List what the conversation holds once it has these lines, and has been told of those changes."""
@@ -283,10 +285,6 @@ class _Turn:
 
 def _nothing_kept(_: Index) -> dict[str, tuple[int, Entry, str]]:
     return {}
-
-
-def _day(view: View, said: Observation) -> str:
-    return said.at.astimezone(view.config.zone).date().isoformat()
 
 
 def _has_room(request: Request, note: str) -> bool:
