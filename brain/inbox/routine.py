@@ -6,8 +6,9 @@ from brain.inbox.concepts import words_a_limit
 from brain.text.memo import memoized
 
 
-def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(patterns)})\b", re.IGNORECASE)
+def _any_of(*patterns: str) -> str:
+    """It is compiled on first use, which spares its cost to a digest with no unread message."""
+    return rf"(?i)\b(?:{'|'.join(patterns)})\b"
 
 
 _FAULT = (
@@ -58,5 +59,5 @@ _MENDED = _any_of(
 @memoized
 def is_routine_news(text: str) -> bool:
     """Tell whether a message only asks, or reports an occurrence like "the dryer is leaking" and "Otis mowed"."""
-    is_passing = _OCCURRENCE.search(text) or _ONLY_ASKS.fullmatch(text.strip())
-    return bool(is_passing) and not (_LASTING.search(_MENDED.sub(" , ", text)) or words_a_limit(text))
+    is_passing = re.search(_OCCURRENCE, text) or _ONLY_ASKS.fullmatch(text.strip())
+    return bool(is_passing) and not (re.search(_LASTING, re.sub(_MENDED, " , ", text)) or words_a_limit(text))
