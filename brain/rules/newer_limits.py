@@ -44,7 +44,7 @@ def pending_limits(
     ages, limits = Ages(lookup.view), _Limits(lookup, left, forbids)
     for proposal in trusted:
         if overlay := limits.overlay(proposal):
-            book = Rulebook(lookup.view, overlay, lookup.topic)
+            book = lookup.book.under(overlay)
             try:
                 chain = book.chain(overlay.listing(lookup.chain[0].id) or lookup.chain[0])
             except BrainError:
