@@ -259,17 +259,21 @@ class View:
         if not fact._is_claim:
             return False
         about = fact.about or WORKSPACE
+        subjects = self.unfiltered.names.matching(about)
         # The closures of a document that was moved by hand or deleted are still found by its old id.
-        docs = [d.id for d in self.unfiltered.names.matching(about)] or filter(str.isprintable, [about])
+        docs = [d.id for d in subjects] or filter(str.isprintable, [about])
         hidden, marks = list(map(self._hidden_in, docs)), marks_of(fact._statement(), fact.section or "")
         is_closed = any(not marks.isdisjoint(h.marks) or (fact.key and h.has_value_of(fact.key)) for h in hidden)
-        return is_closed or self.was_closed_before_a_merge(fact)
+        return is_closed or self.was_closed_before_a_merge(fact, subjects)
 
-    def was_closed_before_a_merge(self, fact: Observation) -> bool:
-        """Tell whether a fact was for a sensitive section or label of a document that is part of another by now."""
+    def was_closed_before_a_merge(self, fact: Observation, subjects: list[Listing] | None = None) -> bool:
+        """Tell whether a fact was for a sensitive section or label of a document that is part of another by now.
+
+        `subjects` are all the documents that its `about` could mean, if the caller has looked them up.
+        """
         if not (fact._is_claim and fact.about) or self.allows("sensitive", None):
             return False
-        for heir in self.unfiltered.names.matching(fact.about):
+        for heir in self.unfiltered.names.matching(fact.about) if subjects is None else subjects:
             # Another name may be the merged document's, in a clone that had not heard of the merge.
             is_own_name = name_key(fact.about) in (name_key(heir.id), name_key(heir.name))
             closed = self.unfiltered.closures.merged_into(heir.id, fact.received.timestamp() if is_own_name else 0)
