@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from brain.markdown.blocks import LABEL_LEVEL
-from brain.markdown.model import Document, Entry, LeadIn, is_stricter
-from brain.text.normalize import one_line, without_own_tags, words
+from brain.markdown.model import Document, Entry, LeadIn
+from brain.text.normalize import one_line, strictest, without_own_tags, words
 from brain.text.wordlists import word_set
 
 # In place of a lead-in: a short `Do not:` counts as a heading, but this entry comes after the list that it opened.
@@ -79,8 +79,7 @@ def _joined(ban: Entry | None, lead: LeadIn | None) -> LeadIn | None:
         return lead
     if lead is None:
         return LeadIn(_shortened(ban.text), ban.sensitivity)
-    sensitivity = lead.sensitivity if is_stricter(lead.sensitivity, ban.sensitivity) else ban.sensitivity
-    return LeadIn(f"{_shortened(ban.text)} {lead.text}", sensitivity)
+    return LeadIn(f"{_shortened(ban.text)} {lead.text}", strictest(lead.sensitivity, ban.sensitivity))
 
 
 def _is_prose(entry: Entry) -> bool:
