@@ -9,7 +9,7 @@ from brain.store import files
 from brain.store.commits import COMMITTER_EMAIL, Commit, FileChange, Message
 from brain.store.git import Git
 
-_FIELDS = ("%H", "%P", "%an", "%at", "%cn", "%ce", "%B")
+FIELDS = ("%H", "%P", "%an", "%at", "%cn", "%ce", "%B")
 _OPTIONS = ("--raw", "--root", "--no-abbrev", "--no-renames", "--no-show-signature", "--no-follow", "--encoding=UTF-8")
 
 
@@ -108,6 +108,19 @@ def count_commits_with(git: Git, word: str) -> int:
     return len({line.partition(":")[0] for line in found.splitlines()})
 
 
+def parse_commit(id: str, parents: str, author: str, seconds: str, name: str, email: str, text: str) -> Commit:
+    """Make a commit, as yet without files, of what git prints for `FIELDS`."""
+    at = datetime.fromtimestamp(int(seconds or 0), UTC)
+    committer = None if email == COMMITTER_EMAIL else name
+    return Commit(id, tuple(parents.split()), author, at, Message.parse(text), [], committer)
+
+
+def parse_change(path: str, line: str) -> FileChange:
+    """Read git's raw line about a changed path. A version that is not a regular file counts as none."""
+    old_mode, new_mode, old, new, _ = line[1:].split()
+    return FileChange(path, old if old_mode.startswith("100") else None, new if new_mode.startswith("100") else None)
+
+
 def _only(limit: int | None = None, after: str | None = None, action: str | None = None) -> Iterator[str]:
     yield from [f"-{limit}"] if limit else ()
     yield from ("--ignore-missing", f"^{after}") if after else ()
@@ -116,21 +129,16 @@ def _only(limit: int | None = None, after: str | None = None, action: str | None
 
 def _read(git: Git, *arguments: str, paths: Iterable[str] = (), stdin: bytes = b"") -> Iterator[Commit]:
     arguments += ("--", *(f":(literal){path}" for path in paths))
-    output = git.run("log", "-z", *_OPTIONS, "--format=" + "%x00".join(_FIELDS), *arguments, stdin=stdin)
+    output = git.run("log", "-z", *_OPTIONS, "--format=" + "%x00".join(FIELDS), *arguments, stdin=stdin)
     tokens = iter(output.split(b"\0"))
     commit = None
     for token in tokens:
         token = token.lstrip(b"\n")
         if token.startswith(b":") and commit:
-            old_mode, new_mode, old, new, _ = token[1:].decode().split()
-            before, after = (id if mode.startswith("100") else None for mode, id in ((old_mode, old), (new_mode, new)))
-            commit.files.append(FileChange(os.fsdecode(next(tokens)), before, after))
+            commit.files.append(parse_change(os.fsdecode(next(tokens)), token.decode()))
         elif token:
             if commit:
                 yield commit
-            parents, author, seconds, name, email, text = (next(tokens).decode(errors="replace") for _ in _FIELDS[1:])
-            at = datetime.fromtimestamp(int(seconds or 0), UTC)
-            committer = None if email == COMMITTER_EMAIL else name
-            commit = Commit(token.decode(), tuple(parents.split()), author, at, Message.parse(text), [], committer)
+            commit = parse_commit(token.decode(), *(next(tokens).decode(errors="replace") for _ in FIELDS[1:]))
     if commit:
         yield commit

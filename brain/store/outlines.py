@@ -5,14 +5,13 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from itertools import islice
 
 from brain.markdown.ids import id_of, is_document, path_of
-from brain.store.commits import COMMITTER_EMAIL, Commit, FileChange, Message
+from brain.store.commits import Commit, Message
 from brain.store.git import Git
+from brain.store.log import FIELDS, parse_change, parse_commit
 
-_FIELDS = ("%H", "%P", "%an", "%at", "%cn", "%ce", "%B")
 _CLAIM = "Brain-Wrote: "
 _LISTS = (_CLAIM, "Brain-Dropped: ", "Brain-Consumed: ")
 _CLAIMED_DOC = re.compile(r'"doc": ("(?:[^"\\]|\\.)*")')
@@ -34,7 +33,7 @@ class Outline:
 
     def part(self, paths: Iterable[str]) -> Commit:
         """Return the commit with these of its files, and at least their claims."""
-        changes, text = [_change(path, self.paths[path]) for path in paths], self._text
+        changes, text = [parse_change(path, self.paths[path]) for path in paths], self._text
         if len(text) > _SHORT:
             docs = {json.dumps(id_of(change.path), ensure_ascii=False) for change in changes}
             text = "\n".join(line for line in text.split("\n") if _is_about(line, docs))
@@ -50,10 +49,10 @@ def outlines(
 ) -> list[Outline]:
     """List the commits that change one of `paths`, or else all, newest first."""
     options = ["--date-order" if ancestors else "--no-walk", *([f"-{limit}"] if limit else [])]
-    options += ["--no-show-signature", "--no-follow", "--encoding=UTF-8", "--format=" + "%x00".join(_FIELDS)]
+    options += ["--no-show-signature", "--no-follow", "--encoding=UTF-8", "--format=" + "%x00".join(FIELDS)]
     output = git.run("log", "-z", *options, tip, "--", *(f":(literal){path}" for path in paths))
     fields = output.decode(errors="replace").split("\0")
-    return [_outline(*fields[n : n + len(_FIELDS)]) for n in range(0, len(fields) - 1, len(_FIELDS))]
+    return [_outline(*fields[n : n + len(FIELDS)]) for n in range(0, len(fields) - 1, len(FIELDS))]
 
 
 def with_paths(git: Git, found: Sequence[Outline], only: Iterable[str] = ()) -> list[Outline]:
@@ -88,16 +87,10 @@ def with_first_paths(git: Git, found: Sequence[Outline]) -> list[Outline]:
 
 
 def _outline(id: str, parents: str, author: str, seconds: str, name: str, email: str, text: str) -> Outline:
-    message = Message.parse("\n".join(line for line in text.split("\n") if not line.startswith(_LISTS)))
-    at, committer = datetime.fromtimestamp(int(seconds or 0), UTC), None if email == COMMITTER_EMAIL else name
-    return Outline(Commit(id, tuple(parents.split()), author, at, message, [], committer), text, {})
+    without_lists = "\n".join(line for line in text.split("\n") if not line.startswith(_LISTS))
+    return Outline(parse_commit(id, parents, author, seconds, name, email, without_lists), text, {})
 
 
 def _is_about(line: str, docs: set[str]) -> bool:
     found = _CLAIMED_DOC.search(line) if line.startswith(_CLAIM) else None
     return found is None or found[1] in docs
-
-
-def _change(path: str, line: str) -> FileChange:
-    old_mode, new_mode, old, new, _ = line[1:].split()
-    return FileChange(path, old if old_mode.startswith("100") else None, new if new_mode.startswith("100") else None)
