@@ -154,9 +154,12 @@ class Git:
     def text(self, *arguments: str, ok: Sequence[int] = (0,)) -> str:
         return self.run(*arguments, ok=ok).decode(errors="replace").strip()
 
-    def paths(self, *arguments: str, stdin: bytes = b"", ok: Sequence[int] = (0,)) -> list[str]:
+    def paths(
+        self, *arguments: str, stdin: bytes = b"", ok: Sequence[int] = (0,), settings: Sequence[str] = ()
+    ) -> list[str]:
         """Run a command that was given `-z`, and split its output."""
-        return [os.fsdecode(path) for path in self.run(*arguments, stdin=stdin, ok=ok).split(b"\0") if path]
+        output = self.run(*arguments, stdin=stdin, ok=ok, settings=settings)
+        return [os.fsdecode(path) for path in output.split(b"\0") if path]
 
     def init(self) -> None:
         self.run("init", "--quiet", "--initial-branch=main", env=_ERASABLE)
@@ -239,8 +242,7 @@ class Git:
 
     def _new(self) -> set[str]:
         """List the untracked files, and for a document that was renamed to another spelling the old name too."""
-        listed = self.run("ls-files", "-z", "--others", *ignores.options(self.common), settings=(EXACT_CASE,))
-        new = {os.fsdecode(path) for path in listed.split(b"\0") if path}
+        new = set(self._untracked(settings=(EXACT_CASE,)))
         if not any(map(is_document, new)):
             return new
         if self.text("config", "--type=bool", "core.ignoreCase", ok=(0, 1, 128)) == "true":
@@ -275,8 +277,8 @@ class Git:
         staged = self.blobs([f":0:{path}" for path in marked])
         return [path for path, data in zip(marked, staged, strict=True) if files.read(self.root / path) != data]
 
-    def _untracked(self, *options: str) -> list[str]:
-        return self.paths("ls-files", "-z", "--others", *ignores.options(self.common), *options)
+    def _untracked(self, *options: str, settings: Sequence[str] = ()) -> list[str]:
+        return self.paths("ls-files", "-z", "--others", *ignores.options(self.common), *options, settings=settings)
 
     def ignored(self) -> set[str]:
         """List the ignored files and folders that exist; a folder's path ends with a slash."""
