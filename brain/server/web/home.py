@@ -17,6 +17,7 @@ from brain.recall.items import Item
 from brain.recall.search import search
 from brain.server.web.frame import Visit
 from brain.server.web.headlines import card
+from brain.server.web.organizing import type_name
 from brain.server.web.place_box import place_names
 from brain.server.web.requests import page
 from brain.store.kill_switches import CRITERIA, WRITES
@@ -85,8 +86,7 @@ def _where(view: View, docs: Iterable[str]) -> dict[str, str]:
 
 
 def _is_building(view: View, doc: Listing) -> bool:
-    kind = view.config.type_of(doc.id, doc.type)
-    return (kind.name if kind else doc.type) == "property"
+    return type_name(view.config, doc.id, doc.type) == "property"
 
 
 def _hits(view: View, query: str, sensitivities: Iterable[str], is_limited: bool) -> list[Item]:
