@@ -85,7 +85,7 @@ def _warn_if_misplaced(
     own, theirs = type_name(config, doc.id, doc.type), type_name(config, above.id, above.type)
     if own not in _PARENTS or theirs not in _PARENTS or theirs in _PARENTS[own]:
         return None
-    fields = [(name, value) for name, value in resendable(visit.form) if name not in ("once", "fixed", "reveal")]
+    fields = resendable(visit.form, but=("once", "fixed", "reveal"))
     shown = {"name": doc.name, "parent": parent, "types": (own, theirs), "usual": _PARENTS[own][0], "back": back}
     answers = read_view(visit.workspace, dry_run, operations).answers
     return visit.render("misplaced", 422, answers=answers, fields=fields, **shown)

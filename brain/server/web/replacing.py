@@ -48,5 +48,5 @@ def ask_before_replacing(visit: Visit, operations: Sequence[Operation], back: st
         kept=found.kept,
         may_stay=bool(beside),
         new=[operation.text for operation in operations if isinstance(operation, Add | Replace)],
-        fields=[(name, value) for name, value in resendable(visit.form) if name not in _SENT_ANEW],
+        fields=resendable(visit.form, but=_SENT_ANEW),
     )

@@ -86,7 +86,7 @@ def typed_texts(form: FormData) -> list[str]:
     return [value for value in values if isinstance(value, str) and value.strip() not in ("", "on")]
 
 
-def resendable(form: FormData) -> list[tuple[str, str]]:
-    """List the fields with which a form can be sent again, but for its token. A file cannot be, and so gives none."""
+def resendable(form: FormData, but: tuple[str, ...] = ()) -> list[tuple[str, str]]:
+    """List the fields that send a form again, without its token and those in `but`. One with a file gives none."""
     fields = [(name, value) for name, value in form.multi_items() if isinstance(value, str)]
-    return [pair for pair in fields if pair[0] != "token"] if len(fields) == len(form.multi_items()) else []
+    return [pair for pair in fields if pair[0] not in ("token", *but)] if len(fields) == len(form.multi_items()) else []

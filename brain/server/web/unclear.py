@@ -34,7 +34,7 @@ def warn_if_unclear(visit: Visit, operations: Sequence[Operation], back: str, **
         replaces=bool(old),
         among=[flaw.entry.text for flaw in found] if is_whole else [],
         rewrite="" if is_whole or "\n" in rewrite else without_own_tags(rewrite),
-        fields=[(name, value) for name, value in resendable(visit.form) if name not in _SENT_ANEW],
+        fields=resendable(visit.form, but=_SENT_ANEW),
         rule_form=url("/rules/form", kind=kind, at=entry.doc, id=old, reveal=visit.reveal and 1, **carried),
         back=back,
     )
