@@ -44,17 +44,19 @@ def try_it(visit: Visit) -> Response:
     order = visit.visitor.orders.get(visit.text("tried"), "")
     if visit.text("tried") and not order:
         visit.tell("That work order is not kept any more. Paste it again.", "warn")
+    at = box_text(visit, visit.text("at").strip())
+    tapped = _tapped(visit, order, at)
     job, decision, asked, error = None, None, None, None
     try:
         if order:
-            job = _triage(visit, order)
+            job = _triage(visit, order, tapped["place"] or at or None, tapped["trade"] or None)
         elif visit.text("topic").strip():
             decision = _decide(visit)
         elif query:
             asked = _ask(visit, query, budget)
     except BrainError as fault:
         error = fault
-    given = {name: visit.text(name) for name in (*_ORDER_FIELDS, "reveal")} | _tapped(visit, order)
+    given = {name: visit.text(name) for name in (*_ORDER_FIELDS, "reveal")} | tapped
     return visit.render(
         "try",
         status_of(error),
@@ -66,7 +68,7 @@ def try_it(visit: Visit) -> Response:
         job=job,
         withheld=read_view(visit.workspace, _sensitive_for, job) if job else {},
         settled=lambda **answer: url("/try", **given | answer) + "#result",
-        tapped=_tapped(visit, order),
+        tapped=tapped,
         decision=decision,
         error=error,
         config=config,
@@ -84,15 +86,13 @@ def _circumstances(visit: Visit) -> tuple[str | None, bool, list[str]]:
     return visit.text("amount").strip() or None, bool(visit.text("emergency")), when
 
 
-def _tapped(visit: Visit, order: str) -> dict[str, str]:
+def _tapped(visit: Visit, order: str, at: str) -> dict[str, str]:
     """Return the place and the trade that were tapped. They hold only for the text and the box that they were for."""
-    mark = short_hash(visit.visitor.form_token, order, box_text(visit, visit.text("at").strip()))
+    mark = short_hash(visit.visitor.form_token, order, at)
     return {name: visit.text(name) if visit.text("of") == mark else "" for name in ("place", "trade")} | {"of": mark}
 
 
-def _triage(visit: Visit, order: str) -> Triage:
-    tapped = _tapped(visit, order)
-    place, trade = tapped["place"] or box_text(visit, visit.text("at").strip()) or None, tapped["trade"] or None
+def _triage(visit: Visit, order: str, place: str | None, trade: str | None) -> Triage:
     return read_view(visit.shown, lambda v: triage(v.unrecorded(), order, place, *_circumstances(visit), None, trade))
 
 
