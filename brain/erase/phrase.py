@@ -22,24 +22,30 @@ _CHARACTER = re.compile(f"{_ESCAPE.pattern}|.", re.DOTALL)
 _WORDS_OF_A_LINE = re.compile(r"[^\W_](?:[^\r\n]*[^\W_])?")
 
 
-class _Folding(dict[int, str]):
-    """Letters lose their case and accents, invisible characters go, and all else is a space or stays.
-
-    The records of erasures give offsets into folded text, so what a character folds to must never change in length.
-    """
-
-    def __init__(self, keeps_punctuation: bool) -> None:
-        self._keeps_punctuation = keeps_punctuation
+class _Table(dict[int, str]):
+    def __init__(self, translate: Callable[[str], str]) -> None:
+        self._translate = translate
 
     def __missing__(self, code: int) -> str:
-        parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", chr(code)).casefold())
-        kept = (c for c in parts if not "\u0300" <= c <= "\u036f" and unicodedata.category(c) != "Cf")
-        self[code] = "".join(c if self._keeps_punctuation or unicodedata.category(c)[0] in "LNM" else " " for c in kept)
+        self[code] = self._translate(chr(code))
         return self[code]
 
 
-_FOLDING = _Folding(keeps_punctuation=False)
-_PUNCTUATED = _Folding(keeps_punctuation=True)
+def _fold_character(character: str) -> str:
+    """Letters lose their case and accents, and invisible characters go.
+
+    The records of erasures give offsets into folded text, so what a character folds to must never change in length.
+    """
+    parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
+    return "".join(c for c in parts if not "\u0300" <= c <= "\u036f" and unicodedata.category(c) != "Cf")
+
+
+def _letter_or_space(character: str) -> str:
+    return character if unicodedata.category(character)[0] in "LNM" else " "
+
+
+_PUNCTUATED = _Table(_fold_character)
+_FOLDING = _Table(lambda character: "".join(map(_letter_or_space, _fold_character(character))))
 
 
 def folded(text: str) -> str:
@@ -49,15 +55,6 @@ def folded(text: str) -> str:
 def punctuated(text: str) -> str:
     """Fold the text but keep its punctuation. Offsets are the same as in `folded`."""
     return text.translate(_PUNCTUATED)
-
-
-class _Table(dict[int, str]):
-    def __init__(self, translate: Callable[[str], str]) -> None:
-        self._translate = translate
-
-    def __missing__(self, code: int) -> str:
-        self[code] = self._translate(chr(code))
-        return self[code]
 
 
 def _base_letter(letter: str) -> str:
