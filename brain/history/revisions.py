@@ -164,7 +164,7 @@ def _closed_earlier(view: View, doc: str, gists: set[str]) -> set[str]:
     The log is read as the owner, to learn what must stay hidden.
     """
     history, docs, found, deleted = History(view.as_owner()), view.names.former_ids(doc), set(gists), set()
-    commits = history.commits(docs=docs)
+    commits = history.commits(docs=docs, whole=False)
     # A person may have deleted lines since the last commit.
     last = parse(doc, (view.index.git.blobs([f"{commits[0].id}:{path_of(doc)}"])[0] if commits else None) or b"")
     found |= {gist(entry.text) for entry in last.entries if not view.allows(entry.sensitivity, None)}
