@@ -42,21 +42,21 @@ def mass_removals(effects: Sequence[Effect]) -> Iterator[str]:
             yield from _between_entries(effect)
     if not any(old for _, old, _ in changes.values()):
         return
-    written = Counter(line for _, old, new in changes.values() for line in _only_in(new, old))
-    moved = written & Counter(line for _, old, new in changes.values() for line in _only_in(old, new))
+    diffs = [(open, old, *_line_diff(old, new)) for open, old, new in changes.values()]
+    written = Counter(line for _, _, _, added in diffs for line in added.elements())
+    moved = written & Counter(line for _, _, removed, _ in diffs for line in removed.elements())
     fresh = list((written - moved).elements())
     said, spare = Counter(term for line in fresh for term in terms(line)), _words(fresh)
     losses: defaultdict[OpenDocument, list[_Loss]] = defaultdict(list)
-    for open, old, new in changes.values():
+    for open, old, own, added in diffs:
         if old:
-            own = Counter(_only_in(old, new))
             arrived = own & moved
             moved.subtract(arrived)
             # A line whose words are all written again was re-wrapped or merged.
             gone = [
                 line for line in (own - arrived).elements() if any(said[t] < n for t, n in Counter(terms(line)).items())
             ]
-            losses[open].append(_Loss(old, _unmatched(gone, _only_in(new, old)), _words(gone)))
+            losses[open].append(_Loss(old, _unmatched(gone, list(added.elements())), _words(gone)))
     for open, lost in losses.items():
         yield from islice(_too_much(open, lost, spare), 1)
 
@@ -109,8 +109,10 @@ def _lines(entry: Entry | None) -> list[str]:
     return [line for line in lines if words(line) and not (line.startswith(("```", "~~~")) and " " not in line)]
 
 
-def _only_in(entry: Entry | None, other: Entry | None) -> list[str]:
-    return list((Counter(_lines(entry)) - Counter(_lines(other))).elements())
+def _line_diff(old: Entry | None, new: Entry | None) -> tuple[Counter[str], Counter[str]]:
+    """Count the lines that only the old entry has, and those that only the new one has."""
+    had, has = Counter(_lines(old)), Counter(_lines(new))
+    return had - has, has - had
 
 
 def _words(lines: Iterable[str]) -> Counter[str]:
