@@ -89,6 +89,10 @@ class Config:
             found = self.sections.get(heading_key(title)) or found
         return found
 
+    def section_kind(self, section: str) -> SectionKind:
+        """The kind of a section that is named as edits name it, such as `Vendors > Winter`."""
+        return self.kind(tuple(section.split(" > ")))
+
     def section_for(self, kind: SectionKind, present: Iterable[str]) -> str | None:
         """Choose the heading for a rule of this kind: one among those `present`, or else the usual one."""
         usual = (title for kind in self.types for title in kind.sections)
@@ -103,6 +107,10 @@ class Config:
     def holds_rules(self, kind: DocumentType | None, *kinds: SectionKind) -> bool:
         """Whether documents of this type have a section for rules of these kinds, or of either."""
         return kind is not None and any(self.kind((title,)) in (kinds or RULE_KINDS) for title in kind.sections)
+
+    def is_place(self, doc: str, type_name: str | None, parent: str | None) -> bool:
+        """Whether rules can be for this document, as for a unit, a building or an owner and unlike for a vendor."""
+        return bool(parent) or self.holds_rules(self.type_of(doc, type_name))
 
     def is_site(self, doc: str, type_name: str | None, parent: str | None) -> bool:
         """Whether a job can be at this document, as at a building or a unit and unlike at an owner or a vendor."""

@@ -180,7 +180,7 @@ class Run:
             raise self._blocked[open.doc]
         text, config = _tagged(observation), plan.view.config
         noted = with_day(with_speaker(text, observation), observation, config.zone)
-        if noted != text and config.kind(tuple((observation.section or "").split(" > "))) not in RULE_KINDS:
+        if noted != text and config.section_kind(observation.section or "") not in RULE_KINDS:
             text = text if rules.rule_section(plan.book, open.draft, text) else noted
         effects += entries.add(plan, open, observation.section, text, observation.key, provenance)
         changed = (effect.slot.section.title for effect in effects if effect.slot and effect.action != "confirm")

@@ -58,9 +58,7 @@ def unreadable(plan: Plan, effect: Effect, provenance: Provenance) -> BrainError
     if kind not in RULE_KINDS or (effect.before and texts.gist(effect.before.text) == texts.gist(entry.text)):
         return None
     # A file tool's own notes may have a heading called Vendors, which no lookup reads.
-    is_place = (
-        document.id == WORKSPACE or document.parent or config.holds_rules(config.type_of(document.id, document.type))
-    )
+    is_place = document.id == WORKSPACE or config.is_place(document.id, document.type, document.parent)
     flaw = plan.book.read(entry).flaw if is_place or effect.open.written is None else None
     if not flaw or not plan.book.read(replace(entry, text=_with_new_names_linked(plan, entry.text))).flaw:
         return None

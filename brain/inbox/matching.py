@@ -69,7 +69,7 @@ class Reading:
         config = view.config
         others = [d for d in self.named if d.id != WORKSPACE]
         # Places, with their owners, have rules. Parties, such as vendors, are named in them.
-        self.places = [d for d in others if d.parent or config.holds_rules(config.type_of(d.id, d.type))]
+        self.places = [d for d in others if config.is_place(d.id, d.type, d.parent)]
         self.parties = [d for d in others if d not in self.places]
         # "Kim's Appliance for Elm St" has its trade in a name, and "leaks" may be of several trades.
         self.hinted_topics = topics_in(config.topics, self.text, most=3) if self.parties else set()

@@ -38,7 +38,7 @@ def find_place(view: View, at: str | None) -> Place:
 def innermost(view: View, mentions: list[Mention]) -> list[Listing]:
     """The places that are surely mentioned, but for those that contain another of them."""
     config, found = view.config, filter(None, (view.names.get(m.doc) for m in mentions if m.doc))
-    places = [d for d in dict.fromkeys(found) if d.parent or config.holds_rules(config.type_of(d.id, d.type))]
+    places = [d for d in dict.fromkeys(found) if config.is_place(d.id, d.type, d.parent)]
     above = {up.id for place in places for up in view.names.chain(place)[0][1:]}
     return [place for place in places if place.id not in above]
 

@@ -97,7 +97,7 @@ class _Applier:
         add, message = step.operations[0], step.message
         if not (message.user and isinstance(add, Add)):
             return step
-        if self._plan.view.config.kind(tuple(add.section.split(" > "))) in RULE_KINDS:
+        if self._plan.view.config.section_kind(add.section) in RULE_KINDS:
             return step
         home = home_of(self._plan, replace(message, about=add.doc))
         if isinstance(home, Create):

@@ -121,7 +121,7 @@ def _unclear(view: View, result: Imported) -> list[Target]:
     """List the lines that go among the rules and are not understood as one."""
     book = Rulebook(view)
     written = (line for line in result._lines[:_SHOWN_LINES] if line.after)
-    kinds = ((line, view.config.kind(tuple(line.section.split(" > ")))) for line in written)
+    kinds = ((line, view.config.section_kind(line.section)) for line in written)
     return [line for line, kind in kinds if kind in RULE_KINDS and book.reader(kind).read(line.after or "").flaw]
 
 

@@ -41,7 +41,7 @@ def _risk(config: Config, proposal: Proposal) -> str:
 
 
 def _kind(config: Config, target: Target) -> SectionKind:
-    return config.kind(tuple(target.section.split(" > ")))
+    return config.section_kind(target.section)
 
 
 @page("GET", "/review")
