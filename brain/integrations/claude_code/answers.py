@@ -35,6 +35,11 @@ def unavailable(why: str) -> str:
     return prompt("unavailable", why=why)
 
 
+def sent_length(context: str) -> int:
+    """Count a context as it is sent, and as JavaScript counts: an escape or an emoji is two."""
+    return len(json.dumps(context, ensure_ascii=False).encode("utf-16-le", "replace")) // 2
+
+
 def answer(event: str, context: str, problems: Sequence[str] = ()) -> str:
     """One line of JSON: `context` is for the model, and `problems` are for the person."""
     output: dict[str, object] = {}

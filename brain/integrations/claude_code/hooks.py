@@ -3,7 +3,6 @@
 Nothing here reads the process's environment, folder or clock, or keeps anything of a conversation in memory.
 """
 
-import json
 import os
 import re
 import shlex
@@ -31,6 +30,7 @@ from brain.integrations.claude_code.answers import (
     TOOL_USED,
     is_awaited,
     prompt,
+    sent_length,
     touched,
 )
 from brain.integrations.coding_agents.projects import checkouts_of
@@ -83,8 +83,7 @@ def recall(view: Workspace, event: Event, session: SessionRecall | None = None) 
         if digest.degraded or (name != START and not digest.text.strip()):
             return "", digest.warnings
         context = prompt({START: "start", SUBAGENT: "subagent"}.get(name, "turn"), digest=digest.text.strip())
-        # Counted as it is sent, and as JavaScript counts: an escape or an emoji is two.
-        if len(json.dumps(context, ensure_ascii=False).encode("utf-16-le", "replace")) // 2 <= _CONTEXT_CHARS:
+        if sent_length(context) <= _CONTEXT_CHARS:
             return context, digest.warnings
         room = room * 3 // 4
 

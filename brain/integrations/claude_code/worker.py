@@ -1,6 +1,5 @@
 """The work behind a hook: answer, journal, let the hook go, and then consolidate if that is due."""
 
-import json
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -11,7 +10,16 @@ from brain import config
 from brain.editing.setup import workspace_root
 from brain.errors import BrainError, explained
 from brain.integrations.claude_code import hooks
-from brain.integrations.claude_code.answers import ANSWERED, END, PROMPT, START, answer, is_awaited, unavailable
+from brain.integrations.claude_code.answers import (
+    ANSWERED,
+    END,
+    PROMPT,
+    START,
+    answer,
+    is_awaited,
+    sent_length,
+    unavailable,
+)
 from brain.integrations.claude_code.late import OwedBriefing, parsed
 from brain.integrations.coding_agents.projects import registry_file, workspace_for
 from brain.integrations.resident.client import Channel
@@ -124,7 +132,7 @@ def _with_briefing(workspace: Workspace, event: dict[str, Any]) -> tuple[str, tu
         session.record()
     session = hooks.open_session(path, event)
     both = "\n".join(filter(None, (briefing, hooks.recall(view, event, session)[0])))
-    if len(json.dumps(both, ensure_ascii=False).encode("utf-16-le", "replace")) // 2 > _CONTEXT_CHARS:
+    if sent_length(both) > _CONTEXT_CHARS:
         return briefing, warnings, None
     return both, warnings, session
 
