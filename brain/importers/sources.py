@@ -59,11 +59,12 @@ def placed(view: View, file: Instructions) -> tuple[str, Source]:
     """Choose the file's document, and name the file. A rule for some paths shares its document with no other."""
     source = Source(file.name, _marks(file.project))
     if file.doc == WORKSPACE:
-        return WORKSPACE, _with_unmarked(view, WORKSPACE, file, source)
+        reasons = imports_among(history_of(view, WORKSPACE)) if view.has_file(WORKSPACE) else {}
+        return WORKSPACE, _with_unmarked(view, WORKSPACE, file, source, reasons)
     docs = [file.doc, *(f"{file.doc}-{number}" for number in range(2, _MAX_NAMESAKES))]
     for doc in filter(view.has_file, docs):
-        known = _with_unmarked(view, doc, file, source)
-        last = next(iter(imports_among(history_of(view, doc)).values()), None)
+        reasons = imports_among(history_of(view, doc))
+        known, last = _with_unmarked(view, doc, file, source, reasons), next(iter(reasons.values()), None)
         if known.wrote(last) if source_in(last) else _has_paths(view, doc, file):
             return doc, known
     return next((doc for doc in docs if not view.has_file(doc)), f"{file.doc}-{min(source.marks)}"), source
@@ -80,9 +81,8 @@ def _marks(project: Path) -> frozenset[str]:
     return frozenset(short_hash(name)[:8] for name in names)
 
 
-def _with_unmarked(view: View, doc: str, file: Instructions, source: Source) -> Source:
+def _with_unmarked(view: View, doc: str, file: Instructions, source: Source, reasons: dict[str, str]) -> Source:
     """Give the source the imports of its name that name no project, unless they seem to be of another file."""
-    reasons = imports_among(history_of(view, doc)) if view.has_file(doc) else {}
     unmarked = Source(source.name, frozenset([_UNMARKED]))
     claims = {reason for reason in reasons.values() if unmarked.wrote(reason)}
     heirs = [reason for reason in claims if source_in(reason) != unmarked]
