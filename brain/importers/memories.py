@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -35,7 +35,7 @@ from brain.progress import batches
 from brain.store.commits import IMPORTED
 from brain.store.observation import Observation
 from brain.store.proposals import Target
-from brain.text.normalize import count, gist, plain
+from brain.text.normalize import count, plain
 from brain.text.secrets import looks_secret
 
 _RECORDS_SAMPLED = 20
@@ -286,12 +286,12 @@ def _exposed(lines: Iterable[Target]) -> list[str]:
 def _usable(view: View, operations: list[Operation], source: str, warnings: list[str]) -> tuple[list[Operation], Plan]:
     """Keep the operations that change something and can be applied; one bad file does not hold up the rest."""
     plan, provenance, usable = Plan(view), find_provenance(view, source, ()), []
-    removed = cache(lambda doc: {gist(removal.text) for removal in view.unfiltered.removals(doc)})
+    was_removed = view.unfiltered.was_removed
     for operation in (operation for batch in batches(operations, 200, "reading notes") for operation in batch):
         done = len(plan.effects)
         try:
             # The gate would hold back the whole import for it.
-            if isinstance(operation, Add) and source == "agent" and gist(operation.text) in removed(operation.doc):
+            if isinstance(operation, Add) and source == "agent" and was_removed(operation.doc, operation.text):
                 warnings.append(f"a person removed one of the lines of {operation.doc}, so that stays out")
             elif not isinstance(operation, Overwrite) or operation.seen or not view.has_file(operation.doc):
                 apply_all(plan, [operation], provenance)
