@@ -11,7 +11,7 @@ from brain.errors import BrainError
 from brain.index.view import View
 from brain.markdown.draft import Draft, Slot
 from brain.markdown.ids import collision_key, path_of
-from brain.markdown.model import Document, Entry, Origin, field_entry
+from brain.markdown.model import Document, Entry, Origin, content_key, field_entry
 from brain.markdown.parse import parse
 from brain.markdown.splice import Spliced, splice
 from brain.rules.rulebook import Rulebook
@@ -203,7 +203,7 @@ class Plan:
         """List the new claims, and those whose entry has a new id because it moved or an earlier duplicate went."""
         ids: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         for entry in reversed(new.entries if new else ()):
-            ids[texts.heading_key(entry.section), texts.plain(entry.text)].append(entry.id)
+            ids[content_key(entry)].append(entry.id)
         for slot in open.draft.slots:
             duplicates = ids[open.draft.content(slot, slot.after)] if slot.after else []
             id = duplicates.pop() if duplicates else None

@@ -4,9 +4,9 @@ from brain.history.revisions import History
 from brain.index.fields import STRUCTURAL
 from brain.index.view import View
 from brain.markdown.draft import Draft
-from brain.markdown.model import NOBODY, Document, Entry, field_entry, is_stricter, sensitivity_of
+from brain.markdown.model import NOBODY, Document, Entry, content_key, field_entry, is_stricter, sensitivity_of
 from brain.markdown.splice import Spliced, splice
-from brain.text.normalize import heading_key, plain, strictest, with_tag
+from brain.text.normalize import strictest, with_tag
 
 
 class Floors:
@@ -20,10 +20,10 @@ class Floors:
         self._has_same_readers = (old.sensitivity, old.user) == (new.sensitivity, new.user)
         self._past = History(view.narrowed(None if current.user == NOBODY else current.user)).past
         self._levels: dict[tuple[str, str], str] = {}
-        was, became = ({_place(entry): entry.sensitivity for entry in document.entries} for document in (old, new))
+        was, became = ({content_key(entry): entry.sensitivity for entry in document.entries} for document in (old, new))
         for entry in current.entries:
-            is_as_left = became.get(_place(entry)) == entry.sensitivity
-            self._raise(entry, was.get(_place(entry), entry.sensitivity) if is_as_left else entry.sensitivity)
+            is_as_left = became.get(content_key(entry)) == entry.sensitivity
+            self._raise(entry, was.get(content_key(entry), entry.sensitivity) if is_as_left else entry.sensitivity)
 
     def restoring(self, entry: Entry, old: Entry, new: Entry | None, now: Entry | None) -> None:
         """Note that `entry` brings back `old`, which the commit made `new`, and which stands as `now`."""
@@ -36,20 +36,16 @@ class Floors:
             self._raise(entry, "sensitive")
 
     def _raise(self, entry: Entry, level: str) -> None:
-        self._levels[_place(entry)] = strictest(level, self._levels.get(_place(entry), level))
+        self._levels[content_key(entry)] = strictest(level, self._levels.get(content_key(entry), level))
 
     def enforced(self, spliced: Spliced) -> bytes:
         """Tag each line that stands more openly than it may. Only a parsed document knows what heads its lines."""
         draft = Draft(spliced.document)
         for slot, entry in zip(draft.slots, spliced.document.entries, strict=True):
-            level = self._levels.get(_place(entry), "public")
+            level = self._levels.get(content_key(entry), "public")
             if is_stricter(level, entry.sensitivity):
                 draft.put(slot, draft.entry(slot.section, with_tag(entry.text, level), entry))
         return spliced.data if all(slot.after is slot.before for slot in draft.slots) else splice(draft).data
-
-
-def _place(entry: Entry) -> tuple[str, str]:
-    return heading_key(entry.section), plain(entry.text)
 
 
 def has_left_its_user(old: Document, current: Document) -> bool:

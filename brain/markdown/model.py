@@ -134,6 +134,11 @@ def entry_id(doc: str, section_key: str, plain_text: str, occurrence: int = 0) -
     return texts.short_hash(doc, section_key, plain_text, str(occurrence))
 
 
+def content_key(entry: Entry) -> tuple[str, str]:
+    """Return the keys of an entry's heading and text, which its duplicates share and a reformatting keeps."""
+    return texts.heading_key(entry.section), texts.plain(entry.text)
+
+
 def field_entry(doc: str, name: str, values: tuple[str, ...], line: int = 0) -> Entry:
     """Give a header field the shape of an entry, so that it has an id and an origin too."""
     text = f"{name}: {', '.join(values)}"

@@ -14,7 +14,7 @@ from brain.markdown.draft import Draft, Slot
 from brain.markdown.header import write_field
 from brain.markdown.lead_ins import forbids_below
 from brain.markdown.markup import write_entry
-from brain.markdown.model import Document, Entry, Section
+from brain.markdown.model import Document, Entry, Section, content_key
 from brain.markdown.parse import TOP, parse
 from brain.text import normalize as texts
 from brain.text.code import is_indented
@@ -56,7 +56,7 @@ def splice(draft: Draft, doc: str | None = None) -> Spliced:
 
 
 def _contents(entries: Iterable[Entry]) -> Counter[tuple[str, str]]:
-    return Counter((texts.heading_key(e.section), texts.plain(e.text)) for e in entries if e._form != "label")
+    return Counter(content_key(e) for e in entries if e._form != "label")
 
 
 class _Splicer:

@@ -12,13 +12,13 @@ from dataclasses import replace
 from brain.errors import BrainError
 from brain.markdown.diff import compare
 from brain.markdown.draft import Draft, Slot
-from brain.markdown.model import HEADER, Document, Entry, Section
+from brain.markdown.model import HEADER, Document, Entry, Section, content_key
 from brain.markdown.parse import parse
 from brain.markdown.splice import splice
 from brain.sync.merge.conflicts import find_conflicts
 from brain.sync.merge.lines import united
 from brain.sync.merge.sides import Side, changes_by_side, field_of
-from brain.text.normalize import SENSITIVITIES, heading_key, plain, with_tag
+from brain.text.normalize import SENSITIVITIES, heading_key, with_tag
 
 _Place = tuple[str, str]
 
@@ -44,10 +44,6 @@ def merge_document(doc: str, versions: Sequence[bytes], sides: tuple[Side, Side]
     return by_line
 
 
-def _place(entry: Entry) -> _Place:
-    return heading_key(entry.section), plain(entry.text)
-
-
 class _Merging:
     def __init__(self, base: Document, ours: Document, theirs: Document, sides: tuple[Side, Side]) -> None:
         self._base = base
@@ -60,8 +56,8 @@ class _Merging:
 
     def lacks(self, data: bytes) -> int:
         """How many entries are not in these bytes, in the form that their writer gave them."""
-        wanted = Counter((_place(entry), entry._form) for entry in self._entries)
-        found = Counter((_place(entry), entry._form) for entry in parse(self._base.id, data).entries)
+        wanted = Counter((content_key(entry), entry._form) for entry in self._entries)
+        found = Counter((content_key(entry), entry._form) for entry in parse(self._base.id, data).entries)
         return (wanted - found).total()
 
     def put_right(self, data: bytes) -> bytes:
@@ -73,10 +69,10 @@ class _Merging:
             data, draft = spliced.data, Draft(spliced.document)
         missing: defaultdict[_Place, list[Entry]] = defaultdict(list)
         for entry in self._entries:
-            missing[_place(entry)].append(entry)
+            missing[content_key(entry)].append(entry)
         for slot in list(draft.slots):
             if (found := slot.before) and found._form != "label":
-                wanted = missing[_place(found)]
+                wanted = missing[content_key(found)]
                 draft.put(slot, _as_closed(draft, slot, found, wanted.pop(0)) if wanted else None)
         for entry in (entry for entries in missing.values() for entry in entries):
             slot = Slot(section_for(draft, entry), None, None)
@@ -94,11 +90,11 @@ class _Merging:
                 closed = ours if theirs.sensitivity == entry.sensitivity else theirs
                 yield replace(ours if theirs.id == entry.id else theirs, sensitivity=closed.sensitivity)
         ours_new, theirs_new = list(self._written(0)), list(self._written(1))
-        twice = Counter(map(_place, theirs_new))
+        twice = Counter(map(content_key, theirs_new))
         yield from theirs_new
         for entry in ours_new:
-            twice[_place(entry)] -= 1
-            if twice[_place(entry)] < 0:
+            twice[content_key(entry)] -= 1
+            if twice[content_key(entry)] < 0:
                 yield entry
 
     def _written(self, side: int) -> Iterator[Entry]:

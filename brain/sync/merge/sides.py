@@ -7,7 +7,7 @@ from itertools import cycle
 
 from brain.markdown.diff import compare, pair_up
 from brain.markdown.ids import has_id, id_of, path_of
-from brain.markdown.model import HEADER, Document, Entry, entry_id, statements
+from brain.markdown.model import HEADER, Document, Entry, content_key, entry_id, statements
 from brain.markdown.parse import parse
 from brain.progress import batches
 from brain.store.authorship import Authorship, authorships, rehomed
@@ -15,7 +15,7 @@ from brain.store.commits import REMOVED, Claim, Commit
 from brain.store.git import Git
 from brain.store.log import oldest_first
 from brain.store.objects import Stored, differences
-from brain.text.normalize import gist, heading_key, plain, tags, text_print, with_tag
+from brain.text.normalize import gist, tags, text_print, with_tag
 from brain.text.trust import trust
 
 ChangedFiles = Mapping[str, tuple[Stored | None, Stored | None]]
@@ -179,7 +179,7 @@ class Side:
 
 
 def _id_in(doc: str, entry: Entry) -> str:
-    return entry_id(doc, heading_key(entry.section), plain(entry.text))
+    return entry_id(doc, *content_key(entry))
 
 
 def changes_by_side(sides: Sequence[Side], base: Document, versions: Sequence[Document]) -> list[list[SideChange]]:
