@@ -132,7 +132,7 @@ class Gate:
         """Tell whether a person removed this text in a squash or an amend, which left only its hash."""
         if new.doc not in self._former_ids:
             self._former_ids[new.doc] = self._view.names.former_ids(new.doc)
-        marks = (mark for doc in self._former_ids[new.doc] for mark in removal_marks(doc, new.text))
+        marks = removal_marks(self._former_ids[new.doc], new.text)
         return any(queries.was_consumed(self._view.index, mark) for mark in marks)
 
     def _removed_from(self, doc: str) -> RemovedLines:

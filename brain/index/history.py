@@ -262,7 +262,7 @@ class HistoryIndexer:
             # A machine may go on editing its own line, however like a removed one it is.
             said = gist(entry.text) if claims[entry.id].replaces in removed else None
             query = "SELECT 1 FROM removals WHERE doc = ?1 AND (?2 IS NULL OR gist = ?2)"
-            marks = (mark for doc in self._successors.before(entry.doc) for mark in removal_marks(doc, entry.text))
+            marks = removal_marks(self._successors.before(entry.doc), entry.text)
             if db.value(query, entry.doc, said) or any(map(self._is_consumed, marks)):
                 found.append((entry, False))
         self._insert_replayed(commit, found)

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple, dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -38,9 +38,10 @@ def removal_mark(doc: str, print: str) -> str:
     return REMOVED + short_hash(doc, print)
 
 
-def removal_marks(doc: str, text: str) -> set[str]:
-    """List the marks that a removal of this text may have left: of its exact words, or of its gist."""
-    return {removal_mark(doc, text_print(text)), removal_mark(doc, text_print(gist(text)))}
+def removal_marks(docs: Iterable[str], text: str) -> set[str]:
+    """List the marks that a removal of this text may have left under these ids: of its exact words, or of its gist."""
+    prints = text_print(text), text_print(gist(text))
+    return {removal_mark(doc, print) for doc in docs for print in prints}
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def _under_marks(view: View) -> Iterator[queries.Replayed]:
     """Find the machine's lines that stood when a removal of them arrived that is only a hash, and so took none out."""
     marks, git, former_ids = queries.unjudged_marks(view.index), view.index.git, cache(view.names.former_ids)
     for doc, text, written in queries.claimed_lines(view.index) if marks else ():
-        found = {marks[mark] for id in former_ids(doc) for mark in removal_marks(id, text) if mark in marks}
+        found = {marks[mark] for mark in removal_marks(former_ids(doc), text) if mark in marks}
         if any(commit != written and git.merge_base(written, commit) == written for commit in found):
             yield queries.Replayed(written, doc, "", text, False)
 
@@ -81,7 +81,7 @@ def put_back(plan: Plan, open: OpenDocument, title: str, text: str, despite: Con
     """Restore a person's line that went elsewhere, unless a person removed it in a commit that is not in `despite`."""
     removals = (removal for removal in plan.view.unfiltered.removals(open.doc) if removal.commit not in despite)
     is_removed = gist(text) in (gist(removal.text) for removal in removals)
-    marks = (mark for doc in plan.view.names.former_ids(open.doc) for mark in removal_marks(doc, text))
+    marks = removal_marks(plan.view.names.former_ids(open.doc), text)
     is_marked = any(queries.was_consumed(plan.view.index, mark) for mark in marks)
     if not open.draft.saying(text) and not is_removed and not is_marked:
         sections = open.draft.document._sections
