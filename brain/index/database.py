@@ -122,7 +122,8 @@ class Database:
 
     def run(self, sql: str, *values: object) -> sqlite3.Cursor:
         assert self._connection is not None
-        if self._values is not None and not sql.lstrip().startswith("SELECT"):
+        # No statement that writes may open with WITH.
+        if self._values is not None and not sql.lstrip().startswith(("SELECT", "WITH")):
             self._end_reading()
         return self._connection.execute(sql, values)
 

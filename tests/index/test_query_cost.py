@@ -24,3 +24,15 @@ def test_the_first_pending_observation_is_read_without_the_rest(workspace_with):
 
     assert read_view(ws, first_pending).text == "Message 0"
     assert len(rows) == 1
+
+
+def test_a_fact_judged_by_a_view_does_not_end_the_one_read_of_a_digest(workspace_with):
+    ws = workspace_with({"notes/a.md": "- A line.\n"})
+    for number in range(20):
+        ws.observe(f"Boiler {number} leaks.", "human", kind="fact", about="notes/a")
+    ws.digest("boiler")
+    statements = []
+    owners_handle(ws).index.db._connection.set_trace_callback(statements.append)
+    assert "Boiler 19 leaks." in ws.digest("boiler").text
+    last = max(place for place, statement in enumerate(statements) if "closed_lines" in statement)
+    assert [statement for statement in statements[:last] if statement in ("BEGIN", "COMMIT")][-1] == "BEGIN"
