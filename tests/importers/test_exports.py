@@ -206,9 +206,16 @@ def test_mem0s_expiry_is_kept_and_its_missing_pages_are_named(ws, tmp_path):
     assert ws.import_memory(saved(tmp_path, "m.json", {"count": 2, "next": None, "results": memories})).warnings == ()
 
 
-@pytest.mark.parametrize("name", ["a.json", "a.yaml", "a.zip"])
+@pytest.mark.parametrize("empty", [[], {"results": []}, {"results": None}])
+def test_an_export_without_records_is_not_of_unknown_kind(ws, tmp_path, empty):
+    assert "holds no records" in ws.import_jobs(saved(tmp_path, "a.json", empty)).warnings[0]
+
+
+@pytest.mark.parametrize("name", ["a.json", "list.json", "wrapped.json", "a.yaml", "a.zip"])
 def test_a_file_of_unknown_kind_is_called_that(ws, tmp_path, brain_cli, name):
     (tmp_path / "a.json").write_text('[{"id": 1, "title": "Soup", "created_at": "2026-01-01"}]')
+    (tmp_path / "list.json").write_text('["likes soup", "grows leeks"]')
+    (tmp_path / "wrapped.json").write_text('{"sizes": [1, 2]}')
     (tmp_path / "a.yaml").write_text("soup:\n  - leeks\n")
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr("soup.png", "")

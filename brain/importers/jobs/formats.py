@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from brain.errors import BrainError
-from brain.importers.files import MAX_CELLS, MAX_LINES, check_count, json_values
+from brain.importers.files import KINDS, MAX_CELLS, MAX_LINES, check_count, json_values
 from brain.text.normalize import line_count, split_lines
 
 Line = tuple[int, list[str]]
@@ -44,20 +44,25 @@ def json_rows(text: str, path: str) -> tuple[list[Line], bool]:
     except RecursionError:
         raise BrainError("the JSON is nested too deeply", "export it again", path) from None
     check_count(len(found), MAX_ROWS, "rows", path)
-    records = [_flat(record) for record in found]
+    records = [_flat(record) for record in found if isinstance(record, dict)]
+    if found and not records:
+        raise BrainError("this is a file of unknown kind", KINDS, path, kind="no_export")
     header = list({name: None for record in records for name in record})[:MAX_COLUMNS]
     check_count(len(header) * len(records), MAX_CELLS, "cells", path)
     rows = [(number, [record.get(name, "") for name in header]) for number, record in enumerate(records, 1)]
     return [(1, header), *rows], any(isinstance(last, dict) and last.get("next_page_url") for last in values[-1:])
 
 
-def _records(value: Any) -> Iterator[dict[str, Any]]:
+def _records(value: Any) -> Iterator[Any]:
+    """Yield whatever stands where a record belongs."""
     if isinstance(value, list):
         for item in value:
             yield from _records(item)
     elif isinstance(value, dict):
         inner = _wrapped(value)
         yield from _records(inner[0]) if inner else [value]
+    elif value is not None:
+        yield value
 
 
 def _wrapped(value: dict[str, Any]) -> list[Any]:
