@@ -1,11 +1,11 @@
 """What the hooks learn unasked. Events and transcripts have the shape that Claude Code 2.1.358 gave them."""
 
 import json
-import subprocess
 
 import pytest
+from instructions import context_for
 from scripted_model import ScriptedModel, calls
-from support import texts
+from support import git, texts
 
 from brain import Add
 from brain.integrations.claude_code import conclusions, hooks, transcript
@@ -30,26 +30,18 @@ def project(tmp_path, monkeypatch):
 @pytest.fixture
 def send(ws, project):
     def run(name, **fields):
-        event = {"hook_event_name": name, "session_id": "s1", "cwd": str(project), **fields}
-        event.setdefault("transcript_path", str(project.parent / "s1.jsonl"))
-        session = hooks.open_session(str(ws.path), event)
-        context = hooks.recall(ws.view(), event, session)[0]
-        if session:
-            session.record()
-        hooks.journal(ws.view(), event)
-        return context
+        usual = {"session_id": "s1", "transcript_path": str(project.parent / "s1.jsonl")}
+        return context_for(ws, project, name, **usual | fields)
 
     return run
 
 
 @pytest.fixture
-def model(ws, monkeypatch):
-    with ScriptedModel() as scripted:
-        monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
-        monkeypatch.setenv("ANTHROPIC_BASE_URL", scripted.url)
-        ws.configure("model.name", "scripted")
-        yield scripted
-    assert scripted.refused == []
+def model(ws, endpoint, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", endpoint.url)
+    ws.configure("model.name", "scripted")
+    return endpoint
 
 
 def turn(*tools, reply=CAUSE, **result):
@@ -307,9 +299,9 @@ def test_the_index_of_claude_codes_own_memory_is_in_the_briefing_however_old(ws,
 
 def test_a_document_comes_into_play_once_for_its_paths_in_any_worktree(ws, project, send):
     other = project / ".claude" / "worktrees" / "w"
-    who = ["-c", "user.name=A", "-c", "user.email=a@b.invalid"]
-    for command in (["init"], [*who, "commit", "--allow-empty", "-m", "a"], ["worktree", "add", other]):
-        subprocess.run(["git", "-C", project, *command], check=True, capture_output=True)
+    git(project, "init")
+    git(project, "commit", "--allow-empty", "-m", "a")
+    git(project, "worktree", "add", other)
 
     def edit(file, **fields):
         return send("PostToolUse", tool_name="Edit", tool_input={"file_path": str(file)}, **fields)
