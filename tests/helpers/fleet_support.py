@@ -7,11 +7,10 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from contextlib import closing, suppress
 
 import pytest
-from support import git
+from support import git, until
 
 from brain import Workspace
 from brain.fleet.streams import RedisConnection, RedisDown
@@ -20,14 +19,6 @@ from brain.workers.clones import Clones
 from brain.workers.worker import Worker
 
 PASSWORD = "quince-4417"
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
-    return found
 
 
 def fact(text, **fields):

@@ -1,6 +1,7 @@
 """Small helpers that tests share."""
 
 import subprocess
+import time
 
 ALDER = """---
 type: property
@@ -55,3 +56,11 @@ def texts(ws, doc=DOC):
 
 def fact(ws, text, about=DOC, source="human", **fields):
     return ws.observe(text, source=source, kind="fact", about=about, **fields)
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return found

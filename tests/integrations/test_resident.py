@@ -7,12 +7,11 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import DOC, FILES, git
+from support import DOC, FILES, git, until
 
 from brain.integrations.resident import client
 from brain.store.locks import locked
@@ -29,7 +28,7 @@ def ws(workspace_with, monkeypatch):
     workspace.configure("memory.consolidate_minutes", "0")
     yield workspace
     shutil.rmtree(workspace.path, ignore_errors=True)
-    wait_until(lambda: not processes())
+    until(lambda: not processes(), 30)
 
 
 def hook(ws, name="UserPromptSubmit", variables=(), **fields):
@@ -62,18 +61,11 @@ def journal(ws):
     return "".join(file.read_text() for file in ws.path.glob("_journal/*/*.jsonl"))
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.03)
-
-
 def test_racing_hooks_leave_one_server_with_a_private_socket(ws):
     with ThreadPoolExecutor() as pool:
         answers = list(pool.map(lambda id: hook(ws, prompt=f"{QUESTION} {id}", session_id=id), "abc"))
     assert all("dryer" in answer for answer in answers) and journal(ws).count(QUESTION) == 3
-    wait_until(lambda: len(servers()) == 1)
+    until(lambda: len(servers()) == 1, 30)
     path, first = Path(client.socket_path(ws.path)), servers()
     assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
     (ws.path / f"{DOC}.md").write_text((ws.path / f"{DOC}.md").read_text().replace("dryer", "boiler"))
@@ -85,7 +77,7 @@ def test_a_late_briefing_goes_with_the_next_prompt_and_late_lines_come_again(ws)
     late = json.loads(hook(ws, "SessionStart", at_once))
     assert "next prompt" in late["systemMessage"] and "not loaded" in str(late["hookSpecificOutput"])
     assert "was late" in hook(ws, variables=at_once, prompt=QUESTION)
-    wait_until(lambda: QUESTION in journal(ws))
+    until(lambda: QUESTION in journal(ws), 30)
     assert "Fridays" not in hook(ws, prompt="hello", session_id="s2") + hook(ws, prompt="hello", agent_id="a1")
     answer = hook(ws, prompt="Alder, and a deploy")
     assert "lasting memory" in answer and (answer.count("Fridays"), answer.count("dryer")) == (1, 1)
@@ -106,7 +98,7 @@ def test_it_survives_bad_requests_a_stop_and_a_kill(ws, monkeypatch):
         assert "dryer" in hook(ws, prompt="Alder, while it is stopped", session_id="b")
     finally:
         os.kill(server, signal.SIGKILL)
-    wait_until(lambda: not processes())
+    until(lambda: not processes(), 30)
     assert "dryer" in hook(ws, prompt=QUESTION, session_id="c") and len(servers()) == 1
     assert journal(ws).count("while it is stopped") == 1
 
@@ -114,16 +106,16 @@ def test_it_survives_bad_requests_a_stop_and_a_kill(ws, monkeypatch):
 def test_a_slow_job_holds_up_no_other_and_a_large_event_is_not_lost(ws):
     with locked(ws.path / ".brain" / "journal.lock"):
         hook(ws, "PostToolUse", {"BRAIN_HOOK_SECONDS": "0"}, tool_name="Grep", tool_response="x" * 2_000_000)
-        wait_until(lambda: client.socket_path(ws.path) and len(processes()) > 1)
+        until(lambda: client.socket_path(ws.path) and len(processes()) > 1, 30)
         hook(ws, "PostToolUse", tool_name="Glob", tool_response="x" * 2_000_000)
         assert "Fridays" in hook(ws, "SessionStart") and not journal(ws)
-    wait_until(lambda: "Grep" in journal(ws) and "Glob" in journal(ws))
+    until(lambda: "Grep" in journal(ws) and "Glob" in journal(ws), 30)
 
 
 def test_an_erasure_by_another_process_ends_it(ws):
     assert "dryer" in hook(ws, prompt=QUESTION)
     assert ws.erase("dryer").status == "erased"
-    wait_until(lambda: not processes())
+    until(lambda: not processes(), 30)
     assert "dryer" not in hook(ws, prompt=QUESTION, session_id="s2")
 
 
@@ -137,12 +129,12 @@ def test_each_request_brings_its_environment_and_its_clock(ws):
         (ws.path / "workspace.md").write_text(f"## Notes\n- Saved by {name}\n")
         ws.observe(f"{name} has a dog", source="human", kind="fact", about=DOC)
         hook(ws, "SessionEnd", variables)
-        wait_until(lambda name=name: f"{name} has a dog" in (ws.path / f"{DOC}.md").read_text())
+        until(lambda name=name: f"{name} has a dog" in (ws.path / f"{DOC}.md").read_text(), 30)
         assert git(ws, "log", "-1", "--format=%an", "--", "workspace.md").strip() == name
     event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "Hello"}).encode()
     request = client.new_request("hook", workspace=str(ws.path), event=event, time=1_900_000_000)
     assert client.hand_over(ws.path, request, 30)
-    wait_until(lambda: "2030-03-17T17:46" in journal(ws))
+    until(lambda: "2030-03-17T17:46" in journal(ws), 30)
 
 
 def test_an_upgrade_is_noticed(ws, tmp_path, monkeypatch):
@@ -167,7 +159,7 @@ def test_the_hook_works_without_a_private_folder(ws, monkeypatch):
     folder = Path(client.socket_path(ws.path, create=True)).parent
     folder.chmod(0o777)
     assert "dryer" in hook(ws, prompt=QUESTION) and not list(folder.iterdir())
-    wait_until(lambda: not processes())
+    until(lambda: not processes(), 30)
     monkeypatch.setenv("TMPDIR", str(folder))
     (deep := folder / ("x" * 100)).mkdir()
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(deep))
@@ -195,5 +187,5 @@ def test_a_conclusion_is_kept_though_the_hook_does_not_wait(ws, tmp_path):
     for cause in ("cold", "warm"):
         reply = f"The root cause was a {cause} cache in the loader. I fixed it by clearing the cache on start."
         hook(ws, "Stop", {"BRAIN_HOOK_SECONDS": "0"}, last_assistant_message=reply, cwd=str(tmp_path), prompt_id=cause)
-        wait_until(lambda cause=cause: f"{cause} cache" in journal(ws))
+        until(lambda cause=cause: f"{cause} cache" in journal(ws), 30)
     assert "Fridays" in hook(ws, "SubagentStart", agent_id="a1")

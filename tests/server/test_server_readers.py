@@ -4,13 +4,13 @@ import os
 import signal
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
 import pytest
 from server_support import add, edit, observe, ok, serving
+from support import until
 
 from brain import Workspace
 from brain.server import readers, tokens
@@ -33,13 +33,6 @@ READS = [
 
 def clock():
     return datetime(2020, 1, 15, tzinfo=UTC)
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def is_running(pid):
@@ -78,7 +71,7 @@ def busy(served, client, monkeypatch):
         try:
             begun.wait(60)
             ask(client), ask(client)
-            until(lambda: served.app.state.readers.ready)
+            until(lambda: served.app.state.readers.ready, 60)
             yield served.app.state.readers.ready[0].process.pid
         finally:
             done.set()
@@ -126,14 +119,14 @@ def test_an_erasure_ends_the_reader_and_a_killed_one_costs_no_answer(ws, in_serv
             assert "cellar" in ask(client)
             ws.erase(text="in the cellar")
             assert "cellar" not in ask(client)
-            until(lambda: not is_running(pid))
+            until(lambda: not is_running(pid), 60)
 
-            until(lambda: ask(client) and served.app.state.readers.ready)
+            until(lambda: ask(client) and served.app.state.readers.ready, 60)
             reader = served.app.state.readers.ready[0]
             os.kill(reader.process.pid, signal.SIGSTOP)
             with ThreadPoolExecutor(1) as pool:
                 answer = pool.submit(ask, client)
-                until(lambda: reader.waiting)
+                until(lambda: reader.waiting, 60)
                 os.kill(reader.process.pid, signal.SIGKILL)
                 assert "off for repairs" in answer.result()
 

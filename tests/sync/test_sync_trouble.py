@@ -6,9 +6,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from fleet_support import until
 from remotes import pre_receive, silent  # noqa: F401
-from support import git
+from support import git, until
 
 from brain import Add, BrainError
 from brain.server import running

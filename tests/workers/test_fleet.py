@@ -5,8 +5,8 @@ import signal
 import threading
 
 import pytest
-from fleet_support import PASSWORD, fact, fleet, redis, until  # noqa: F401
-from support import git
+from fleet_support import PASSWORD, fact, fleet, redis  # noqa: F401
+from support import git, until
 
 from brain import Workspace
 from brain.workers.attempt import Attempt

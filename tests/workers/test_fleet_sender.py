@@ -6,7 +6,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from fleet_support import PASSWORD, fact, fleet, redis, until  # noqa: F401
+from fleet_support import PASSWORD, fact, fleet, redis  # noqa: F401
+from support import until
 
 from brain import BrainError
 from brain.workers import Sender

@@ -4,9 +4,9 @@ import json
 import threading
 
 import pytest
-from fleet_support import fact, fleet, redis, until  # noqa: F401
+from fleet_support import fact, fleet, redis  # noqa: F401
 from remotes import pre_receive, silent  # noqa: F401
-from support import git
+from support import git, until
 
 from brain.store import transport
 from brain.workers import Sender
