@@ -85,8 +85,12 @@ class Readers:
         """Run the commands that read for a user. The others are the owner's, who can open the files."""
         for command in (["digest", query], ["search", query], ["export"], ["--as-of", when, "export"]):
             out = io.TextIOWrapper(printed := io.BytesIO(), write_through=True)
-            with redirect_stdout(out), redirect_stderr(out), suppress(SystemExit):
-                main(["-w", str(self._ws.path), "--now", self._clock().isoformat(), *command, "--user", USER])
+            try:
+                with redirect_stdout(out), redirect_stderr(out):
+                    main(["-w", str(self._ws.path), "--now", self._clock().isoformat(), *command, "--user", USER])
+            except SystemExit as ended:
+                # A refused command would show nothing, and so prove nothing.
+                assert not ended.code, (command, printed.getvalue())
             yield f"brain {command[0]}", printed.getvalue()
 
     def _tools(self, query: str, docs: list[str]) -> Iterator[tuple[str, object]]:

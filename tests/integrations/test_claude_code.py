@@ -210,8 +210,14 @@ def test_facts_and_events_are_consolidated_unasked(workspace_with):
 
 @pytest.mark.slow
 def test_hooks_and_digests_load_no_sdk(ws):
-    for command in (["-c", f"import {HOOK[-1]}.worker"], ["-m", "brain", "-w", ws.path, "digest", "shutoff"]):
+    request = {"workspace": str(ws.path), "event": json.dumps(event(prompt="shutoff")).encode(), "environment": {}}
+    serve = (
+        f"import time, types; from {HOOK[-1]}.worker import Worker;"
+        f"Worker().serve({request!r} | dict(time=time.time()), types.SimpleNamespace(send=print))"
+    )
+    for command in (["-c", serve], ["-m", "brain", "-w", ws.path, "digest", "shutoff"]):
         run = subprocess.run([HOOK[0], "-X", "importtime", *command], capture_output=True, text=True, check=True)
+        assert "dryer" in run.stdout
         assert "brain.recall.digest" in run.stderr and not re.search(r"\| +(mcp|anthropic)$", run.stderr, re.MULTILINE)
 
 

@@ -126,7 +126,7 @@ def test_no_line_is_replaced_unseen(page, ws):
 
 def test_a_secret_is_shown_alone_and_keeps_its_tags_and_a_table_its_header(page, ws):
     page.goto(f"/docs/{DOC}")
-    assert not {"9082K", "7171Q"} & set(page.content().replace("<", " ").split())
+    assert "9082K" not in page.content() and "7171Q" not in page.content()
     page.locator("li", has_text="Safe:").get_by_role("link", name="Show").press("Enter")
     says(page, "9082K")
     assert "7171Q" not in page.content()
